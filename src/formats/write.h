@@ -1,0 +1,38 @@
+/* Writing a profile in any format, whatever the locale. */
+#pragma once
+
+#include "profile/model.h"
+
+#include <stdio.h>
+
+enum tare_format {
+    TARE_FORMAT_TEXT,
+    TARE_FORMAT_MARKDOWN,
+    TARE_FORMAT_CSV,
+    TARE_FORMAT_JSON,
+    TARE_FORMAT_HTML,
+    TARE_FORMAT_PERFETTO
+};
+
+struct tare_write_options {
+    enum tare_format format;
+    bool color;
+    int width; /* of text; 0 for 80 */
+};
+
+int tare_format_named(const char *name, enum tare_format *format);
+/* By extension; text if it is unknown. */
+enum tare_format tare_format_of_path(const char *path);
+
+/* A full disk or a closed pipe is an error, and raises no signal. */
+int tare_write_stream(const struct tare_profile *profile, FILE *stream,
+                      const struct tare_write_options *options);
+/* Replaces a regular file atomically. */
+int tare_write_file(const struct tare_profile *profile, const char *path,
+                    const struct tare_write_options *options);
+
+/* The writers that those two choose from. They run in the C locale. */
+int tare_write_json(const struct tare_profile *profile, FILE *stream);
+int tare_write_csv(const struct tare_profile *profile, FILE *stream);
+int tare_write_html(const struct tare_profile *profile, FILE *stream);
+int tare_write_perfetto(const struct tare_profile *profile, FILE *stream);

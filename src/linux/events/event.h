@@ -1,0 +1,73 @@
+/* Events: from the names that people type to what the kernel opens. */
+#pragma once
+
+#include "profile/model.h"
+
+#include <linux/perf_event.h>
+
+enum { TARE_MAX_EVENTS = 63, TARE_MAX_CORE_TYPES = 3 };
+
+enum tare_event_kind {
+    TARE_EVENT_PERF,
+    TARE_EVENT_WALL_TIME,
+    TARE_EVENT_USER_TIME,
+    TARE_EVENT_SYSTEM_TIME,
+    TARE_EVENT_PEAK_RSS,
+};
+
+/* Why perf_event_open cannot count an event. */
+enum tare_obstacle {
+    TARE_OBSTACLE_NONE,
+    TARE_OBSTACLE_NO_PMU,
+    TARE_OBSTACLE_NO_SUCH_EVENT,
+    TARE_OBSTACLE_PERMISSION,
+    TARE_OBSTACLE_NO_COUNTER, /* it opens, but others hold every counter */
+    TARE_OBSTACLE_RESOURCES,  /* descriptors, memory or breakpoint registers ran out */
+};
+
+/* Holds no pointer, so that it can pass through shared memory. */
+struct tare_event {
+    char name[160];      /* the counter's key */
+    char canonical[160]; /* without modifiers */
+    enum tare_event_kind kind;
+    enum tare_privilege privilege;
+    enum tare_source source;
+    enum tare_unit unit;
+    bool optional; /* from a default set: dropped, not rotated, when it does not fit */
+    bool demoted;  /* asked for user and kernel, allowed only user; the name has gained ":u" */
+    int together;  /* events that share a number above 0 were grouped, or form one ratio */
+    int turn;      /* see tare_events_plan(); -1 for an event that needs no hardware counter */
+    enum tare_obstacle obstacle;
+    char reason[160];
+    int core_types; /* 1, or more on a hybrid CPU, where raw counts are added */
+    struct perf_event_attr attrs[TARE_MAX_CORE_TYPES]; /* only what to count, never how */
+};
+
+struct tare_events {
+    int count;
+    int turns;
+    struct tare_event items[TARE_MAX_EVENTS];
+};
+
+/* Appends to `events`, which starts with count 0. A repeat of an event is left out, but joins the
+ * groups of both mentions. Names without a modifier get `bare`, and its suffix unless that is ALL.
+ */
+int tare_events_parse(struct tare_events *events, const char *text, enum tare_privilege bare);
+
+/* Opens each event on the calling thread, to set `demoted`, `obstacle` and `reason`. The kernel
+ * counts context-switches and cpu-migrations as its own work and task-clock regardless of
+ * privilege, so those are never demoted: they get an obstacle, or open as they are. */
+void tare_events_check(struct tare_events *events);
+
+/* Finds by trial which hardware events run at once, keeping `together` events in one turn where
+ * they can. Every turn fits `copies` times over. Optional events that miss turn 0 are removed. */
+void tare_events_plan(struct tare_events *events, int copies);
+
+struct tare_identity tare_event_identity(const struct tare_event *event, enum tare_covers covers);
+
+/* Adds no-pmu, permission and user-only findings, once each, for these events. Clear the obstacle
+ * of an event that was counted another way first. */
+void tare_events_explain(const struct tare_event *events, int count, struct tare_profile *profile);
+
+/* Fills profile->host. */
+void tare_host_describe(struct tare_profile *profile);

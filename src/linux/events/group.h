@@ -1,0 +1,39 @@
+/* Events that the kernel schedules as one and that one read() returns (one for each core type). */
+#pragma once
+
+#include "linux/events/event.h"
+
+#include <sys/types.h>
+
+enum { TARE_GROUP_MAX = 24 };
+
+struct tare_group_options {
+    pid_t pid; /* as perf_event_open takes them */
+    int cpu;
+    bool inherit, enable_on_exec, pinned;
+    bool user_read; /* the caller will map the descriptors and read the counters itself */
+    /* The host program may close our descriptors and reuse their numbers. Take high ones, and check
+     * an event's id after each read and before each ioctl or close. */
+    bool guest;
+};
+
+struct tare_group {
+    int count, core_types;
+    bool guest;
+    int fds[TARE_MAX_CORE_TYPES][TARE_GROUP_MAX];
+    uint64_t ids[TARE_MAX_CORE_TYPES][TARE_GROUP_MAX];
+};
+
+/* On a hybrid CPU, values and running times are added over core types. */
+struct tare_group_reading {
+    uint64_t enabled, running;
+    uint64_t values[TARE_GROUP_MAX];
+};
+
+/* None of these allocates. A group opens disabled, close-on-exec. */
+int tare_group_open(struct tare_group *group, const struct tare_event *const *events, int count,
+                    const struct tare_group_options *options);
+int tare_group_enable(const struct tare_group *group, bool on);
+/* -ENODATA when a pinned group lost its counters, -EBADF when the descriptor is no longer ours. */
+int tare_group_read(const struct tare_group *group, struct tare_group_reading *reading);
+void tare_group_close(struct tare_group *group);

@@ -1,0 +1,30 @@
+#include "linux/kernel.h"
+
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static int open_event(struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd)
+{
+    attr->size = sizeof *attr;
+    return (int)syscall(SYS_perf_event_open, attr, pid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* Not read(3): a probe must not be a thread cancellation point. */
+static ssize_t read_event(int fd, void *buffer, size_t size)
+{
+    return syscall(SYS_read, fd, buffer, size);
+}
+
+static int control_event(int fd, unsigned long request, unsigned long argument)
+{
+    return ioctl(fd, request, argument);
+}
+
+static void *map_event(int fd, size_t size, int protection)
+{
+    return mmap(NULL, size, protection, MAP_SHARED, fd, 0);
+}
+
+struct tare_kernel tare_kernel = {open_event, read_event, control_event, map_event, ""};

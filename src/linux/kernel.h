@@ -1,0 +1,17 @@
+/* The one seam through which the kernel's answers enter, so that tests can feed their own. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Each behaves as the system call does: -1 or MAP_FAILED, and errno. */
+struct tare_kernel {
+    int (*open_event)(struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd);
+    ssize_t (*read)(int fd, void *buffer, size_t size);
+    int (*ioctl)(int fd, unsigned long request, unsigned long argument);
+    void *(*map)(int fd, size_t size, int protection);
+    const char *root; /* goes before /sys and /proc paths */
+};
+
+extern struct tare_kernel tare_kernel;

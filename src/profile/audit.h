@@ -1,0 +1,9 @@
+/* Rules that judge any profile, measured here or imported. */
+#pragma once
+
+#include "profile/model.h"
+
+/* Adds findings. Auditing a profile again adds none twice. */
+void tare_audit(struct tare_profile *profile);
+
+bool tare_profile_has_warning(const struct tare_profile *profile);

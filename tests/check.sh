@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Sourced by script tests. Puts tare and the test programs on PATH and moves to an empty folder.
+set -euo pipefail
+PATH=$TARE_BUILD/bin:$TARE_BUILD/programs:$PATH
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+fail() {
+  echo "FAIL: $*" >&2
+  exit 1
+}
+
+skip() {
+  echo "SKIP: $*"
+  exit 77
+}
+
+# check_json FILE FILTER: the jq filter gives true. It may use scope("name"), finding("id") and
+# near(value; tolerance).
+check_json() {
+  local helpers='
+    def scope($name): first(.scopes[] | select(.name == $name));
+    def finding($id): any(.findings[]; .id == $id);
+    def near($value; $tolerance): type == "number" and (. - $value | fabs) <= $tolerance;'
+  [[ $(jq "$helpers $2" "$1") == true ]] && return
+  jq -c 'del(.. | .histogram?, .calls?)' "$1" | head -c 6000 >&2
+  fail "$1: $2"
+}
+
+# check_text FILE PATTERN: some line matches the extended regular expression.
+check_text() {
+  grep -Eq -- "$2" "$1" || fail "$1 lacks /$2/: $(head -c 4000 "$1")"
+}
+
+# check_status STATUS COMMAND...: leaves the command's output in the files out and err.
+check_status() {
+  local expected=$1 status=0
+  shift
+  "$@" >out 2>err || status=$?
+  [[ $status == "$expected" ]] || fail "$* gave status $status, not $expected: $(head -c 4000 err)"
+}
