@@ -27,11 +27,18 @@ enum tare_format tare_format_of_path(const char *path);
 /* A full disk or a closed pipe is an error, and raises no signal. */
 int tare_write_stream(const struct tare_profile *profile, FILE *stream,
                       const struct tare_write_options *options);
-/* Replaces a regular file atomically. */
+/* Replaces a regular file atomically, through any symbolic links. Devices and pipes are written in
+ * place, and so are open descriptors: "-", /dev/stdout, /dev/stderr and /dev/fd/N. */
 int tare_write_file(const struct tare_profile *profile, const char *path,
                     const struct tare_write_options *options);
+/* Whether tare_write_file() can be expected to succeed. Leaves nothing behind. */
+int tare_write_check(const char *path);
+/* The open descriptor that `path` stands for, or -1. */
+int tare_path_descriptor(const char *path);
 
 /* The writers that those two choose from. They run in the C locale. */
+int tare_write_report(const struct tare_profile *profile, FILE *stream,
+                      const struct tare_write_options *options); /* text and Markdown */
 int tare_write_json(const struct tare_profile *profile, FILE *stream);
 int tare_write_csv(const struct tare_profile *profile, FILE *stream);
 int tare_write_html(const struct tare_profile *profile, FILE *stream);

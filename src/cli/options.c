@@ -1,0 +1,181 @@
+#include "cli/options.h"
+
+#include "formats/utf8.h"
+#include "profile/error.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+const char tare_output_help[] =
+    "  -o, --export FILE      also write FILE; .json .csv .md .html or .trace.json\n"
+    "                         picks its format (may be repeated; - is stdout)\n"
+    "      --format FORMAT    text, markdown, csv, json, html or perfetto: of FILE,\n"
+    "                         or without -o of what is printed\n"
+    "      --color WHEN       auto, always or never\n"
+    "      --strict           fail if there is a warning\n";
+
+const char tare_import_help[] =
+    "      --max-size SIZE    refuse input larger than this, unpacked (default 1G)\n"
+    "      --tick-cycles N    cycles in a tick of a firmware log\n"
+    "      --level LEVEL      show device records by layer, record or engine\n";
+
+static int parse_color(struct tare_output *output, const char *when)
+{
+    if (!strcasecmp(when, "auto"))
+        output->color = TARE_COLOR_AUTO;
+    else if (!strcasecmp(when, "always") || !strcasecmp(when, "ansi")) /* as poop spells it */
+        output->color = TARE_COLOR_ALWAYS;
+    else if (!strcasecmp(when, "never"))
+        output->color = TARE_COLOR_NEVER;
+    else
+        return tare_fail(EINVAL, "--color takes auto, always or never, not '%s'", when);
+    return 1;
+}
+
+int tare_output_option(struct tare_output *output, int option, const char *argument)
+{
+    switch (option) {
+    case 'o':
+        if (output->path_count == TARE_COUNT_OF(output->paths))
+            return tare_fail(EINVAL, "-o can be given at most %zu times", output->path_count);
+        output->paths[output->path_count++] = argument;
+        return 1;
+    case TARE_OPTION_FORMAT:
+        output->format_given = true;
+        return tare_format_named(argument, &output->format) < 0 ? -EINVAL : 1;
+    case TARE_OPTION_COLOR:
+        return parse_color(output, argument);
+    case TARE_OPTION_STRICT:
+        output->strict = true;
+        return 1;
+    default:
+        return 0;
+    }
+}
+
+static int parse_size(const char *text, int64_t *bytes)
+{
+    static const char units[] = "KMGT";
+    char *end;
+    double size = strtod(text, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (unit) {
+        size = ldexp(size, 10 * (int)(unit - units + 1));
+        end += 1 + (tolower((unsigned char)end[1]) == 'i');
+    }
+    end += toupper((unsigned char)*end) == 'B';
+    if (*end || !(size >= 1 && size < 0x1p62))
+        return tare_fail(EINVAL, "--max-size takes a size such as 500M or 4G, not '%s'", text);
+    *bytes = (int64_t)size;
+    return 1;
+}
+
+static int parse_level(const char *text, const char **level)
+{
+    static const char *const levels[] = {"layer", "record", "engine"};
+    for (size_t i = 0; i < TARE_COUNT_OF(levels); i++) {
+        if (strcasecmp(text, levels[i]) == 0) {
+            *level = levels[i];
+            return 1;
+        }
+    }
+    return tare_fail(EINVAL, "--level takes layer, record or engine, not '%s'", text);
+}
+
+int tare_import_option(struct tare_import_options *options, int option, const char *argument)
+{
+    switch (option) {
+    case TARE_OPTION_MAX_SIZE:
+        return parse_size(argument, &options->max_bytes);
+    case TARE_OPTION_TICK_CYCLES:
+        if (tare_option_integer("--tick-cycles", argument, 1, INT32_MAX, &options->tick_cycles) < 0)
+            return -EINVAL;
+        return 1;
+    case TARE_OPTION_LEVEL:
+        return parse_level(argument, &options->level);
+    default:
+        return 0;
+    }
+}
+
+int tare_output_check(const struct tare_output *output)
+{
+    int result = 0;
+    for (size_t i = 0; i < output->path_count && result == 0; i++)
+        result = tare_write_check(output->paths[i]);
+    return result;
+}
+
+struct tare_write_options tare_output_style(const struct tare_output *output, FILE *terminal)
+{
+    struct tare_write_options style = {.color = output->color == TARE_COLOR_ALWAYS};
+    if (output->format_given && output->path_count == 0)
+        style.format = output->format;
+
+    struct winsize size;
+    if (ioctl(fileno(terminal), TIOCGWINSZ, &size) == 0) {
+        const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
+        style.width = size.ws_col;
+        if (output->color == TARE_COLOR_AUTO)
+            style.color = !(no_color && *no_color) && term && strcmp(term, "dumb") != 0;
+    }
+    const char *columns = getenv("COLUMNS");
+    long width = columns ? strtol(columns, NULL, 10) : 0;
+    if (width > 0 && width <= 1000)
+        style.width = (int)width;
+    return style;
+}
+
+int tare_output_write(const struct tare_output *output, const struct tare_profile *profile,
+                      FILE *terminal)
+{
+    /* One output that fails must not cost the others. Files go first: a pager may block. */
+    int result = 0;
+    bool terminal_taken = false;
+    for (size_t i = 0; i < output->path_count; i++) {
+        const char *path = output->paths[i];
+        struct tare_write_options options = {
+            .format = output->format_given ? output->format : tare_format_of_path(path)};
+        int written = tare_write_file(profile, path, &options);
+        result = written < 0 ? written : result;
+        terminal_taken |= tare_path_descriptor(path) == fileno(terminal);
+    }
+    if (terminal_taken)
+        return result;
+    struct tare_write_options style = tare_output_style(output, terminal);
+    int written = tare_write_stream(profile, terminal, &style);
+    return written < 0 ? written : result;
+}
+
+int tare_option_integer(const char *option, const char *text, int64_t least, int64_t most,
+                        int64_t *value)
+{
+    char *end;
+    errno = 0;
+    long long number = strtoll(text, &end, 10);
+    if (errno || end == text || *end || number < least || number > most)
+        return tare_fail(EINVAL,
+                         "%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                         option, least, most, text);
+    *value = number;
+    return 0;
+}
+
+int tare_cli_fail(int status)
+{
+    /* A message may have lines of its own, such as a caret under a typo. */
+    char message[1024], *rest = message;
+    snprintf(message, sizeof message, "%s", tare_last_error());
+    fputs("tare: ", stderr);
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        char *safe = tare_text_printable(line);
+        fprintf(stderr, "%s\n", safe ? safe : "out of memory");
+        free(safe);
+    }
+    return status;
+}
