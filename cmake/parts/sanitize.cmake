@@ -1,0 +1,15 @@
+# The flag variables reach every target of this project, including those made before this file.
+set(TARE_SANITIZE "" CACHE STRING "address (with undefined), thread, or fuzzer (with both; clang)")
+set(sanitize_address "-fsanitize=address,undefined -fno-sanitize-recover=all")
+set(sanitize_thread "-fsanitize=thread")
+set(sanitize_fuzzer "${sanitize_address} -fsanitize=fuzzer-no-link")
+if(TARE_SANITIZE)
+  if(NOT DEFINED sanitize_${TARE_SANITIZE})
+    message(FATAL_ERROR "TARE_SANITIZE must be address, thread or fuzzer")
+  endif()
+  set(sanitize_flags "${sanitize_${TARE_SANITIZE}} -fno-omit-frame-pointer")
+  string(APPEND CMAKE_C_FLAGS " ${sanitize_flags}")
+  # C++ is enabled later, and would drop a plain variable in favour of its cached one.
+  enable_language(CXX)
+  string(APPEND CMAKE_CXX_FLAGS " ${sanitize_flags}")
+endif()

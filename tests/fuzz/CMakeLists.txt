@@ -1,0 +1,23 @@
+# Each NAME.c is a libFuzzer target. An ordinary build runs it over its seeds, as a test.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+add_custom_target(fuzzers)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS *.c)
+foreach(source ${fuzz_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(fuzz_${name} ${source})
+  target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(fuzz_${name} PRIVATE tare_internal)
+  # libFuzzer has no header that declares its entry point.
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -Wno-missing-prototypes)
+  add_dependencies(fuzzers fuzz_${name})
+  if(TARE_SANITIZE STREQUAL fuzzer)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${name} PRIVATE replay/main.c)
+    file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+    tare_register_test(${name} fuzz_${name} ${seeds})
+  endif()
+endforeach()
