@@ -1,6 +1,7 @@
 /* Running a command and counting it from exec to exit. */
 #pragma once
 
+#include "linux/command/interrupt.h"
 #include "profile/metrics.h"
 #include "profile/model.h"
 
@@ -8,8 +9,8 @@
 struct tare_launch {
     const char *name;  /* the scope's name; NULL for the quoted arguments */
     char *const *argv; /* argv[0] is looked up in PATH */
-    char *const
-        *environment; /* "NAME=value" entries to add or replace, ending with NULL; or NULL */
+    /* "NAME=value" entries to add or replace, ending with NULL; or NULL. */
+    char *const *environment;
     int fds[3];       /* stdin, stdout and stderr; -1 keeps tare's own */
     bool own_group;   /* a process group of its own, killed whole on an interrupt */
     bool pin;
@@ -19,7 +20,7 @@ struct tare_launch {
 struct tare_outcome {
     int status;       /* as a shell gives it: 128 + signal, or 126 or 127 if it could not start */
     bool started;     /* if not, tare_last_error() says why */
-    bool interrupted; /* tare itself got SIGINT or SIGTERM */
+    bool interrupted; /* tare itself was told to stop; see interrupt.h */
 };
 
 struct tare_runner_options {
@@ -35,7 +36,8 @@ struct tare_runner_options {
 /* Something that measures one run: real counters here, or the simulator. */
 struct tare_runner {
     /* Gives a new profile of one command scope, with count 1, one sample for each available
-     * counter, and its regions. The host, metrics and audit are left to the caller. */
+     * counter, and its regions. The host, metrics and audit are left to the caller. A command
+     * that did not start is no error, and gives a NULL profile. */
     int (*run)(struct tare_runner *runner, const struct tare_launch *launch,
                struct tare_outcome *outcome, struct tare_profile **profile);
     void (*close)(struct tare_runner *runner);

@@ -1,0 +1,24 @@
+/* Ctrl-C and its kin end a measurement early, not tare. For the command only. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* From now on SIGINT, SIGTERM and SIGHUP are noted. Launching a command calls this too. */
+void tare_interrupts_catch(void);
+
+/* The first such signal, or 0. It stays set, and no command starts after it. */
+int tare_interrupted(void);
+int tare_interrupt_count(void);
+/* The terminal sends its signals to a whole process group, so the command has had this one. */
+bool tare_interrupt_was_typed(void);
+bool tare_interrupt_was_ignored(int number);
+
+/* In a child: gives every signal the disposition that tare started with. */
+void tare_interrupts_restore(void);
+
+int64_t tare_monotonic_ns(void);
+
+/* Sleeps until `fd` is readable (true; -1 for no descriptor), the monotonic clock reaches
+ * `deadline`, or there have been more than `known` interrupts. */
+bool tare_wait_readable(int fd, int64_t deadline, int known);
