@@ -55,8 +55,8 @@ static struct tare_estimate extrapolate(const struct tare_estimator *sums, doubl
 
 static struct tare_estimate withheld(double coverage, const char *reason)
 {
-    return (struct tare_estimate){TARE_STATUS_UNAVAILABLE, TARE_ABSENT, TARE_ABSENT,
-                                  TARE_ABSENT,             coverage,    reason};
+    return (struct tare_estimate){
+        TARE_STATUS_UNAVAILABLE, TARE_ABSENT, TARE_ABSENT, TARE_ABSENT, coverage, reason};
 }
 
 struct tare_estimate tare_estimator_result(const struct tare_estimator *estimator)

@@ -11,8 +11,8 @@ struct tare_launch {
     char *const *argv; /* argv[0] is looked up in PATH */
     /* "NAME=value" entries to add or replace, ending with NULL; or NULL. */
     char *const *environment;
-    int fds[3];       /* stdin, stdout and stderr; -1 keeps tare's own */
-    bool own_group;   /* a process group of its own, killed whole on an interrupt */
+    int fds[3];     /* stdin, stdout and stderr; -1 keeps tare's own */
+    bool own_group; /* a process group of its own, killed whole on an interrupt */
     bool pin;
     int cpu;
 };

@@ -1,0 +1,242 @@
+#include "linux/command/counting.h"
+
+#include "profile/summary.h"
+
+#include <errno.h>
+#include <string.h>
+
+static int open_group(struct tare_counting *counting, const struct tare_plan *plan,
+                      const unsigned char *members, int count, struct tare_group_options options)
+{
+    struct tare_counted_group *counted = &counting->groups[counting->group_count];
+    const struct tare_event *events[TARE_GROUP_MAX];
+    for (int i = 0; i < count; i++)
+        events[i] = &plan->events.items[members[i]];
+    int error = tare_group_open(&counted->group, events, count, &options);
+    if (error)
+        return error;
+    memcpy(counted->events, members, (size_t)count);
+    counted->last = (struct tare_group_reading){0};
+    counted->pinned = options.pinned;
+    counting->group_count++;
+    return 0;
+}
+
+static bool same_group(const struct tare_plan *plan, int a, int b)
+{
+    return plan->events.items[a].turn == plan->events.items[b].turn &&
+           plan->roles[a] == plan->roles[b];
+}
+
+void tare_counting_open(struct tare_counting *counting, const struct tare_plan *plan, int launch,
+                        pid_t parent)
+{
+    int count = plan->events.count;
+    memset(counting->estimators, 0, (size_t)count * sizeof *counting->estimators);
+    memset(counting->errors, 0, sizeof counting->errors);
+    counting->group_count = counting->readings = 0;
+
+    bool taken[TARE_MAX_EVENTS] = {0};
+    for (int first = 0; first < count; first++) {
+        if (taken[first] || !tare_plan_opens(plan, first, launch))
+            continue;
+        unsigned char members[TARE_GROUP_MAX];
+        int size = 0;
+        for (int i = first; i < count && size < TARE_GROUP_MAX; i++) {
+            if (!taken[i] && tare_plan_opens(plan, i, launch) && same_group(plan, first, i)) {
+                members[size++] = (unsigned char)i;
+                taken[i] = true;
+            }
+        }
+        struct tare_group_options options = {.pid = parent,
+                                             .cpu = -1,
+                                             .inherit = true,
+                                             .enable_on_exec = true,
+                                             .pinned = plan->events.items[first].turn >= 0 &&
+                                                       !tare_plan_may_multiplex(plan) &&
+                                                       plan->roles[first] != TARE_ROLE_SPARE};
+        /* One event that cannot open must not take the others with it. */
+        if (open_group(counting, plan, members, size, options) != 0)
+            for (int i = 0; i < size; i++)
+                counting->errors[members[i]] = open_group(counting, plan, &members[i], 1, options);
+    }
+}
+
+static uint64_t growth(uint64_t *last, uint64_t now)
+{
+    uint64_t grown = now > *last ? now - *last : 0;
+    *last += grown;
+    return grown;
+}
+
+void tare_counting_read(struct tare_counting *counting)
+{
+    for (int g = 0; g < counting->group_count; g++) {
+        struct tare_counted_group *counted = &counting->groups[g];
+        struct tare_group_reading now;
+        int error = tare_group_read(&counted->group, &now);
+        for (int i = 0; i < counted->group.count; i++)
+            counting->errors[counted->events[i]] = error;
+        if (error)
+            continue;
+        uint64_t running = growth(&counted->last.running, now.running);
+        uint64_t enabled = growth(&counted->last.enabled, now.enabled);
+        for (int i = 0; i < counted->group.count; i++)
+            tare_estimator_add(&counting->estimators[counted->events[i]],
+                               growth(&counted->last.values[i], now.values[i]), running, enabled);
+    }
+    counting->readings++;
+}
+
+void tare_counting_close(struct tare_counting *counting)
+{
+    while (counting->group_count > 0)
+        tare_group_close(&counting->groups[--counting->group_count].group);
+}
+
+static int64_t ns_of(struct timeval time)
+{
+    return time.tv_sec * INT64_C(1000000000) + time.tv_usec * INT64_C(1000);
+}
+
+static int64_t value_in_usage(const struct tare_event *event, const struct tare_usage *usage)
+{
+    const struct rusage *rusage = &usage->rusage;
+    switch (event->kind) {
+    case TARE_EVENT_WALL_TIME:
+        return usage->wall_ns;
+    case TARE_EVENT_USER_TIME:
+        return ns_of(rusage->ru_utime);
+    case TARE_EVENT_SYSTEM_TIME:
+        return ns_of(rusage->ru_stime);
+    case TARE_EVENT_PEAK_RSS:
+        return rusage->ru_maxrss * INT64_C(1024);
+    case TARE_EVENT_PERF:
+        break;
+    }
+    if (!strcmp(event->canonical, "task-clock"))
+        return ns_of(rusage->ru_utime) + ns_of(rusage->ru_stime);
+    if (!strcmp(event->canonical, "context-switches"))
+        return rusage->ru_nvcsw + rusage->ru_nivcsw;
+    return (strcmp(event->canonical, "major-faults") != 0 ? rusage->ru_minflt : 0) +
+           (strcmp(event->canonical, "minor-faults") != 0 ? rusage->ru_majflt : 0);
+}
+
+static struct tare_estimate measured(int64_t value)
+{
+    return (struct tare_estimate){.status = TARE_STATUS_MEASURED, .total = value};
+}
+
+static struct tare_estimate missing(const char *reason)
+{
+    return (struct tare_estimate){.status = TARE_STATUS_UNAVAILABLE, .reason = reason};
+}
+
+static const char *reason_for(int error)
+{
+    switch (-error) {
+    case ENODATA:
+        return "another user of the PMU took its counter";
+    case ENOSPC:
+        return "no breakpoint register was left for it";
+    case EINVAL:
+        return "it cannot follow a process; try -a or -C";
+    default:
+        return strerror(-error);
+    }
+}
+
+/* A child's pinned group that loses its counters stops both its clocks, and so looks whole. */
+static bool was_cut_short(const struct tare_counting *counting, int event)
+{
+    uint64_t own = counting->estimators[event].enabled;
+    for (int g = 0; g < counting->group_count; g++)
+        if (own < counting->groups[g].last.enabled / 100 * 95)
+            return true;
+    return false;
+}
+
+static struct tare_estimate result_of(const struct tare_counting *counting,
+                                      const struct tare_plan *plan, int i, int launch,
+                                      const struct tare_usage *usage)
+{
+    const struct tare_event *event = &plan->events.items[i];
+    if (event->kind != TARE_EVENT_PERF || plan->roles[i] == TARE_ROLE_RUSAGE)
+        return measured(value_in_usage(event, usage));
+    if (event->obstacle)
+        return missing(event->reason);
+    if (!tare_plan_opens(plan, i, launch))
+        return missing("the run ended before this event's turn");
+    if (counting->errors[i])
+        return missing(reason_for(counting->errors[i]));
+    if (was_cut_short(counting, i))
+        return missing(reason_for(-ENODATA));
+    if (counting->estimators[i].enabled == 0)
+        return missing("the kernel does not count a set-user-ID or unreadable program");
+    return tare_estimator_result(&counting->estimators[i]);
+}
+
+static struct tare_estimate sum_of(struct tare_estimate user, struct tare_estimate kernel)
+{
+    if (user.status != TARE_STATUS_MEASURED)
+        return missing(user.reason);
+    if (kernel.status != TARE_STATUS_MEASURED)
+        return missing(kernel.reason);
+    return measured(user.total + kernel.total);
+}
+
+static bool is_shown(const struct tare_plan *plan, const struct tare_estimate *results, int i)
+{
+    if (plan->roles[i] == TARE_ROLE_SUM)
+        return is_shown(plan, results, i - 2) && is_shown(plan, results, i - 1);
+    if (plan->roles[i] == TARE_ROLE_SPARE)
+        return results[i].status == TARE_STATUS_MEASURED;
+    return plan->roles[i] != TARE_ROLE_DROPPED;
+}
+
+/* A group that the kernel multiplexed is a window of its own, as long as its time on the PMU. */
+static void add_window(const struct tare_counted_group *counted, struct tare_counter **counters,
+                       struct tare_profile *profile, struct tare_scope *command)
+{
+    const struct tare_counter *first = counters[counted->events[0]];
+    if (!first || first->status != TARE_STATUS_ESTIMATED)
+        return;
+    struct tare_row *row = tare_window_add(profile, command);
+    for (int i = 0; row && i < counted->group.count; i++) {
+        struct tare_counter *counter = counters[counted->events[i]];
+        if (!counter)
+            continue;
+        row->values[counter->index] = (int64_t)counted->last.values[i];
+        counter->window = (int)command->window_count;
+    }
+    const struct tare_counter *clock = tare_counter_find(command, "task-clock");
+    if (row && clock)
+        row->values[clock->index] = (int64_t)counted->last.running;
+}
+
+void tare_counting_report(const struct tare_counting *counting, const struct tare_plan *plan,
+                          int launch, const struct tare_usage *usage, struct tare_profile *profile,
+                          struct tare_scope *command)
+{
+    struct tare_estimate results[TARE_MAX_EVENTS] = {0};
+    struct tare_counter *counters[TARE_MAX_EVENTS] = {0};
+    for (int i = 0; i < plan->events.count; i++) {
+        results[i] = plan->roles[i] == TARE_ROLE_SUM && i >= 2
+                         ? sum_of(results[i - 2], results[i - 1])
+                         : result_of(counting, plan, i, launch, usage);
+        if (!is_shown(plan, results, i))
+            continue;
+        struct tare_counter *counter = counters[i] = tare_counter_add(
+            profile, command, tare_event_identity(&plan->events.items[i], TARE_COVERS_PROCESS));
+        if (counter && plan->roles[i] == TARE_ROLE_RUSAGE)
+            tare_detail_set_text(profile, &counter->details, "read_by", "rusage");
+        if (results[i].status != TARE_STATUS_UNAVAILABLE) {
+            tare_sample_add(profile, counter, results[i].total);
+            tare_counter_summarize(profile, counter);
+        }
+        if (results[i].status != TARE_STATUS_MEASURED)
+            tare_counter_estimate(profile, counter, results[i]);
+    }
+    for (int g = 0; g < counting->group_count; g++)
+        add_window(&counting->groups[g], counters, profile, command);
+}
