@@ -30,6 +30,10 @@ struct tare_runner_options {
     bool repeated; /* the command may run again for events that do not fit at once */
     /* Called before every launch, reruns included. A result below 0 stops the run. */
     int (*before_launch)(void *context);
+    /* With real counters and a single run: called every `interval_ns` and at the end, with a
+     * profile of one interval scope that lasts for the call. */
+    int64_t interval_ns;
+    void (*on_interval)(void *context, struct tare_profile *interval);
     void *context;
 };
 

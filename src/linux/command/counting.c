@@ -33,6 +33,7 @@ void tare_counting_open(struct tare_counting *counting, const struct tare_plan *
 {
     int count = plan->events.count;
     memset(counting->estimators, 0, (size_t)count * sizeof *counting->estimators);
+    memset(counting->recent, 0, (size_t)count * sizeof *counting->recent);
     memset(counting->errors, 0, sizeof counting->errors);
     counting->group_count = counting->readings = 0;
 
@@ -81,9 +82,11 @@ void tare_counting_read(struct tare_counting *counting)
             continue;
         uint64_t running = growth(&counted->last.running, now.running);
         uint64_t enabled = growth(&counted->last.enabled, now.enabled);
-        for (int i = 0; i < counted->group.count; i++)
-            tare_estimator_add(&counting->estimators[counted->events[i]],
-                               growth(&counted->last.values[i], now.values[i]), running, enabled);
+        for (int i = 0; i < counted->group.count; i++) {
+            uint64_t count = growth(&counted->last.values[i], now.values[i]);
+            tare_estimator_add(&counting->estimators[counted->events[i]], count, running, enabled);
+            tare_estimator_add(&counting->recent[counted->events[i]], count, running, enabled);
+        }
     }
     counting->readings++;
 }
@@ -156,87 +159,125 @@ static bool was_cut_short(const struct tare_counting *counting, int event)
     return false;
 }
 
-static struct tare_estimate result_of(const struct tare_counting *counting,
-                                      const struct tare_plan *plan, int i, int launch,
-                                      const struct tare_usage *usage)
+/* What one scope is made from: a whole launch, or an interval of it. */
+struct span {
+    const struct tare_counting *counting;
+    const struct tare_plan *plan;
+    const struct tare_estimator *estimators;
+    const struct tare_usage *usage;
+    int launch;
+    bool whole;
+    struct tare_estimate results[TARE_MAX_EVENTS];
+    struct tare_counter *counters[TARE_MAX_EVENTS];
+};
+
+static bool is_in_usage(const struct tare_plan *plan, int i)
 {
-    const struct tare_event *event = &plan->events.items[i];
-    if (event->kind != TARE_EVENT_PERF || plan->roles[i] == TARE_ROLE_RUSAGE)
-        return measured(value_in_usage(event, usage));
+    return plan->events.items[i].kind != TARE_EVENT_PERF || plan->roles[i] == TARE_ROLE_RUSAGE;
+}
+
+static struct tare_estimate sum_of(const struct tare_estimate *parts)
+{
+    for (int i = 0; i < 2; i++)
+        if (parts[i].status != TARE_STATUS_MEASURED)
+            return missing(parts[i].reason ? parts[i].reason : "its parts were not counted whole");
+    return measured(parts[0].total + parts[1].total);
+}
+
+static struct tare_estimate result_of(const struct span *span, int i)
+{
+    const struct tare_event *event = &span->plan->events.items[i];
+    if (span->plan->roles[i] == TARE_ROLE_SUM)
+        return sum_of(&span->results[i - 2]);
+    if (is_in_usage(span->plan, i))
+        return measured(value_in_usage(event, span->usage));
     if (event->obstacle)
         return missing(event->reason);
-    if (!tare_plan_opens(plan, i, launch))
+    if (!tare_plan_opens(span->plan, i, span->launch))
         return missing("the run ended before this event's turn");
-    if (counting->errors[i])
-        return missing(reason_for(counting->errors[i]));
-    if (was_cut_short(counting, i))
+    if (span->counting->errors[i])
+        return missing(reason_for(span->counting->errors[i]));
+    if (span->whole && was_cut_short(span->counting, i))
         return missing(reason_for(-ENODATA));
-    if (counting->estimators[i].enabled == 0)
+    if (span->whole && span->estimators[i].enabled == 0)
         return missing("the kernel does not count a set-user-ID or unreadable program");
-    return tare_estimator_result(&counting->estimators[i]);
+    return tare_estimator_result(&span->estimators[i]);
 }
 
-static struct tare_estimate sum_of(struct tare_estimate user, struct tare_estimate kernel)
+static bool is_shown(const struct span *span, int i)
 {
-    if (user.status != TARE_STATUS_MEASURED)
-        return missing(user.reason);
-    if (kernel.status != TARE_STATUS_MEASURED)
-        return missing(kernel.reason);
-    return measured(user.total + kernel.total);
-}
-
-static bool is_shown(const struct tare_plan *plan, const struct tare_estimate *results, int i)
-{
-    if (plan->roles[i] == TARE_ROLE_SUM)
-        return is_shown(plan, results, i - 2) && is_shown(plan, results, i - 1);
-    if (plan->roles[i] == TARE_ROLE_SPARE)
-        return results[i].status == TARE_STATUS_MEASURED;
-    return plan->roles[i] != TARE_ROLE_DROPPED;
+    const struct tare_event *event = &span->plan->events.items[i];
+    enum tare_role role = span->plan->roles[i];
+    if (role == TARE_ROLE_SUM)
+        return is_shown(span, i - 2) && is_shown(span, i - 1) && (span->whole || !event->obstacle);
+    if (role == TARE_ROLE_SPARE)
+        return span->results[i].status == TARE_STATUS_MEASURED;
+    if (!span->whole)
+        return event->kind == TARE_EVENT_WALL_TIME || tare_plan_opens(span->plan, i, 0);
+    return role != TARE_ROLE_DROPPED;
 }
 
 /* A group that the kernel multiplexed is a window of its own, as long as its time on the PMU. */
-static void add_window(const struct tare_counted_group *counted, struct tare_counter **counters,
-                       struct tare_profile *profile, struct tare_scope *command)
+static void add_window(const struct span *span, const struct tare_counted_group *counted,
+                       struct tare_profile *profile, struct tare_scope *scope)
 {
-    const struct tare_counter *first = counters[counted->events[0]];
+    const struct tare_counter *first = span->counters[counted->events[0]];
     if (!first || first->status != TARE_STATUS_ESTIMATED)
         return;
-    struct tare_row *row = tare_window_add(profile, command);
+    struct tare_row *row = tare_window_add(profile, scope);
     for (int i = 0; row && i < counted->group.count; i++) {
-        struct tare_counter *counter = counters[counted->events[i]];
+        struct tare_counter *counter = span->counters[counted->events[i]];
         if (!counter)
             continue;
-        row->values[counter->index] = (int64_t)counted->last.values[i];
-        counter->window = (int)command->window_count;
+        row->values[counter->index] = (int64_t)span->estimators[counted->events[i]].count;
+        counter->window = (int)scope->window_count;
     }
-    const struct tare_counter *clock = tare_counter_find(command, "task-clock");
+    const struct tare_counter *clock = tare_counter_find(scope, "task-clock");
     if (row && clock)
-        row->values[clock->index] = (int64_t)counted->last.running;
+        row->values[clock->index] = (int64_t)span->estimators[counted->events[0]].running;
+}
+
+static void report(struct span *span, struct tare_profile *profile, struct tare_scope *scope)
+{
+    const struct tare_plan *plan = span->plan;
+    for (int i = 0; i < plan->events.count; i++) {
+        struct tare_estimate result = span->results[i] = result_of(span, i);
+        if (!is_shown(span, i))
+            continue;
+        struct tare_counter *counter = span->counters[i] = tare_counter_add(
+            profile, scope, tare_event_identity(&plan->events.items[i], TARE_COVERS_PROCESS));
+        if (counter && plan->roles[i] == TARE_ROLE_RUSAGE)
+            tare_detail_set_text(profile, &counter->details, "read_by", "rusage");
+        if (result.status != TARE_STATUS_UNAVAILABLE) {
+            tare_sample_add(profile, counter, result.total);
+            tare_counter_summarize(profile, counter);
+        }
+        if (result.status != TARE_STATUS_MEASURED)
+            tare_counter_estimate(profile, counter, result);
+    }
+    for (int g = 0; g < span->counting->group_count; g++)
+        add_window(span, &span->counting->groups[g], profile, scope);
 }
 
 void tare_counting_report(const struct tare_counting *counting, const struct tare_plan *plan,
                           int launch, const struct tare_usage *usage, struct tare_profile *profile,
                           struct tare_scope *command)
 {
-    struct tare_estimate results[TARE_MAX_EVENTS] = {0};
-    struct tare_counter *counters[TARE_MAX_EVENTS] = {0};
-    for (int i = 0; i < plan->events.count; i++) {
-        results[i] = plan->roles[i] == TARE_ROLE_SUM && i >= 2
-                         ? sum_of(results[i - 2], results[i - 1])
-                         : result_of(counting, plan, i, launch, usage);
-        if (!is_shown(plan, results, i))
-            continue;
-        struct tare_counter *counter = counters[i] = tare_counter_add(
-            profile, command, tare_event_identity(&plan->events.items[i], TARE_COVERS_PROCESS));
-        if (counter && plan->roles[i] == TARE_ROLE_RUSAGE)
-            tare_detail_set_text(profile, &counter->details, "read_by", "rusage");
-        if (results[i].status != TARE_STATUS_UNAVAILABLE) {
-            tare_sample_add(profile, counter, results[i].total);
-            tare_counter_summarize(profile, counter);
-        }
-        if (results[i].status != TARE_STATUS_MEASURED)
-            tare_counter_estimate(profile, counter, results[i]);
-    }
-    for (int g = 0; g < counting->group_count; g++)
-        add_window(&counting->groups[g], counters, profile, command);
+    struct span span = {.counting = counting,
+                        .plan = plan,
+                        .estimators = counting->estimators,
+                        .usage = usage,
+                        .launch = launch,
+                        .whole = true};
+    report(&span, profile, command);
+}
+
+void tare_counting_interval(struct tare_counting *counting, const struct tare_plan *plan,
+                            struct tare_profile *profile, struct tare_scope *interval)
+{
+    struct tare_usage usage = {.wall_ns = interval->end - interval->start};
+    struct span span = {
+        .counting = counting, .plan = plan, .estimators = counting->recent, .usage = &usage};
+    report(&span, profile, interval);
+    memset(counting->recent, 0, sizeof counting->recent);
 }

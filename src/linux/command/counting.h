@@ -15,6 +15,7 @@ struct tare_counted_group {
 
 struct tare_counting {
     struct tare_estimator estimators[TARE_MAX_EVENTS];
+    struct tare_estimator recent[TARE_MAX_EVENTS]; /* since the last interval */
     int errors[TARE_MAX_EVENTS];
     int group_count, readings;
     struct tare_counted_group groups[TARE_MAX_EVENTS];
@@ -31,3 +32,7 @@ void tare_counting_close(struct tare_counting *counting);
 void tare_counting_report(const struct tare_counting *counting, const struct tare_plan *plan,
                           int launch, const struct tare_usage *usage, struct tare_profile *profile,
                           struct tare_scope *command);
+
+/* Adds what perf events counted since the last call to a scope that has its start and end. */
+void tare_counting_interval(struct tare_counting *counting, const struct tare_plan *plan,
+                            struct tare_profile *profile, struct tare_scope *interval);

@@ -157,12 +157,12 @@ static void press_ending(const struct tare_launcher *launcher, struct ending *en
 static int await_command(struct tare_launcher *launcher, const struct tare_watch *watch)
 {
     struct ending ending = {.kill_at = NEVER};
-    int64_t tick_at = watch->tick ? 0 : NEVER;
+    int64_t tick_at = watch->tick ? 0 : NEVER, start = tare_monotonic_ns();
     for (bool first = true;; first = false) {
         int known = tare_interrupt_count();
         int64_t now = tare_monotonic_ns();
         if (watch->tick && now >= tick_at) {
-            int64_t pause = watch->tick(watch->context);
+            int64_t pause = watch->tick(watch->context, now - start);
             ending.wanted |= pause < 0;
             tick_at = pause < 0 ? NEVER : now + pause;
         }

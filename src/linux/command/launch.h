@@ -15,9 +15,9 @@ struct tare_usage {
 struct tare_watch {
     const char *variable; /* one more for the environment, or NULL */
     int kept_fd;          /* to stay open in the command, or -1 */
-    /* Called as the command starts and then while it runs, if set. Gives the ns until its next
-     * call, or less than 0 to stop the command. */
-    int64_t (*tick)(void *context);
+    /* If set, called as the command starts and then while it runs, with the ns since the start.
+     * Gives the ns until its next call, or less than 0 to stop the command. */
+    int64_t (*tick)(void *context, int64_t elapsed);
     void *context;
 };
 

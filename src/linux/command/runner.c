@@ -14,6 +14,7 @@ struct runner {
     struct tare_runner_options options;
     struct tare_profile *explanations;          /* findings that hold for every run */
     struct tare_store *stores[TARE_MAX_EVENTS]; /* one for each launch of a run */
+    int64_t interval_start;
     struct tare_plan plan;
     struct tare_counting counting;
 };
@@ -43,14 +44,41 @@ static int ready_store(struct runner *runner, int launch)
     return tare_store_create(&runner->stores[launch], &options);
 }
 
+static void end_interval(struct runner *runner, int64_t end)
+{
+    struct tare_profile *profile = tare_profile_new();
+    struct tare_scope *scope =
+        profile ? tare_scope_add(profile, NULL, TARE_KIND_INTERVAL, "interval") : NULL;
+    if (scope) {
+        scope->count = 1;
+        scope->start = runner->interval_start;
+        scope->end = runner->interval_start = end;
+        tare_counting_interval(&runner->counting, &runner->plan, profile, scope);
+        runner->options.on_interval(runner->options.context, profile);
+    }
+    tare_profile_free(profile);
+}
+
 /* The kernel rotates groups every 1 to 4 ms. A long run needs fewer readings than that. */
-static int64_t read_sub_window(void *context)
+static int64_t sub_window_ns(int readings)
+{
+    return INT64_C(3000000) << (readings < 5 * 128 ? readings / 128 : 5);
+}
+
+static int64_t tick(void *context, int64_t elapsed)
 {
     struct runner *runner = context;
-    int readings = runner->counting.readings;
-    if (!runner->plan.fits_once || tare_store_used(runner->stores[0]))
+    int64_t period = runner->options.interval_ns;
+    bool due = period && elapsed / period > runner->interval_start / period;
+    if (due || !runner->plan.fits_once || tare_store_used(runner->stores[0]))
         tare_counting_read(&runner->counting);
-    return INT64_C(3000000) << (readings < 5 * 128 ? readings / 128 : 5);
+    if (due)
+        end_interval(runner, elapsed);
+    int64_t to_interval = period ? period - elapsed % period : INT64_MAX;
+    int64_t to_reading = tare_plan_may_multiplex(&runner->plan)
+                             ? sub_window_ns(runner->counting.readings)
+                             : INT64_MAX;
+    return to_interval < to_reading ? to_interval : to_reading;
 }
 
 static int count_launch(struct runner *runner, const struct tare_launch *command, int launch,
@@ -65,16 +93,19 @@ static int count_launch(struct runner *runner, const struct tare_launch *command
         error = tare_launcher_get(&launcher);
     if (error)
         return error;
-    struct tare_watch watch = {.variable = tare_store_variable(runner->stores[launch]),
-                               .kept_fd = tare_store_fd(runner->stores[launch]),
-                               .tick =
-                                   tare_plan_may_multiplex(&runner->plan) ? read_sub_window : NULL,
-                               .context = runner};
+    struct tare_watch watch = {
+        .variable = tare_store_variable(runner->stores[launch]),
+        .kept_fd = tare_store_fd(runner->stores[launch]),
+        .tick = options->interval_ns || tare_plan_may_multiplex(&runner->plan) ? tick : NULL,
+        .context = runner};
     /* Afresh each time: the kernel may swap a child's events with its parent's, and exec would then
      * use up the parent's enable_on_exec. */
     tare_counting_open(&runner->counting, &runner->plan, launch, launcher->pid);
     error = tare_launch_watched(command, &watch, outcome, usage);
     tare_counting_read(&runner->counting);
+    if (!error && outcome->started && options->interval_ns &&
+        usage->wall_ns > runner->interval_start)
+        end_interval(runner, usage->wall_ns);
     return error;
 }
 

@@ -1,0 +1,9 @@
+tare_unit_test(estimate)
+tare_unit_test(launch)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  add_executable(stat_tiny tiny.c)
+  target_compile_options(stat_tiny PRIVATE -fno-sanitize=all)
+  target_link_options(stat_tiny PRIVATE -static -nostdlib -fno-sanitize=all)
+  set_target_properties(stat_tiny PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+endif()
