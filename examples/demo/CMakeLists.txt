@@ -1,0 +1,2 @@
+tare_program(demo demo.c)
+target_link_libraries(demo PRIVATE z)
