@@ -33,10 +33,17 @@ struct tare_event {
     enum tare_privilege privilege;
     enum tare_source source;
     enum tare_unit unit;
-    bool optional; /* from a default set: dropped, not rotated, when it does not fit */
-    bool demoted;  /* asked for user and kernel, allowed only user; the name has gained ":u" */
-    int together;  /* events that share a number above 0 were grouped, or form one ratio */
-    int turn;      /* see tare_events_plan(); -1 for an event that needs no hardware counter */
+    bool optional;      /* from a default set: dropped, not rotated, when it does not fit */
+    bool demoted;       /* asked for user and kernel, allowed only user; the name has gained ":u" */
+    int together;       /* events that share a number above 0 were grouped, or form one ratio */
+    int turn;           /* see tare_events_plan(); -1 for an event that needs no hardware counter */
+    bool crowded;       /* even alone it lacks room for the copies that were planned */
+    bool needs_counter; /* one of the core PMU's */
+    bool labelled;      /* its key comes from a name= term */
+    int stem;           /* the length of `name` without modifiers */
+    char cpus[64];      /* if not empty, it counts a whole socket and opens only on these CPUs */
+    double scale;       /* if not 0, one count is this many of `scale_unit` */
+    char scale_unit[16];
     enum tare_obstacle obstacle;
     char reason[160];
     int core_types; /* 1, or more on a hybrid CPU, where raw counts are added */
@@ -46,22 +53,39 @@ struct tare_event {
 struct tare_events {
     int count;
     int turns;
+    bool crowded; /* some event is, or was before the plan removed it */
     struct tare_event items[TARE_MAX_EVENTS];
 };
 
 /* Appends to `events`, which starts with count 0. A repeat of an event is left out, but joins the
- * groups of both mentions. Names without a modifier get `bare`, and its suffix unless that is ALL.
- */
+ * groups of both mentions. Names without a modifier get `bare`, and its suffix unless that is ALL;
+ * clocks, context-switches, cpu-migrations and tracepoints have no such split and ignore it. A name
+ * that is valid elsewhere but not here gets an obstacle. On failure no event is added. */
 int tare_events_parse(struct tare_events *events, const char *text, enum tare_privilege bare);
 
 /* Opens each event on the calling thread, to set `demoted`, `obstacle` and `reason`. The kernel
  * counts context-switches and cpu-migrations as its own work and task-clock regardless of
- * privilege, so those are never demoted: they get an obstacle, or open as they are. */
+ * privilege, so those are never demoted: they get an obstacle, or open as they are. An event that
+ * demotion turns into a repeat of another is removed. */
 void tare_events_check(struct tare_events *events);
 
 /* Finds by trial which hardware events run at once, keeping `together` events in one turn where
- * they can. Every turn fits `copies` times over. Optional events that miss turn 0 are removed. */
+ * they can. Every turn fits `copies` times over. Optional events that miss turn 0 are removed.
+ * An event that runs alone but not `copies` times is `crowded`, and has a turn to itself. Events
+ * with an obstacle stay, with turn -1. */
 void tare_events_plan(struct tare_events *events, int copies);
+
+/* Whether perf_event_open should be asked for it. */
+static inline bool tare_event_opens(const struct tare_event *event)
+{
+    return event->kind == TARE_EVENT_PERF && event->obstacle == TARE_OBSTACLE_NONE;
+}
+
+/* Sets the obstacle and the reason. */
+__attribute__((format(printf, 3, 4))) void
+tare_event_obstruct(struct tare_event *event, enum tare_obstacle obstacle, const char *format, ...);
+/* The same, from the errno with which the event failed to open. */
+void tare_event_refused(struct tare_event *event, int error);
 
 struct tare_identity tare_event_identity(const struct tare_event *event, enum tare_covers covers);
 

@@ -11,7 +11,9 @@ struct tare_group_options {
     pid_t pid; /* as perf_event_open takes them */
     int cpu;
     bool inherit, enable_on_exec, pinned;
-    bool user_read; /* the caller will map the descriptors and read the counters itself */
+    bool threads_only; /* with inherit: leave out child processes (Linux 5.13) */
+    bool exit_records; /* with inherit: each later task writes its counts when it exits */
+    bool user_read;    /* the caller will map the descriptors and read the counters itself */
     /* The host program may close our descriptors and reuse their numbers. Take high ones, and check
      * an event's id after each read and before each ioctl or close. */
     bool guest;
@@ -36,4 +38,11 @@ int tare_group_open(struct tare_group *group, const struct tare_event *const *ev
 int tare_group_enable(const struct tare_group *group, bool on);
 /* -ENODATA when a pinned group lost its counters, -EBADF when the descriptor is no longer ours. */
 int tare_group_read(const struct tare_group *group, struct tare_group_reading *reading);
+/* Accepts a group that is closed, zeroed or failed to open. */
 void tare_group_close(struct tare_group *group);
+
+/* Adds an event to a disabled or zeroed group, which stays as it was if that fails. */
+int tare_group_add(struct tare_group *group, const struct tare_event *event,
+                   const struct tare_group_options *options);
+/* Closes all but the first `count` events. */
+void tare_group_truncate(struct tare_group *group, int count);

@@ -1,0 +1,88 @@
+#include "linux/events/names.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void tare_event_obstruct(struct tare_event *event, enum tare_obstacle obstacle, const char *format,
+                         ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(event->reason, sizeof event->reason, format, arguments);
+    va_end(arguments);
+    event->obstacle = obstacle;
+    event->turn = -1;
+}
+
+struct tare_identity tare_event_identity(const struct tare_event *event, enum tare_covers covers)
+{
+    return (struct tare_identity){.key = event->name,
+                                  .event = event->canonical,
+                                  .privilege = event->privilege,
+                                  .covers = covers,
+                                  .source = event->source,
+                                  .unit = event->unit};
+}
+
+static bool is_software(const struct tare_event *event, uint64_t config)
+{
+    return event->attrs[0].type == PERF_TYPE_SOFTWARE && event->attrs[0].config == config;
+}
+
+bool tare_event_ignores_privilege(const struct tare_event *event)
+{
+    return event->kind != TARE_EVENT_PERF || is_software(event, PERF_COUNT_SW_TASK_CLOCK) ||
+           is_software(event, PERF_COUNT_SW_CPU_CLOCK);
+}
+
+bool tare_event_is_kernel_work(const struct tare_event *event)
+{
+    return event->attrs[0].type == PERF_TYPE_TRACEPOINT ||
+           is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
+           is_software(event, PERF_COUNT_SW_CPU_MIGRATIONS) ||
+           is_software(event, PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+void tare_event_restrict(struct tare_event *event, enum tare_privilege privilege)
+{
+    event->privilege = privilege;
+    if (tare_event_ignores_privilege(event)) {
+        /* It counts everything either way, and as user-only it opens for more people. */
+        event->privilege = TARE_PRIVILEGE_ALL;
+        privilege = TARE_PRIVILEGE_USER;
+    }
+    for (int type = 0; type < event->core_types; type++) {
+        struct perf_event_attr *attr = &event->attrs[type];
+        bool confined = attr->exclude_user && attr->exclude_kernel && attr->exclude_hv;
+        if (confined || privilege == TARE_PRIVILEGE_ALL)
+            continue;
+        attr->exclude_user = privilege != TARE_PRIVILEGE_USER;
+        attr->exclude_kernel = privilege != TARE_PRIVILEGE_KERNEL;
+        attr->exclude_hv = privilege != TARE_PRIVILEGE_HYPERVISOR;
+    }
+}
+
+bool tare_event_repeats(const struct tare_event *one, const struct tare_event *other)
+{
+    return one->privilege == other->privilege && !strcmp(one->canonical, other->canonical) &&
+           (!(one->labelled || other->labelled) || !strcmp(one->name, other->name));
+}
+
+void tare_events_join(struct tare_events *events, struct tare_event *kept, int together)
+{
+    int old = kept->together;
+    if (!together)
+        return;
+    kept->together = together;
+    for (int i = 0; old && i < events->count; i++)
+        if (events->items[i].together == old)
+            events->items[i].together = together;
+}
+
+void tare_events_remove(struct tare_events *events, int place)
+{
+    events->count--;
+    memmove(&events->items[place], &events->items[place + 1],
+            (size_t)(events->count - place) * sizeof events->items[0]);
+}

@@ -1,0 +1,79 @@
+/* The families of event names. Each can resolve one name and list all that it has. */
+#pragma once
+
+#include "linux/events/event.h"
+
+/* A resolver gives 0 with the event's canonical name and attrs (or obstacle) set, TARE_NOT_MINE for
+ * a name outside its family, or -errno for a faulty one. */
+enum { TARE_NOT_MINE = 1 };
+
+/* The PMUs of a hybrid CPU's core types. Other CPUs have a count of 0. */
+struct tare_core_types {
+    bool known;
+    int count;
+    struct tare_core_type {
+        char name[48];
+        uint32_t type;
+    } items[TARE_MAX_CORE_TYPES];
+};
+
+/* Looks in sysfs the first time that it gets `cores`, which starts zeroed. Gives the count. */
+int tare_core_types_find(struct tare_core_types *cores);
+bool tare_pmu_is_core(const char *pmu);
+
+/* Generic, cache, software, raw and tare's own names. */
+int tare_generic_resolve(struct tare_event *event, const char *name, struct tare_core_types *cores);
+/* Makes an event of one core type count nothing on the others. Time spent there then shows as
+ * counted, where it would otherwise pass for multiplexing and be scaled. */
+void tare_generic_confine(struct tare_event *event, struct tare_core_types *cores);
+/* ADDR[/LEN][:rwx] */
+int tare_breakpoint_resolve(struct tare_event *event, const char *text);
+int tare_tracepoint_resolve(struct tare_event *event, const char *name);
+/* Why no tracepoint can be looked up, as -errno, or 0. */
+int tare_tracepoints_hidden(void);
+
+struct tare_term {
+    const char *key, *value; /* value is NULL when there is no '=' */
+};
+
+/* On failure, *fault is the place of the term at fault, or -1 for the PMU's name. */
+int tare_pmu_resolve(struct tare_event *event, const char *pmu, const struct tare_term *terms,
+                     int count, struct tare_core_types *cores, int *fault);
+/* A name in some PMU's events folder. */
+int tare_alias_resolve(struct tare_event *event, const char *name, struct tare_core_types *cores);
+/* Applies one alias of one PMU. */
+int tare_alias_encode(struct perf_event_attr *attr, const char *pmu, const char *alias);
+
+/* May set the event's privilege, from libpfm4's own modifiers. */
+int tare_vendor_resolve(struct tare_event *event, const char *name, struct tare_core_types *cores);
+bool tare_vendor_library_loads(void);
+
+/* `family` is hardware, cache, software, tool, pmu, tracepoint or vendor. */
+typedef void tare_name_visitor(void *context, const char *family, const char *name,
+                               const char *description);
+void tare_generic_names(tare_name_visitor *visit, void *context);
+void tare_alias_names(tare_name_visitor *visit, void *context);
+void tare_tracepoint_names(tare_name_visitor *visit, void *context);
+void tare_vendor_names(tare_name_visitor *visit, void *context);
+
+/* Finds the name that a typo was meant to be. Start it with `typed` alone. */
+struct tare_nearest {
+    const char *typed;
+    int distance;
+    char name[160];
+    char hint[180];
+};
+tare_name_visitor tare_nearest_visit;
+/* "; did you mean 'NAME'?", or "" if no name was near. */
+const char *tare_nearest_hint(struct tare_nearest *nearest);
+
+/* Whether the count is the same, or meaningless, when split into user and kernel. */
+bool tare_event_ignores_privilege(const struct tare_event *event);
+bool tare_event_is_kernel_work(const struct tare_event *event);
+/* Sets the privilege and the attrs' exclusions. */
+void tare_event_restrict(struct tare_event *event, enum tare_privilege privilege);
+/* Whether two events would give the same counter. */
+bool tare_event_repeats(const struct tare_event *one, const struct tare_event *other);
+/* Puts `kept`, and all in its group, in the group `together`. */
+void tare_events_join(struct tare_events *events, struct tare_event *kept, int together);
+void tare_events_remove(struct tare_events *events, int place);

@@ -1,0 +1,121 @@
+#include "linux/events/sysfs.h"
+
+#include "linux/kernel.h"
+#include "profile/error.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PATH_SIZE = 1024 };
+
+__attribute__((format(printf, 2, 0))) static void place(char *path, const char *format,
+                                                        va_list arguments)
+{
+    int length = snprintf(path, PATH_SIZE / 2, "%.500s", tare_kernel.root);
+    vsnprintf(path + length, (size_t)(PATH_SIZE - length), format, arguments);
+}
+
+static int read_text(char *text, size_t size, const char *path)
+{
+    text[0] = '\0';
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return -errno;
+    ssize_t length = read(fd, text, size - 1);
+    int result = length < 0 ? -errno : 0;
+    close(fd);
+    if (length > 0)
+        text[length - (text[length - 1] == '\n')] = '\0';
+    return result;
+}
+
+int tare_sysfs_text(char *text, size_t size, const char *path, ...)
+{
+    char full[PATH_SIZE];
+    va_list arguments;
+    va_start(arguments, path);
+    place(full, path, arguments);
+    va_end(arguments);
+    return read_text(text, size, full);
+}
+
+int tare_sysfs_integer(int64_t *value, const char *path, ...)
+{
+    char full[PATH_SIZE], text[32], *end;
+    va_list arguments;
+    va_start(arguments, path);
+    place(full, path, arguments);
+    va_end(arguments);
+    int result = read_text(text, sizeof text, full);
+    if (result < 0)
+        return result;
+    int64_t number = strtoll(text, &end, 0);
+    if (end == text)
+        return -EINVAL;
+    *value = number;
+    return 0;
+}
+
+DIR *tare_sysfs_directory(const char *path, ...)
+{
+    char full[PATH_SIZE];
+    va_list arguments;
+    va_start(arguments, path);
+    place(full, path, arguments);
+    va_end(arguments);
+    return opendir(full);
+}
+
+const char *tare_sysfs_next(DIR *directory)
+{
+    if (!directory)
+        return NULL;
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (entry->d_name[0] != '.')
+            return entry->d_name;
+    closedir(directory);
+    return NULL;
+}
+
+static bool take_cpu(const char **at, long *cpu)
+{
+    char *end;
+    *at += strspn(*at, " ");
+    if (**at < '0' || **at > '9')
+        return false;
+    *cpu = strtol(*at, &end, 10);
+    *at = end + strspn(end, " ");
+    return *cpu < TARE_MAX_CPUS;
+}
+
+int tare_cpus_parse(struct tare_cpus *cpus, const char *text)
+{
+    memset(cpus, 0, sizeof *cpus);
+    long first, last;
+    for (const char *at = text; take_cpu(&at, &first); at++) {
+        last = first;
+        if (*at == '-' && (at++, !take_cpu(&at, &last) || last < first))
+            break;
+        for (long cpu = first; cpu <= last; cpu++)
+            CPU_SET_S((size_t)cpu, sizeof *cpus, cpus->sets);
+        if (!*at)
+            return 0;
+        if (*at != ',')
+            break;
+    }
+    return tare_fail(EINVAL, "'%.80s' is not a list of CPUs such as 0-3,8 (each below %d)", text,
+                     TARE_MAX_CPUS);
+}
+
+int tare_cpus_online(struct tare_cpus *cpus)
+{
+    char text[4096];
+    if (tare_sysfs_text(text, sizeof text, "/sys/devices/system/cpu/online") < 0)
+        snprintf(text, sizeof text, "0-%ld", sysconf(_SC_NPROCESSORS_ONLN) - 1);
+    return tare_cpus_parse(cpus, text);
+}

@@ -1,0 +1,35 @@
+/* Small files under /sys and /proc, read through the kernel seam. */
+#pragma once
+
+#include <dirent.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TARE_PMU_DIRECTORY "/sys/bus/event_source/devices"
+
+/* Gives the text without its final newline, or "" and -errno. */
+__attribute__((format(printf, 3, 4))) int tare_sysfs_text(char *text, size_t size, const char *path,
+                                                          ...);
+__attribute__((format(printf, 2, 3))) int tare_sysfs_integer(int64_t *value, const char *path, ...);
+
+__attribute__((format(printf, 1, 2))) DIR *tare_sysfs_directory(const char *path, ...);
+/* The next name that does not start with a dot. At the end it closes the directory and gives NULL,
+ * as it does for a directory that is NULL. */
+const char *tare_sysfs_next(DIR *directory);
+
+enum { TARE_MAX_CPUS = 8192 };
+
+struct tare_cpus {
+    cpu_set_t sets[TARE_MAX_CPUS / CPU_SETSIZE];
+};
+
+/* Reads a list such as "0-3,8". */
+int tare_cpus_parse(struct tare_cpus *cpus, const char *text);
+int tare_cpus_online(struct tare_cpus *cpus);
+
+static inline bool tare_cpus_have(const struct tare_cpus *cpus, int cpu)
+{
+    return CPU_ISSET_S((size_t)cpu, sizeof *cpus, cpus->sets);
+}

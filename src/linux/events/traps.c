@@ -1,0 +1,119 @@
+/* Events that the kernel counts when code passes a point: breakpoints and tracepoints. */
+#include "linux/events/names.h"
+#include "linux/events/sysfs.h"
+#include "profile/error.h"
+
+#include <errno.h>
+#include <linux/hw_breakpoint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int parse_access(const char *letters, uint32_t *access)
+{
+    *access = 0;
+    for (const char *at = letters; *at; at++) {
+        if (!strchr("rwx", *at))
+            return tare_fail(EINVAL, "a breakpoint's access is r, w, rw or x, not '%s'", letters);
+        *access |= *at == 'r' ? HW_BREAKPOINT_R : *at == 'w' ? HW_BREAKPOINT_W : HW_BREAKPOINT_X;
+    }
+    if (*access > HW_BREAKPOINT_X)
+        return tare_fail(EINVAL, "a breakpoint watches either execution (x) or data (r, w)");
+    if (!*access)
+        *access = HW_BREAKPOINT_RW;
+    return 0;
+}
+
+int tare_breakpoint_resolve(struct tare_event *event, const char *text)
+{
+    static const char access_names[][3] = {"", "r", "w", "rw", "x"};
+    char *end;
+    errno = 0;
+    unsigned long long address = strtoull(text, &end, 0), length = 0;
+    if (*text < '0' || *text > '9' || errno)
+        return tare_fail(EINVAL, "a breakpoint needs an address, as in mem:0x601040/8:w");
+    if (*end == '/') {
+        length = strtoull(end + 1, &end, 10);
+        if (length != 1 && length != 2 && length != 4 && length != 8)
+            return tare_fail(EINVAL, "a breakpoint's length is 1, 2, 4 or 8");
+    }
+    if (*end && *end != ':')
+        return tare_fail(EINVAL, "a breakpoint is written mem:ADDRESS[/LENGTH][:ACCESS]");
+    uint32_t access;
+    int result = parse_access(end + (*end == ':'), &access);
+    if (result < 0)
+        return result;
+    if (!length)
+        length = HW_BREAKPOINT_LEN_4;
+#if defined(__x86_64__) || defined(__i386__)
+    if (access == HW_BREAKPOINT_X)
+        length = sizeof(long);
+#endif
+    event->source = TARE_SOURCE_SOFTWARE;
+    event->attrs[0] = (struct perf_event_attr){
+        .type = PERF_TYPE_BREAKPOINT, .bp_type = access, .bp_addr = address, .bp_len = length};
+    snprintf(event->canonical, sizeof event->canonical, "mem:0x%llx/%llu:%s", address, length,
+             access_names[access]);
+    return 0;
+}
+
+static const char tracing_folders[][40] = {"/sys/kernel/tracing/events",
+                                           "/sys/kernel/debug/tracing/events"};
+
+/* Gives the folder's place in tracing_folders, or -errno. */
+static int find_tracing(void)
+{
+    int error = ENOENT;
+    for (int i = 0; i < (int)TARE_COUNT_OF(tracing_folders); i++) {
+        DIR *folder = tare_sysfs_directory("%s", tracing_folders[i]);
+        if (folder) {
+            closedir(folder);
+            return i;
+        }
+        if (errno != ENOENT)
+            error = errno;
+    }
+    return -error;
+}
+
+int tare_tracepoints_hidden(void)
+{
+    int place = find_tracing();
+    return place < 0 ? place : 0;
+}
+
+int tare_tracepoint_resolve(struct tare_event *event, const char *name)
+{
+    const char *colon = strchr(name, ':');
+    int64_t id;
+    int place = colon && !strpbrk(name, "./") ? find_tracing() : -1;
+    if (place < 0)
+        return TARE_NOT_MINE;
+    int result = tare_sysfs_integer(&id, "%s/%.*s/%s/id", tracing_folders[place],
+                                    (int)(colon - name), name, colon + 1);
+    if (result < 0 && result != -EACCES)
+        return TARE_NOT_MINE;
+    snprintf(event->canonical, sizeof event->canonical, "%s", name);
+    event->source = TARE_SOURCE_SOFTWARE;
+    event->attrs[0].type = PERF_TYPE_TRACEPOINT;
+    if (result == 0)
+        event->attrs[0].config = (uint64_t)id;
+    else
+        tare_event_obstruct(event, TARE_OBSTACLE_PERMISSION, "only root may read tracefs here");
+    return 0;
+}
+
+void tare_tracepoint_names(tare_name_visitor *visit, void *context)
+{
+    int place = find_tracing();
+    DIR *systems = place < 0 ? NULL : tare_sysfs_directory("%s", tracing_folders[place]);
+    for (const char *system; (system = tare_sysfs_next(systems));) {
+        DIR *points = tare_sysfs_directory("%s/%s", tracing_folders[place], system);
+        for (const char *point; (point = tare_sysfs_next(points));) {
+            char name[520];
+            snprintf(name, sizeof name, "%s:%s", system, point);
+            if (strcmp(point, "enable") != 0 && strcmp(point, "filter") != 0)
+                visit(context, "tracepoint", name, "");
+        }
+    }
+}
