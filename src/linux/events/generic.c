@@ -118,7 +118,7 @@ void tare_generic_confine(struct tare_event *event, struct tare_core_types *core
 static void set_generic(struct tare_event *event, const struct generic *generic,
                         struct tare_core_types *cores)
 {
-    snprintf(event->canonical, sizeof event->canonical, "%s", generic->name);
+    snprintf(event->canonical, sizeof event->canonical, "%.23s", generic->name);
     event->source = TARE_SOURCE_SOFTWARE;
     if (generic->type == PERF_TYPE_HARDWARE) {
         set_hardware(event, generic->type, generic->config, generic->arm_alias, cores);
