@@ -4,8 +4,14 @@ enable_language(CXX)
 function(tare_register_test name)
   get_filename_component(area ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   add_test(NAME ${area}/${name} COMMAND ${ARGN})
-  set_tests_properties(${area}/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
-    "TARE=$<TARGET_FILE:tare_command>;TARE_SOURCE=${PROJECT_SOURCE_DIR};TARE_BUILD=${PROJECT_BINARY_DIR}")
+  set(environment TARE=$<TARGET_FILE:tare_command> TARE_SOURCE=${PROJECT_SOURCE_DIR}
+      TARE_BUILD=${PROJECT_BINARY_DIR} TARE_SANITIZE=${TARE_SANITIZE})
+  set_tests_properties(${area}/${name} PROPERTIES
+    SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${environment}")
+  # These make builds of their own, so a sanitized run would only repeat them.
+  if(name MATCHES "^guest_" OR area STREQUAL install)
+    set_tests_properties(${area}/${name} PROPERTIES LABELS unsanitized)
+  endif()
 endfunction()
 
 # tare_unit_test(NAME [MORE_SOURCES...]): NAME.c is a cmocka program that sees tare's internals.
