@@ -1,5 +1,6 @@
 #include "linux/command/counting.h"
 
+#include "profile/number.h"
 #include "profile/summary.h"
 
 #include <errno.h>
@@ -259,6 +260,27 @@ static void report(struct span *span, struct tare_profile *profile, struct tare_
         add_window(span, &span->counting->groups[g], profile, scope);
 }
 
+static void explain_withheld(const struct span *span, struct tare_profile *profile,
+                             struct tare_scope *command)
+{
+    int withheld = 0;
+    uint64_t enabled = 0;
+    for (int i = 0; i < span->plan->events.count; i++) {
+        const struct tare_estimator *seen = &span->estimators[i];
+        if (span->counters[i] && span->results[i].status == TARE_STATUS_UNAVAILABLE &&
+            seen->running < seen->enabled) {
+            withheld++;
+            enabled = seen->enabled;
+        }
+    }
+    if (withheld)
+        tare_finding_add(profile, "window-too-short", TARE_SEVERITY_WARNING, command,
+                         "Add -r 2 to rerun the command for each turn, or name fewer events.",
+                         "%d events had to share counters, and %s on a CPU gave them too few "
+                         "turns for an estimate.",
+                         withheld, tare_number((double)enabled, TARE_UNIT_NS).text);
+}
+
 void tare_counting_report(const struct tare_counting *counting, const struct tare_plan *plan,
                           int launch, const struct tare_usage *usage, struct tare_profile *profile,
                           struct tare_scope *command)
@@ -270,6 +292,7 @@ void tare_counting_report(const struct tare_counting *counting, const struct tar
                         .launch = launch,
                         .whole = true};
     report(&span, profile, command);
+    explain_withheld(&span, profile, command);
 }
 
 void tare_counting_interval(struct tare_counting *counting, const struct tare_plan *plan,

@@ -8,12 +8,14 @@
 
 #define CLOCKS "wall-time,user-time,system-time,peak-rss"
 #define SCHEDULER "task-clock,context-switches,cpu-migrations"
+#define BASIC "page-faults,instructions,cycles"
+#define BASIC_BY_PRIVILEGE \
+    "page-faults:u,page-faults:k,instructions:u,instructions:k,cycles:u,cycles:k"
 #define MISSES "{branches,branch-misses},{cache-references,cache-misses}"
 
 static bool is_hardware(const struct tare_event *event)
 {
-    return event->kind == TARE_EVENT_PERF && event->source == TARE_SOURCE_HARDWARE &&
-           event->obstacle == TARE_OBSTACLE_NONE;
+    return tare_event_opens(event) && event->needs_counter;
 }
 
 static bool is_named(const struct tare_event *event, const char *canonical)
@@ -34,23 +36,13 @@ static const struct tare_event *find(const struct tare_events *events, const cha
     return NULL;
 }
 
-static int choose_defaults(struct tare_plan *plan, enum tare_privilege bare)
+static int choose_defaults(struct tare_events *events, enum tare_privilege bare)
 {
-    struct tare_events *events = &plan->events;
-    bool split = bare == TARE_PRIVILEGE_ALL;
-    int error = tare_events_parse(events, CLOCKS "," SCHEDULER, TARE_PRIVILEGE_ALL);
-    int first_split = events->count;
-    if (!error)
-        error = tare_events_parse(events,
-                                  split ? "page-faults:u,page-faults:k,page-faults,"
-                                          "instructions:u,instructions:k,instructions,"
-                                          "cycles:u,cycles:k,cycles"
-                                        : "page-faults,instructions,cycles",
+    int error = tare_events_parse(events,
+                                  bare == TARE_PRIVILEGE_ALL
+                                      ? CLOCKS "," SCHEDULER "," BASIC_BY_PRIVILEGE "," MISSES
+                                      : CLOCKS "," SCHEDULER "," BASIC "," MISSES,
                                   bare);
-    for (int i = first_split + 2; split && i < events->count; i += 3)
-        plan->roles[i] = TARE_ROLE_SUM;
-    if (!error)
-        error = tare_events_parse(events, MISSES, bare);
     for (int i = 0; i < events->count; i++)
         events->items[i].optional = true;
     return error;
@@ -81,33 +73,38 @@ static bool rusage_has(const struct tare_event *event)
             is_named(event, "task-clock"));
 }
 
-static void check(struct tare_plan *plan)
+/* Puts each sum after its two parts. It is as countable as the kernel's part. */
+static int add_sums(struct tare_plan *plan)
 {
-    struct tare_events *events = &plan->events;
-    tare_events_check(events);
-    for (int i = 0; i < events->count; i++) {
-        struct tare_event *event = &events->items[i];
+    struct tare_events *events = &plan->events, *sums = &plan->scratch;
+    sums->count = 0;
+    int error = tare_events_parse(sums, BASIC, TARE_PRIVILEGE_ALL), added = 0;
+    for (int i = 1; !error && i < events->count; i++) {
+        struct tare_event *user = &events->items[i - 1], *kernel = user + 1, *sum = user + 2;
+        if (kernel->privilege != TARE_PRIVILEGE_KERNEL)
+            continue;
+        memmove(sum + 1, sum, (size_t)(events->count++ - ++i) * sizeof *sum);
+        *sum = sums->items[added++];
+        sum->optional = true;
+        tare_event_obstruct(sum, kernel->obstacle, "%s", kernel->reason);
+        user->demoted = !user->obstacle && kernel->obstacle == TARE_OBSTACLE_PERMISSION;
+        plan->roles[i] = TARE_ROLE_SUM;
+    }
+    return error;
+}
+
+static void assign_roles(struct tare_plan *plan)
+{
+    for (int i = 0; i < plan->events.count; i++) {
+        struct tare_event *event = &plan->events.items[i];
         event->turn = -1;
-        if (event->obstacle && rusage_has(event))
+        /* Beside a user count from perf, a total from rusage would invite a false subtraction. */
+        bool has_part = plan->roles[i] == TARE_ROLE_SUM && !event[-2].obstacle;
+        if (event->obstacle && rusage_has(event) && !has_part)
             plan->roles[i] = TARE_ROLE_RUSAGE;
         else if (event->optional && event->obstacle == TARE_OBSTACLE_NO_SUCH_EVENT &&
                  !is_basic(event))
             plan->roles[i] = TARE_ROLE_DROPPED;
-    }
-}
-
-/* A sum is checked like any bare name, to learn whether the kernel's share may be counted. If it
- * may not, the sum has become a second `name:u`, and is put back as what cannot be had. */
-static void restore_sums(struct tare_plan *plan)
-{
-    for (int i = 2; i < plan->events.count; i++) {
-        struct tare_event *sum = &plan->events.items[i];
-        if (plan->roles[i] != TARE_ROLE_SUM || !sum->demoted)
-            continue;
-        sum[-2].demoted = true;
-        *sum = sum[-1];
-        sum->privilege = TARE_PRIVILEGE_ALL;
-        memcpy(sum->name, sum->canonical, sizeof sum->name);
     }
 }
 
@@ -116,7 +113,7 @@ static void try_event(struct tare_events *trial, const struct tare_event *event)
     trial->items[trial->count++] = *event;
 }
 
-/* Gives the number of turns, and whether every event got one. */
+/* Gives whether every event had room. */
 static bool split_named(struct tare_plan *plan, int copies, struct tare_split *split)
 {
     struct tare_events *trial = &plan->scratch;
@@ -125,7 +122,7 @@ static bool split_named(struct tare_plan *plan, int copies, struct tare_split *s
         try_event(trial, &plan->events.items[i]);
     tare_events_plan(trial, copies);
     split->turns = trial->turns;
-    bool placed = true;
+    bool placed = !trial->crowded;
     for (int i = 0; i < trial->count; i++) {
         split->turn[i] = trial->items[i].turn;
         placed &= trial->items[i].obstacle == plan->events.items[i].obstacle;
@@ -232,7 +229,7 @@ static bool fitted(const struct tare_plan *plan, const char *name)
     return tried && is_hardware(tried);
 }
 
-/* What fits beside the regions' copies is pinned. What fits only without them is spare. */
+/* What fits beside the regions' copies is pinned. What fits only without them is spare. If nothing fits, the basic events are pinned all the same, which displaces those who share the PMU by turns. */
 static void plan_defaults(struct tare_plan *plan)
 {
     struct tare_events *events = &plan->events;
@@ -257,11 +254,11 @@ static void plan_defaults(struct tare_plan *plan)
             continue;
         if (fitted(plan, event->name)) {
             plan->roles[i] = TARE_ROLE_SPARE;
-        } else if (rank_of(plan, i) == RANK_BASIC) {
-            event->obstacle = TARE_OBSTACLE_NO_COUNTER;
-            strcpy(event->reason, "other users of the PMU left it no counter");
-        } else {
+        } else if (rank_of(plan, i) != RANK_BASIC) {
             plan->roles[i] = TARE_ROLE_DROPPED;
+        } else if (plan->scratch.turns > 0) {
+            tare_event_obstruct(event, TARE_OBSTACLE_NO_COUNTER,
+                                "other users of the PMU left it no counter");
         }
     }
     plan->room_for_regions = plan->fits_once = true;
@@ -282,24 +279,31 @@ static void give_regions_software(struct tare_plan *plan)
     plan->for_regions[faults] = true;
 }
 
-int tare_plan_make(struct tare_plan *plan, const struct tare_runner_options *options)
+int tare_plan_choose(struct tare_plan *plan, const struct tare_runner_options *options)
 {
     const char *for_metrics = options->metrics ? tare_metrics_events(options->metrics) : NULL;
     for_metrics = for_metrics && *for_metrics ? for_metrics : NULL;
-    bool named = options->events || for_metrics;
-    int error = named ? choose_named(&plan->events, options->events, for_metrics, options->bare)
-                      : choose_defaults(plan, options->bare);
+    plan->named = options->events || for_metrics;
+    return plan->named ? choose_named(&plan->events, options->events, for_metrics, options->bare)
+                       : choose_defaults(&plan->events, options->bare);
+}
+
+int tare_plan_make(struct tare_plan *plan, const struct tare_runner_options *options)
+{
+    int error = tare_plan_choose(plan, options);
     if (error)
         return error;
-    check(plan);
-    if (named) {
+    tare_events_check(&plan->events);
+    if (!plan->named && options->bare == TARE_PRIVILEGE_ALL)
+        error = add_sums(plan);
+    assign_roles(plan);
+    if (plan->named) {
         plan_named(plan, options->repeated);
     } else {
-        restore_sums(plan);
         plan_defaults(plan);
         give_regions_software(plan);
     }
-    return 0;
+    return error;
 }
 
 static bool in_launch(const struct tare_plan *plan, const struct tare_event *event, int launch)
@@ -310,7 +314,7 @@ static bool in_launch(const struct tare_plan *plan, const struct tare_event *eve
 bool tare_plan_opens(const struct tare_plan *plan, int event, int launch)
 {
     const struct tare_event *item = &plan->events.items[event];
-    return item->kind == TARE_EVENT_PERF && !item->obstacle &&
+    return tare_event_opens(item) &&
            plan->roles[event] <= TARE_ROLE_SPARE && in_launch(plan, item, launch);
 }
 

@@ -22,6 +22,7 @@ struct tare_plan {
     struct tare_events events; /* in the report's order, under the split in use */
     enum tare_role roles[TARE_MAX_EVENTS];
     bool for_regions[TARE_MAX_EVENTS];
+    bool named; /* by -e or -M; otherwise the default set */
     bool reruns; /* a launch for each turn; otherwise the kernel shares the counters out */
     bool room_for_regions; /* each turn fits twice */
     bool fits_once;        /* without regions, all the events run at once */
@@ -29,7 +30,8 @@ struct tare_plan {
     struct tare_events scratch;
 };
 
-/* `plan` starts zeroed. */
+/* `plan` starts zeroed. The first only lists the events; the second also tries them out. */
+int tare_plan_choose(struct tare_plan *plan, const struct tare_runner_options *options);
 int tare_plan_make(struct tare_plan *plan, const struct tare_runner_options *options);
 
 /* Moves to turns that fit twice. False if they did already, or cannot. */
