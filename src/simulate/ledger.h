@@ -1,0 +1,61 @@
+/* Adds up the dumps of a run, so that every instruction counts once across forks and execs. */
+#pragma once
+
+#include "simulate/dump.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Valgrind's options that make the dumps that the ledger needs, ending with NULL. */
+extern const char *const tare_ledger_options[];
+
+struct tare_function_costs {
+    char *name;
+    char *object; /* its file's name; NULL if several files have such a function */
+    struct tare_costs costs;
+};
+
+/* One thread's running totals at each dump that its journal asked for. */
+struct tare_readings {
+    char *journal;
+    struct tare_costs *items;
+    size_t count;
+};
+
+/* How many processes' counts are not whole, by cause. */
+struct tare_gaps {
+    int unfinished;    /* killed, or still running */
+    int threaded_exec; /* other threads' counts were lost at an exec */
+    int unseen;        /* a fork or exec came without a dump */
+};
+
+struct tare_ledger {
+    bool keep_functions;
+    char creator[64];
+    struct tare_costs totals;
+    struct tare_function_costs **functions;
+    size_t function_count;
+
+    /* In order of appearance: the first is the command's own. */
+    struct tare_process **processes;
+    size_t process_count;
+
+    struct tare_gaps earlier_gaps;
+    struct tare_fork *forks;
+    size_t fork_count;
+    void *process_tree, *function_tree, *readings_tree;
+};
+
+/* Start with a zeroed ledger. These say that a process began, that a program began in it, that it
+ * left a dump unfinished, and that it dumped. */
+int tare_ledger_process(struct tare_ledger *ledger, int64_t pid);
+int tare_ledger_program(struct tare_ledger *ledger, int64_t pid);
+int tare_ledger_spoil(struct tare_ledger *ledger, int64_t pid);
+int tare_ledger_add(struct tare_ledger *ledger, struct tare_dump *dump);
+void tare_ledger_clear(struct tare_ledger *ledger);
+
+int64_t tare_ledger_pid(const struct tare_ledger *ledger, size_t process);
+bool tare_ledger_finished(const struct tare_ledger *ledger, size_t process);
+struct tare_gaps tare_ledger_gaps(const struct tare_ledger *ledger);
+const struct tare_readings *tare_ledger_readings(const struct tare_ledger *ledger,
+                                                 const char *journal);
