@@ -11,7 +11,7 @@ events=task-clock,page-faults,context-switches,cpu-migrations
 
 microseconds() {
   local start=${EPOCHREALTIME//[.,]/}
-  "$@" >/dev/null 2>&1
+  "$@" >/dev/null 2>&1 || { echo "stat: failed: $*" >&2; exit 1; }
   echo $((${EPOCHREALTIME//[.,]/} - start))
 }
 

@@ -14,7 +14,7 @@ show() {
 
 show tare stat -- demo source.txt
 
-if tare stat -x, -e instructions -- true 2>&1 | grep '^<not counted>' >/dev/null; then
+if tare stat -x, -e instructions -- true 2>&1 | grep '^<not ' >/dev/null; then
   echo
   show tare stat --simulate -e instructions,branch-misses,L1-dcache-load-misses -- demo source.txt
 fi

@@ -12,10 +12,10 @@ count() {
 
 # Without a PMU, the faults of a program that has the kernel fill its buffer tell the same story.
 event=instructions command=(ls /)
-if [[ $(count instructions true) == '<not counted>' ]]; then
+if [[ $(count instructions true) == '<not '* ]]; then
   event=page-faults command=(dd if=/dev/zero of=/dev/null bs=1M count=1 status=none)
 fi
-if [[ $(count $event:k true) == '<not counted>' ]]; then
+if [[ $(count $event:k true) == '<not '* ]]; then
   echo "This example needs permission to count the kernel: run it as root." >&2
   exit 77
 fi

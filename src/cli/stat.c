@@ -193,23 +193,36 @@ static int parse(struct tare_stat *stat, int argc, char **argv)
 }
 
 /* As in perf, -x with -o sends the columns to the file: the first that is text or CSV. */
-static int open_columns_file(struct tare_stat *stat)
+static const char *take_columns_path(struct tare_output *output)
 {
-    struct tare_output *output = &stat->output;
-    for (size_t i = 0; stat->separator && !output->format_given && i < output->path_count; i++) {
+    for (size_t i = 0; !output->format_given && i < output->path_count; i++) {
         const char *path = output->paths[i];
         enum tare_format format = tare_format_of_path(path);
-        if (format != TARE_FORMAT_TEXT && format != TARE_FORMAT_CSV)
-            continue;
-        output->paths[i] = output->paths[--output->path_count];
-        int fd = tare_path_descriptor(path);
-        FILE *file = fd >= 0 ? fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 3), "w") : fopen(path, "we");
-        if (!file)
-            return tare_fail(errno, "cannot write %s: %s", path, strerror(errno));
-        stat->stream = file;
-        break;
+        if (format == TARE_FORMAT_TEXT || format == TARE_FORMAT_CSV) {
+            output->paths[i] = output->paths[--output->path_count];
+            return path;
+        }
     }
-    return 0;
+    return NULL;
+}
+
+/* Buffered even on stderr, so that the command's own messages cannot split a row. */
+static int open_stream(struct tare_stat *stat)
+{
+    if (!stat->separator && !stat->interval_ms)
+        return 0;
+    const char *path = stat->separator ? take_columns_path(&stat->output) : NULL;
+    int fd = path ? tare_path_descriptor(path) : STDERR_FILENO;
+    stat->stream = fd >= 0 ? fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 3), "w") : fopen(path, "we");
+    return stat->stream ? 0 : tare_fail(errno, "cannot write %s: %m", path ? path : "to stderr");
+}
+
+/* Or one of tare's descriptors would take a closed one's number, and get the command's output. */
+static void hold_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
 static int write_columns(const struct tare_stat *stat, const struct tare_profile *profile)
@@ -254,7 +267,7 @@ static int report(struct tare_stat *stat, struct tare_profile *profile)
 static int measure(struct tare_stat *stat)
 {
     struct tare_profile *profile = NULL;
-    int status = 0, error = open_columns_file(stat);
+    int status = 0, error = open_stream(stat);
     tare_interrupts_catch();
     if (!error)
         error = stat->target     ? tare_stat_attach(stat, &profile, &status)
@@ -272,12 +285,12 @@ static int measure(struct tare_stat *stat)
 
 int tare_cli_stat(int argc, char **argv)
 {
+    hold_standard_descriptors();
     struct tare_stat stat = {.launch.fds = {-1, -1, -1},
-                             .stream = stderr,
                              .input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
     int parsed = parse(&stat, argc, argv);
     int status = parsed < 0 ? tare_cli_fail(TARE_STAT_ERROR) : parsed ? 0 : measure(&stat);
-    if (stat.stream != stderr)
+    if (stat.stream)
         fclose(stat.stream);
     tare_profile_free(stat.intervals);
     tare_metrics_free(stat.metrics);

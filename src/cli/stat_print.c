@@ -62,8 +62,9 @@ static void print_value_and_unit(const struct tare_counter *counter, double valu
                                  const char *separator, FILE *stream)
 {
     bool in_msec = !strcmp(counter->event, "task-clock") || !strcmp(counter->event, "cpu-clock");
+    bool machine_lacks_it = counter->reason && strstr(counter->reason, " has no ");
     if (!isfinite(value))
-        fprintf(stream, "<not counted>%s", separator);
+        fprintf(stream, "<not %s>%s", machine_lacks_it ? "supported" : "counted", separator);
     else if (in_msec)
         fprintf(stream, "%.2f%smsec", value / 1e6, separator);
     else

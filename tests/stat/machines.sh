@@ -21,6 +21,8 @@ for answer in eperm enosys; do
 done
 check_status 0 stat_denied eperm tare stat -x, -e cycles true
 check_text err '^<not counted>,,cycles,'
+check_status 0 stat_denied enosys tare stat -x, -e cycles true
+check_text err '^<not supported>,,cycles,'
 check_status 125 stat_denied eperm tare stat -p $$ -e cycles true
 
 [[ $(id -u) == 0 && $(</proc/sys/kernel/perf_event_paranoid) == 2 && -z ${TARE_SANITIZE:-} ]] || exit 0

@@ -229,7 +229,9 @@ static bool fitted(const struct tare_plan *plan, const char *name)
     return tried && is_hardware(tried);
 }
 
-/* What fits beside the regions' copies is pinned. What fits only without them is spare. If nothing fits, the basic events are pinned all the same, which displaces those who share the PMU by turns. */
+/* What fits beside the regions' copies is pinned. What fits only without them is spare. If nothing
+ * fits, the basic events are pinned all the same, which displaces those who share the PMU by turns.
+ */
 static void plan_defaults(struct tare_plan *plan)
 {
     struct tare_events *events = &plan->events;
@@ -314,8 +316,8 @@ static bool in_launch(const struct tare_plan *plan, const struct tare_event *eve
 bool tare_plan_opens(const struct tare_plan *plan, int event, int launch)
 {
     const struct tare_event *item = &plan->events.items[event];
-    return tare_event_opens(item) &&
-           plan->roles[event] <= TARE_ROLE_SPARE && in_launch(plan, item, launch);
+    return tare_event_opens(item) && plan->roles[event] <= TARE_ROLE_SPARE &&
+           in_launch(plan, item, launch);
 }
 
 int tare_plan_launches(const struct tare_plan *plan)

@@ -22,7 +22,7 @@ struct tare_plan {
     struct tare_events events; /* in the report's order, under the split in use */
     enum tare_role roles[TARE_MAX_EVENTS];
     bool for_regions[TARE_MAX_EVENTS];
-    bool named; /* by -e or -M; otherwise the default set */
+    bool named;  /* by -e or -M; otherwise the default set */
     bool reruns; /* a launch for each turn; otherwise the kernel shares the counters out */
     bool room_for_regions; /* each turn fits twice */
     bool fits_once;        /* without regions, all the events run at once */
