@@ -321,7 +321,10 @@ void tare_metrics_apply(const struct tare_metrics *metrics, struct tare_profile 
 bool tare_call_metric_bind(struct tare_call_metric *bound, const struct tare_scope *scope,
                            const struct tare_metric *metric)
 {
-    if (!metric->formula || tare_formula_parse(&bound->formula, metric->formula, NULL))
+    /* Metrics that stand beside no counter come from elsewhere, and their formula is a description.
+     */
+    if (!metric->beside || !metric->formula ||
+        tare_formula_parse(&bound->formula, metric->formula, NULL))
         return false;
     for (size_t i = 0; i < bound->formula.input_count; i++) {
         struct tare_formula_input input = bound->formula.inputs[i];

@@ -1,0 +1,109 @@
+#include "profile/audit.h"
+
+#include "profile/audit_rule.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct rule {
+    const char *id;
+    tare_rule *judge;
+} rules[] = {
+    {"counter-stuck", tare_rule_counter_stuck},
+    {"implausible-ratio", tare_rule_implausible_ratio},
+    {"window-too-short", tare_rule_window_too_short},
+    {"multiplexed", tare_rule_multiplexed},
+    {"probe-dominates", tare_rule_probe_dominates},
+    {"preempted", tare_rule_preempted},
+    {"migrated", tare_rule_migrated},
+    {"mean-of-ratios", tare_rule_mean_of_ratios},
+    {"drift", tare_rule_drift},
+    {"first-run-slower", tare_rule_first_run_slower},
+};
+
+bool tare_evidence(struct tare_evidence *evidence, enum tare_severity severity, double weight,
+                   const char *advice, const char *format, ...)
+{
+    evidence->severity = severity;
+    evidence->weight = weight;
+    evidence->advice = advice;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(evidence->message, sizeof evidence->message, format, arguments);
+    va_end(arguments);
+    return true;
+}
+
+const struct tare_counter *tare_counted_event(const struct tare_scope *scope, const char *event)
+{
+    for (size_t i = 0; i < scope->counter_count; i++) {
+        const struct tare_counter *counter = scope->counters[i];
+        if (counter->status != TARE_STATUS_UNAVAILABLE && strcmp(counter->event, event) == 0)
+            return counter;
+    }
+    return NULL;
+}
+
+/* By an earlier audit, or by the profile's source, which knows more. */
+static bool is_said(const struct tare_profile *profile, const char *id, enum tare_severity severity)
+{
+    for (size_t i = 0; i < profile->finding_count; i++)
+        if (profile->findings[i]->severity >= severity && !strcmp(profile->findings[i]->id, id))
+            return true;
+    return false;
+}
+
+static bool is_worse(const struct tare_evidence *a, const struct tare_evidence *b)
+{
+    return a->severity != b->severity ? a->severity > b->severity : a->weight > b->weight;
+}
+
+static void apply(const struct rule *rule, struct tare_profile *profile)
+{
+    enum { NAMED = 3 };
+    struct tare_evidence worst = {0}, evidence;
+    struct tare_scope *worst_scope = NULL, *first[NAMED + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < profile->scope_count; i++) {
+        struct tare_scope *scope = profile->scopes[i];
+        /* These are slices of their command, which is judged whole. */
+        if (scope->kind == TARE_KIND_FUNCTION ||
+            (scope->kind == TARE_KIND_INTERVAL && scope->parent) ||
+            !rule->judge(profile, scope, &evidence))
+            continue;
+        if (count <= NAMED)
+            first[count] = scope;
+        if (count++ == 0 || is_worse(&evidence, &worst)) {
+            worst = evidence;
+            worst_scope = scope;
+        }
+    }
+    if (count == 0 || is_said(profile, rule->id, worst.severity))
+        return;
+
+    char others[256] = "";
+    size_t named = 0, used = 0;
+    for (size_t i = 0; i < count && named < NAMED; i++)
+        if (first[i] != worst_scope)
+            used += (size_t)snprintf(others + used, sizeof others - used, "%s\"%.48s\"",
+                                     named++ ? ", " : " Likewise ", first[i]->name);
+    if (named + 1 < count)
+        snprintf(others + used, sizeof others - used, " and %zu more", count - named - 1);
+    tare_finding_add(profile, rule->id, worst.severity, worst_scope, worst.advice, "%s%s%s",
+                     worst.message, others, named ? "." : "");
+}
+
+void tare_audit(struct tare_profile *profile)
+{
+    for (size_t i = 0; i < TARE_COUNT_OF(rules); i++)
+        apply(&rules[i], profile);
+}
+
+bool tare_profile_has_warning(const struct tare_profile *profile)
+{
+    for (size_t i = 0; i < profile->finding_count; i++)
+        if (profile->findings[i]->severity == TARE_SEVERITY_WARNING)
+            return true;
+    return false;
+}
