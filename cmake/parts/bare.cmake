@@ -1,0 +1,9 @@
+# The firmware files are compiled by the firmware's own build, so they are installed as source: one
+# folder, laid out as in the repository, to copy or to add_subdirectory(.../src/bare).
+set(firmware_folder ${CMAKE_INSTALL_DATADIR}/tare/firmware)
+install(DIRECTORY src/bare DESTINATION ${firmware_folder}/src)
+install(FILES src/core/histogram.h src/core/overhead.h DESTINATION ${firmware_folder}/src/core)
+install(FILES include/tare.h DESTINATION ${firmware_folder}/include)
+install(FILES include/tare/bare.h include/tare/tflm.h DESTINATION ${firmware_folder}/include/tare)
+install(DIRECTORY include/tare/compat DESTINATION ${firmware_folder}/include/tare)
+install(FILES LICENSE DESTINATION ${firmware_folder})

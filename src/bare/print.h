@@ -1,0 +1,21 @@
+/* Text through the firmware's character function. */
+#pragma once
+
+#include <stdint.h>
+
+extern void (*tare_put)(char);
+
+/* Gives the remainder. The compiler's own 64-bit division would add more than a kilobyte. */
+uint64_t tare_divide(uint64_t *value, uint64_t divisor);
+
+void tare_print(const char *text);
+/* Right-aligned in `width` columns. */
+void tare_print_number(int64_t value, int width);
+
+/* A checksummed line: "@tare1 RUN PLACE KIND FIELD... *CRC". docs/firmware.md has the format. */
+void tare_lines_begin(uint32_t run);
+void tare_line_begin(const char *kind);
+void tare_line_text(const char *text);
+void tare_line_number(int64_t value);
+void tare_line_count(uint32_t value);
+void tare_line_end(void);

@@ -1,0 +1,85 @@
+/* A run as checksummed lines. */
+#include "print.h"
+#include "report.h"
+
+void tare_print_counter_line(const char *kind, unsigned counter, enum tare_cost inside)
+{
+    const struct tare_meter *meter = &tare_meters[counter];
+    tare_line_begin(kind);
+    tare_line_count(counter);
+    tare_line_text(meter->name);
+    tare_line_text(meter->unit);
+    tare_line_text(meter->origin);
+    tare_line_text(meter->replaces);
+    tare_line_count(meter->health);
+    tare_line_number((int64_t)meter->period);
+    tare_line_count(TARE_REHEARSALS);
+    tare_line_number(tare_state.costs[inside][counter]);
+    tare_line_number(tare_state.whole[inside / 2][counter]);
+    tare_line_end();
+}
+
+static void print_values(const struct tare_node_ *node)
+{
+    tare_line_count(TARE_BARE_COUNTERS);
+    TARE_EACH_COUNTER(c) {
+        tare_line_number((int64_t)node->tally.raw[c]);
+        tare_line_number(tare_region_net(node, c));
+    }
+    tare_line_end();
+}
+
+/* Everything else depends on these lines, so they come both first and last. */
+static void print_run(void)
+{
+    TARE_EACH_COUNTER(c)
+        tare_print_counter_line("counter", c, TARE_COST_INSIDE);
+    tare_line_begin("run");
+    tare_line_text(tare_state.name);
+    tare_line_count(tare_state.mishaps.idle);
+    tare_line_count(tare_state.mishaps.dropped);
+    tare_line_count(tare_state.mishaps.strays);
+    tare_line_text(tare_state.mishaps.stray);
+    print_values(tare_state.nodes);
+}
+
+static void print_region(const struct tare_node_ *node)
+{
+    tare_line_begin("region");
+    tare_line_count((uint32_t)(node - tare_state.nodes));
+    tare_line_count((uint32_t)(node->parent - tare_state.nodes));
+    tare_line_text(node->name);
+    tare_line_number((int64_t)node->tally.calls);
+    tare_line_count(node->tally.unclosed);
+    print_values(node);
+#if TARE_BARE_STATISTICS
+    tare_statistics_print(node);
+#endif
+}
+
+void tare_bare_report(void (*put)(char))
+{
+    struct tare_node_ *run = tare_state.nodes;
+    tare_ensure_started();
+    tare_pause(TARE_PAUSE_BUSY, true);
+    TARE_EACH_COUNTER(c)
+        run->tally.raw[c] = tare_source_read(c) - run->start[c];
+    for (struct tare_node_ *open = tare_state.held; open != run; open = open->parent)
+        open->tally.unclosed++;
+
+    tare_put = put;
+#if TARE_BARE_TABLE
+    tare_table_print();
+#endif
+    tare_lines_begin(++tare_state.runs);
+    print_run();
+    for (const struct tare_node_ *node = run + 1; node < run + tare_state.node_count; node++)
+        if (tare_was_entered(node))
+            print_region(node);
+    if (tare_layers_print_lines)
+        tare_layers_print_lines();
+    print_run();
+    tare_line_begin("end");
+    tare_line_end();
+    tare_bare_start(NULL);
+}

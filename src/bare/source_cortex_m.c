@@ -1,0 +1,134 @@
+/* Cortex-M: the DWT's cycle counter, or SysTick where that is missing or stuck. */
+#include "source.h"
+
+#ifdef TARE_USES_CORTEX_M
+
+_Static_assert(TARE_BARE_COUNTERS == 1, "Cortex-M has one counter; add others as a user source");
+
+/* Tests put their own registers here. */
+#ifndef TARE_DWT
+#define TARE_DWT 0xE0001000
+#endif
+
+#define REGISTER(address) (*(volatile uint32_t *)(address))
+#define DWT_CTRL REGISTER(TARE_DWT)
+#define DWT_CYCCNT REGISTER(TARE_DWT + 4)
+#define DWT_LAR REGISTER(TARE_DWT + 0xFB0)
+#define SYSTICK_CTRL REGISTER(0xE000E010)
+#define SYSTICK_LOAD REGISTER(0xE000E014)
+#define SYSTICK_VAL REGISTER(0xE000E018)
+#define ICSR REGISTER(0xE000ED04)
+#define DEMCR REGISTER(0xE000EDFC)
+#define DWT_KEY 0xC5ACCE55
+
+enum {
+    DEMCR_TRCENA = 1 << 24,
+    DWT_CYCCNTENA = 1,
+    SYSTICK_ENABLE = 1,
+    SYSTICK_CORE_CLOCK = 4,
+    SYSTICK_LONGEST = 0xFFFFFF,
+    ICSR_PENDSTSET = 1 << 26,
+};
+
+static enum { NOTHING, DWT, SYSTICK } chosen;
+static uint64_t wide;
+static uint32_t phase;    /* SysTick's ticks since its last wrap, when it was last read */
+static bool wrap_counted; /* the one that the next SysTick interrupt stands for */
+
+/* Never reads the control register, which would clear the owner's COUNTFLAG. */
+static uint64_t read_systick(bool in_handler)
+{
+    uint32_t period = SYSTICK_LOAD + 1, value = SYSTICK_VAL;
+    bool pending = ICSR & ICSR_PENDSTSET;
+    if (pending)
+        value = SYSTICK_VAL;
+    if (period != tare_meters[0].period) {
+        tare_meters[0].period = period;
+        tare_meters[0].health = TARE_HEALTH_DISTURBED;
+    }
+    /* The interrupt comes as the value reaches 0, a tick before the reload. */
+    uint32_t now = value && value < period ? period - value : 0;
+    if (now < phase || ((pending || in_handler) && !wrap_counted)) {
+        wide += period;
+        wrap_counted = true;
+    }
+    phase = now;
+    return wide + now;
+}
+
+uint64_t tare_source_read(unsigned counter)
+{
+    (void)counter;
+    unsigned long state = tare_lock();
+    uint64_t count =
+        chosen == DWT ? tare_widen(&wide, DWT_CYCCNT, UINT32_MAX) : read_systick(false);
+    tare_unlock(state);
+    return count;
+}
+
+void tare_bare_tick(void)
+{
+    unsigned long state = tare_lock();
+    if (chosen == DWT)
+        tare_source_read(0);
+    if (chosen == SYSTICK) {
+        read_systick(true);
+        wrap_counted = false;
+        if (tare_meters[0].health == TARE_HEALTH_UNTENDED)
+            tare_meters[0].health = TARE_HEALTH_GOOD;
+    }
+    tare_unlock(state);
+}
+
+static bool open_dwt(struct tare_meter *meter)
+{
+    /* Armv6-M and Armv8-M Baseline have no cycle counter, and may fault on its registers. */
+#if __ARM_ARCH_ISA_THUMB >= 2 && !defined(TARE_BARE_SYSTICK)
+    DEMCR |= DEMCR_TRCENA;
+    DWT_LAR = DWT_KEY;
+    DWT_CTRL |= DWT_CYCCNTENA;
+    uint32_t first = DWT_CYCCNT;
+    for (int i = 0; i < 64; i++)
+        if (DWT_CYCCNT != first)
+            return true;
+    meter->replaces = "DWT-CYCCNT";
+#endif
+    (void)meter;
+    return false;
+}
+
+static bool systick_moves(void)
+{
+    uint32_t first = SYSTICK_VAL;
+    for (int i = 0; i < 16384; i++)
+        if (SYSTICK_VAL != first)
+            return true;
+    return false;
+}
+
+/* A SysTick that runs has an owner and is only read. An idle one is started, with no interrupt. */
+static enum tare_health open_systick(void)
+{
+    if (systick_moves())
+        return TARE_HEALTH_UNTENDED;
+    if (SYSTICK_CTRL & SYSTICK_ENABLE)
+        return TARE_HEALTH_STUCK;
+    SYSTICK_LOAD = SYSTICK_LONGEST;
+    SYSTICK_VAL = 0;
+    SYSTICK_CTRL = SYSTICK_ENABLE | SYSTICK_CORE_CLOCK;
+    return systick_moves() ? TARE_HEALTH_GOOD : TARE_HEALTH_STUCK;
+}
+
+void tare_source_open(void)
+{
+    struct tare_meter *meter = &tare_meters[0];
+    bool has_dwt = open_dwt(meter);
+    meter->health = has_dwt ? TARE_HEALTH_GOOD : open_systick();
+    meter->name = meter->unit = has_dwt ? "cycles" : "ticks";
+    meter->origin = has_dwt ? "DWT-CYCCNT" : "SysTick";
+    meter->period = has_dwt ? (uint64_t)1 << 32 : SYSTICK_LOAD + 1;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    chosen = has_dwt ? DWT : SYSTICK;
+}
+
+#endif

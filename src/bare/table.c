@@ -1,0 +1,129 @@
+/* A run as a table, for whoever is watching the serial port. */
+#include "print.h"
+#include "report.h"
+
+#if TARE_BARE_TABLE
+
+enum { NAME_WIDTH = 24, CALLS_WIDTH = 8, TOTAL_WIDTH = 13, MEAN_WIDTH = 11 };
+
+static void print_spaces(int count)
+{
+    while (count-- > 0)
+        tare_put(' ');
+}
+
+static int length_of(const char *text)
+{
+    const volatile char *end = text; /* or the compiler would call strlen */
+    while (*end)
+        end++;
+    return (int)(end - text);
+}
+
+static void print_name(const char *name)
+{
+    for (; *name; name++)
+        tare_put((unsigned char)*name < ' ' || *name == 0x7f ? '?' : *name);
+}
+
+static void print_right(const char *text, int width)
+{
+    print_spaces(width - length_of(text) - 1);
+    tare_put(' ');
+    print_name(text);
+}
+
+static int64_t mean_of(int64_t total, uint64_t calls)
+{
+    uint64_t size = (total < 0 ? -(uint64_t)total : (uint64_t)total) + calls / 2;
+    tare_divide(&size, calls);
+    return total < 0 ? -(int64_t)size : (int64_t)size;
+}
+
+static void print_cell(int64_t value, int width)
+{
+    tare_put(' ');
+    tare_print_number(value, width - 1);
+}
+
+void tare_table_row(unsigned depth, const char *name, uint64_t calls, const int64_t *totals)
+{
+    print_spaces(2 * (int)depth);
+    print_name(name);
+    print_spaces(NAME_WIDTH - 2 * (int)depth - length_of(name));
+    print_cell((int64_t)calls, CALLS_WIDTH);
+    TARE_EACH_COUNTER(c) {
+        if (calls && tare_meters[c].health != TARE_HEALTH_STUCK) {
+            print_cell(totals[c], TOTAL_WIDTH);
+            print_cell(mean_of(totals[c], calls), MEAN_WIDTH);
+        } else {
+            print_right("n/a", TOTAL_WIDTH);
+            print_right("n/a", MEAN_WIDTH);
+        }
+    }
+    tare_put('\n');
+}
+
+static void print_tree(const struct tare_node_ *parent, unsigned depth)
+{
+    int64_t totals[TARE_BARE_COUNTERS];
+    TARE_EACH_COUNTER(c)
+        totals[c] = depth ? tare_region_net(parent, c) : (int64_t)parent->tally.raw[c];
+    tare_table_row(depth, depth ? parent->name : tare_state.name, depth ? parent->tally.calls : 1,
+                   totals);
+    for (const struct tare_node_ *node = parent; node < tare_state.nodes + tare_state.node_count;
+         node++)
+        if (node->parent == parent && tare_was_entered(node))
+            print_tree(node, depth + 1);
+}
+
+static void print_count(uint32_t count, const char *what)
+{
+    if (!count)
+        return;
+    tare_print(what);
+    tare_print_number(count, 0);
+    tare_put('\n');
+}
+
+static void print_notes(void)
+{
+    static const char *const troubles[] = {
+        [TARE_HEALTH_STUCK] = " does not advance\n",
+        [TARE_HEALTH_UNTENDED] = " may have wrapped: call tare_bare_tick() in its handler\n",
+        [TARE_HEALTH_DISTURBED] = " was reprogrammed during the run\n"};
+    TARE_EACH_COUNTER(c) {
+        const struct tare_meter *meter = &tare_meters[c];
+        if (meter->replaces) {
+            tare_print(meter->replaces);
+            tare_print(troubles[TARE_HEALTH_STUCK]);
+        }
+        if (meter->health != TARE_HEALTH_GOOD) {
+            tare_print(meter->origin);
+            tare_print(troubles[meter->health]);
+        }
+    }
+    uint32_t unbalanced = tare_state.mishaps.strays;
+    for (unsigned i = 1; i < tare_state.node_count; i++)
+        unbalanced += tare_state.nodes[i].tally.unclosed;
+    print_count(unbalanced, "begins and ends without a partner: ");
+    print_count(tare_state.mishaps.dropped, "calls dropped because the region table is full: ");
+    print_count(tare_state.mishaps.idle, "calls made with regions switched off: ");
+}
+
+void tare_table_print(void)
+{
+    tare_put('\n');
+    print_right("calls", NAME_WIDTH + CALLS_WIDTH);
+    TARE_EACH_COUNTER(c) {
+        print_right(tare_meters[c].name, TOTAL_WIDTH);
+        print_right("mean", MEAN_WIDTH);
+    }
+    tare_put('\n');
+    print_tree(tare_state.nodes, 0);
+    if (tare_layers_print_rows)
+        tare_layers_print_rows();
+    print_notes();
+}
+
+#endif
