@@ -195,7 +195,7 @@ static void merge_estimates(struct tare_counter *into, double into_weight,
 static void merge_breakdown(struct tare_counter *into, const struct tare_counter *from,
                             struct tare_merge_sides sides)
 {
-    __typeof__(from->breakdown) a = into->breakdown, b = from->breakdown;
+    __typeof__(into->breakdown) a = into->breakdown, b = from->breakdown;
     if (sides.into_has_regions && !sides.from_has_regions)
         b = (__typeof__(b)){0, 0, from->total};
     if (sides.from_has_regions && !sides.into_has_regions)
