@@ -1,0 +1,284 @@
+#include "linux/events/names.h"
+#include "linux/meter/state.h"
+#include "profile/error.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The kernel turns groups every 1 to 4 ms. With many threads, the sampler slows to stay cheap. */
+enum { SUB_WINDOW_NS = 5000000, REST_PER_WORK = 20, BILLION = 1000000000 };
+
+static int64_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * BILLION + time.tv_nsec;
+}
+
+void tare_meter_prepare(struct tare_events *events, enum tare_meter_target target)
+{
+    tare_events_check(events);
+    for (int i = 0; i < events->count; i++) {
+        struct tare_event *event = &events->items[i];
+        bool foreign = event->kind != TARE_EVENT_PERF && event->kind != TARE_EVENT_WALL_TIME;
+        if (event->optional && (foreign || event->obstacle == TARE_OBSTACLE_NO_SUCH_EVENT))
+            tare_events_remove(events, i--);
+        else if (foreign)
+            tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT,
+                                "tare has it only for a command that it starts");
+        else if (target == TARE_METER_CPUS && event->cpus[0] &&
+                 event->obstacle == TARE_OBSTACLE_NO_SUCH_EVENT)
+            event->obstacle = TARE_OBSTACLE_NONE;
+    }
+    tare_events_plan(events, 1);
+}
+
+/* Software events always run, and so can share a group. A group cannot span other PMUs. */
+static bool share_a_group(const struct tare_event *one, const struct tare_event *other)
+{
+    if (one->needs_counter || other->needs_counter)
+        return one->turn == other->turn;
+    return one->attrs[0].type == PERF_TYPE_SOFTWARE && other->attrs[0].type == PERF_TYPE_SOFTWARE;
+}
+
+static void bundle_events(struct tare_meter *meter)
+{
+    const struct tare_event *events = meter->events.items;
+    for (int i = 0; i < meter->events.count; i++) {
+        struct tare_bundle *bundle = meter->bundles, *end = bundle + meter->bundle_count;
+        if (!tare_event_opens(&events[i]))
+            continue;
+        while (bundle < end && (bundle->count == TARE_GROUP_MAX ||
+                                !share_a_group(&events[bundle->places[0]], &events[i])))
+            bundle++;
+        meter->bundle_count += bundle == end;
+        bundle->places[bundle->count++] = i;
+    }
+}
+
+static uint64_t since(uint64_t later, uint64_t earlier)
+{
+    return later > earlier ? later - earlier : 0;
+}
+
+static int sample_gauge(struct tare_gauge *gauge, const struct tare_bundle *bundle,
+                        struct tare_estimator *sums)
+{
+    struct tare_group_reading reading;
+    int result = tare_group_read(&gauge->group, &reading);
+    if (result < 0)
+        return result;
+    uint64_t enabled = since(reading.enabled, gauge->last.enabled);
+    uint64_t running = since(reading.running, gauge->last.running);
+    gauge->last.enabled += enabled;
+    gauge->last.running += running;
+    /* A sum over inherited counters can dip for a moment while a thread exits. */
+    for (int i = 0; i < gauge->group.count; i++) {
+        uint64_t count = since(reading.values[i], gauge->last.values[i]);
+        gauge->last.values[i] += count;
+        tare_estimator_add(&sums[bundle->places[i]], count, running, enabled);
+    }
+    return 0;
+}
+
+/* Ends a sub-window. Between readings, only events that may be multiplexed need one. */
+static int sample(struct tare_meter *meter, bool all)
+{
+    int result = 0;
+    tare_exits_collect(meter);
+    for (int post = 0; post < meter->post_count; post++)
+        for (int i = 0; result == 0 && i < meter->bundle_count; i++)
+            if (all || meter->events.items[meter->bundles[i].places[0]].needs_counter)
+                result = sample_gauge(&meter->posts[post].gauges[i], &meter->bundles[i],
+                                      &meter->sums[(size_t)post * meter->events.count]);
+    return result;
+}
+
+static void *keep_sampling(void *argument)
+{
+    struct tare_meter *meter = argument;
+    pthread_mutex_lock(&meter->lock);
+    meter->sampler_tid = (pid_t)syscall(SYS_gettid);
+    pthread_cond_broadcast(&meter->wake);
+    while (!meter->closing) {
+        int64_t start = now();
+        if (meter->counting)
+            sample(meter, false);
+        int64_t end = now(), rest = (end - start) * REST_PER_WORK;
+        int64_t next = end + (rest > SUB_WINDOW_NS ? rest : SUB_WINDOW_NS);
+        pthread_cond_timedwait(&meter->wake, &meter->lock,
+                               &(struct timespec){next / BILLION, next % BILLION});
+    }
+    pthread_mutex_unlock(&meter->lock);
+    return NULL;
+}
+
+/* It starts before the counters, so that it inherits none. Without it, estimates are withheld. */
+static void start_sampler(struct tare_meter *meter)
+{
+    sigset_t all, old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    int error = pthread_create(&meter->sampler, NULL, keep_sampling, meter);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    pthread_mutex_lock(&meter->lock);
+    while (!error && !meter->sampler_tid)
+        pthread_cond_wait(&meter->wake, &meter->lock);
+    pthread_mutex_unlock(&meter->lock);
+}
+
+static struct tare_meter *new_meter(const struct tare_events *events,
+                                    const struct tare_meter_options *options)
+{
+    size_t id_count = options->target == TARE_METER_CPUS ? 0 : (size_t)options->id_count;
+    struct tare_meter *meter = calloc(1, sizeof *meter + id_count * sizeof(pid_t));
+    if (!meter)
+        return NULL;
+    memcpy(&meter->events, events,
+           offsetof(struct tare_events, items) + events->count * sizeof events->items[0]);
+    meter->options = *options;
+    meter->options.cpus = NULL;
+    meter->options.id_count = (int)id_count;
+    if (id_count)
+        meter->options.ids = memcpy(meter + 1, options->ids, id_count * sizeof(pid_t));
+    meter->owner = getpid();
+
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&meter->wake, &monotonic);
+    pthread_condattr_destroy(&monotonic);
+    pthread_mutex_init(&meter->lock, NULL);
+    return meter;
+}
+
+static size_t sum_count(const struct tare_meter *meter)
+{
+    return (size_t)meter->post_count * (size_t)meter->events.count;
+}
+
+static int start(struct tare_meter *meter, const char *cpus)
+{
+    if (!meter->options.planned)
+        tare_meter_prepare(&meter->events, meter->options.target);
+    bundle_events(meter);
+    if (meter->events.turns > 1 || meter->events.crowded)
+        start_sampler(meter);
+    int result = tare_meter_attach(meter, cpus);
+    if (result < 0)
+        return result;
+    meter->sums = calloc(sum_count(meter) + 1, sizeof *meter->sums);
+    if (!meter->sums)
+        return tare_fail(ENOMEM, "out of memory");
+    pthread_mutex_lock(&meter->lock);
+    meter->counting = true;
+    meter->opened = now();
+    pthread_mutex_unlock(&meter->lock);
+    return 0;
+}
+
+int tare_meter_open(struct tare_meter **meter, const struct tare_events *events,
+                    const struct tare_meter_options *options)
+{
+    *meter = NULL;
+    if (options->target != TARE_METER_CPUS && options->id_count < 1)
+        return tare_fail(EINVAL, "no process or thread is named");
+    for (int i = 0; options->target != TARE_METER_CPUS && i < options->id_count; i++)
+        if (options->ids[i] <= 0)
+            return tare_fail(EINVAL, "%d is not the id of a process or thread", options->ids[i]);
+    struct tare_meter *made = new_meter(events, options);
+    int result = made ? start(made, options->cpus) : tare_fail(ENOMEM, "out of memory");
+    if (result < 0)
+        tare_meter_close(made);
+    else
+        *meter = made;
+    return result;
+}
+
+/* A forked child has neither the sampler nor the rings, and their addresses may be in use. */
+static void disown(struct tare_meter *meter)
+{
+    meter->sampler_tid = 0;
+    meter->exit_count = 0;
+    meter->exits = NULL; /* the sampler may have been moving them */
+    for (int post = 0; post < meter->post_count; post++)
+        for (int i = 0; i < meter->bundle_count; i++) {
+            struct tare_gauge *gauge = &meter->posts[post].gauges[i];
+            memset(gauge->rings, 0, sizeof gauge->rings);
+        }
+}
+
+void tare_meter_close(struct tare_meter *meter)
+{
+    if (!meter)
+        return;
+    if (meter->owner != getpid())
+        disown(meter);
+    if (meter->sampler_tid) {
+        pthread_mutex_lock(&meter->lock);
+        meter->closing = true;
+        pthread_cond_broadcast(&meter->wake);
+        pthread_mutex_unlock(&meter->lock);
+        pthread_join(meter->sampler, NULL);
+    }
+    tare_meter_detach(meter);
+    for (int i = 0; i < meter->exit_count; i++)
+        free(meter->exits[i].counts);
+    free(meter->exits);
+    free(meter->sums);
+    free(meter);
+}
+
+const struct tare_events *tare_meter_events(const struct tare_meter *meter)
+{
+    return &meter->events;
+}
+
+struct tare_meter_reading *tare_meter_reading_new(const struct tare_meter *meter)
+{
+    size_t size = sizeof(struct tare_meter_reading) + sum_count(meter) * sizeof *meter->sums;
+    struct tare_meter_reading *reading = malloc(size);
+    /* Touched now, so that filling it causes no page fault in a span. */
+    if (reading)
+        explicit_bzero(reading, size);
+    return reading;
+}
+
+static int read_locked(struct tare_meter *meter, struct tare_meter_reading *reading)
+{
+    int result = sample(meter, true);
+    reading->time = now() - meter->opened;
+    reading->exits_before = meter->exit_count;
+    memcpy(reading->sums, meter->sums, sum_count(meter) * sizeof *meter->sums);
+    if (result == 0 && meter->options.per_thread && meter->options.target == TARE_METER_PROCESSES)
+        result = tare_tasks_list(&reading->alive, meter);
+    tare_exits_collect(meter);
+    reading->exits_after = meter->exit_count;
+    return result;
+}
+
+int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **reading)
+{
+    if (meter->owner != getpid())
+        return tare_fail(EPERM, "these counters belong to the process that opened them");
+    if (!*reading)
+        *reading = tare_meter_reading_new(meter);
+    if (!*reading)
+        return tare_fail(ENOMEM, "out of memory");
+    pthread_mutex_lock(&meter->lock);
+    int result = read_locked(meter, *reading);
+    pthread_mutex_unlock(&meter->lock);
+    return result;
+}
+
+void tare_meter_reading_free(struct tare_meter_reading *reading)
+{
+    if (reading)
+        free(reading->alive.items);
+    free(reading);
+}

@@ -1,0 +1,87 @@
+/* The meter: counts processes, threads or CPUs that run already.
+ *
+ * Each thread or CPU has counters of its own, and is estimated by its own times when events
+ * outnumber counters. For those estimates a thread of the meter's, which is never counted as part
+ * of a process, reads sub-windows. Any thread may use a meter. */
+#pragma once
+
+#include "linux/events/event.h"
+#include "profile/estimate.h"
+
+#include <sys/types.h>
+
+enum tare_meter_target { TARE_METER_PROCESSES, TARE_METER_THREADS, TARE_METER_CPUS };
+
+struct tare_meter_options {
+    enum tare_meter_target target;
+    const pid_t *ids; /* processes or threads; those that are gone are skipped, unless all are */
+    int id_count;
+    const char *cpus; /* such as "0-3,8"; NULL for all */
+    bool children;    /* processes that the targets start later are counted too */
+    bool per_thread;  /* give each thread's or CPU's share */
+    bool guest;       /* as in tare_group_options; without it the descriptor limit may be raised */
+    bool planned;     /* the events have been through tare_meter_prepare() already */
+};
+
+struct tare_meter;
+struct tare_meter_reading;
+
+/* Checks and plans parsed events. Of those that are not perf's, only wall-time is counted. Optional
+ * events that the meter or this CPU lacks are removed, and named ones get an obstacle. */
+void tare_meter_prepare(struct tare_events *events, enum tare_meter_target target);
+
+static inline enum tare_covers tare_meter_covers(enum tare_meter_target target)
+{
+    if (target == TARE_METER_CPUS)
+        return TARE_COVERS_CPU;
+    return target == TARE_METER_THREADS ? TARE_COVERS_THREAD : TARE_COVERS_PROCESS;
+}
+
+/* Copies and prepares the parsed events, and starts counting. */
+int tare_meter_open(struct tare_meter **meter, const struct tare_events *events,
+                    const struct tare_meter_options *options);
+/* Accepts NULL, and may be called in a forked child. */
+void tare_meter_close(struct tare_meter *meter);
+
+/* As checked and planned; pass them to tare_events_explain(). */
+const struct tare_events *tare_meter_events(const struct tare_meter *meter);
+/* Whether every target process or thread has exited. */
+bool tare_meter_ended(const struct tare_meter *meter);
+
+/* `*reading` is NULL, or an earlier reading of this meter to overwrite. */
+int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **reading);
+struct tare_meter_reading *tare_meter_reading_new(const struct tare_meter *meter);
+void tare_meter_reading_free(struct tare_meter_reading *reading);
+
+/* Adds a root scope with count 1 for the span between two readings: its counters, windows, shares
+ * and findings. A command has samples, and an interval has start and end, in ns since the meter
+ * opened. The host, tare_events_explain(), metrics and audit are left to the caller. */
+struct tare_scope *tare_meter_scope(struct tare_meter *meter,
+                                    const struct tare_meter_reading *before,
+                                    const struct tare_meter_reading *after,
+                                    struct tare_profile *profile, enum tare_kind kind,
+                                    const char *name);
+
+/* Adds the counter of one event that was counted over one span. */
+void tare_span_counter(struct tare_profile *profile, struct tare_scope *scope,
+                       const struct tare_event *event, enum tare_covers covers,
+                       struct tare_estimate estimate);
+
+/* One event's total over a span. Its reason lives as long as the meter. */
+struct tare_estimate tare_meter_total(const struct tare_meter *meter,
+                                      const struct tare_meter_reading *before,
+                                      const struct tare_meter_reading *after, int event);
+
+/* One thread's or CPU's part of a span. A thread that started after the meter is inside the share
+ * of the thread that started it, unless its whole life lies in the span and the kernel reported its
+ * exit. */
+struct tare_share {
+    pid_t pid, tid; /* -1 for a CPU */
+    int cpu;        /* -1 for a thread */
+    char name[16];
+    struct tare_estimate *counts; /* one for each event */
+};
+
+/* Gives how many there are, or -errno. One free() releases them. */
+int tare_meter_shares(struct tare_meter *meter, const struct tare_meter_reading *before,
+                      const struct tare_meter_reading *after, struct tare_share **shares);

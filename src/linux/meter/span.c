@@ -1,0 +1,253 @@
+/* What was counted between two readings. */
+#include "linux/meter/state.h"
+#include "profile/error.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Threads that ran too briefly for an estimate of their own may have gone uncounted for this part
+ * of all threads' time before the total is withheld. */
+static const double most_unknown = 0.05;
+
+static struct tare_estimate measured(int64_t total)
+{
+    return (struct tare_estimate){TARE_STATUS_MEASURED, total, total, total, 1, NULL};
+}
+
+static struct tare_estimate unavailable(const char *reason)
+{
+    return (struct tare_estimate){
+        TARE_STATUS_UNAVAILABLE, TARE_ABSENT, TARE_ABSENT, TARE_ABSENT, 0, reason};
+}
+
+/* A stretch that began before the span stays whole, which can only widen the interval. */
+static struct tare_estimator between(const struct tare_meter *meter,
+                                     const struct tare_meter_reading *before,
+                                     const struct tare_meter_reading *after, int post, int event)
+{
+    size_t place = (size_t)post * meter->events.count + event;
+    struct tare_estimator span = after->sums[place];
+    const struct tare_estimator *start = &before->sums[place];
+    span.count -= start->count;
+    span.running -= start->running;
+    span.enabled -= start->enabled;
+    span.stretches -= start->stretches;
+    span.squares -= start->squares;
+    span.largest = fmin(span.largest, (double)span.count);
+    /* Only time can be missing from a software event's reading, never counts. */
+    const struct tare_event *counted = &meter->events.items[event];
+    if (!counted->needs_counter && !counted->cpus[0])
+        span.running = span.enabled;
+    return span;
+}
+
+/* Each post is scaled by its own times: a thread that hardly ran then weighs hardly anything. */
+struct tare_estimate tare_meter_total(const struct tare_meter *meter,
+                                      const struct tare_meter_reading *before,
+                                      const struct tare_meter_reading *after, int event)
+{
+    if (meter->events.items[event].obstacle)
+        return unavailable(meter->events.items[event].reason);
+    if (meter->events.items[event].kind == TARE_EVENT_WALL_TIME)
+        return measured(after->time - before->time);
+
+    struct tare_estimate sum = measured(0);
+    double running = 0, enabled = 0, unknown = 0, highest_rate = 0;
+    const char *reason = NULL;
+    for (int post = 0; post < meter->post_count; post++) {
+        struct tare_estimator span = between(meter, before, after, post, event);
+        struct tare_estimate part = tare_estimator_result(&span);
+        running += (double)span.running;
+        enabled += (double)span.enabled;
+        if (span.running)
+            highest_rate = fmax(highest_rate, (double)span.count / (double)span.running);
+        if (part.status != TARE_STATUS_MEASURED)
+            sum.status = TARE_STATUS_ESTIMATED;
+        if (part.status == TARE_STATUS_UNAVAILABLE) {
+            unknown += (double)(span.enabled - span.running);
+            reason = span.running || !reason ? part.reason : reason;
+            part = measured((int64_t)span.count);
+        }
+        sum.total += part.total;
+        sum.low += part.low;
+        sum.high += part.high;
+    }
+    if (unknown > most_unknown * enabled)
+        return unavailable(reason);
+    sum.high += llround(2 * highest_rate * unknown);
+    if (sum.status == TARE_STATUS_ESTIMATED)
+        sum.coverage = running / enabled;
+    return sum;
+}
+
+static void share_post(const struct tare_meter *meter, const struct tare_meter_reading *before,
+                       const struct tare_meter_reading *after, int place, struct tare_share *share)
+{
+    const struct tare_post *post = &meter->posts[place];
+    share->pid = post->pid;
+    share->tid = post->tid;
+    share->cpu = post->cpu;
+    memcpy(share->name, post->name, sizeof share->name);
+    for (int event = 0; event < meter->events.count; event++)
+        share->counts[event] = unavailable(meter->events.items[event].obstacle
+                                               ? meter->events.items[event].reason
+                                               : "it is not counted for each thread or CPU");
+    for (int i = 0; i < meter->bundle_count; i++)
+        for (int member = 0; member < post->gauges[i].group.count; member++) {
+            int event = meter->bundles[i].places[member];
+            struct tare_estimator span = between(meter, before, after, place, event);
+            if (!meter->events.items[event].obstacle)
+                share->counts[event] = tare_estimator_result(&span);
+        }
+}
+
+/* Whether the thread's whole life lies in the span, and all that was measured of it is known. */
+static bool stands_alone(const struct tare_meter *meter, const struct tare_meter_reading *before,
+                         const struct tare_exit *exited, const struct tare_share *starter)
+{
+    if (exited->pid != starter->pid || tare_tasks_have(&before->alive, exited->tid))
+        return false;
+    for (int event = 0; event < meter->events.count; event++)
+        if (starter->counts[event].status == TARE_STATUS_MEASURED &&
+            exited->counts[event] == TARE_ABSENT)
+            return false;
+    return true;
+}
+
+static void share_exit(const struct tare_meter *meter, const struct tare_exit *exited,
+                       struct tare_share *starter, struct tare_share *share)
+{
+    share->pid = exited->pid;
+    share->tid = exited->tid;
+    share->cpu = -1;
+    for (int event = 0; event < meter->events.count; event++) {
+        struct tare_estimate *lump = &starter->counts[event];
+        if (lump->status != TARE_STATUS_MEASURED) {
+            share->counts[event] = unavailable(
+                lump->reason ? lump->reason : "it is in the share of the thread that started it");
+            continue;
+        }
+        share->counts[event] = measured(exited->counts[event]);
+        *lump = measured(lump->total - exited->counts[event]);
+    }
+}
+
+int tare_meter_shares(struct tare_meter *meter, const struct tare_meter_reading *before,
+                      const struct tare_meter_reading *after, struct tare_share **shares)
+{
+    int exits = after->exits_before - before->exits_after, count = 0;
+    size_t room = (size_t)meter->post_count + (size_t)(exits > 0 ? exits : 0);
+    struct tare_share *all =
+        calloc(room, sizeof *all + meter->events.count * sizeof(struct tare_estimate));
+    *shares = all;
+    if (!all)
+        return tare_fail(ENOMEM, "out of memory");
+    for (size_t i = 0; i < room; i++)
+        all[i].counts = (struct tare_estimate *)(all + room) + i * meter->events.count;
+    for (; count < meter->post_count; count++)
+        share_post(meter, before, after, count, &all[count]);
+    pthread_mutex_lock(&meter->lock);
+    for (int i = before->exits_after; i < after->exits_before; i++) {
+        const struct tare_exit *exited = &meter->exits[i];
+        if (stands_alone(meter, before, exited, &all[exited->post]))
+            share_exit(meter, exited, &all[exited->post], &all[count++]);
+    }
+    pthread_mutex_unlock(&meter->lock);
+    return count;
+}
+
+static void add_shares(struct tare_meter *meter, const struct tare_meter_reading *before,
+                       const struct tare_meter_reading *after, struct tare_profile *profile,
+                       struct tare_scope *scope)
+{
+    struct tare_share *shares;
+    int count = tare_meter_shares(meter, before, after, &shares);
+    profile->incomplete |= count < 0;
+    for (int i = 0; i < count; i++) {
+        struct tare_thread *thread = tare_thread_add(profile, scope);
+        if (!thread)
+            break;
+        thread->pid = shares[i].pid < 0 ? TARE_ABSENT : shares[i].pid;
+        thread->tid = shares[i].tid < 0 ? TARE_ABSENT : shares[i].tid;
+        thread->cpu = shares[i].cpu < 0 ? TARE_ABSENT : shares[i].cpu;
+        if (shares[i].name[0])
+            thread->name = tare_profile_text(profile, shares[i].name);
+        /* A row has no status of its own, so it may not be weaker than its counter's. */
+        for (size_t event = 0; event < thread->totals.count; event++)
+            if (scope->counters[event]->status != TARE_STATUS_UNAVAILABLE)
+                thread->totals.values[event] = shares[i].counts[event].total;
+    }
+    free(shares);
+    if (meter->options.target == TARE_METER_PROCESSES)
+        tare_detail_set_text(profile, &scope->details, "threads_include",
+                             "later threads that have no row of their own");
+}
+
+/* Ratios of multiplexed events come from what their group counted while it ran. */
+static void add_window(const struct tare_meter *meter, const struct tare_meter_reading *before,
+                       const struct tare_meter_reading *after, const struct tare_bundle *bundle,
+                       struct tare_profile *profile, struct tare_scope *scope)
+{
+    struct tare_row *window = tare_window_add(profile, scope);
+    for (int member = 0; window && member < bundle->count; member++) {
+        int event = bundle->places[member];
+        scope->counters[event]->window = (int)scope->window_count;
+        window->values[event] = 0;
+        for (int post = 0; post < meter->post_count; post++)
+            window->values[event] += (int64_t)between(meter, before, after, post, event).count;
+    }
+}
+
+void tare_span_counter(struct tare_profile *profile, struct tare_scope *scope,
+                       const struct tare_event *event, enum tare_covers covers,
+                       struct tare_estimate estimate)
+{
+    struct tare_counter *counter =
+        tare_counter_add(profile, scope, tare_event_identity(event, covers));
+    tare_counter_estimate(profile, counter, estimate);
+    if (!counter || estimate.status == TARE_STATUS_UNAVAILABLE)
+        return;
+    double total = (double)estimate.total;
+    counter->spread = (struct tare_spread){total, NAN, total, total, total, total};
+    if (scope->kind == TARE_KIND_COMMAND)
+        tare_sample_add(profile, counter, estimate.total);
+    if (event->scale != 0) {
+        tare_detail_set_number(profile, &counter->details, "scale", event->scale);
+        tare_detail_set_text(profile, &counter->details, "scale_unit", event->scale_unit);
+    }
+}
+
+struct tare_scope *tare_meter_scope(struct tare_meter *meter,
+                                    const struct tare_meter_reading *before,
+                                    const struct tare_meter_reading *after,
+                                    struct tare_profile *profile, enum tare_kind kind,
+                                    const char *name)
+{
+    struct tare_scope *scope = tare_scope_add(profile, NULL, kind, name);
+    for (int i = 0; scope && i < meter->events.count; i++)
+        tare_span_counter(profile, scope, &meter->events.items[i],
+                          tare_meter_covers(meter->options.target),
+                          tare_meter_total(meter, before, after, i));
+    if (!scope || profile->incomplete)
+        return NULL;
+    scope->count = 1;
+    if (kind == TARE_KIND_INTERVAL) {
+        scope->start = before->time;
+        scope->end = after->time;
+        scope->clock = TARE_UNIT_NS;
+    }
+    for (int i = 0; i < meter->bundle_count; i++)
+        if (scope->counters[meter->bundles[i].places[0]]->status == TARE_STATUS_ESTIMATED)
+            add_window(meter, before, after, &meter->bundles[i], profile, scope);
+    if (meter->options.per_thread)
+        add_shares(meter, before, after, profile, scope);
+    if (meter->doubtful)
+        tare_finding_add(profile, "unattributed", TARE_SEVERITY_WARNING, NULL,
+                         "Attach again when the process starts fewer threads, or start it under "
+                         "'tare stat'.",
+                         "%d threads started while the counters were being opened, and may be "
+                         "missing from the counts.",
+                         meter->doubtful);
+    return scope;
+}
