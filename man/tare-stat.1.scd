@@ -58,7 +58,10 @@ What cannot be counted is marked unavailable, and a finding says why.
 
 *-a*, *--all-cpus*
 	Count all that runs on the machine. With any of these four, counting ends
-	with _command_, at Ctrl-C, or when the tasks have exited.
+	with _command_, or without one at Ctrl-C or when the tasks have exited.
+
+*--per-thread*
+	With those four, also give each thread's or CPU's share.
 
 *-I*, *--interval-print* _ms_
 	Also print the counts of every _ms_ milliseconds.

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { ALL_USER = TARE_OPTION_OWN, ALL_KERNEL, PIN, OBSERVER };
+enum { ALL_USER = TARE_OPTION_OWN, ALL_KERNEL, PIN, OBSERVER, PER_THREAD };
 
 static const struct option long_options[] = {
     {"event", required_argument, NULL, 'e'},
@@ -27,6 +27,7 @@ static const struct option long_options[] = {
     {"tid", required_argument, NULL, 't'},
     {"cpu", required_argument, NULL, 'C'},
     {"all-cpus", no_argument, NULL, 'a'},
+    {"per-thread", no_argument, NULL, PER_THREAD},
     {"interval-print", required_argument, NULL, 'I'},
     {"field-separator", required_argument, NULL, 'x'},
     {"help", no_argument, NULL, 'h'},
@@ -52,6 +53,7 @@ static void print_help(void)
            "  -t, --tid TIDS         running threads\n"
            "  -C, --cpu CPUS         all that runs on these CPUs, such as 0,2-3\n"
            "  -a, --all-cpus         all that runs on the machine\n"
+           "      --per-thread       with those four, each thread's or CPU's share too\n"
            "  -I, --interval-print MS  also print the counts of every MS milliseconds\n"
            "  -x, --field-separator SEP  print the columns of perf stat -x\n"
            "%s%s\n"
@@ -128,6 +130,9 @@ static int take_option(struct tare_stat *stat, int option, const char *argument)
         return set_privilege(stat, TARE_PRIVILEGE_KERNEL);
     case PIN:
         return set_pin(&stat->launch, argument);
+    case PER_THREAD:
+        stat->per_thread = true;
+        return 0;
     case OBSERVER:
         stat->observer = true;
         return 0;
@@ -149,6 +154,8 @@ static const char *conflict_in(const struct tare_stat *stat)
         return "--pin places a command that tare starts; use taskset for a running one";
     if (stat->target && (stat->runs > 1 || stat->observer || simulated))
         return "-r, --observer and simulation work on a command, not with -p, -t, -C or -a";
+    if (stat->per_thread && !stat->target)
+        return "--per-thread needs -p, -t, -C or -a";
     if (stat->interval_ms && (stat->runs > 1 || stat->observer || simulated))
         return "-I follows one real run: it does not go with -r, --observer or simulation";
     if (stat->observer && (simulated || stat->separator))

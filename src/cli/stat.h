@@ -12,7 +12,7 @@ struct tare_stat {
     enum tare_privilege bare;
     int64_t runs; /* 0 without -r */
     int64_t interval_ms;
-    bool observer;
+    bool observer, per_thread;
     const char *separator; /* -x */
     /* The option that names what to attach to, 'p', 't', 'C' or 'a', or 0; and its list. */
     int target;
@@ -48,6 +48,8 @@ void tare_series_end(struct tare_series *series, int64_t wanted);
 /* Shows a profile of one interval scope at once, and keeps it if a format has a place for it. */
 void tare_stat_interval(void *stat, struct tare_profile *interval);
 
+/* Whether this is one of the four counters that come with any -e, and -e did not name it. */
+bool tare_stat_is_unasked(const struct tare_stat *stat, const char *key);
 /* A scope's counters in the columns of `perf stat -x`. */
 void tare_stat_print_columns(const struct tare_stat *stat, const struct tare_scope *scope);
 /* The table of real and calibrated costs. */

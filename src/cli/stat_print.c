@@ -28,13 +28,12 @@ static const struct tare_metric *metric_beside(const struct tare_scope *scope,
     return NULL;
 }
 
-/* tare adds these four to any -e. Scripts written for perf expect the rows that they asked for. */
-static bool is_unasked(const struct tare_stat *stat, const struct tare_counter *counter)
+bool tare_stat_is_unasked(const struct tare_stat *stat, const char *key)
 {
     static const char *const always[] = {"wall-time", "user-time", "system-time", "peak-rss"};
-    for (size_t i = 0; stat->events && i < TARE_COUNT_OF(always); i++)
-        if (!strcmp(counter->key, always[i]))
-            return !strstr(stat->events, always[i]);
+    for (size_t i = 0; i < TARE_COUNT_OF(always); i++)
+        if (!strcmp(key, always[i]))
+            return !stat->events || !strstr(stat->events, always[i]);
     return false;
 }
 
@@ -106,8 +105,9 @@ static void print_row(const struct tare_stat *stat, const struct tare_scope *sco
 
 void tare_stat_print_columns(const struct tare_stat *stat, const struct tare_scope *scope)
 {
+    /* Scripts written for perf expect just the rows that they asked for. */
     for (size_t i = 0; i < scope->counter_count; i++)
-        if (!is_unasked(stat, scope->counters[i]))
+        if (!stat->events || !tare_stat_is_unasked(stat, scope->counters[i]->key))
             print_row(stat, scope, scope->counters[i]);
 }
 
@@ -131,6 +131,13 @@ static void print_interval_line(const struct tare_scope *scope, const struct tar
     free(key);
 }
 
+/* The report at the end says what is missing from the default set, once. */
+static bool is_worth_a_line(const struct tare_stat *stat, const struct tare_counter *counter)
+{
+    return !tare_stat_is_unasked(stat, counter->key) &&
+           (stat->events || counter->status != TARE_STATUS_UNAVAILABLE);
+}
+
 void tare_stat_interval(void *context, struct tare_profile *interval)
 {
     struct tare_stat *stat = context;
@@ -145,7 +152,7 @@ void tare_stat_interval(void *context, struct tare_profile *interval)
     if (stat->separator)
         tare_stat_print_columns(stat, scope);
     for (size_t i = 0; !stat->separator && is_text && i < scope->counter_count; i++)
-        if (strcmp(scope->counters[i]->key, "wall-time") != 0)
+        if (is_worth_a_line(stat, scope->counters[i]))
             print_interval_line(scope, scope->counters[i], stat->stream);
     fflush(stat->stream);
 }

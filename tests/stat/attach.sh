@@ -19,8 +19,10 @@ check_status 0 tare stat -p $server -e page-faults:u -o process.json -- sh -c "$
 check_json process.json "$faults"' | .covers == "process" and (.total | near(2000; 10))'
 check_status 3 tare stat -t $server -e page-faults:u -o thread.json -- sh -c "$request; exit 3"
 check_json thread.json "$faults"' | .covers == "thread" and (.total | near(1000; 10))'
-check_status 0 tare stat -p $server -o default.json -- sh -c "$request"
-check_json default.json "$faults"'.total | near(2000; 10)'
+check_status 0 tare stat -p $server --per-thread -o default.json -- sh -c "$request"
+check_json default.json "($faults"'.total | near(2000; 10)) and (.scopes[0] | .threads[0].tid == '$server' and
+  (.counters | .["page-faults:k"].total == null or
+   .["page-faults"].total == .["page-faults:u"].total + .["page-faults:k"].total))'
 
 # Without a command, until Ctrl-C.
 tare stat -p $server -I 20 -e page-faults:u -o until.json 2>live 8>&- &

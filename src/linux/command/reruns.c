@@ -1,32 +1,8 @@
 #include "linux/command/reruns.h"
 
+#include "profile/merge_counter.h"
+
 #include <string.h>
-
-static const void *copy_of(struct tare_profile *profile, const void *items, size_t count,
-                           size_t size)
-{
-    void *copy = count ? tare_profile_alloc(profile, count, size) : NULL;
-    return copy ? memcpy(copy, items, count * size) : NULL;
-}
-
-static void copy_numbers(struct tare_profile *profile, struct tare_counter *into,
-                         const struct tare_counter *from)
-{
-    struct tare_counter copy = *from;
-    copy.key = into->key;
-    copy.event = into->event;
-    copy.index = into->index;
-    copy.details = into->details;
-    copy.reason = tare_profile_text(profile, from->reason);
-    copy.bins =
-        (struct tare_bin *)copy_of(profile, from->bins, from->bin_count, sizeof *from->bins);
-    copy.bin_count = copy.bins ? from->bin_count : 0;
-    copy.samples = NULL;
-    copy.sample_count = 0;
-    *into = copy;
-    for (size_t i = 0; i < from->sample_count; i++)
-        tare_sample_add(profile, into, from->samples[i]);
-}
 
 /* One launch's totals, in the columns of `scope`. */
 static void add_window(struct tare_profile *profile, struct tare_scope *scope,
@@ -62,7 +38,7 @@ static void add_counters(struct tare_profile *profile, struct tare_scope *into,
         if (!counter)
             counter = tare_counter_add(profile, into, tare_counter_identity(counted));
         if (counter)
-            copy_numbers(profile, counter, counted);
+            tare_counter_copy(profile, counter, counted);
     }
 }
 
