@@ -1,0 +1,561 @@
+/* The report's tables of layers, operators, records and engines. */
+#include "formats/device_rows.h"
+#include "formats/timeline.h"
+#include "profile/layers.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_IN_ORDER = 100,
+    MOST_RANKED = 24,
+    MOST_OPERATORS = 10,
+    MOST_EXTRA_COUNTERS = 4,
+    BAR_CELLS = 10,
+    MOST_EXACT_BYTES = 100000000,
+};
+
+struct table {
+    struct tare_document *document;
+    struct tare_rows rows;
+    const char *title; /* of the run, when the profile has several */
+    enum tare_kind kind;
+    bool is_trace, is_device;
+    const struct tare_counter *extras[MOST_EXTRA_COUNTERS];
+    size_t extra_count;
+};
+
+/* One scope, or the sum of the scopes from `first` to `end`. */
+struct row {
+    const struct tare_scope *scope;
+    size_t first, end;
+    const char *label;
+    enum tare_style style;
+};
+
+typedef void row_writer(const struct table *table, const struct row *row);
+
+static int64_t total_of(const struct table *table, const struct row *row, const char *key)
+{
+    return tare_rows_sum(&table->rows, row->first, row->end, key);
+}
+
+static int64_t detail_of(const struct row *row, const char *key)
+{
+    return row->scope ? tare_detail_integer(row->scope->details, key) : TARE_ABSENT;
+}
+
+static double metric_of(const struct tare_scope *scope, const char *key)
+{
+    const struct tare_metric *metric = tare_metric_find(scope, key);
+    return metric ? metric->value : NAN;
+}
+
+static void put_text(const struct table *table, const struct row *row, const char *text)
+{
+    tare_table_cell(table->document, row->style, "%s", text ?: "");
+}
+
+static void put_detail(const struct table *table, const struct row *row, const char *key)
+{
+    put_text(table, row, row->scope ? tare_detail_text(row->scope->details, key) : NULL);
+}
+
+static void put_exact(const struct table *table, const struct row *row, int64_t value,
+                      enum tare_unit unit)
+{
+    put_text(table, row, tare_number_exact(value, unit).text);
+}
+
+static void put_counter(const struct table *table, const struct row *row, const char *key,
+                        enum tare_unit unit)
+{
+    const struct tare_counter *counter = tare_counter_find(row->scope, key);
+    struct tare_number number = tare_number_exact(total_of(table, row, key), unit);
+    if (counter && counter->status == TARE_STATUS_UNAVAILABLE)
+        put_text(table, row, "unavailable");
+    else if (counter && counter->status != TARE_STATUS_MEASURED)
+        tare_table_number(table->document, counter->status, number);
+    else
+        put_text(table, row, number.text);
+}
+
+/* Most of a trace's operators launch nothing, and zeros would hide the few that do. */
+static void put_unless_zero(const struct table *table, const struct row *row, const char *key,
+                            enum tare_unit unit)
+{
+    int64_t total = total_of(table, row, key);
+    put_exact(table, row, total ?: TARE_ABSENT, unit);
+}
+
+static void put_percent(const struct table *table, const struct row *row, double percent)
+{
+    put_text(table, row, tare_number_share(percent, 100).text);
+}
+
+static void put_bar(const struct table *table, double fraction)
+{
+    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    char bar[3 * BAR_CELLS + 1] = "", *end = bar;
+    long length = fraction > 0 ? lround(fmin(fraction, 1) * BAR_CELLS * 8) : 0;
+    for (long i = 0; i < length / 8; i++)
+        end = stpcpy(end, "█");
+    stpcpy(end, eighths[length % 8]);
+    tare_table_cell(table->document, TARE_STYLE_PLAIN, "%s", bar);
+}
+
+static const char *time_key(const struct table *table)
+{
+    return table->rows.time ? table->rows.time->key : "cycles";
+}
+
+static enum tare_unit time_unit(const struct table *table)
+{
+    return table->rows.time ? table->rows.time->unit : TARE_UNIT_CYCLES;
+}
+
+/* Firmware's layers are parts of the run. Where engines overlap, they are parts of their own sum.
+ */
+static double whole_time(const struct table *table)
+{
+    int64_t of_run = tare_layer_total(table->rows.run, time_key(table));
+    bool overlaps = table->is_device || table->is_trace;
+    return tare_real(overlaps || of_run == TARE_ABSENT ? table->rows.total : of_run);
+}
+
+static void put_share(const struct table *table, const struct row *row)
+{
+    put_percent(table, row,
+                100 * tare_real(total_of(table, row, time_key(table))) / whole_time(table));
+}
+
+static void put_time_bar(const struct table *table, const struct row *row)
+{
+    double time = row->scope ? tare_real(total_of(table, row, time_key(table))) : 0;
+    put_bar(table, time / table->rows.longest);
+}
+
+/* A trace's times count from the start of the run. */
+static void put_moment(const struct table *table, const struct row *row, int64_t time)
+{
+    const struct tare_scope *run = table->rows.run;
+    if (time != TARE_ABSENT && row->scope->clock == TARE_UNIT_NS && run &&
+        run->start != TARE_ABSENT)
+        put_text(table, row, tare_number((double)((__int128)time - run->start), TARE_UNIT_NS).text);
+    else
+        put_exact(table, row, time, TARE_UNIT_COUNT);
+}
+
+static void put_extent(const struct table *table, const struct row *row)
+{
+    put_moment(table, row, row->scope ? row->scope->start : TARE_ABSENT);
+    put_moment(table, row, row->scope ? row->scope->end : TARE_ABSENT);
+}
+
+static void put_busy(const struct table *table, const struct row *row)
+{
+    put_exact(table, row, tare_layer_total(row->scope, "busy"), time_unit(table));
+}
+
+static void put_device_row(const struct table *table, const struct row *row)
+{
+    const char *bound = row->scope ? tare_detail_text(row->scope->details, "bound") : NULL;
+    put_text(table, row, row->label);
+    put_extent(table, row);
+    put_busy(table, row);
+    put_counter(table, row, time_key(table), time_unit(table));
+    put_share(table, row);
+    put_time_bar(table, row);
+    tare_table_cell(table->document,
+                    bound && !strcmp(bound, "memory") ? TARE_STYLE_CAUTION : TARE_STYLE_PLAIN, "%s",
+                    bound ?: "");
+}
+
+static const char *const byte_keys[] = {"dram-read-bytes", "dram-write-bytes", "sram-read-bytes",
+                                        "sram-write-bytes"};
+
+static bool has_exact_bytes(const struct table *table)
+{
+    for (size_t i = 0; i < TARE_COUNT_OF(byte_keys); i++)
+        if (tare_layer_total(table->rows.run, byte_keys[i]) >= MOST_EXACT_BYTES)
+            return false;
+    return true;
+}
+
+static void put_memory_row(const struct table *table, const struct row *row)
+{
+    bool has_clock = tare_metric_find(table->rows.run, "dram-bandwidth");
+    bool is_total = !row->scope && row->end - row->first == table->rows.count;
+    const struct tare_scope *scope = is_total ? table->rows.run : row->scope;
+    put_text(table, row, row->label);
+    for (size_t i = 0; i < TARE_COUNT_OF(byte_keys); i++)
+        put_counter(table, row, byte_keys[i],
+                    has_exact_bytes(table) ? TARE_UNIT_COUNT : TARE_UNIT_BYTES);
+    double bandwidth = metric_of(scope, has_clock ? "dram-bandwidth" : "dram-bytes-per-cycle");
+    put_text(table, row, tare_number_ratio(bandwidth, "").text);
+    put_percent(table, row, metric_of(scope, "transfer-hidden"));
+}
+
+static void put_calls(const struct table *table, const struct row *row)
+{
+    double calls = 0;
+    for (size_t i = row->first; i < row->end; i++) {
+        const struct tare_scope *scope = table->rows.items[i];
+        int64_t own = tare_detail_integer(scope->details, "call_count");
+        calls += tare_real(own != TARE_ABSENT ? own : scope->count);
+    }
+    put_exact(table, row, tare_whole(calls), TARE_UNIT_COUNT);
+}
+
+static void put_per_run(const struct table *table, const struct row *row)
+{
+    const struct tare_counter *time = tare_counter_find(row->scope, time_key(table));
+    if (time && time->sample_count > 1)
+        tare_table_cell(table->document, row->style, "%s … %s",
+                        tare_number(time->spread.min, time->unit).text,
+                        tare_number(time->spread.max, time->unit).text);
+    else
+        put_text(table, row, NULL);
+}
+
+static void put_gpu_trace_row(const struct table *table, const struct row *row)
+{
+    double on_gpu = fmax(0, tare_real(total_of(table, row, "gpu-kernel-time"))) +
+                    fmax(0, tare_real(total_of(table, row, "gpu-copy-time")));
+    put_text(table, row, row->label);
+    put_calls(table, row);
+    put_text(
+        table, row,
+        tare_number(tare_real(total_of(table, row, time_key(table))) - on_gpu, TARE_UNIT_NS).text);
+    put_unless_zero(table, row, "gpu-kernels", TARE_UNIT_COUNT);
+    put_unless_zero(table, row, "gpu-kernel-time", TARE_UNIT_NS);
+    put_unless_zero(table, row, "gpu-copy-time", TARE_UNIT_NS);
+    put_share(table, row);
+    put_time_bar(table, row);
+}
+
+static bool has_nesting(const struct table *table)
+{
+    for (size_t i = 0; i < table->rows.shown; i++)
+        if (tare_layer_total(table->rows.items[i], "busy") >
+            tare_layer_total(table->rows.items[i], time_key(table)))
+            return true;
+    return false;
+}
+
+static void put_trace_row(const struct table *table, const struct row *row)
+{
+    put_text(table, row, row->label);
+    put_detail(table, row, "operator");
+    put_calls(table, row);
+    put_counter(table, row, time_key(table), time_unit(table));
+    put_share(table, row);
+    put_time_bar(table, row);
+    put_exact(table, row, has_nesting(table) ? tare_layer_total(row->scope, "busy") : TARE_ABSENT,
+              time_unit(table));
+    put_per_run(table, row);
+    put_exact(table, row, total_of(table, row, "output-bytes"), TARE_UNIT_BYTES);
+}
+
+static void put_operator_row(const struct table *table, const struct row *row)
+{
+    put_text(table, row, row->label);
+    int64_t layers = detail_of(row, "layers");
+    if (layers != TARE_ABSENT)
+        put_exact(table, row, layers, TARE_UNIT_COUNT);
+    else
+        put_calls(table, row);
+    put_counter(table, row, time_key(table), time_unit(table));
+    put_share(table, row);
+    put_time_bar(table, row);
+}
+
+/* Names repeat in firmware, so a layer goes by its place, as in the log. */
+static void put_plain_row(const struct table *table, const struct row *row)
+{
+    int64_t index = detail_of(row, "index");
+    if (index == TARE_ABSENT && row->scope && !table->rows.is_ranked)
+        index = (int64_t)row->first;
+    put_exact(table, row, index, TARE_UNIT_COUNT);
+    put_text(table, row, row->label);
+    put_counter(table, row, time_key(table), time_unit(table));
+    put_share(table, row);
+    put_time_bar(table, row);
+    for (size_t i = 0; i < table->extra_count; i++)
+        put_counter(table, row, table->extras[i]->key, table->extras[i]->unit);
+    put_per_run(table, row);
+}
+
+static void put_record_row(const struct table *table, const struct row *row)
+{
+    put_exact(table, row, detail_of(row, "sequence"), TARE_UNIT_COUNT);
+    put_text(table, row, row->label);
+    put_detail(table, row, "engine");
+    put_extent(table, row);
+    put_counter(table, row, time_key(table), time_unit(table));
+    put_detail(table, row, "layers");
+}
+
+static void put_engine_row(const struct table *table, const struct row *row)
+{
+    double utilisation = metric_of(row->scope, "utilisation");
+    put_text(table, row, row->label);
+    put_detail(table, row, "work");
+    put_busy(table, row);
+    put_percent(table, row, utilisation);
+    put_bar(table, utilisation / 100);
+    put_exact(table, row, detail_of(row, "gaps"), TARE_UNIT_COUNT);
+    put_exact(table, row, detail_of(row, "longest_gap"), time_unit(table));
+    put_moment(table, row, detail_of(row, "longest_gap_start"));
+    put_exact(table, row, detail_of(row, "records"), TARE_UNIT_COUNT);
+}
+
+static void put_row(const struct table *table, row_writer *writer, struct row row)
+{
+    tare_table_row(table->document);
+    writer(table, &row);
+}
+
+static void put_rest(const struct table *table, row_writer *writer)
+{
+    const struct tare_rows *rows = &table->rows;
+    double count = 0;
+    for (size_t i = rows->shown; i < rows->count; i++)
+        count += fmax(1, tare_detail_number(rows->items[i]->details, "gathered"));
+    char label[64];
+    snprintf(label, sizeof label, "%s more",
+             tare_number_exact(tare_whole(count), TARE_UNIT_COUNT).text);
+    put_row(table, writer, (struct row){NULL, rows->shown, rows->count, label, TARE_STYLE_FAINT});
+}
+
+static void put_rows(const struct table *table, row_writer *writer)
+{
+    const struct tare_rows *rows = &table->rows;
+    for (size_t i = 0, fused_from = 0, fused_to = 0; i < rows->shown; i++) {
+        if (i >= fused_to) {
+            fused_from = i;
+            fused_to = i + tare_rows_fusion(rows, i);
+        }
+        const struct tare_scope *scope = rows->items[i];
+        put_row(table, writer, (struct row){scope, i, i + 1, scope->name, TARE_STYLE_PLAIN});
+        if (i + 1 == fused_to)
+            put_row(table, writer,
+                    (struct row){NULL, fused_from, fused_to, "└ together", TARE_STYLE_FAINT});
+    }
+    if (rows->shown < rows->count)
+        put_rest(table, writer);
+}
+
+static void begin(const struct table *table, const char *heading, const char *columns,
+                  const char *header)
+{
+    tare_document_heading(table->document, "%s%s%s%s", heading, table->title ? " of " : "",
+                          table->title ?: "", table->rows.is_ranked ? ", longest first" : "");
+    tare_table_begin(table->document, columns);
+    tare_table_header(table->document, header);
+}
+
+static void put_table(const struct table *table, const char *heading, const char *columns,
+                      const char *header, row_writer *writer)
+{
+    begin(table, heading, columns, header);
+    put_rows(table, writer);
+    if (table->rows.count > 1 && writer != put_engine_row && writer != put_operator_row)
+        put_row(table, writer,
+                (struct row){NULL, 0, table->rows.count, "total", TARE_STYLE_STRONG});
+    tare_table_end(table->document);
+}
+
+static void put_memory(const struct table *table)
+{
+    const struct tare_scope *run = table->rows.run;
+    bool has_bytes = false, has_hidden = tare_metric_find(run, "transfer-hidden");
+    for (size_t i = 0; i < TARE_COUNT_OF(byte_keys); i++)
+        has_bytes |= tare_counter_find(run, byte_keys[i]) != NULL;
+    if (!has_bytes && !has_hidden)
+        return;
+
+    bool has_clock = tare_metric_find(run, "dram-bandwidth");
+    char header[96];
+    snprintf(header, sizeof header, "%s|DRAM read|DRAM write|SRAM read|SRAM write|%s|hidden",
+             tare_kind_names[table->kind], has_clock ? "GB/s" : "B/cycle");
+    put_table(table, has_bytes && has_exact_bytes(table) ? "Bytes moved" : "Transfers", "nrrrrrr",
+              header, put_memory_row);
+    bool has_bandwidth = tare_metric_find(run, "dram-bytes-per-cycle");
+    if (has_bandwidth || has_hidden)
+        tare_document_note(table->document, "%s%s%s%s",
+                           !has_bandwidth ? ""
+                           : has_clock    ? "GB/s"
+                                          : "B/cycle",
+                           has_bandwidth ? ": DRAM traffic while busy" : "",
+                           has_bandwidth && has_hidden ? "; " : "",
+                           has_hidden ? "hidden: transfer time behind compute" : "");
+}
+
+static void put_plain_layers(struct table *table)
+{
+    const struct tare_scope *first = table->rows.items[0];
+    for (size_t i = 0; i < first->counter_count && table->extra_count < MOST_EXTRA_COUNTERS; i++)
+        if (strcmp(first->counters[i]->key, time_key(table)) != 0)
+            table->extras[table->extra_count++] = first->counters[i];
+
+    char columns[16];
+    snprintf(columns, sizeof columns, "rnrrl%.*s", (int)table->extra_count + 1, "RRRRRRRR");
+    begin(table, "Layers", columns, "#|layer");
+    tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", time_key(table));
+    tare_table_cell(table->document, TARE_STYLE_FAINT, "share");
+    tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", "");
+    for (size_t i = 0; i < table->extra_count; i++)
+        tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", table->extras[i]->key);
+    tare_table_cell(table->document, TARE_STYLE_FAINT, "per run");
+    put_rows(table, put_plain_row);
+
+    int64_t outside = table->rows.run ? tare_run_outside_layers(table->rows.run) : TARE_ABSENT;
+    if (outside != TARE_ABSENT && outside != 0) {
+        struct row row = {.style = TARE_STYLE_FAINT};
+        tare_table_row(table->document);
+        put_text(table, &row, NULL);
+        put_text(table, &row, "in no layer");
+        put_exact(table, &row, outside, time_unit(table));
+        put_percent(table, &row, 100 * (double)outside / whole_time(table));
+    }
+    tare_table_end(table->document);
+}
+
+/* With every digit, to compare with the profiler that wrote the trace. */
+static void note_gpu(const struct table *table)
+{
+    int64_t kernels = tare_layer_total(table->rows.run, "gpu-kernels");
+    int64_t time = tare_layer_total(table->rows.run, "gpu-kernel-time");
+    char fraction[8] = "";
+    if (kernels <= 0 || time < 0)
+        return;
+    if (time % 1000)
+        snprintf(fraction, sizeof fraction, ".%03d", (int)(time % 1000));
+    tare_document_note(table->document, "%s GPU kernel%s took %s%s µs in all.",
+                       tare_number_exact(kernels, TARE_UNIT_COUNT).text, kernels == 1 ? "" : "s",
+                       tare_number_exact(time / 1000, TARE_UNIT_COUNT).text, fraction);
+}
+
+static bool uses_gpu(const struct table *table)
+{
+    return tare_counter_find(table->rows.run, "gpu-kernels") ||
+           tare_counter_find(table->rows.run, "gpu-copy-time");
+}
+
+static void put_layers(struct table *table)
+{
+    if (table->is_device) {
+        put_table(table, "Layers", "nrrrrrLl", "layer|start|end|busy|cycles|share||waits on",
+                  put_device_row);
+        tare_document_note(table->document,
+                           "busy: while any of its records ran; cycles: summed over engines");
+        put_memory(table);
+    } else if (table->is_trace && uses_gpu(table)) {
+        put_table(table, "Layers", "nrrrrrrL", "layer|calls|host|kernels|on GPU|copies|share|",
+                  put_gpu_trace_row);
+        tare_document_note(table->document, "Times leave out nested operators. GPU work is shown "
+                                            "with the one that launched it.");
+        note_gpu(table);
+    } else if (table->is_trace) {
+        put_table(table, "Layers", "nnrrrLRRR",
+                  "layer|operator|calls|own time|share||with nested|per run|output", put_trace_row);
+    } else {
+        put_plain_layers(table);
+    }
+}
+
+static void put_operators(const struct table *table)
+{
+    bool counts_layers = tare_detail_integer(table->rows.items[0]->details, "layers") >= 0;
+    char header[96];
+    snprintf(header, sizeof header, "%s|%s|%s|share|", uses_gpu(table) ? "name" : "operator",
+             counts_layers ? "layers" : "calls",
+             time_unit(table) == TARE_UNIT_NS ? "time" : time_key(table));
+    put_table(table, uses_gpu(table) ? "Kernels and copies" : "Operators", "nrrrL", header,
+              put_operator_row);
+}
+
+static void put_kind(struct table *table, bool is_only_kind)
+{
+    if (table->kind == TARE_KIND_LAYER)
+        put_layers(table);
+    if (table->kind == TARE_KIND_OPERATOR && (table->rows.count > 1 || is_only_kind))
+        put_operators(table);
+    if (table->kind == TARE_KIND_RECORD)
+        put_table(table, "Records", "Rnnrrrn",
+                  time_unit(table) == TARE_UNIT_NS ? "#|record|engine|start|end|own time|layer"
+                                                   : "#|record|engine|start|end|cycles|layers",
+                  put_record_row);
+    if (table->kind == TARE_KIND_ENGINE)
+        put_table(table, "Engines", "nlrrlrrRR",
+                  "engine|work|busy|utilised||gaps|longest|at|records", put_engine_row);
+    if (table->is_device &&
+        (table->kind == TARE_KIND_RECORD || (table->kind == TARE_KIND_ENGINE && is_only_kind)))
+        put_memory(table);
+    if (table->is_trace && table->kind == TARE_KIND_ENGINE && is_only_kind)
+        note_gpu(table);
+}
+
+static void note_gathered(const struct table *table)
+{
+    for (size_t i = 0; i < table->rows.count; i++) {
+        int64_t gathered = tare_detail_integer(table->rows.items[i]->details, "gathered");
+        if (gathered > 0)
+            tare_document_note(table->document,
+                               "The profile sums the %s shortest %ss as \"others\"; --max-rows "
+                               "keeps more apart.",
+                               tare_number_exact(gathered, TARE_UNIT_COUNT).text,
+                               tare_kind_names[table->kind]);
+    }
+}
+
+/* `first` is the first child of a run, or the first root. */
+static void put_tables(struct tare_document *document, const struct tare_scope *first,
+                       const char *title)
+{
+    static const enum tare_kind kinds[] = {TARE_KIND_LAYER, TARE_KIND_OPERATOR, TARE_KIND_RECORD,
+                                           TARE_KIND_ENGINE};
+    bool is_first = true;
+    for (size_t i = 0; first && i < TARE_COUNT_OF(kinds); i++) {
+        struct table table = {.document = document,
+                              .title = title,
+                              .kind = kinds[i],
+                              .is_device = tare_counter_find(first->parent, "engine-cycles"),
+                              .is_trace = tare_counter_find(first->parent, "engine-time")};
+        bool is_operator = table.kind == TARE_KIND_OPERATOR;
+        bool ranks = is_operator || (table.is_trace && table.kind == TARE_KIND_LAYER);
+        size_t most = !ranks ? MOST_IN_ORDER : is_operator ? MOST_OPERATORS : MOST_RANKED;
+        document->out_of_memory |= !tare_rows_choose(&table.rows, first, table.kind, most, ranks);
+        if (table.rows.shown < table.rows.count && table.rows.shown > MOST_RANKED)
+            table.rows.shown = MOST_RANKED;
+        if (table.rows.count) {
+            put_kind(&table, is_first);
+            note_gathered(&table);
+            is_first = false;
+        }
+        free(table.rows.items);
+    }
+    const char *ignored =
+        first && first->parent ? tare_detail_text(first->parent->details, "ignored_columns") : NULL;
+    if (ignored)
+        tare_document_paragraph(document, TARE_STYLE_FAINT, "Columns not read: %s.", ignored);
+}
+
+void tare_section_device(struct tare_document *document, const struct tare_profile *profile)
+{
+    size_t runs = 0;
+    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
+        runs += root->kind == TARE_KIND_COMMAND;
+
+    put_tables(document, profile->first_root, NULL);
+    for (size_t i = 0; i < profile->scope_count; i++) {
+        const struct tare_scope *scope = profile->scopes[i];
+        put_tables(document, scope->first_child, runs > 1 || scope->parent ? scope->name : NULL);
+    }
+    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
+        if (root->kind == TARE_KIND_COMMAND)
+            tare_draw_timeline(document, profile, root, runs > 1 ? root->name : NULL);
+    tare_draw_timeline(document, profile, NULL, NULL);
+}
