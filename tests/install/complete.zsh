@@ -2,7 +2,7 @@
 # Types each line and a tab into a real zsh whose fpath has FOLDER, and prints the lines it offers.
 zmodload zsh/zpty
 print -r -- "fpath=(${(q)1} \$fpath)"'
-    autoload compinit && compinit -uD
+    autoload compinit && compinit -u -D
     compadd() {
         local -a found
         [[ " $* " == *" -"[OAD]" "* ]] || { builtin compadd -A found "$@"; print -rl -- $found >>offered }
@@ -12,7 +12,7 @@ print -r -- "fpath=(${(q)1} \$fpath)"'
     zle -N offer && bindkey "^I" offer
     unsetopt auto_list' >setup.zsh
 : >offered
-TERM=dumb zpty shell zsh -fi
+TERM=xterm zpty shell zsh -fi
 zpty -w shell 'source setup.zsh; print ready-$((6 * 7))'
 zpty -r shell output '*ready-42*'
 for line in $@[2,-1]; do
