@@ -12,7 +12,9 @@ enum {
     PRIOR_WEIGHT = 8, /* makes an anytime interval tightest at some hundreds of pairs */
 };
 
-static const struct tare_change unknown = {.percent = NAN,
+static const struct tare_change unknown = {.before = NAN,
+                                           .after = NAN,
+                                           .percent = NAN,
                                            .low = NAN,
                                            .high = NAN,
                                            .difference = NAN,
@@ -85,6 +87,15 @@ static size_t sign_rank(size_t count, struct tare_change_options options)
     return rank;
 }
 
+/* Far out, where many comparisons share the error, the bound P(|T| > t) <= (1 + t²/df)^(-df/2) is
+ * close, safe and much quicker. */
+static double critical_t(double alpha, double freedom)
+{
+    if (alpha < 1e-5)
+        return sqrt(freedom * expm1(-2 * log(alpha) / freedom));
+    return tare_student_t(1 - alpha, freedom);
+}
+
 /* Of the mean. `step` is what a difference of one count would be: a few runs of a small count can
  * agree by luck, so they are taken to vary by half of it at least. */
 static struct interval student_interval(const double *values, size_t count, double step,
@@ -98,7 +109,7 @@ static struct interval student_interval(const double *values, size_t count, doub
         variance = fmax(variance, step * step / 4);
     /* These shares add up to alpha over every count at which the runs could have stopped. */
     double alpha = options.anytime ? options.alpha * LEAST_RUNS / (n * (n + 1)) : options.alpha;
-    double margin = tare_student_t(1 - alpha, n - 1) * sqrt(variance / n);
+    double margin = critical_t(alpha, n - 1) * sqrt(variance / n);
     return (struct interval){mean, mean - margin, mean + margin};
 }
 
@@ -111,6 +122,7 @@ static struct interval ranked_interval(double *values, size_t count, size_t rank
 static void set_from_differences(struct tare_change *change, struct interval differences,
                                  double baseline)
 {
+    change->before = baseline;
     change->difference = differences.middle;
     change->difference_low = differences.low;
     change->difference_high = differences.high;
@@ -123,6 +135,7 @@ static void set_from_differences(struct tare_change *change, struct interval dif
 
 static void set_from_log_ratios(struct tare_change *change, struct interval logs, double baseline)
 {
+    change->before = baseline;
     change->percent = 100 * expm1(logs.middle);
     change->low = 100 * expm1(logs.low);
     change->high = 100 * expm1(logs.high);
@@ -163,7 +176,7 @@ static double pairs_to_resolve(const struct tare_change *change, struct tare_cha
 }
 
 struct pairs {
-    double *before, *differences, *log_ratios;
+    double *before, *after, *differences, *log_ratios;
     size_t count;
     bool positive;
 };
@@ -182,6 +195,7 @@ static void estimate_ratio(struct tare_change *change, const struct pairs *pairs
         logs = student_interval(pairs->log_ratios, pairs->count, 1 / baseline, options);
     }
     set_from_log_ratios(change, logs, baseline);
+    change->after = tare_median(pairs->after, pairs->count);
 }
 
 /* Counts that are often zero have no ratios, and their median says little: use their mean. */
@@ -194,6 +208,7 @@ static void estimate_difference(struct tare_change *change, const struct pairs *
                              ? ranked_interval(pairs->differences, pairs->count, 1)
                              : student_interval(pairs->differences, pairs->count, 1, options),
                          mean_of(pairs->before, pairs->count));
+    change->after = mean_of(pairs->after, pairs->count);
 }
 
 static struct tare_change judge_pairs(const struct pairs *pairs, struct tare_change_options options)
@@ -221,15 +236,16 @@ static struct tare_change judge_pairs(const struct pairs *pairs, struct tare_cha
 struct tare_change tare_change_paired(const double *before, const double *after, size_t count,
                                       struct tare_change_options options)
 {
-    double *room = count ? calloc(count, 3 * sizeof *room) : NULL;
+    double *room = count ? calloc(count, 4 * sizeof *room) : NULL;
     if (!room)
         return unknown;
-    struct pairs pairs = {room, room + count, room + 2 * count, .positive = true};
+    struct pairs pairs = {room, room + count, room + 2 * count, room + 3 * count, .positive = true};
     for (size_t i = 0; i < count; i++) {
         if (isnan(before[i]) || isnan(after[i]))
             continue;
         pairs.positive = pairs.positive && before[i] > 0 && after[i] > 0;
         pairs.before[pairs.count] = before[i];
+        pairs.after[pairs.count] = after[i];
         pairs.differences[pairs.count] = after[i] - before[i];
         pairs.log_ratios[pairs.count++] = pairs.positive ? log(after[i] / before[i]) : 0;
     }
@@ -254,6 +270,25 @@ struct tare_change tare_change_of_samples(const struct tare_counter *before,
     struct tare_change change = tare_change_paired(values, values + count, count, options);
     free(values);
     return change;
+}
+
+struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_counter *counter)
+{
+    struct tare_runs runs = {.mean = counter->spread.mean, .stddev = counter->spread.stddev};
+    const struct tare_scope *counted =
+        scope->kind == TARE_KIND_FUNCTION && scope->parent ? scope->parent : scope;
+    double count = counted->count > 0 ? (double)counted->count : 1;
+    if (isnan(runs.mean) && counter->total != TARE_ABSENT)
+        runs.mean = (double)counter->total / count;
+    if (counter->sample_count) {
+        runs.samples = counter->samples;
+        runs.count = (int64_t)counter->sample_count;
+    } else {
+        runs.count = scope->kind == TARE_KIND_COMMAND ? scope->count : 1;
+    }
+    if (counter->low != TARE_ABSENT && counter->high != TARE_ABSENT)
+        runs.estimate_error = ((double)counter->high - (double)counter->low) / (2 * 1.96 * count);
+    return runs;
 }
 
 static double variance_between_stretches(const struct tare_runs *runs)
@@ -294,12 +329,12 @@ static double unpaired_margin(const struct tare_runs *before, const struct tare_
         return NAN;
     double a = variance_of_mean(before, options.drifts);
     double b = variance_of_mean(after, options.drifts);
-    if (a + b == 0)
-        return 0;
+    if (!(a + b > 0))
+        return a + b;
     double freedom = (a + b) * (a + b) /
                      (a * a / degrees_of_freedom(before, options.drifts) +
                       b * b / degrees_of_freedom(after, options.drifts));
-    return tare_student_t(1 - options.alpha, fmax(freedom, 1)) * sqrt(a + b);
+    return critical_t(options.alpha, fmax(freedom, 1)) * sqrt(a + b);
 }
 
 struct tare_change tare_change_unpaired(const struct tare_runs *before,
@@ -314,6 +349,7 @@ struct tare_change tare_change_unpaired(const struct tare_runs *before,
     if (verdict_only)
         margin = 0;
     change.method = TARE_METHOD_UNPAIRED;
+    change.after = after->mean;
     set_from_differences(&change,
                          (struct interval){difference, difference - margin, difference + margin},
                          before->mean);
@@ -337,6 +373,8 @@ struct tare_comparison *tare_change_record(struct tare_profile *profile, struct 
     comparison->high = change->high;
     comparison->verdict = change->verdict;
     struct tare_detail **details = &comparison->details;
+    tare_detail_set_number(profile, details, "before", change->before);
+    tare_detail_set_number(profile, details, "after", change->after);
     tare_detail_set_number(profile, details, "difference", change->difference);
     if (change->method != TARE_METHOD_NONE)
         tare_detail_set_text(profile, details, "method", tare_method_names[change->method]);

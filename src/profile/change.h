@@ -26,6 +26,7 @@ struct tare_change_options {
 
 /* What is undefined is NAN: percentages of a baseline that is not above zero, for one. */
 struct tare_change {
+    double before, after; /* medians where the change is of ratios, else means */
     double percent, low, high;
     double difference, difference_low, difference_high; /* in the counter's unit */
     enum tare_verdict verdict;
@@ -50,11 +51,13 @@ struct tare_runs {
     const int64_t *samples; /* `count` of them in order, or NULL */
     double estimate_error;  /* the standard error of a mean that is an estimate, or 0 */
 };
+/* The mean is for each run or call. Calls of one process are not runs: they count as one. */
+struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_counter *counter);
 struct tare_change tare_change_unpaired(const struct tare_runs *before,
                                         const struct tare_runs *after,
                                         struct tare_change_options options);
 
-/* Adds a comparison, with the details "difference", "method", "pairs" and "pairs_needed". */
+/* Adds a comparison, with the rest of the change as its details. */
 struct tare_comparison *tare_change_record(struct tare_profile *profile, struct tare_scope *scope,
                                            struct tare_scope *baseline, const char *counter,
                                            const struct tare_change *change);
