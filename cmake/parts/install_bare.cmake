@@ -1,5 +1,8 @@
 # The firmware files are compiled by the firmware's own build, so they are installed as source: one
 # folder, laid out as in the repository, to copy or to add_subdirectory(.../src/bare).
+if(NOT TARE_INSTALL)
+  return()
+endif()
 set(firmware_folder ${CMAKE_INSTALL_DATADIR}/tare/firmware)
 install(DIRECTORY src/bare DESTINATION ${firmware_folder}/src)
 install(FILES src/core/histogram.h src/core/overhead.h DESTINATION ${firmware_folder}/src/core)
