@@ -37,8 +37,9 @@ static void grow(size_t bytes)
 static void peak_rss_is_the_commands_own(void **state)
 {
     (void)state;
-    char path[4096];
-    snprintf(path, sizeof path, "%s/programs/stat_tiny", getenv("TARE_BUILD"));
+    char path[4096] = "/usr/bin/stat_tiny"; /* in the guest */
+    if (getenv("TARE_BUILD"))
+        snprintf(path, sizeof path, "%s/programs/stat_tiny", getenv("TARE_BUILD"));
     if (access(path, X_OK) != 0)
         skip();
     /* The kernel keeps the size in batches of 32 pages or more for each CPU. */
@@ -75,9 +76,10 @@ static void variables_are_added_and_replaced(void **state)
     (void)state;
     setenv("KEPT", "1", 1);
     setenv("KEPT_NOT", "2", 1);
-    struct tare_launch launch = launch_of((char *[]){"printenv", "KEPT", "KEPT_NOT", "NEW", NULL});
+    struct tare_launch launch = launch_of(
+        (char *[]){"sh", "-c", "tr '\\0' '\\n' </proc/$$/environ | grep -E '^(KEPT|NEW)'", NULL});
     launch.environment = (char *[]){"NEW=3", "KEPT_NOT=4", "NEW=5", NULL};
-    assert_string_equal(output_of(launch), "1\n4\n5\n");
+    assert_string_equal(output_of(launch), "KEPT=1\nKEPT_NOT=4\nNEW=5\n");
 }
 
 static void a_command_can_lead_its_own_group(void **state)

@@ -32,25 +32,25 @@ interrupt() {
 }
 
 cat >family <<'END'
-sleep 300 & echo $! >>pids
-setsid sh -c 'sleep 300 & echo $! >>pids'
+sleep 60 & echo $! >>pids
+setsid sh -c 'sleep 60 & echo $! >>pids'
 echo $$ >>pids
-exec sleep 300
+exec sleep 60
 END
 interrupt INT 3 130 sh family
 check_json run.json 'finding("interrupted") and .scopes[0].counters["wall-time"].status == "measured"'
 interrupt TERM 3 143 sh family
 
 # A command may finish its own way. One that will not is killed.
-interrupt INT 1 4 sh -c "trap 'exit 4' INT; echo \$\$ >>pids; sleep 300 & wait"
-interrupt INT 1 137 sh -c "trap '' INT; echo \$\$ >>pids; exec sleep 300"
+interrupt INT 1 4 sh -c "trap 'exit 4' INT; echo \$\$ >>pids; sleep 60 & wait"
+interrupt INT 1 137 sh -c "trap '' INT; echo \$\$ >>pids; exec sleep 60"
 
 # The run that was cut short is left out.
-interrupt INT 3 130 -r 10 sh -c "echo \$\$ >>pids; [ \$(wc -l <pids) -lt 3 ] || exec sleep 300"
+interrupt INT 3 130 -r 10 sh -c "echo \$\$ >>pids; [ \$(wc -l <pids) -lt 3 ] || exec sleep 60"
 check_json run.json '.scopes[0].count == 2'
 check_text err 'covers 2 of 10 runs'
 
-interrupt KILL 1 137 sh -c "echo \$\$ >>pids; exec sleep 300"
+interrupt KILL 1 137 sh -c "echo \$\$ >>pids; exec sleep 60"
 
 # Typed at a terminal, Ctrl-C reaches the command once, not again through tare.
 command -v script >/dev/null || exit 0
@@ -58,8 +58,8 @@ rm pids
 cat >typed <<'END'
 trap 'echo got >>heard' INT
 echo $$ >>pids
-sleep 300 & wait
-sleep 0.3 & wait
+sleep 60 & wait
+sleep 0.3 & wait $!
 END
 {
   await has_lines pids 1
