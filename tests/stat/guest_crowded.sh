@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Another process holds five of the six general counters.
+# Another process holds five of the six general counters, or two.
 # shellcheck source=tests/check.sh
 . "$TARE_SOURCE/tests/check.sh"
 
@@ -13,6 +13,8 @@ tare stat -o default.json stat_tiny
 tare stat -o regions.json stat_work known 10
 END
   perf stat -a -e instructions:D,instructions:D,instructions:D,instructions:D,instructions:D sh crowded
+  perf stat -a -e instructions:D,instructions:D sh -c "
+    tare stat -o roomy.json stat_tiny; tare stat -o shrunk.json stat_work known 10"
 ' >out 2>err || { status=$?; cat err >&2; exit $status; }
 
 check_json repeated.json '[.scopes[0].counters["a", "b"]] |
@@ -23,3 +25,8 @@ check_json default.json '.scopes[0].counters | (.["instructions:u"].total | near
   all(.[]; .status != "estimated")'
 check_json regions.json 'scope("long").count == 10 and all(.scopes[].counters[]; .status != "estimated") and
   .scopes[0].counters["instructions:u"].status == "measured"'
+
+# Five counters hold the four defaults, but not two more for regions.
+check_json roomy.json '[.scopes[0].counters["instructions", "cycles"].status] == ["measured", "measured"]'
+check_json shrunk.json '(.scopes[0].counters | .instructions.status == "measured" and .cycles == null and
+  .["cycles:k"] == null) and (scope("long").counters["cycles:u"].mean | near(20001; 4))'

@@ -49,6 +49,11 @@ int tare_interrupted(void)
     return first_signal;
 }
 
+void tare_interrupts_forget(void)
+{
+    first_signal = signal_count = typed = 0;
+}
+
 int tare_interrupt_count(void)
 {
     return signal_count;

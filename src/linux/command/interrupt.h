@@ -9,6 +9,8 @@ void tare_interrupts_catch(void);
 
 /* The first such signal, or 0. It stays set, and no command starts after it. */
 int tare_interrupted(void);
+/* Lets commands start again, to clean up. */
+void tare_interrupts_forget(void);
 int tare_interrupt_count(void);
 /* The terminal sends its signals to a whole process group, so the command has had this one. */
 bool tare_interrupt_was_typed(void);
