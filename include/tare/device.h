@@ -54,7 +54,7 @@ struct tare_fold_options {
     enum tare_level level; /* what gets a row; engines always do */
     int64_t total_cycles;  /* the run as the device counted it; by default the records' span */
     double clock_hz;       /* adds times and bandwidths in GB/s */
-    size_t max_rows;       /* past this many (20,000), the smallest rows are summed in one */
+    size_t max_rows;       /* past this many (10,000), the smallest rows are summed in one */
 };
 
 TARE_API int tare_device_new(struct tare_device **device);

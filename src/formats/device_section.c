@@ -393,6 +393,18 @@ static void put_memory(const struct table *table)
                            has_hidden ? "hidden: transfer time behind compute" : "");
 }
 
+static void put_remainder(const struct table *table, const char *label, int64_t time)
+{
+    const struct row row = {.style = TARE_STYLE_FAINT};
+    if (time == TARE_ABSENT || time == 0)
+        return;
+    tare_table_row(table->document);
+    put_text(table, &row, NULL);
+    put_text(table, &row, label);
+    put_exact(table, &row, time, time_unit(table));
+    put_percent(table, &row, 100 * (double)time / whole_time(table));
+}
+
 static void put_plain_layers(struct table *table)
 {
     const struct tare_scope *first = table->rows.items[0];
@@ -411,14 +423,11 @@ static void put_plain_layers(struct table *table)
     tare_table_cell(table->document, TARE_STYLE_FAINT, "per run");
     put_rows(table, put_plain_row);
 
-    int64_t outside = table->rows.run ? tare_run_outside_layers(table->rows.run) : TARE_ABSENT;
-    if (outside != TARE_ABSENT && outside != 0) {
-        struct row row = {.style = TARE_STYLE_FAINT};
-        tare_table_row(table->document);
-        put_text(table, &row, NULL);
-        put_text(table, &row, "in no layer");
-        put_exact(table, &row, outside, time_unit(table));
-        put_percent(table, &row, 100 * (double)outside / whole_time(table));
+    const struct tare_counter *whole = tare_counter_find(table->rows.run, time_key(table));
+    if (whole) {
+        put_remainder(table, "probes", whole->breakdown.probes);
+        put_remainder(table, table->rows.run->parent ? "its own" : "in no layer",
+                      tare_run_outside_layers(table->rows.run));
     }
     tare_table_end(table->document);
 }
@@ -436,6 +445,10 @@ static void note_gpu(const struct table *table)
     tare_document_note(table->document, "%s GPU kernel%s took %s%s µs in all.",
                        tare_number_exact(kernels, TARE_UNIT_COUNT).text, kernels == 1 ? "" : "s",
                        tare_number_exact(time / 1000, TARE_UNIT_COUNT).text, fraction);
+    double hidden = metric_of(table->rows.run, "transfer-hidden");
+    if (isfinite(hidden))
+        tare_document_note(table->document, "%s of the time in copies was hidden behind kernels.",
+                           tare_number_share(hidden, 100).text);
 }
 
 static bool uses_gpu(const struct table *table)
@@ -455,8 +468,9 @@ static void put_layers(struct table *table)
     } else if (table->is_trace && uses_gpu(table)) {
         put_table(table, "Layers", "nrrrrrrL", "layer|calls|host|kernels|on GPU|copies|share|",
                   put_gpu_trace_row);
-        tare_document_note(table->document, "Times leave out nested operators. GPU work is shown "
-                                            "with the one that launched it.");
+        tare_document_note(
+            table->document,
+            "Nested operators are not counted twice. GPU work is with its launcher.");
         note_gpu(table);
     } else if (table->is_trace) {
         put_table(table, "Layers", "nnrrrLRRR",
@@ -473,8 +487,12 @@ static void put_operators(const struct table *table)
     snprintf(header, sizeof header, "%s|%s|%s|share|", uses_gpu(table) ? "name" : "operator",
              counts_layers ? "layers" : "calls",
              time_unit(table) == TARE_UNIT_NS ? "time" : time_key(table));
-    put_table(table, uses_gpu(table) ? "Kernels and copies" : "Operators", "nrrrL", header,
-              put_operator_row);
+    const char *heading = "Operators";
+    if (uses_gpu(table))
+        heading = tare_detail_text(table->rows.run->first_child->details, "operator")
+                      ? "Operators, kernels and copies"
+                      : "Kernels and copies";
+    put_table(table, heading, "nrrrL", header, put_operator_row);
 }
 
 static void put_kind(struct table *table, bool is_only_kind)
@@ -490,7 +508,7 @@ static void put_kind(struct table *table, bool is_only_kind)
                   put_record_row);
     if (table->kind == TARE_KIND_ENGINE)
         put_table(table, "Engines", "nlrrlrrRR",
-                  "engine|work|busy|utilised||gaps|longest|at|records", put_engine_row);
+                  "engine|work|busy|utilised||idle gaps|longest|at|records", put_engine_row);
     if (table->is_device &&
         (table->kind == TARE_KIND_RECORD || (table->kind == TARE_KIND_ENGINE && is_only_kind)))
         put_memory(table);

@@ -9,10 +9,12 @@
 #include <string.h>
 
 enum {
-    DEFAULT_MAX_ROWS = 20000,
+    DEFAULT_MAX_ROWS = 10000,
     /* A fused record is a call of each of its layers. Past this many, engines hold the calls, so
      * that there is only one for each record. */
     MAX_SHARED_CALLS = 250000,
+    /* Past this many layers their names fill the memory, and calls keep only their times. */
+    MAX_LAYERS_WITH_CALL_VALUES = 500000,
     /* Rows times runs. Past it, and twice the records, samples would be nearly all zeros. */
     MAX_SAMPLES = 100000,
 };
@@ -59,6 +61,8 @@ static struct tare_members keys_of(const struct tare_fold *fold, const struct vi
         only->layer = index;
     else if (view->kind == TARE_KIND_ENGINE)
         only->layer = record->engine;
+    else if (record->work == TARE_WORK_HOST && record->layers == TARE_NO_NAME)
+        only->layer = TARE_NO_NAME; /* a call of the GPU's runtime, outside any operator */
     else
         only->layer = record->name;
     keys.count = only->layer != TARE_NO_NAME;
@@ -129,12 +133,18 @@ static int by_name(const void *left, const void *right, void *table)
     return strverscmp(tare_name_text(table, a->key), tare_name_text(table, b->key));
 }
 
+static bool calls_are_bare(const struct tare_fold *fold)
+{
+    return fold->device->layers.count > MAX_LAYERS_WITH_CALL_VALUES;
+}
+
+/* A call has room for the counters that its scope has by then. */
 static uint32_t add_row(struct tare_fold *fold, struct view *view, struct tare_scope *run,
                         const char *name)
 {
     struct tare_scope *scope = tare_scope_add(fold->profile, run, view->kind, name);
     view->rows[view->row_count].scope = scope;
-    if (scope)
+    if (scope && !calls_are_bare(fold))
         tare_fold_add_counters(fold, scope);
     return (uint32_t)view->row_count++;
 }
@@ -236,11 +246,11 @@ static void add_call(struct tare_fold *fold, const struct tare_fold_row *row,
     call->start = record->start;
     call->end = record->end;
     call->track = tare_fold_text(fold, &device->engines, record->engine);
-    if (row->scope->kind == TARE_KIND_ENGINE || row->gathered)
+    if ((row->scope->kind == TARE_KIND_ENGINE || row->gathered) && !calls_are_bare(fold))
         call->name = tare_fold_text(fold, &device->layers, layer);
     if (!call->name && (row->scope->kind != TARE_KIND_RECORD || row->gathered))
         call->name = tare_fold_text(fold, &device->names, record->name);
-    for (size_t i = 0, place = 0; i < device->amount_count; i++)
+    for (size_t i = 0, place = 0; place < call->values.count; i++)
         if (device->counted >> i & 1)
             call->values.values[place++] = share[i];
 }
@@ -279,6 +289,8 @@ static bool fold_view(struct tare_fold *fold, struct tare_scope *run, enum tare_
     for (size_t i = 0; done && i < fold->device->record_count; i++)
         add_record(fold, &view, i);
     for (size_t i = 0; i < view.row_count; i++) {
+        if (done && calls_are_bare(fold))
+            tare_fold_add_counters(fold, view.rows[i].scope);
         if (done)
             tare_fold_finish_row(fold, &view.rows[i]);
         free(view.rows[i].samples);
@@ -374,6 +386,9 @@ int tare_device_fold_into(struct tare_device *device, const struct tare_fold_opt
 {
     if (device->record_count == 0)
         return tare_fail(EINVAL, "there are no records");
+    tare_name_table_shrink(&device->layers);
+    tare_name_table_shrink(&device->fusions);
+    tare_name_table_shrink(&device->names);
     tare_device_sort(device);
 
     struct tare_fold fold = {

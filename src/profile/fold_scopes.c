@@ -277,7 +277,7 @@ void tare_fold_finish_row(struct tare_fold *fold, struct tare_fold_row *row)
     if (scope->kind == TARE_KIND_LAYER)
         describe_layer(fold, row);
     if (scope->kind == TARE_KIND_LAYER && is_trace && !fold->run_count && !fold->has_launches &&
-        scope->call_count && scope->counter_count)
+        scope->call_count && scope->calls->values.count)
         spread_over_calls(fold, scope);
 }
 

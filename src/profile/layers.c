@@ -36,6 +36,9 @@ int64_t tare_run_outside_layers(const struct tare_scope *run)
     if (busy != TARE_ABSENT)
         return rest;
 
+    if (time->breakdown.probes != TARE_ABSENT &&
+        __builtin_sub_overflow(rest, time->breakdown.probes, &rest))
+        return TARE_ABSENT;
     bool has_layers = false;
     for (const struct tare_scope *layer = run->first_child; layer; layer = layer->next_sibling) {
         int64_t total = tare_layer_total(layer, time->key);
@@ -56,6 +59,12 @@ struct tare_number tare_layer_duration(int64_t value, enum tare_unit unit)
     snprintf(with_unit.text, sizeof with_unit.text, "%.30s %s%s", number.text,
              unit == TARE_UNIT_TICKS ? "tick" : "cycle", value == 1 ? "" : "s");
     return with_unit;
+}
+
+static struct tare_number share_of(int64_t part, int64_t whole)
+{
+    return (double)part < 0.001 * (double)whole ? (struct tare_number){"under 0.1%"}
+                                                : tare_number_share((double)part, tare_real(whole));
 }
 
 static void find_overlap(struct tare_profile *profile, struct tare_scope *run,
@@ -93,12 +102,11 @@ static void find_unclassified(struct tare_profile *profile, struct tare_scope *r
         int64_t total = tare_layer_total(row, time->key);
         if (tare_detail_integer(row->details, "unclassified") != 1 || total <= 0)
             continue;
-        tare_finding_add(
-            profile, "unattributed", TARE_SEVERITY_NOTE, run,
-            "See the records with --level record.",
-            "Records of no layer took %s (%s), and are in the row \"%s\".",
-            tare_layer_duration(total, time->unit).text,
-            tare_number_share((double)total, tare_real(tare_run_engine_time(run))).text, row->name);
+        tare_finding_add(profile, "unattributed", TARE_SEVERITY_NOTE, run,
+                         "See the records with --level record.",
+                         "Records of no layer took %s (%s), and are in the row \"%s\".",
+                         tare_layer_duration(total, time->unit).text,
+                         share_of(total, tare_run_engine_time(run)).text, row->name);
     }
 }
 
@@ -131,10 +139,7 @@ static void find_time_outside(struct tare_profile *profile, struct tare_scope *r
                                      "layers. Faster layers will not shorten it.",
                          "Of the run's %s, %s (%s) passed in no %s.", total.text,
                          tare_layer_duration(outside, time->unit).text,
-                         (double)outside < 0.001 * (double)time->total
-                             ? "under 0.1%"
-                             : tare_number_share((double)outside, (double)time->total).text,
-                         on_device ? "record" : "layer");
+                         share_of(outside, time->total).text, on_device ? "record" : "layer");
 }
 
 void tare_layers_audit(struct tare_profile *profile, struct tare_scope *run)

@@ -15,7 +15,7 @@ int64_t tare_layer_total(const struct tare_scope *scope, const char *key);
 /* What all of a run's records add up to, whichever engine they ran on; or TARE_ABSENT. */
 int64_t tare_run_engine_time(const struct tare_scope *run);
 
-/* How much of a run's time passed in no layer or record; or TARE_ABSENT. */
+/* How much of a run's time passed in no layer, record or probe; or TARE_ABSENT. */
 int64_t tare_run_outside_layers(const struct tare_scope *run);
 
 /* "1,060 cycles" or "81.0 µs". */

@@ -39,7 +39,9 @@ static uint32_t hash_of(const unsigned char *bytes, size_t size)
 
 static bool grow_slots(struct tare_name_table *table)
 {
-    size_t count = table->slot_count ? 2 * table->slot_count : 64;
+    size_t count = 64;
+    while (count <= 2 * table->count)
+        count *= 2;
     uint32_t *slots = calloc(count, sizeof *slots);
     if (!slots)
         return false;
@@ -86,6 +88,13 @@ uint32_t tare_name_number(struct tare_name_table *table, const void *bytes, size
         return TARE_NO_NAME;
     table->slots[slot] = (uint32_t)table->count;
     return (uint32_t)table->count - 1;
+}
+
+void tare_name_table_shrink(struct tare_name_table *table)
+{
+    free(table->slots);
+    table->slots = NULL;
+    table->slot_count = 0;
 }
 
 void tare_name_table_free(struct tare_name_table *table)

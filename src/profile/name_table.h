@@ -22,6 +22,8 @@ struct tare_name_table {
 
 /* Gives a number below 2^31, or TARE_NO_NAME when memory runs out. */
 uint32_t tare_name_number(struct tare_name_table *table, const void *bytes, size_t size);
+/* Gives back the memory that only adding needs. Adding makes it again. */
+void tare_name_table_shrink(struct tare_name_table *table);
 void tare_name_table_free(struct tare_name_table *table);
 
 /* NUL-terminated and aligned to 8 bytes. It moves when a name is added. */
