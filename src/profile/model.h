@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <tare/api.h>
+#include <tare/profile.h>
 
 #define TARE_FORMAT_VERSION 1
 #define TARE_ABSENT INT64_MIN
@@ -208,7 +208,6 @@ struct tare_profile {
 #define TARE_NO_SPREAD ((struct tare_spread){NAN, NAN, NAN, NAN, NAN, NAN})
 
 struct tare_profile *tare_profile_new(void);
-TARE_API void tare_profile_free(struct tare_profile *profile);
 
 /* Zeroed memory and text that live as long as the profile. Text is "" if memory ran out. */
 void *tare_profile_alloc(struct tare_profile *profile, size_t count, size_t size);

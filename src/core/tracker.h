@@ -1,0 +1,147 @@
+/* One thread's regions: turns its begins and ends, each with a reading of every counter, into a
+ * tree of tallies that are net of the probes. Freestanding.
+ *
+ * A counter is a "lane" here, and lane 0 is the clock where there is one. Set `allocator`, `lanes`,
+ * `live` and any hooks in a zeroed tracker, then call tare_tracker_start(). */
+#pragma once
+
+#include "core/overhead.h"
+#include "core/tally.h"
+
+enum { TARE_MAX_LANES = 64, TARE_MAX_DEPTH = 256, TARE_MAX_NODES = 1 << 17 };
+
+/* A tag is a region's identity, any multiple of 8 but 0, plus these. An end repeats its begin's. */
+enum {
+    TARE_TAG_END = 1,
+    TARE_TAG_SAMPLED = 2, /* chosen at random to stand for skipped calls */
+    TARE_TAG_SKIPPED = 4, /* has no readings */
+    TARE_TAG_FLAGS = 7,
+};
+
+enum { TARE_MARK_PREEMPTED = 1, TARE_MARK_MIGRATED = 2 };
+
+/* A long call's count, scaled up from the part of it that was counted. */
+struct tare_scaled {
+    int64_t total, low, high;
+    double coverage;
+};
+
+/* The calls of a lane that were not all read. Calls of one turn are alike, so the error of an
+ * estimate comes from the differences between turns. */
+struct tare_partial {
+    struct tare_tally sampled;
+    int64_t turn, turn_calls, turns;
+    double turn_sum, sum_squares, sum_products,
+        call_squares;    /* the last three over finished turns */
+    int64_t missed_time; /* lane 0, over the calls that only this lane missed */
+    int64_t scaled_calls;
+    struct tare_scaled scaled; /* sums over those */
+};
+
+struct tare_lane {
+    struct tare_tally exact;
+    int64_t removed; /* beyond the nominal overhead and the node's `nested` */
+    struct tare_partial *partial;
+    int64_t start, paused; /* of the open call */
+};
+
+/* A region under one parent. Recursion makes a new node at each depth, so it is open at most once.
+ */
+struct tare_node {
+    uint64_t tag;
+    struct tare_node *parent, *same_hash;
+    int64_t calls, next_observed;
+    const int64_t *begin; /* the open call's record, while that is still in the log */
+    int64_t start_pairs, nested;
+
+    struct tare_node *next; /* in order of creation */
+    int index, depth;
+    int64_t start_skips;
+    uint64_t counting; /* the lanes that have counted throughout the open call */
+    unsigned flags, marks;
+    int64_t preempted, migrated, unclosed, stray;
+    int64_t last_observed;
+    struct tare_tally *ratios; /* the observer's */
+    struct tare_lane lanes[];
+};
+
+struct tare_lane_cost {
+    struct tare_overhead probe;
+    int64_t skipped_pair;
+    int64_t nominal; /* the first `probe.inside` set */
+    int64_t spent;   /* by probes, up to the pairs that are settled */
+};
+
+/* A finished call, as an observer sees it. */
+struct tare_closed_call {
+    int64_t start, end; /* lane 0, as read */
+    uint64_t counted;
+    const int64_t *net;
+};
+
+struct tare_tracker {
+    struct tare_allocator *allocator;
+    int lanes;
+    uint64_t live;     /* the lanes that count now */
+    uint64_t rotating; /* the lanes that take turns */
+    int64_t turn;      /* raise it when other lanes become live */
+    int inherited;     /* regions open before tracking began, whose ends are no mistake */
+    /* Sees a call when node->calls passes node->next_observed, which it then moves on. */
+    void (*observe)(struct tare_tracker *tracker, struct tare_node *node,
+                    const struct tare_closed_call *call);
+    /* Offered each lane that missed part of the call now ending. Its result still holds the probes.
+     */
+    bool (*scale)(struct tare_tracker *tracker, const struct tare_node *node, int lane,
+                  const int64_t *readings, struct tare_scaled *scaled);
+    void *context;
+
+    struct tare_node *root, *last, *current;
+    struct tare_node **table;
+    unsigned table_shift;
+    int node_count;
+    int64_t pairs, skips, settled_pairs, settled_skips;
+    int64_t untracked,
+        untracked_depth; /* calls past a limit, which count as part of their parent */
+    uint64_t calibrated;
+    bool costs_vary;
+    struct tare_lane_cost *costs;
+};
+
+static inline uint64_t tare_all_lanes(int lanes)
+{
+    return lanes >= 64 ? UINT64_MAX : ((uint64_t)1 << lanes) - 1;
+}
+
+/* False if memory ran out. */
+bool tare_tracker_start(struct tare_tracker *tracker);
+
+/* What probes add to a lane from now on. */
+void tare_tracker_set_cost(struct tare_tracker *tracker, int lane, struct tare_overhead probe,
+                           int64_t skipped_pair);
+
+/* A begin or an end. Readings only ever rise, from any origin. */
+void tare_tracker_event(struct tare_tracker *tracker, uint64_t tag, const int64_t *readings);
+
+/* The same for a log of records, each a tag and its readings, up to the first tag of 0, whose place
+ * it gives. It clears each tag when done with it, so that another reader can take over at any
+ * point. */
+int64_t *tare_tracker_fold(struct tare_tracker *tracker, int64_t *record);
+
+/* Work of tare's own since the last event: it is taken off every open call. */
+void tare_tracker_pause(struct tare_tracker *tracker, const int64_t *cost);
+
+/* Since the last event the thread was preempted or migrated, or `lost` lanes stopped for a while.
+ */
+void tare_tracker_disturb(struct tare_tracker *tracker, unsigned marks, uint64_t lost);
+
+/* The thread is gone: its open calls will never end. */
+void tare_tracker_abandon(struct tare_tracker *tracker);
+
+/* Forgets finished calls. Open ones go on. */
+void tare_tracker_reset(struct tare_tracker *tracker, int ratio_count);
+
+/* All that probes have added to a lane. */
+int64_t tare_tracker_spent(const struct tare_tracker *tracker, int lane);
+
+/* Files the nodes anew, after they were moved in memory. False if memory ran out. */
+bool tare_tracker_index(struct tare_tracker *tracker);
