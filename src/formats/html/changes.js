@@ -1,11 +1,11 @@
 // Comparisons: each change as a point in its interval, around a line at zero.
 
-/** The baseline's counter may be spelled differently. @param {Comparison} comparison */
-function countersOf({ scope, baseline, counter }) {
-    const after = scope.counters.get(counter);
-    const before = baseline.counters.get(counter) ?? [...baseline.counters.values()].find(
-        (other) => other.event === after?.event && other.privilege === after.privilege);
-    return { before, after };
+/** @param {Comparison} comparison */
+function countersOf({ scope, baseline, counter, details }) {
+    return {
+        before: baseline.counters.get(String(details?.baseline_counter ?? counter)),
+        after: scope.counters.get(counter),
+    };
 }
 
 /** @param {Comparison} comparison @param {number} reach The change at either edge. */
@@ -29,26 +29,32 @@ function changeNumber(comparison) {
         marked(weaker, formatChange(comparison.change_percent), detailTexts(comparison.details).join("; ")));
 }
 
-/** @param {"before" | "after"} side @returns {Column<Comparison>} */
-function sideColumn(side) {
-    const value = (/** @type {Comparison} */ comparison) => {
-        const counter = countersOf(comparison)[side];
-        return counter?.mean ?? counter?.total ?? counter?.max;
+/** @param {"before" | "after" | "difference"} key @returns {Column<Comparison>} */
+function amountColumn(key) {
+    const counterOf = (/** @type {Comparison} */ row) => countersOf(row)[key === "before" ? key : "after"];
+    const value = (/** @type {Comparison} */ row) => {
+        const given = row.details?.[key];
+        return typeof given === "number" ? given : key === "difference" ? undefined : counterOf(row)?.mean;
     };
-    return { title: side, note: "mean", value, cell: (comparison) => counterNumber(countersOf(comparison)[side], value(comparison)) };
+    return { title: key, value, cell: (row) => counterNumber(counterOf(row), value(row)) };
 }
 
 /** @param {Comparison[]} rows */
 function changeTable(rows) {
     const widest = largest(rows, (row) => Math.max(...[row.change_percent, row.low, row.high].map((end) => Math.abs(end ?? 0))));
     const reach = [1, 2, 5, 10, 20, 50].find((round) => round >= widest) ?? 100;
-    const several = rows.some((row) => row.scope.kind !== "command");
+    const kinds = new Set(rows.map((row) => row.scope.kind).filter((kind) => kind !== "command"));
     const label = (/** @type {Scope} */ scope) => (scope.kind === "command" ? "whole run" : pathOf(scope));
     return sortableTable(rows, [
-        { title: "scope", text: true, value: (row) => (several ? label(row.scope) : undefined), cell: (row) => nameLabel(label(row.scope)) },
+        {
+            title: "scope", text: true, value: (row) => (kinds.size ? label(row.scope) : undefined),
+            cell: ({ scope }) => element("span", "", nameLabel(label(scope)),
+                kinds.size > 1 && kinds.has(scope.kind) && element("small", "", scope.kind)),
+        },
         { title: "counter", text: true, value: (row) => row.counter, cell: (row) => nameLabel(row.counter) },
-        sideColumn("before"),
-        sideColumn("after"),
+        amountColumn("before"),
+        amountColumn("after"),
+        amountColumn("difference"),
         { title: "change", value: (row) => row.change_percent, cell: changeNumber },
         {
             title: "interval", value: (row) => row.low,
@@ -60,26 +66,44 @@ function changeTable(rows) {
     ]);
 }
 
-/** @param {Comparison[]} rows All of one run against one baseline. */
-function changeCard(rows) {
+/** Scopes that only one side has. @param {Scope[]} scopes */
+function unmatchedNotes(scopes) {
+    const groups = groupBy(scopes.filter((scope) => scope.details?.match), (scope) => scope.details?.match);
+    return [...groups].map(([match, group]) => element("p", "note", element("b", "", `${formatExact(group.length)} ${match}: `),
+        group.slice(0, 20).map(pathOf).join(", ") + (group.length > 20 ? ", …" : "")));
+}
+
+/** @param {Comparison[]} rows All of one run against one baseline. @param {Profile} profile */
+function changeCard(rows, profile) {
     const { scope, baseline } = rows[0];
     const holder = element("div");
-    const inner = rows.filter((row) => row.scope.kind !== "command");
-    const counters = [...new Set(inner.map((row) => row.counter))];
-    const choice = chooser("Inside the run, show", counters, (counter) =>
+    const counters = [...new Set(rows.filter((row) => row.scope.kind !== "command").map((row) => row.counter))];
+    const choice = chooser("Inside the run, show", headlineFirst(counters, profile), (counter) =>
         fill(holder, [changeTable(rows.filter((row) => row.scope.kind === "command" || row.counter === counter))]));
     const named = scope.root.kind === "command";
     return element("article", "card",
-        element("h3", "", ...(named ? [nameLabel(scope.root.name), element("small", "", "against"), nameLabel(baseline.root.name)] : []),
+        element("h3", "", ...(named ? [nameLabel(runLabel(scope)), element("small", "", "against"), nameLabel(runLabel(baseline))] : []),
             element("span", "controls", choice)),
-        holder);
+        holder,
+        rows.some((row) => row.low === undefined && row.verdict === "unresolved") &&
+            element("p", "note", "A change has no interval, and stays unresolved, when there are too few runs to tell it from noise."));
+}
+
+/** The results of --fail-above. @param {Details} details */
+function gateList(details) {
+    return element("ul", "findings", ...Object.keys(details).filter((key) => /^gate_\d+$/.test(key)).map((key) => {
+        const result = details[`${key}_passed`] ? "passed" : "failed";
+        return element("li", result, element("span", `pill ${result}`, `gate ${result}`), ` ${details[key]}`);
+    }));
 }
 
 /** @param {Profile} profile */
-function changeSection({ comparisons }) {
+function changeSection(profile) {
     const runOf = (/** @type {Scope} */ scope) => (scope.root.kind === "command" ? scope.root.id : 0);
-    const groups = groupBy(comparisons.filter((row) => row.scope && row.baseline),
+    const groups = groupBy(profile.comparisons.filter((row) => row.scope && row.baseline),
         (row) => `${runOf(row.scope)} ${runOf(row.baseline)}`);
     const cards = element("div");
-    return groups.size > 0 && section("changes", "Changes", [], cards, paged(cards, [...groups.values()], 10, changeCard));
+    return (groups.size > 0 || profile.details?.view === "diff") && section("changes", "Changes", [],
+        gateList(profile.details ?? {}), cards, paged(cards, [...groups.values()], 10, (rows) => changeCard(rows, profile)),
+        ...unmatchedNotes(profile.scopes));
 }

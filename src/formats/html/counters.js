@@ -40,11 +40,16 @@ function otherMetrics(scope) {
     return metrics.length > 0 && element("p", "metrics", ...metrics.map(metricLabel));
 }
 
+/** @param {(Counter | Metric)[]} items */
+function keysOf(items) {
+    return [...new Set(items.map((item) => item.key))].join(", ");
+}
+
 /** One line for each reason. @param {(Counter | Metric)[]} items */
 function unavailableNotes(items) {
     const missing = groupBy(items.filter((item) => item.status === "unavailable"), (item) => item.reason);
     return [...missing].map(([reason, group]) => element("p", "note", element("b", "", "Unavailable: "),
-        `${[...new Set(group.map((item) => item.key))].join(", ")} (${reason ?? "no reason was given"})`));
+        `${keysOf(group)} (${reason ?? "no reason was given"})`));
 }
 
 /** @param {Scope} scope */
@@ -94,6 +99,7 @@ function splitChart(scope) {
 function scopeDetails(scope) {
     return element("div", "details", counterTable(scope), otherMetrics(scope), splitChart(scope), threadTable(scope),
         ...unavailableNotes([...scope.counters.values(), ...scope.metrics.values()]),
+        scope.details?.map !== undefined && element("pre", "", String(scope.details.map)),
         factList(detailTexts(scope.details)));
 }
 
@@ -101,7 +107,8 @@ function scopeDetails(scope) {
 function commandCard(command) {
     const runs = command.count ?? 1;
     return element("article", "card",
-        element("h3", "", nameLabel(command.name), runs > 1 && element("small", "", `${formatExact(runs)} runs`)),
+        element("h3", "", nameLabel(command.name), element("small", "", String(command.details?.side ?? "")),
+            runs > 1 && element("small", "", `${formatExact(runs)} runs`)),
         scopeDetails(command));
 }
 

@@ -61,7 +61,7 @@ function histogramRow(series, axis, index, named) {
         const value = counter[key];
         return value === undefined ? [] : { key, value, text: `${key} ${markedText(counter, formatNumber(value, counter.unit))}` };
     });
-    const name = scope.root.name.length > 38 ? `${scope.root.name.slice(0, 18)}…${scope.root.name.slice(-19)}` : scope.root.name;
+    const name = runLabel(scope).replace(/^(.{18}).{2,}(.{19})$/su, "$1…$2");
     return shape("g", { transform: `translate(0,${index * PLOT.row})`, class: `series c${index % 8} ${markOf(counter)}` },
         shape("line", { class: "axis", x1: 0, x2: PLOT.width, y1: base, y2: base }),
         ...histogramBars(series, axis),
@@ -101,7 +101,7 @@ function distributionSection(profile) {
     const grid = element("div", "grid");
     const footer = element("div");
     return all.length > 0 && section("distributions", "Distributions", [
-        chooser("Counter", [...byCounter.keys()], (key) => {
+        chooser("Counter", headlineFirst([...byCounter.keys()], profile), (key) => {
             const groups = groupBy(byCounter.get(key) ?? [], ({ scope }) => baselines.get(scope) ?? scope);
             footer.replaceChildren(paged(grid, [...groups.values()], 12, distributionCard));
         }) || element("span", "", all[0].counter.key),

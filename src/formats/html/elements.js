@@ -88,9 +88,10 @@ function paged(holder, items, step, render) {
     return more;
 }
 
-/** @param {Details | undefined} details */
+/** Leaves out those that have a place of their own on the page. @param {Details | undefined} details */
 function detailTexts(details) {
-    return Object.entries(details ?? {}).map(([key, value]) =>
+    const placed = /^(view|headline|side|index|before|after|difference|map|same_percent|round_ns|gate_\d+(_passed)?)$/;
+    return Object.entries(details ?? {}).filter(([key]) => !placed.test(key)).map(([key, value]) =>
         `${key.replaceAll("_", " ")}: ${typeof value === "string" ? value : formatExact(value)}`);
 }
 

@@ -23,7 +23,7 @@ function spansOf(scopes) {
     const colors = new Map();
     const spans = [];
     for (const scope of scopes)
-        for (const { start, end, name = scope.name, track = "calls", values } of callsOf(scope)) {
+        for (const { start, end, name = labelOf(scope), track = "calls", values } of callsOf(scope)) {
             if (start === undefined || end === undefined) continue;
             const owner = scope.kind === "engine" ? name : scope.name;
             if (!colors.has(owner)) colors.set(owner, colors.size);

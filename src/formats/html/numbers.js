@@ -46,7 +46,7 @@ function formatShare(part, whole) {
 function formatChange(percent) {
     const size = Math.abs(percent);
     const text = size >= 1000 ? formatExact(Math.round(size)) : size.toFixed(size < 1 ? 2 : 1);
-    return `${percent > 0 ? "+" : percent < 0 ? "−" : ""}${text}%`;
+    return `${percent > 0 ? "+" : percent < 0 ? "-" : ""}${text}%`;
 }
 
 /** The classes that style a number or a bar. @param {Marked} item */

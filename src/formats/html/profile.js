@@ -71,11 +71,21 @@ function markSimulatedMetrics(scope) {
                     metric.source = counter.source;
 }
 
+/** Layers that share a name are told apart by their place in the network. @param {Scope} scope */
+function labelOf({ name, details }) {
+    return details?.index === undefined ? name : `${details.index} ${name}`;
+}
+
+/** The two sides of a diff often have one name. @param {Scope} scope */
+function runLabel({ root }) {
+    return String(root.details?.side ?? root.name);
+}
+
 /** Its name after those of the scopes of its kind that hold it. @param {Scope} scope */
 function pathOf(scope) {
-    const names = [scope.name];
+    const names = [labelOf(scope)];
     for (let at = scope; at.depth && at.parent && names.length < 8; at = at.parent)
-        names.unshift(at.parent.name);
+        names.unshift(labelOf(at.parent));
     return names.join(" › ");
 }
 
@@ -89,6 +99,12 @@ function availableIn(maps) {
         for (const item of map.values())
             if (item.status !== "unavailable" && !found.has(item.key)) found.set(item.key, item);
     return [...found.values()];
+}
+
+/** Puts the counter that the profile is about first. @param {string[]} keys @param {Profile} profile */
+function headlineFirst(keys, { details }) {
+    const headline = keys.find((key) => key === details?.headline || key.split(":")[0] === details?.headline);
+    return headline === undefined ? keys : [...new Set([headline, ...keys])];
 }
 
 /** @template T, K @param {T[]} items @param {(item: T) => K} keyOf @returns {Map<K, T[]>} */

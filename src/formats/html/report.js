@@ -4,7 +4,8 @@
 function findingItem({ id, severity, scope, message, advice }) {
     return element("li", severity,
         element("div", "", element("span", `pill ${severity}`, severity), element("code", "", id),
-            scope && element("small", "", "in ", nameLabel(pathOf(scope)))),
+            scope && element("small", "", "in ", nameLabel(pathOf(scope)),
+                scope.root.details?.side !== undefined && ` (${runLabel(scope)})`)),
         element("p", "", message), advice && element("p", "faint", advice));
 }
 
@@ -13,7 +14,7 @@ function findingSection({ findings }) {
     const warningsFirst = ["warning", "note"].flatMap((severity) => findings.filter((finding) => finding.severity === severity));
     const list = element("ul", "findings");
     return section("findings", "Findings", [], list, paged(list, warningsFirst, 8, findingItem),
-        !findings.length && element("p", "clean", "None. The audit found no reason to doubt these numbers."));
+        !findings.length && element("p", "clean", "No warnings or notes."));
 }
 
 function followTheme() {
@@ -43,6 +44,8 @@ function navigation(sections, json) {
 
 /** @param {Scope[]} commands @param {Profile} profile */
 function titleOf(commands, profile) {
+    if (profile.details?.view === "diff")
+        return [profile.details.before, profile.details.after].map((path) => String(path).split("/").pop()).join(" → ");
     if (!commands.length) return "Profile";
     if (commands.length > 2) return `${commands[0].name} and ${commands.length - 1} more`;
     return commands.map((command) => command.name).join(profile.comparisons.length ? " → " : ", ");

@@ -10,7 +10,7 @@ const STATISTICS = ["total", "self", "mean", "median", "p99", "min", "max", "std
 
 /** @param {Scope} scope */
 function treeLabel(scope) {
-    const label = titled(element("span", "name tree", scope.name), pathOf(scope));
+    const label = titled(element("span", "name tree", labelOf(scope)), pathOf(scope));
     label.style.setProperty("--depth", String(Math.min(scope.depth, 12)));
     return label;
 }
@@ -53,15 +53,24 @@ function timeColumns(scopes) {
     });
 }
 
+/** Other details are shown when a row is opened. @param {Scope[]} scopes @returns {Column<Scope>[]} */
+function detailColumns(scopes) {
+    return ["bound", "match", "change", "first_set", "moved_by", "grown_by"].map((key) => ({
+        title: key.replace("_", " "),
+        text: scopes.some((scope) => typeof scope.details?.[key] === "string"),
+        value: (scope) => scope.details?.[key],
+    }));
+}
+
 /** @param {Scope[]} scopes @param {Statistic} statistic @returns {Column<Scope>[]} */
 function scopeColumns(scopes, statistic) {
     const manyRoots = scopes.some((scope) => scope.root !== scopes[0].root && scope.root.kind === "command");
     const repeated = scopes.some((scope) => (scope.count ?? 1) !== 1);
     return [
-        { title: scopes[0].kind, text: true, value: (scope) => scope.name, cell: treeLabel },
+        { title: scopes[0].kind, text: true, value: labelOf, cell: treeLabel },
         {
-            title: "in", text: true, value: (scope) => (manyRoots ? scope.root.name : undefined),
-            cell: (scope) => nameLabel(scope.root.name),
+            title: "in", text: true, value: (scope) => (manyRoots ? runLabel(scope) : undefined),
+            cell: (scope) => nameLabel(runLabel(scope)),
         },
         {
             title: "calls", value: (scope) => (repeated ? scope.count : undefined),
@@ -69,16 +78,15 @@ function scopeColumns(scopes, statistic) {
         },
         ...availableIn(scopes.map((scope) => scope.counters)).map((counter) => counterColumn(scopes, counter, statistic)),
         ...availableIn(scopes.map((scope) => scope.metrics)).map((metric) => metricColumn(metric, statistic)),
-        { title: "bound", text: true, value: (scope) => scope.details?.bound },
+        ...detailColumns(scopes),
         ...timeColumns(scopes),
     ];
 }
 
 /** What each column covers. @param {Scope[]} scopes */
 function coverageNotes(scopes) {
-    const groups = groupBy(availableIn(scopes.map((scope) => scope.counters)), coverageOf);
-    return factList([...groups].map(([coverage, counters]) =>
-        `${counters.map((counter) => counter.key).join(", ")}: ${coverage}`));
+    const groups = groupBy(scopes.flatMap((scope) => availableIn([scope.counters])), coverageOf);
+    return factList([...groups].map(([coverage, counters]) => `${keysOf(counters)}: ${coverage}`));
 }
 
 /** @param {string} title @param {Scope[]} scopes */

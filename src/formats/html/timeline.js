@@ -209,7 +209,7 @@ function timelineCard(scopes, named) {
     const spans = spansOf(scopes);
     const timeline = new Timeline(spans, scopes[0].clock ?? "ns");
     return element("article", "card timeline",
-        element("h3", "", named && nameLabel(scopes[0].root.name),
+        element("h3", "", named && nameLabel(runLabel(scopes[0])),
             element("small", "", "Drag to pan, Ctrl + wheel to zoom, double-click to fit a call"),
             element("span", "controls", timeline.range, button("+", () => timeline.zoom(0.5), "Zoom in"),
                 button("−", () => timeline.zoom(2), "Zoom out"), button("All", () => timeline.zoom(Infinity)))),
