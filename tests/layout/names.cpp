@@ -1,0 +1,28 @@
+// C++ names of every shape that --hot must find.
+namespace net
+{
+struct Layer {
+    static int run(int count);
+    static int run(float scale, int count);
+};
+
+int Layer::run(int count)
+{
+    return count + 1;
+}
+
+int Layer::run(float scale, int count)
+{
+    return static_cast<int>(scale) * count;
+}
+
+template <typename Left, typename Right> int mix(Left left, Right right)
+{
+    return left + right;
+}
+} // namespace net
+
+int main()
+{
+    return net::Layer::run(1) + net::Layer::run(2.0F, 3) + net::mix(1, 'a');
+}

@@ -1,0 +1,67 @@
+#!/bin/bash
+# Regions under simulation: known counts, net of the probes.
+# shellcheck source=tests/simulate/common.sh
+. "$TARE_SOURCE/tests/simulate/common.sh"
+[[ -z ${TARE_SANITIZE:-} ]] || skip "Valgrind cannot run a sanitized libtare"
+
+with_tare=(-I"$TARE_SOURCE/include" -L"$TARE_BUILD" -ltare "-Wl,-rpath,$TARE_BUILD")
+build regions regions.c "${with_tare[@]}"
+build unoptimised regions.c -O0 "${with_tare[@]}"
+
+# check_region FILE NAME CALLS INSTRUCTIONS: every call is within 4.
+check_region() {
+  check_json "$1" "scope(\"$2\") | .count == $3 and (.counters[\"instructions:u\"]
+    | .status == \"measured\" and .source == \"simulator\" and all(.min, .max; near($4; 4)))"
+}
+
+for program in regions unoptimised; do
+  for run in nested:20 once:1; do
+    simulate nested.json -- ./$program "${run%:*}"
+    check_region nested.json empty "${run#*:}" 0
+    check_region nested.json inner "${run#*:}" 61
+    check_region nested.json outer "${run#*:}" 2062
+    check_json nested.json 'scope("inner").parent == scope("outer").id
+      and scope("outer").counters["branches:u"].mean == 1030'
+  done
+  simulate handles.json -- ./$program handles
+  check_region handles.json 'two\nlines' 3 201
+  check_region handles.json scope 3 401
+done
+check_json nested.json '.scopes[0].counters["instructions:u"] | (.breakdown | add) == .total'
+
+# Other threads' work stays out of a region.
+simulate threads.json -- ./regions threads
+check_region threads.json leaf 30 201
+check_json threads.json '(scope("leaf").threads | length) == 3
+  and (scope("waiting").counters["instructions:u"].total | near(125000; 5000))'
+
+# Ten calls before a fork, ten in each process after it, and ten after an exec and before a crash.
+check_status 134 tare stat --simulate -o processes.json -- ./regions processes
+check_region processes.json leaf 40 201
+check_json processes.json 'scope("forking").count == 1 and (finding("unbalanced-region") | not)'
+
+simulate many.json -e instructions -- ./regions many
+# shellcheck disable=SC2016
+check_json many.json '(scope("all").counters["instructions:u"]) as $all | scope("varied")
+  | .count == 21000 and $all.status == "measured" and (.counters["instructions:u"]
+    | .status == "estimated" and (.coverage | near(1200 / 21000; 0.001))
+      and .low < 21000 * 103 and 21000 * 103 < .high and .high < 1.6 * .low)'
+check_json many.json 'last(.scopes[] | select(.name == "varied"))
+  | .count == 1 and .counters["instructions:u"].status == "measured"'
+simulate again.json -e instructions -- ./regions many
+[[ $(jq -c '[.scopes[].counters[].total]' many.json) == $(jq -c '[.scopes[].counters[].total]' again.json) ]] ||
+  fail "two sampled runs differ"
+
+simulate unbalanced.json -- ./regions unbalanced
+check_json unbalanced.json 'finding("unbalanced-region") and scope("whole").count == 1'
+
+(
+  ulimit -n 100
+  simulate starved.json -- ./regions starved
+)
+check_json starved.json 'finding("unattributed")'
+
+TARE_REGIONS=off simulate off.json -- ./regions nested
+check_json off.json '.scopes | length == 1'
+check_status 0 env TARE_SIMULATE="$TMPDIR" ./regions nested
+check_no_litter
