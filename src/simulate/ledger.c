@@ -7,19 +7,17 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A child starts with a copy of what its parent has not dumped, and an exec drops it. These dumps
- * cover only the calling thread, so start_thread tells which others there are. */
-const char *const tare_ledger_options[] = {"--trace-children=yes",
-                                           "--separate-threads=yes",
-                                           "--dump-before=fork",
-                                           "--dump-before=_Fork",
-                                           "--dump-before=vfork",
-                                           "--dump-before=clone",
-                                           "--dump-before=execve",
-                                           "--dump-before=execveat",
-                                           "--dump-before=fexecve",
-                                           "--dump-before=start_thread",
-                                           NULL};
+/* A child starts with a copy of what its parent has not dumped, and an exec drops it. Dumps before
+ * those cover only the calling thread, so another marks the start of each thread. It is at the first
+ * function that glibc calls there: Callgrind takes a second start_thread for a recursion. */
+const char *const tare_ledger_options[] = {
+    "--trace-children=yes",  "--separate-threads=yes",
+    "--dump-before=fork",    "--dump-before=_Fork",
+    "--dump-before=vfork",   "--dump-before=clone",
+    "--dump-before=execve",  "--dump-before=execveat",
+    "--dump-before=fexecve", "--dump-before=__ctype_init",
+    NULL,
+};
 
 struct thread {
     struct tare_costs costs;
@@ -202,8 +200,8 @@ static int follow_trigger(struct tare_ledger *ledger, struct tare_process *proce
         return 0;
     if (strstr(trigger, "exec"))
         process->state = EXECUTING;
-    else if (strstr(trigger, "start_thread"))
-        process->threaded = true;
+    else if (strstr(trigger, "ctype_init"))
+        process->threaded |= dump->thread > 1;
     else if (process->thread_count > 1)
         return TARE_APPEND(
             ledger->forks, ledger->fork_count,

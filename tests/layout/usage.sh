@@ -7,6 +7,7 @@ build bad 3080 gcc
 
 layout view.md good bad
 check_text out '^ *1 filter +#{15,17}\.{47,49}$'
+check_text out '^ *2 rescale +\.{16}={16}\.{32}$'
 check_text out 'unused +resized'
 check_text out 'prediction'
 check_text out 'cache-conflict'

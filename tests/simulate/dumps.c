@@ -69,7 +69,7 @@ static void a_child_does_not_repeat_its_parents_threads(void **state)
     (void)state;
     struct tare_ledger ledger = {0};
     tare_ledger_program(&ledger, 1);
-    add(&ledger, 1, 2, "0 - 10", "--dump-before=start_thread", 1);
+    add(&ledger, 1, 2, "0 - 10", "--dump-before=__ctype_init", 1);
     add(&ledger, 1, 1, "10 - 20", "--dump-before=fork", 20);
     tare_ledger_program(&ledger, 2);
     add(&ledger, 2, 1, "20 - 30", "Program termination", 300);

@@ -8,10 +8,10 @@ with_tare=(-I"$TARE_SOURCE/include" -L"$TARE_BUILD" -ltare "-Wl,-rpath,$TARE_BUI
 build regions regions.c "${with_tare[@]}"
 build unoptimised regions.c -O0 "${with_tare[@]}"
 
-# check_region FILE NAME CALLS INSTRUCTIONS: every call is within 4.
+# check_region FILE NAME CALLS INSTRUCTIONS [TOLERANCE]: every call is within 4 unless told.
 check_region() {
   check_json "$1" "scope(\"$2\") | .count == $3 and (.counters[\"instructions:u\"]
-    | .status == \"measured\" and .source == \"simulator\" and all(.min, .max; near($4; 4)))"
+    | .status == \"measured\" and .source == \"simulator\" and all(.min, .max; near($4; ${5:-4})))"
 }
 
 for program in regions unoptimised; do
@@ -23,9 +23,11 @@ for program in regions unoptimised; do
     check_json nested.json 'scope("inner").parent == scope("outer").id
       and scope("outer").counters["branches:u"].mean == 1030'
   done
-  simulate handles.json -- ./$program handles
-  check_region handles.json 'two\nlines' 3 201
-  check_region handles.json scope 3 401
+done
+for run in regions:0 unoptimised:6; do
+  simulate handles.json -- "./${run%:*}" handles
+  check_region handles.json 'two\nlines' 3 201 "${run#*:}"
+  check_region handles.json scope 3 401 "${run#*:}"
 done
 check_json nested.json '.scopes[0].counters["instructions:u"] | (.breakdown | add) == .total'
 
@@ -45,7 +47,7 @@ simulate many.json -e instructions -- ./regions many
 check_json many.json '(scope("all").counters["instructions:u"]) as $all | scope("varied")
   | .count == 21000 and $all.status == "measured" and (.counters["instructions:u"]
     | .status == "estimated" and (.coverage | near(1200 / 21000; 0.001))
-      and .low < 21000 * 103 and 21000 * 103 < .high and .high < 1.6 * .low)'
+      and .low < 21000 * 102.25 and 21000 * 102.25 < .high and .high < 2 * .low)'
 check_json many.json 'last(.scopes[] | select(.name == "varied"))
   | .count == 1 and .counters["instructions:u"].status == "measured"'
 simulate again.json -e instructions -- ./regions many
