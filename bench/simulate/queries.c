@@ -1,34 +1,37 @@
-/* Looks up COUNT ranges of keys in an SQLite table, with a region around each query. */
+/* Sums COUNT ranges of keys in an SQLite table, with a region around each query. */
 #include <sqlite3.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <tare.h>
 
-static void query(sqlite3 *database, long number)
+static const char fill[] =
+    "CREATE TABLE items(key INTEGER PRIMARY KEY, value);"
+    "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 10000)"
+    "INSERT INTO items SELECT i, i * i FROM n";
+static const char sum[] = "SELECT sum(value) FROM items WHERE key BETWEEN ?1 AND ?1 + ?1 % 7";
+
+static void query(sqlite3_stmt *statement, long number)
 {
-    char text[100];
-    snprintf(text, sizeof text, "SELECT sum(value) FROM items WHERE key BETWEEN %ld AND %ld",
-             number % 9000, number % 9000 + number % 7);
-    if (sqlite3_exec(database, text, NULL, NULL, NULL) != SQLITE_OK)
+    sqlite3_bind_int64(statement, 1, number % 9000);
+    if (sqlite3_step(statement) != SQLITE_ROW)
         exit(1);
+    sqlite3_reset(statement);
 }
 
 int main(int argc, char **argv)
 {
     sqlite3 *database;
+    sqlite3_stmt *statement;
     if (argc < 2 || sqlite3_open(":memory:", &database) != SQLITE_OK ||
-        sqlite3_exec(database,
-                     "CREATE TABLE items(key INTEGER PRIMARY KEY, value);"
-                     "WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 10000)"
-                     "INSERT INTO items SELECT i, i * i FROM n",
-                     NULL, NULL, NULL) != SQLITE_OK)
+        sqlite3_exec(database, fill, NULL, NULL, NULL) != SQLITE_OK ||
+        sqlite3_prepare_v2(database, sum, -1, &statement, NULL) != SQLITE_OK)
         return 1;
     long count = strtol(argv[1], NULL, 10);
     TARE_BEGIN("all");
     for (long i = 0; i < count; i++) {
         TARE_SCOPE("query");
-        query(database, i);
+        query(statement, i);
     }
     TARE_END("all");
+    sqlite3_finalize(statement);
     return sqlite3_close(database);
 }

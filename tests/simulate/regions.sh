@@ -51,8 +51,7 @@ check_json many.json '(scope("all").counters["instructions:u"]) as $all | scope(
 check_json many.json 'last(.scopes[] | select(.name == "varied"))
   | .count == 1 and .counters["instructions:u"].status == "measured"'
 simulate again.json -e instructions -- ./regions many
-[[ $(jq -c '[.scopes[].counters[].total]' many.json) == $(jq -c '[.scopes[].counters[].total]' again.json) ]] ||
-  fail "two sampled runs differ"
+check_json again.json "[.scopes[].counters[].total] == $(jq -c '[.scopes[].counters[].total]' many.json)"
 
 simulate unbalanced.json -- ./regions unbalanced
 check_json unbalanced.json 'finding("unbalanced-region") and scope("whole").count == 1'
