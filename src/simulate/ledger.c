@@ -8,14 +8,19 @@
 #include <string.h>
 
 /* A child starts with a copy of what its parent has not dumped, and an exec drops it. Dumps before
- * those cover only the calling thread, so another marks the start of each thread. It is at the first
- * function that glibc calls there: Callgrind takes a second start_thread for a recursion. */
+ * those cover only the calling thread, so another marks the start of each thread. It is at the
+ * first function that glibc calls there: Callgrind takes a second start_thread for a recursion. */
 const char *const tare_ledger_options[] = {
-    "--trace-children=yes",  "--separate-threads=yes",
-    "--dump-before=fork",    "--dump-before=_Fork",
-    "--dump-before=vfork",   "--dump-before=clone",
-    "--dump-before=execve",  "--dump-before=execveat",
-    "--dump-before=fexecve", "--dump-before=__ctype_init",
+    "--trace-children=yes",
+    "--separate-threads=yes",
+    "--dump-before=fork",
+    "--dump-before=_Fork",
+    "--dump-before=vfork",
+    "--dump-before=clone",
+    "--dump-before=execve",
+    "--dump-before=execveat",
+    "--dump-before=fexecve",
+    "--dump-before=__ctype_init",
     NULL,
 };
 

@@ -14,10 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void add_dumps(struct tare_ledger *ledger, const char *trigger, int count)
 {
     for (int i = 0; i < count; i++)
-        tare_ledger_add(ledger, &(struct tare_dump){.thread = 1,
-                                                    .creator = "",
-                                                    .trigger = trigger,
-                                                    .totals = {{20 + i * i}}});
+        tare_ledger_add(
+            ledger, &(struct tare_dump){
+                        .thread = 1, .creator = "", .trigger = trigger, .totals = {{20 + i * i}}});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

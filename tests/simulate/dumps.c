@@ -35,13 +35,15 @@ static void functions_hold_their_own_costs(void **state)
 {
     (void)state;
     struct tare_ledger ledger = {.keep_functions = true};
-    assert_int_equal(add_text(&ledger, "pid: 1\npositions: instr line\n" EVENTS
-                                       "ob=(1) /lib/libx.so\nfn=(1) (anonymous namespace)::f(int)\n"
-                                       "0x10 3 5 2\ncfn=(2) g\ncalls=1 0x20 4\n+1 * 900 900\n"
-                                       "+2 -1 1\n\nfn=(2)\n* * 7\nfn=(3) 0x0000000000001234\n1 1 4\n"
-                                       "totals: 17 2\n"),
+    assert_int_equal(add_text(&ledger,
+                              "pid: 1\npositions: instr line\n" EVENTS
+                              "ob=(1) /lib/libx.so\nfn=(1) (anonymous namespace)::f(int)\n"
+                              "0x10 3 5 2\ncfn=(2) g\ncalls=1 0x20 4\n+1 * 900 900\n"
+                              "+2 -1 1\n\nfn=(2)\n* * 7\nfn=(3) 0x0000000000001234\n1 1 4\n"
+                              "totals: 17 2\n"),
                      0);
-    assert_int_equal(ledger.function_count, 3);
+    if (ledger.function_count != 3)
+        abort();
     assert_string_equal(ledger.functions[0]->name, "(anonymous namespace)::f(int)");
     assert_string_equal(ledger.functions[0]->object, "libx.so");
     assert_int_equal(ledger.functions[0]->costs.of[TARE_COST_FETCHES], 6);
@@ -100,9 +102,11 @@ static void geometries_are_read_as_people_type_them(void **state)
 {
     (void)state;
     static const char *const good[] = {"32768,8,64", "32K,8,64", "32kib, 8, 64B", " 32 KB,8,64 "};
-    static const char *const bad[] = {"", "32K", "32K,8", "32K,8,64,", "32K,0,64", "-32K,8,64",
-                                      "32K,3,64", "48K,8,64", "32K,8,48", "64,2,64", "2048M,8,64",
-                                      "32K,99999999999999999999,64", "32Q,8,64"};
+    static const char *const bad[] = {"",          "32K",        "32K,8",
+                                      "32K,8,64,", "32K,0,64",   "-32K,8,64",
+                                      "32K,3,64",  "48K,8,64",   "32K,8,48",
+                                      "64,2,64",   "2048M,8,64", "32K,99999999999999999999,64",
+                                      "32Q,8,64"};
     struct tare_geometry geometry;
     for (size_t i = 0; i < sizeof good / sizeof *good; i++) {
         assert_int_equal(tare_geometry_parse(&geometry, "--icache", good[i]), 0);
