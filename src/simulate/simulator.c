@@ -3,7 +3,7 @@
 #include "linux/command/launch.h"
 #include "profile/error.h"
 #include "simulate/collector.h"
-#include "simulate/counters.h"
+#include "simulate/replay.h"
 #include "simulate/valgrind.h"
 
 #include <errno.h>
@@ -111,8 +111,7 @@ static int fill_profile(const struct simulator *simulator, const struct tare_lau
                 tare_counter_withhold(profile, command->counters[i],
                                       "it was killed before Callgrind could write its counts");
     }
-    (void)folder;
-    return 0;
+    return tare_replay_regions(folder, ledger, &simulator->counters, profile, command);
 }
 
 static int simulate(const struct simulator *simulator, const struct tare_scratch *scratch,
