@@ -26,7 +26,7 @@ echo "  the second says $(count $event:u "${command[@]}") $event"
 
 echo
 echo "tare names the scope of each count, and shows user and kernel side by side:"
-"$tare" stat -e $event:u,$event:k,$event -- "${command[@]}" 2>&1 >/dev/null
+{ "$tare" stat -e $event:u,$event:k,$event -- "${command[@]}" >/dev/null; } 2>&1
 
 echo
 echo "It refuses to subtract one scope from the other:"

@@ -41,7 +41,7 @@ static int run_pair(struct observation *observation, bool keep)
         statuses[order[i]] = outcome->status;
         whole = !error && outcome->started && !outcome->interrupted;
     }
-    if (whole && !runs[ON]->first_root->first_child)
+    if (whole && runs[ON] && !runs[ON]->first_root->first_child)
         error = tare_fail(EINVAL, "--observer measures the cost of probes, and this command ran "
                                   "none: mark a region with TARE_BEGIN and TARE_END");
     for (int side = 0; side < SIDES; side++) {
