@@ -253,6 +253,7 @@ static int read_locked(struct tare_meter *meter, struct tare_meter_reading *read
 {
     int result = sample(meter, true);
     reading->time = now() - meter->opened;
+    reading->order = ++meter->readings;
     reading->exits_before = meter->exit_count;
     memcpy(reading->sums, meter->sums, sum_count(meter) * sizeof *meter->sums);
     if (result == 0 && meter->options.per_thread && meter->options.target == TARE_METER_PROCESSES)
@@ -274,6 +275,11 @@ int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **readin
     int result = read_locked(meter, *reading);
     pthread_mutex_unlock(&meter->lock);
     return result;
+}
+
+uint64_t tare_meter_reading_order(const struct tare_meter_reading *reading)
+{
+    return reading->order;
 }
 
 void tare_meter_reading_free(struct tare_meter_reading *reading)

@@ -51,6 +51,8 @@ bool tare_meter_ended(const struct tare_meter *meter);
 /* `*reading` is NULL, or an earlier reading of this meter to overwrite. */
 int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **reading);
 struct tare_meter_reading *tare_meter_reading_new(const struct tare_meter *meter);
+/* Grows with each reading of a meter, from 1. */
+uint64_t tare_meter_reading_order(const struct tare_meter_reading *reading);
 void tare_meter_reading_free(struct tare_meter_reading *reading);
 
 /* Adds a root scope with count 1 for the span between two readings: its counters, windows, shares

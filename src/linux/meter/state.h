@@ -59,6 +59,7 @@ struct tare_meter {
     struct tare_estimator *sums; /* for each post, one for each event */
     struct tare_exit *exits;
     int exit_count, exit_room;
+    uint64_t readings;
 
     pthread_t sampler;
     pthread_cond_t wake;
@@ -68,6 +69,7 @@ struct tare_meter {
 
 struct tare_meter_reading {
     int64_t time;
+    uint64_t order;
     /* How many exits were known just before the counters were read, and after `alive` was listed.
      */
     int exits_before, exits_after;

@@ -1,0 +1,136 @@
+#include "cli/doctor/doctor.h"
+#include "linux/events/group.h"
+#include "linux/events/names.h"
+#include "linux/events/sysfs.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static struct tare_events events;
+
+static const struct tare_event *try_event(const char *name)
+{
+    events.count = 0;
+    tare_events_parse(&events, name, TARE_PRIVILEGE_ALL);
+    tare_events_check(&events);
+    return events.items;
+}
+
+/* A row that advises as the event's finding would. */
+static void add_obstacle(json_t *rows, const char *check, enum tare_health health,
+                         const struct tare_event *event, const char *result)
+{
+    struct tare_profile *profile = tare_profile_new();
+    if (profile)
+        tare_events_explain(event, 1, profile);
+    tare_doctor_add(rows, check, health,
+                    profile && profile->finding_count ? profile->findings[0]->advice : NULL, "%s",
+                    result);
+    tare_profile_free(profile);
+}
+
+static bool check_pmu(json_t *rows)
+{
+    char names[200] = "";
+    DIR *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
+    for (const char *pmu; (pmu = tare_sysfs_next(pmus));) {
+        size_t length = strlen(names);
+        if (tare_pmu_is_core(pmu))
+            snprintf(names + length, sizeof names - length, "%s%.40s", length ? ", " : "", pmu);
+    }
+    const struct tare_event *event = try_event("instructions:u");
+    if (event->obstacle == TARE_OBSTACLE_PERMISSION)
+        tare_doctor_add(rows, "pmu", TARE_HEALTH_NOTE, NULL, "%s",
+                        *names ? "present, but not allowed" : "none in sysfs");
+    else if (event->obstacle)
+        add_obstacle(rows, "pmu", TARE_HEALTH_WARNING, event, event->reason);
+    else
+        tare_doctor_add(rows, "pmu", TARE_HEALTH_OK, NULL, "%s%s", *names ? names : "present",
+                        event->core_types > 1 ? " (hybrid: counts are added)" : "");
+    return !event->obstacle;
+}
+
+static bool opens_on_a_cpu(const struct tare_event *event)
+{
+    struct tare_group group;
+    int result = tare_group_open(&group, &event, 1,
+                                 &(struct tare_group_options){.pid = -1, .cpu = sched_getcpu()});
+    tare_group_close(&group);
+    return result == 0;
+}
+
+static void check_permissions(json_t *rows)
+{
+    char paranoid[16], result[96];
+    tare_sysfs_text(paranoid, sizeof paranoid, "/proc/sys/kernel/perf_event_paranoid");
+    const struct tare_event *event = try_event("page-faults");
+    if (event->obstacle) {
+        add_obstacle(rows, "permissions", TARE_HEALTH_WARNING, event, event->reason);
+        return;
+    }
+    snprintf(result, sizeof result, "%s (perf_event_paranoid is %s)",
+             event->demoted          ? "user mode only"
+             : opens_on_a_cpu(event) ? "everything"
+                                     : "own tasks, kernel included",
+             *paranoid ? paranoid : "hidden");
+    add_obstacle(rows, "permissions", event->demoted ? TARE_HEALTH_NOTE : TARE_HEALTH_OK, event,
+                 result);
+}
+
+/* Plans a full group's worth of one event, and sees how many share the first turn. */
+static void check_counters(json_t *rows)
+{
+    try_event("instructions:u");
+    while (events.count < TARE_GROUP_MAX)
+        events.items[events.count++] = events.items[0];
+    for (int i = 0; i < events.count; i++)
+        events.items[i].optional = true;
+    tare_events_plan(&events, 1);
+    int usable = 0;
+    for (int i = 0; i < events.count; i++)
+        usable += events.items[i].turn == 0;
+
+    events.count = usable;
+    tare_events_parse(&events, "cycles:u", TARE_PRIVILEGE_ALL);
+    tare_events_plan(&events, 1);
+    bool cycles = events.count > usable && events.items[usable].turn == 0;
+    tare_doctor_add(rows, "counters", usable < 2 ? TARE_HEALTH_WARNING : TARE_HEALTH_OK,
+                    usable < 2
+                        ? "Another program holds the rest. Stop it, or use 'tare stat -r 2', "
+                          "which reruns for events that do not fit."
+                        : NULL,
+                    "%d usable at once%s", usable, cycles ? ", and one for cycles" : "");
+}
+
+static void count_name(void *count, const char *family, const char *name, const char *description)
+{
+    (void)family, (void)name, (void)description;
+    ++*(int *)count;
+}
+
+static void check_vendor_names(json_t *rows)
+{
+    int count = 0;
+    tare_vendor_names(count_name, &count);
+    if (!tare_vendor_library_loads())
+        tare_doctor_add(rows, "vendor-names", TARE_HEALTH_NOTE,
+                        "Install libpfm4 to use the names in the CPU maker's manuals.",
+                        "libpfm4 is not installed");
+    else if (!count)
+        tare_doctor_add(rows, "vendor-names", TARE_HEALTH_NOTE,
+                        "Use a later libpfm4, or raw codes such as r01c2.",
+                        "libpfm4 does not know this CPU");
+    else
+        tare_doctor_add(rows, "vendor-names", TARE_HEALTH_OK, NULL, "%d from libpfm4", count);
+}
+
+bool tare_doctor_access(json_t *rows)
+{
+    bool has_pmu = check_pmu(rows);
+    check_permissions(rows);
+    if (has_pmu) {
+        check_counters(rows);
+        check_vendor_names(rows);
+    }
+    return has_pmu;
+}

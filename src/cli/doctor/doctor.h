@@ -1,0 +1,21 @@
+/* The checks of `tare doctor`. Each adds rows to a listing. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+enum tare_health { TARE_HEALTH_OK, TARE_HEALTH_NOTE, TARE_HEALTH_WARNING, TARE_HEALTH_FAILED };
+
+/* `advice` may be NULL. */
+__attribute__((format(printf, 5, 6))) void tare_doctor_add(json_t *rows, const char *check,
+                                                           enum tare_health health,
+                                                           const char *advice, const char *result,
+                                                           ...);
+
+/* What /proc and /sys say: watchdog, hypervisor, governor, boost, SMT and isolated CPUs. */
+void tare_doctor_settings(json_t *rows, bool has_pmu);
+
+/* What trying shows: the PMU, permissions and usable counters. Gives whether there is a PMU. */
+bool tare_doctor_access(json_t *rows);
+/* The read path with its cost, and a count with a known answer. */
+void tare_doctor_self_test(json_t *rows, bool has_pmu);

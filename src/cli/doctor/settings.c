@@ -1,0 +1,133 @@
+#include "cli/doctor/doctor.h"
+#include "linux/events/sysfs.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define CPU_FOLDER "/sys/devices/system/cpu"
+
+static void check_watchdog(json_t *rows, bool has_pmu)
+{
+    int64_t on = 0;
+    tare_sysfs_integer(&on, "/proc/sys/kernel/nmi_watchdog");
+    if (on && has_pmu)
+        tare_doctor_add(rows, "watchdog", TARE_HEALTH_NOTE,
+                        "'sudo sysctl kernel.nmi_watchdog=0' frees its counter.",
+                        "on, and may hold one counter");
+    else
+        tare_doctor_add(rows, "watchdog", TARE_HEALTH_OK, NULL, on ? "on" : "off");
+}
+
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+
+static void find_hypervisor(char *name, size_t size)
+{
+    unsigned leaf, words[3];
+    __cpuid(1, leaf, words[0], words[1], words[2]);
+    if (!(words[1] >> 31))
+        return;
+    __cpuid(0x40000000, leaf, words[0], words[1], words[2]);
+    snprintf(name, size, "%.12s", words[0] ? (const char *)words : "unnamed");
+    if (!strcmp(name, "KVMKVMKVM"))
+        name[3] = '\0';
+}
+
+#else
+
+/* No register tells, so the firmware's words must. */
+static void find_hypervisor(char *name, size_t size)
+{
+    static const char *const files[] = {"/sys/hypervisor/type", "/sys/class/dmi/id/sys_vendor",
+                                        "/sys/class/dmi/id/product_name",
+                                        "/sys/firmware/devicetree/base/compatible"};
+    static const char *const signs[] = {"xen", "qemu", "kvm", "virt", "vmware", "parallels"};
+    for (size_t file = 0; file < sizeof files / sizeof *files; file++) {
+        tare_sysfs_text(name, size, "%s", files[file]);
+        for (size_t sign = 0; sign < sizeof signs / sizeof *signs; sign++)
+            if (strcasestr(name, signs[sign]))
+                return;
+    }
+    *name = '\0';
+}
+
+#endif
+
+static void check_hypervisor(json_t *rows)
+{
+    char name[64] = "";
+    find_hypervisor(name, sizeof name);
+    if (*name)
+        tare_doctor_add(rows, "hypervisor", TARE_HEALTH_NOTE,
+                        "Other guests disturb times and caches. Compare with 'tare compare', which "
+                        "cancels drift, or by instructions.",
+                        "%s", name);
+    else
+        tare_doctor_add(rows, "hypervisor", TARE_HEALTH_OK, NULL, "none seen");
+}
+
+static void check_governor(json_t *rows)
+{
+    char governor[32] = "", other[32];
+    DIR *policies = tare_sysfs_directory(CPU_FOLDER "/cpufreq");
+    for (const char *policy; (policy = tare_sysfs_next(policies));)
+        if (!tare_sysfs_text(other, sizeof other, CPU_FOLDER "/cpufreq/%s/scaling_governor",
+                             policy) &&
+            (!*governor || strcmp(other, "performance") != 0))
+            memcpy(governor, other, sizeof governor);
+    if (!*governor || !strcmp(governor, "performance"))
+        tare_doctor_add(rows, "governor", TARE_HEALTH_OK, NULL, "%s",
+                        *governor ? governor : "none: this kernel does not set the frequency");
+    else
+        tare_doctor_add(rows, "governor", TARE_HEALTH_NOTE,
+                        "The frequency follows the load, and times follow it. 'sudo cpupower "
+                        "frequency-set -g performance' steadies them.",
+                        "%s", governor);
+}
+
+static void check_boost(json_t *rows)
+{
+    int64_t on, off;
+    if (tare_sysfs_integer(&off, CPU_FOLDER "/intel_pstate/no_turbo") == 0)
+        on = !off;
+    else if (tare_sysfs_integer(&on, CPU_FOLDER "/cpufreq/boost") < 0)
+        return;
+    if (on)
+        tare_doctor_add(rows, "boost", TARE_HEALTH_NOTE,
+                        "Times vary with temperature and with other cores' load; cycles less so.",
+                        "on");
+    else
+        tare_doctor_add(rows, "boost", TARE_HEALTH_OK, NULL, "off");
+}
+
+static void check_smt(json_t *rows)
+{
+    int64_t active = 0;
+    tare_sysfs_integer(&active, CPU_FOLDER "/smt/active");
+    if (active)
+        tare_doctor_add(rows, "smt", TARE_HEALTH_NOTE,
+                        "Work on a sibling thread changes cycles and misses. Pin with --pin, and "
+                        "keep that core's other thread idle.",
+                        "on");
+    else
+        tare_doctor_add(rows, "smt", TARE_HEALTH_OK, NULL, "off");
+}
+
+static void check_isolation(json_t *rows)
+{
+    char cpus[256];
+    tare_sysfs_text(cpus, sizeof cpus, CPU_FOLDER "/isolated");
+    tare_doctor_add(rows, "isolated-cpus", TARE_HEALTH_OK,
+                    *cpus ? "Use one with --pin, for the quietest runs." : NULL, "%s",
+                    *cpus ? cpus : "none");
+}
+
+void tare_doctor_settings(json_t *rows, bool has_pmu)
+{
+    check_watchdog(rows, has_pmu);
+    check_hypervisor(rows);
+    check_governor(rows);
+    check_boost(rows);
+    check_smt(rows);
+    check_isolation(rows);
+}

@@ -1,0 +1,31 @@
+/* What is behind tare/counters.h. */
+#pragma once
+
+#include "linux/meter/meter.h"
+
+#include <tare/counters.h>
+
+struct tare_counters {
+    const struct tare_events *events;
+    struct tare_counters_options options; /* without its text */
+    uint64_t serial;                      /* no other set or thread has the same */
+    uint64_t thread;                      /* the serial of the only thread that may read, or 0 */
+    struct tare_meter *meter;
+};
+
+/* Fills `full` from the caller's options, and gives the events, planned. The caller frees them. */
+int tare_set_plan(struct tare_events **events, struct tare_counters_options *full,
+                  const struct tare_counters_options *options);
+int tare_set_open(struct tare_counters **set, const struct tare_events *events,
+                  const struct tare_counters_options *options);
+enum tare_meter_target tare_set_target(const struct tare_counters_options *options);
+
+/* The snapshots are of one set, taken, and in order. */
+struct tare_estimate tare_set_total(const struct tare_snapshot *after,
+                                    const struct tare_snapshot *before, int event);
+
+/* Adds the host, findings and metrics. Frees the profile if memory ran out while it was made. */
+int tare_set_finish(struct tare_profile **profile, const struct tare_events *events);
+
+/* Whether a snapshot needs no system call. */
+bool tare_set_reads_directly(const struct tare_counters *set);
