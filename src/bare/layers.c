@@ -2,6 +2,8 @@
 #include "print.h"
 #include "report.h"
 
+#if TARE_BARE_LAYERS
+
 #define NO_LAYER UINT32_MAX
 
 static struct layer {
@@ -33,12 +35,13 @@ __attribute__((noinline)) uint32_t tare_bare_layer_begin(const char *tag)
     tare_ensure_started();
     if (off || tare_state.paused & TARE_PAUSE_BUSY)
         return NO_LAYER;
-    if (count == TARE_BARE_LAYERS) {
-        dropped++;
-        return NO_LAYER;
-    }
     uint64_t now[TARE_BARE_COUNTERS];
     unsigned long state = tare_lock();
+    if (count == TARE_BARE_LAYERS) {
+        dropped++;
+        tare_unlock(state);
+        return NO_LAYER;
+    }
     tare_read_all(now);
     uint32_t handle = count++;
     struct layer *layer = &layers[handle];
@@ -144,4 +147,24 @@ void tare_layers_print_rows(void)
         tare_print("\n");
     }
 }
+#endif
+
+#else
+
+void tare_bare_enable_layers(bool on)
+{
+    (void)on;
+}
+
+uint32_t tare_bare_layer_begin(const char *tag)
+{
+    (void)tag;
+    return 0;
+}
+
+void tare_bare_layer_end(uint32_t handle)
+{
+    (void)handle;
+}
+
 #endif

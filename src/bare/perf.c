@@ -181,7 +181,7 @@ void perf_print_human(uint64_t value)
 {
     uint32_t unit = value >= 10000000 ? 1000000 : value >= 10000 ? 1000 : 1;
     bool round_up = 2 * tare_divide(&value, unit) >= unit;
-    tare_put = put;
+    tare_print_to(put, 0);
     tare_print_number((int64_t)(value + round_up), 6);
     tare_print(unit == 1 ? " " : unit == 1000 ? "k" : "M");
 }
@@ -220,7 +220,7 @@ void perf_print_all_counters(void)
     for (int i = 0; i < TARE_PERF_COUNTERS; i++)
         tare_perf_disable_(i);
 
-    tare_put = put;
+    tare_print_to(put, 0);
     if (tare_meters[0].health == TARE_HEALTH_STUCK) {
         tare_print("Perf counters not enabled.\n");
     } else {
@@ -231,7 +231,6 @@ void perf_print_all_counters(void)
                 print_row(i);
     }
     /* Without this line, a reader would take the table to have CFU Playground's unit and costs. */
-    tare_lines_begin(0);
     tare_print_counter_line("perf", 0, TARE_COST_PERF_INSIDE);
     if (out_of_range) {
         tare_line_begin("perf-ignored");
@@ -244,7 +243,7 @@ void perf_print_all_counters(void)
 void perf_test_menu(void)
 {
     tare_ensure_started();
-    tare_put = put;
+    tare_print_to(put, 0);
     tare_print("An enable and disable cost ");
     tare_print_number(tare_unscale(tare_state.costs[TARE_COST_PERF][0]), 0);
     tare_print(" ");

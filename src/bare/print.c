@@ -2,16 +2,16 @@
 
 enum { LONGEST_TEXT = 96 };
 
-void (*tare_put)(char);
-static uint32_t checksum, run_number, place;
+struct tare_output tare_output;
 
 /* CRC-32, as in zlib. */
 static void emit(char character)
 {
-    checksum ^= (unsigned char)character;
+    uint32_t sum = tare_output.checksum ^ (unsigned char)character;
     for (int bit = 0; bit < 8; bit++)
-        checksum = checksum >> 1 ^ (0xEDB88320 & -(checksum & 1));
-    tare_put(character);
+        sum = sum >> 1 ^ (0xEDB88320 & -(sum & 1));
+    tare_output.checksum = sum;
+    tare_output.put(character);
 }
 
 static void emit_hex(uint32_t value, int digits)
@@ -43,33 +43,40 @@ void tare_print(const char *text)
         emit(*text++);
 }
 
-void tare_print_number(int64_t value, int width)
+static void emit_digits(uint64_t size)
 {
-    char text[21], *first = text + sizeof text;
-    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    *--first = '\0';
-    do
-        *--first = (char)('0' + tare_divide(&size, 10));
-    while (size);
-    if (value < 0)
-        *--first = '-';
-    for (width -= (int)(text + sizeof text - 1 - first); width > 0; width--)
-        emit(' ');
-    tare_print(first);
+    char digit = (char)('0' + tare_divide(&size, 10));
+    if (size)
+        emit_digits(size);
+    emit(digit);
 }
 
-void tare_lines_begin(uint32_t run)
+static void emit_number(int64_t value)
 {
-    run_number = run;
-    place = 0;
+    if (value < 0)
+        emit('-');
+    emit_digits(value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void tare_print_number(int64_t value, int width)
+{
+    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    width -= value < 0;
+    do {
+        tare_divide(&size, 10);
+        width--;
+    } while (size);
+    while (width-- > 0)
+        emit(' ');
+    emit_number(value);
 }
 
 void tare_line_begin(const char *kind)
 {
-    checksum = UINT32_MAX;
+    tare_output.checksum = UINT32_MAX;
     tare_print("@tare1");
-    tare_line_count(run_number);
-    tare_line_count(place++);
+    tare_line_count(tare_output.run);
+    tare_line_count(tare_output.place++);
     tare_line_text(kind);
 }
 
@@ -80,9 +87,10 @@ void tare_line_text(const char *text)
         emit('%');
         return;
     }
-    for (int i = 0; i < LONGEST_TEXT && text[i]; i++) {
-        unsigned char byte = (unsigned char)text[i];
-        if (byte > ' ' && byte < 0x7f && byte != '%' && byte != '*' && byte != '@') {
+    for (int left = LONGEST_TEXT; *text && left; left--, text++) {
+        unsigned char byte = (unsigned char)*text;
+        /* Escaping all up to '*' covers space and '%' too, in one comparison. */
+        if (byte > '*' && byte < 0x7f && byte != '@') {
             emit((char)byte);
         } else {
             emit('%');
@@ -94,7 +102,7 @@ void tare_line_text(const char *text)
 void tare_line_number(int64_t value)
 {
     emit(' ');
-    tare_print_number(value, 0);
+    emit_number(value);
 }
 
 void tare_line_count(uint32_t value)
@@ -104,7 +112,7 @@ void tare_line_count(uint32_t value)
 
 void tare_line_end(void)
 {
-    uint32_t sum = ~checksum;
+    uint32_t sum = ~tare_output.checksum;
     tare_print(" *");
     emit_hex(sum, 8);
     emit('\n');

@@ -3,7 +3,18 @@
 
 #include <stdint.h>
 
-extern void (*tare_put)(char);
+extern struct tare_output {
+    void (*put)(char);
+    uint32_t checksum, run, place; /* of the line being printed */
+} tare_output;
+
+/* Lines that belong to no run have the number 0. */
+static inline void tare_print_to(void (*put)(char), uint32_t run)
+{
+    tare_output.put = put;
+    tare_output.run = run;
+    tare_output.place = 0;
+}
 
 /* Gives the remainder. The compiler's own 64-bit division would add more than a kilobyte. */
 uint64_t tare_divide(uint64_t *value, uint64_t divisor);
@@ -13,7 +24,6 @@ void tare_print(const char *text);
 void tare_print_number(int64_t value, int width);
 
 /* A checksummed line: "@tare1 RUN PLACE KIND FIELD... *CRC". docs/firmware.md has the format. */
-void tare_lines_begin(uint32_t run);
 void tare_line_begin(const char *kind);
 void tare_line_text(const char *text);
 void tare_line_number(int64_t value);

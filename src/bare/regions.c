@@ -8,24 +8,23 @@ struct tare_node_ tare_bare_aside_;
 struct tare_node_ *tare_current = &tare_bare_aside_;
 const char tare_no_name[] = "";
 
-void tare_make_innermost(struct tare_node_ *node)
+static void make_innermost(struct tare_node_ *node)
 {
     tare_state.held = node;
-    tare_current = tare_state.paused || tare_state.skipped ? &tare_bare_aside_ : node;
+    tare_current = tare_state.paused || tare_state.skipped || !node ? &tare_bare_aside_ : node;
 }
 
-void tare_pause(unsigned reason, bool paused)
+void tare_pause(unsigned reasons)
 {
     unsigned long state = tare_lock();
-    tare_state.paused = paused ? tare_state.paused | reason : tare_state.paused & ~reason;
-    if (tare_state.held)
-        tare_make_innermost(tare_innermost());
+    tare_state.paused = reasons;
+    make_innermost(tare_innermost());
     tare_unlock(state);
 }
 
 void tare_bare_enable_regions(bool on)
 {
-    tare_pause(TARE_PAUSE_OFF, !on);
+    tare_pause((tare_state.paused & TARE_PAUSE_BUSY) | (on ? 0 : TARE_PAUSE_OFF));
 }
 
 bool tare_same_name(const char *left, const char *right)
@@ -53,7 +52,7 @@ int64_t tare_probe_cost(const struct tare_node_ *region, unsigned counter)
 {
     int64_t charged = 0;
     uint64_t calls = 0;
-    for (const struct tare_node_ *node = region; node < tare_state.nodes + tare_state.node_count;
+    for (const struct tare_node_ *node = region; node < tare_state.free;
          node++) {
         const struct tare_node_ *above = node;
         while (above && above != region)
@@ -76,17 +75,19 @@ int64_t tare_region_net(const struct tare_node_ *region, unsigned counter)
 
 static struct tare_node_ *find_or_add(struct tare_node_ *parent, const char *name)
 {
+    if (name == tare_no_name)
+        return NULL;
     struct tare_node_ *node = parent + 1;
-    for (; node < tare_state.nodes + tare_state.node_count; node++)
+    for (; node < tare_state.free; node++)
         if (node->parent == parent && tare_same_name(node->name, name))
             return node;
 
     unsigned depth = 0;
     for (const struct tare_node_ *above = parent; above; above = above->parent)
         depth++;
-    if (tare_state.node_count > TARE_BARE_REGIONS || depth > TARE_BARE_DEPTH)
+    if (node > tare_state.nodes + TARE_BARE_REGIONS || depth > TARE_BARE_DEPTH)
         return NULL;
-    tare_state.node_count++;
+    tare_state.free++;
     node->parent = parent;
     node->name = name;
     return node;
@@ -95,27 +96,23 @@ static struct tare_node_ *find_or_add(struct tare_node_ *parent, const char *nam
 static __attribute__((noinline)) void begin_slowly(struct tare_region *site)
 {
     tare_ensure_started();
-    if (tare_current == &tare_bare_aside_) {
-        tare_state.skipped++;
-        tare_state.mishaps.idle += tare_state.paused == TARE_PAUSE_OFF;
-        tare_state.mishaps.dropped += !tare_state.paused;
-        return;
-    }
-
-    uint64_t since[TARE_BARE_COUNTERS];
     unsigned long state = tare_lock();
-    tare_read_all(since);
-    struct tare_node_ *parent = tare_current;
-    struct tare_node_ *node = site->name_ == tare_no_name ? NULL : find_or_add(parent, site->name_);
-    tare_charge(parent, since, TARE_COST_FIND);
+    struct tare_node_ *parent = tare_current, *node = NULL;
+    if (parent != &tare_bare_aside_) {
+        uint64_t since[TARE_BARE_COUNTERS];
+        tare_snapshot(since);
+        tare_state.held = parent;
+        node = find_or_add(parent, site->name_);
+        tare_charge(parent, since, TARE_COST_FIND);
+    }
     if (node) {
         site->node_ = node;
         tare_bare_begin_(site);
         tare_charge(node, NULL, TARE_COST_FIND_INSIDE);
     } else {
+        tare_current = &tare_bare_aside_;
         tare_state.skipped++;
-        tare_state.mishaps.dropped++;
-        tare_make_innermost(parent);
+        tare_state.mishaps.uncounted[tare_state.paused]++;
     }
     tare_unlock(state);
 }
@@ -132,7 +129,7 @@ static __attribute__((noinline)) void end_slowly(const struct tare_region *site)
 
     uint64_t since[TARE_BARE_COUNTERS];
     unsigned long state = tare_lock();
-    tare_read_all(since);
+    tare_snapshot(since);
     struct tare_node_ *open = tare_innermost(), *node = open;
     while (node->parent && !tare_same_name(node->name, site->name_))
         node = node->parent;
@@ -144,7 +141,7 @@ static __attribute__((noinline)) void end_slowly(const struct tare_region *site)
         tare_charge(node, since, TARE_COST_MATCH_INSIDE);
         tare_bare_end_(&same);
         tare_charge(node->parent, NULL, TARE_COST_MATCH);
-        tare_make_innermost(node->parent);
+        make_innermost(node->parent);
     } else {
         tare_state.mishaps.strays++;
         tare_state.mishaps.stray = site->name_;

@@ -36,8 +36,8 @@ static void print_run(void)
         tare_print_counter_line("counter", c, TARE_COST_INSIDE);
     tare_line_begin("run");
     tare_line_text(tare_state.name);
-    tare_line_count(tare_state.mishaps.idle);
-    tare_line_count(tare_state.mishaps.dropped);
+    tare_line_count(tare_state.mishaps.uncounted[TARE_PAUSE_OFF]);
+    tare_line_count(tare_state.mishaps.uncounted[0]);
     tare_line_count(tare_state.mishaps.strays);
     tare_line_text(tare_state.mishaps.stray);
     print_values(tare_state.nodes);
@@ -61,23 +61,22 @@ void tare_bare_report(void (*put)(char))
 {
     struct tare_node_ *run = tare_state.nodes;
     tare_ensure_started();
-    tare_pause(TARE_PAUSE_BUSY, true);
+    tare_pause(tare_state.paused | TARE_PAUSE_BUSY);
+    tare_snapshot(run->tally.raw);
     TARE_EACH_COUNTER(c)
-        run->tally.raw[c] = tare_source_read(c) - run->start[c];
-    for (struct tare_node_ *open = tare_state.held; open != run; open = open->parent)
+        run->tally.raw[c] -= run->start[c];
+    for (struct tare_node_ *open = tare_state.held; open->parent; open = open->parent)
         open->tally.unclosed++;
 
-    tare_put = put;
+    tare_print_to(put, ++tare_state.runs);
 #if TARE_BARE_TABLE
     tare_table_print();
 #endif
-    tare_lines_begin(++tare_state.runs);
     print_run();
-    for (const struct tare_node_ *node = run + 1; node < run + tare_state.node_count; node++)
+    for (const struct tare_node_ *node = run + 1; node < tare_state.free; node++)
         if (tare_was_entered(node))
             print_region(node);
-    if (tare_layers_print_lines)
-        tare_layers_print_lines();
+    TARE_IF_LAYERS(tare_layers_print_lines);
     print_run();
     tare_line_begin("end");
     tare_line_end();

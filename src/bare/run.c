@@ -8,6 +8,11 @@ static const char names[] = "i\0i";
 struct tare_region tare_around = {"a", &tare_bare_aside_};
 static struct tare_region inner_begin = {names, &tare_bare_aside_}, inner_end;
 
+__attribute__((noinline)) void tare_snapshot(uint64_t *counts)
+{
+    tare_read_all(counts);
+}
+
 void tare_clear(void *memory, size_t size)
 {
     /* Volatile, or the compiler would call memset. */
@@ -17,8 +22,8 @@ void tare_clear(void *memory, size_t size)
 
 static void clear_tallies(void)
 {
-    for (unsigned i = 0; i < tare_state.node_count; i++)
-        tare_clear(&tare_state.nodes[i].tally, sizeof(struct tare_tally));
+    for (struct tare_node_ *node = tare_state.nodes; node < tare_state.free; node++)
+        tare_clear(&node->tally, sizeof node->tally);
 }
 
 static void rehearse_regions(enum tare_cost inside, int64_t *inner)
@@ -36,58 +41,51 @@ static void rehearse_regions(enum tare_cost inside, int64_t *inner)
         inner[c] = tare_region_net(inner_begin.node_, c);
 }
 
-/* An empty region should read 0, so whatever it reads net of the known costs is the next cost. */
+/* An empty region should read 0, so whatever it reads net of the costs is their error. */
 void tare_calibrate(enum tare_cost inside, void (*rehearse)(enum tare_cost inside, int64_t *inner))
 {
-    /* The first round only fills caches and sites. */
+    /* One round fills caches and sites, the next settles the inner cost, the last the outer. */
     for (unsigned round = 0; round < 3; round++) {
         int64_t inner[TARE_BARE_COUNTERS];
         unsigned long state = tare_lock();
         unsigned paused = tare_state.paused;
         tare_state.paused = 0;
+        tare_current = tare_state.nodes;
         clear_tallies();
-        tare_make_innermost(tare_state.nodes);
         rehearse(inside, inner);
         TARE_EACH_COUNTER(c) {
             const struct tare_node_ *around = tare_around.node_;
-            if (round == 1)
-                tare_state.costs[inside][c] = (int32_t)inner[c];
-            if (round == 2)
-                tare_state.costs[inside + 1][c] = (int32_t)tare_region_net(around, c);
+            tare_state.costs[inside][c] += (int32_t)inner[c];
+            tare_state.costs[inside + 1][c] += (int32_t)tare_region_net(around, c);
             tare_state.whole[inside / 2][c] =
                 (int32_t)(around->tally.raw[c] - tare_state.costs[TARE_COST_INSIDE][c]);
         }
-        tare_pause(paused, true);
+        tare_state.paused = paused;
+        tare_current = &tare_bare_aside_;
         tare_unlock(state);
     }
 }
 
 static void set_up(void)
 {
-    tare_state.name = "firmware";
-    tare_state.node_count = 1;
+    tare_state.free = tare_state.nodes + 1;
     tare_source_open();
     for (unsigned cost = TARE_COST_INSIDE; cost < TARE_COST_LAYER_INSIDE; cost += 2)
         tare_calibrate(cost, rehearse_regions);
-    if (tare_layers_calibrate)
-        tare_layers_calibrate();
+    TARE_IF_LAYERS(tare_layers_calibrate);
     if (tare_perf_calibrate)
         tare_perf_calibrate();
     clear_tallies();
-    tare_state.node_count = 1;
+    tare_state.free = tare_state.nodes + 1;
 }
 
 void tare_bare_start(const char *name)
 {
-    unsigned long state = tare_lock();
-    bool first = !tare_state.held;
-    tare_state.paused |= TARE_PAUSE_BUSY;
+    tare_pause(tare_state.paused | TARE_PAUSE_BUSY);
     tare_state.skipped = 0;
-    tare_make_innermost(tare_state.nodes);
-    tare_unlock(state);
-
-    if (first)
+    if (!tare_state.free)
         set_up();
+    tare_state.held = tare_state.nodes;
     if (name)
         tare_state.name = name;
     clear_tallies();
@@ -95,12 +93,13 @@ void tare_bare_start(const char *name)
 #if TARE_BARE_STATISTICS
     tare_statistics_clear();
 #endif
-    if (tare_layers_clear)
-        tare_layers_clear();
-    TARE_EACH_COUNTER(c)
-        if (tare_meters[c].health == TARE_HEALTH_DISTURBED)
-            tare_meters[c].health = TARE_HEALTH_UNTENDED;
+    TARE_IF_LAYERS(tare_layers_clear);
+#ifdef TARE_USES_CORTEX_M
+    tare_source_read(0);
+    if (tare_meters[0].health == TARE_HEALTH_DISTURBED)
+        tare_meters[0].health = TARE_HEALTH_UNTENDED;
+#endif
 
-    tare_pause(TARE_PAUSE_BUSY, false);
-    tare_read_all(tare_state.nodes[0].start);
+    tare_pause(tare_state.paused & TARE_PAUSE_OFF);
+    tare_snapshot(tare_state.nodes[0].start);
 }

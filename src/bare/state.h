@@ -45,14 +45,15 @@ struct tare_node_ {
 enum { TARE_PAUSE_OFF = 1, TARE_PAUSE_BUSY = 2 };
 
 struct tare_state {
-    struct tare_node_ *held; /* the innermost region while probes are aside; NULL before set-up */
+    struct tare_node_ *held; /* the innermost region while probes are aside */
     unsigned paused;
     unsigned skipped; /* open regions that are not being counted */
-    unsigned node_count;
+    struct tare_node_ *free; /* the first unused entry; NULL before set-up */
     const char *name;
     uint32_t runs;
     struct tare_mishaps {
-        uint32_t idle, dropped, strays;
+        uint32_t uncounted[4]; /* calls, by why probes were paused: if not, the table was full */
+        uint32_t strays;
         const char *stray;
     } mishaps;
     int32_t costs[TARE_COST_KINDS][TARE_BARE_COUNTERS];
@@ -77,7 +78,7 @@ TARE_INLINE struct tare_node_ *tare_innermost(void)
 /* Sets up on a first probe. Call it outside the lock. */
 TARE_INLINE void tare_ensure_started(void)
 {
-    if (__builtin_expect(!tare_state.held, 0))
+    if (__builtin_expect(!tare_state.free, 0))
         tare_bare_start(NULL);
 }
 
@@ -88,8 +89,7 @@ TARE_INLINE int64_t tare_unscale(int64_t cost)
 }
 
 /* regions.c */
-void tare_make_innermost(struct tare_node_ *node);
-void tare_pause(unsigned reason, bool paused);
+void tare_pause(unsigned reasons);
 bool tare_same_name(const char *left, const char *right);
 /* Ends a detour that began at `since`, or if that is NULL charges only the calibrated cost. */
 void tare_charge(struct tare_node_ *node, const uint64_t *since, enum tare_cost cost);
@@ -98,6 +98,8 @@ int64_t tare_probe_cost(const struct tare_node_ *region, unsigned counter);
 int64_t tare_region_net(const struct tare_node_ *region, unsigned counter);
 
 /* run.c */
+/* tare_read_all(), for code where size matters more than speed. */
+void tare_snapshot(uint64_t *counts);
 void tare_clear(void *memory, size_t size);
 /* Finds the cost `inside` and the next. `rehearse` runs TARE_REHEARSALS empty probes, each between
  * TARE_AROUND_BEGIN and TARE_AROUND_END, and adds what they read to `inner`. */
@@ -109,6 +111,7 @@ extern struct tare_region tare_around;
 /* Parts that cost nothing unless the firmware links them. */
 __attribute__((weak)) void tare_layers_calibrate(void), tare_layers_clear(void),
     tare_layers_print_lines(void), tare_layers_print_rows(void), tare_perf_calibrate(void);
+#define TARE_IF_LAYERS(function) (TARE_BARE_LAYERS && (function) ? (function)() : (void)0)
 
 /* statistics.c */
 void tare_statistics_add(const struct tare_node_ *node, unsigned counter, int64_t value);

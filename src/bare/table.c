@@ -9,7 +9,7 @@ enum { NAME_WIDTH = 24, CALLS_WIDTH = 8, TOTAL_WIDTH = 13, MEAN_WIDTH = 11 };
 static void print_spaces(int count)
 {
     while (count-- > 0)
-        tare_put(' ');
+        tare_output.put(' ');
 }
 
 static int length_of(const char *text)
@@ -23,13 +23,13 @@ static int length_of(const char *text)
 static void print_name(const char *name)
 {
     for (; *name; name++)
-        tare_put((unsigned char)*name < ' ' || *name == 0x7f ? '?' : *name);
+        tare_output.put((unsigned char)*name < ' ' || *name == 0x7f ? '?' : *name);
 }
 
 static void print_right(const char *text, int width)
 {
     print_spaces(width - length_of(text) - 1);
-    tare_put(' ');
+    tare_output.put(' ');
     print_name(text);
 }
 
@@ -42,7 +42,7 @@ static int64_t mean_of(int64_t total, uint64_t calls)
 
 static void print_cell(int64_t value, int width)
 {
-    tare_put(' ');
+    tare_output.put(' ');
     tare_print_number(value, width - 1);
 }
 
@@ -61,7 +61,7 @@ void tare_table_row(unsigned depth, const char *name, uint64_t calls, const int6
             print_right("n/a", MEAN_WIDTH);
         }
     }
-    tare_put('\n');
+    tare_output.put('\n');
 }
 
 static void print_tree(const struct tare_node_ *parent, unsigned depth)
@@ -69,9 +69,11 @@ static void print_tree(const struct tare_node_ *parent, unsigned depth)
     int64_t totals[TARE_BARE_COUNTERS];
     TARE_EACH_COUNTER(c)
         totals[c] = depth ? tare_region_net(parent, c) : (int64_t)parent->tally.raw[c];
-    tare_table_row(depth, depth ? parent->name : tare_state.name, depth ? parent->tally.calls : 1,
-                   totals);
-    for (const struct tare_node_ *node = parent; node < tare_state.nodes + tare_state.node_count;
+    if (depth)
+        tare_table_row(depth, parent->name, parent->tally.calls, totals);
+    else
+        tare_table_row(0, tare_state.name ? tare_state.name : "firmware", 1, totals);
+    for (const struct tare_node_ *node = parent; node < tare_state.free;
          node++)
         if (node->parent == parent && tare_was_entered(node))
             print_tree(node, depth + 1);
@@ -83,7 +85,7 @@ static void print_count(uint32_t count, const char *what)
         return;
     tare_print(what);
     tare_print_number(count, 0);
-    tare_put('\n');
+    tare_output.put('\n');
 }
 
 static void print_notes(void)
@@ -104,25 +106,24 @@ static void print_notes(void)
         }
     }
     uint32_t unbalanced = tare_state.mishaps.strays;
-    for (unsigned i = 1; i < tare_state.node_count; i++)
-        unbalanced += tare_state.nodes[i].tally.unclosed;
+    for (const struct tare_node_ *node = tare_state.nodes; node < tare_state.free; node++)
+        unbalanced += node->tally.unclosed;
     print_count(unbalanced, "begins and ends without a partner: ");
-    print_count(tare_state.mishaps.dropped, "calls dropped because the region table is full: ");
-    print_count(tare_state.mishaps.idle, "calls made with regions switched off: ");
+    print_count(tare_state.mishaps.uncounted[0], "calls dropped because the region table is full: ");
+    print_count(tare_state.mishaps.uncounted[TARE_PAUSE_OFF], "calls made with regions switched off: ");
 }
 
 void tare_table_print(void)
 {
-    tare_put('\n');
+    tare_output.put('\n');
     print_right("calls", NAME_WIDTH + CALLS_WIDTH);
     TARE_EACH_COUNTER(c) {
         print_right(tare_meters[c].name, TOTAL_WIDTH);
         print_right("mean", MEAN_WIDTH);
     }
-    tare_put('\n');
+    tare_output.put('\n');
     print_tree(tare_state.nodes, 0);
-    if (tare_layers_print_rows)
-        tare_layers_print_rows();
+    TARE_IF_LAYERS(tare_layers_print_rows);
     print_notes();
 }
 

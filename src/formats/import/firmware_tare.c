@@ -142,7 +142,7 @@ static void read_run(struct tare_log *log, struct tare_log_run *run, struct fiel
     int64_t values[2 * TARE_LOG_COUNTERS] = {0};
     if (!next_values(run, fields, 2, values) || run->total)
         return;
-    run->name = tare_profile_text(log->memory, name);
+    run->name = tare_profile_text(log->memory, *name ? name : "firmware");
     run->idle = idle;
     run->dropped_calls = dropped;
     run->strays = strays;

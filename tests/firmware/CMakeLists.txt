@@ -1,0 +1,15 @@
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/src/bare bare)
+target_compile_definitions(tare_bare PRIVATE TARE_BARE_USER_SOURCE TARE_BARE_COUNTERS=2
+                           TARE_BARE_STATISTICS=1 TARE_BARE_REGIONS=20 TARE_BARE_LAYERS=4)
+target_link_libraries(tare_bare PRIVATE tare_flags)
+add_executable(firmware_scenes scenes.c)
+target_link_libraries(firmware_scenes PRIVATE tare::bare tare_flags)
+set_target_properties(firmware_scenes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+
+foreach(test scenes logs damage riscv cortex_m builds)
+  tare_script_test(${test})
+endforeach()
