@@ -340,6 +340,7 @@ static int run(struct comparison *comparison)
     int status = result == COMMAND_FAILED ? 1
                  : result < 0             ? tare_cli_fail(2)
                                           : report(comparison, interrupt != 0);
+    tare_interrupts_forget();
     result = run_hook(comparison, HOOK_CLEANUP, 0);
     tare_progress_clear(&comparison->progress);
     if (result < 0 && result != COMMAND_FAILED)

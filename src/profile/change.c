@@ -1,5 +1,6 @@
 #include "profile/change.h"
 
+#include "profile/comparisons.h"
 #include "profile/summary.h"
 
 #include <stdlib.h>
@@ -178,7 +179,7 @@ static double pairs_to_resolve(const struct tare_change *change, struct tare_cha
 struct pairs {
     double *before, *after, *differences, *log_ratios;
     size_t count;
-    bool positive;
+    bool positive, never_negative;
 };
 
 static void estimate_ratio(struct tare_change *change, const struct pairs *pairs,
@@ -209,6 +210,8 @@ static void estimate_difference(struct tare_change *change, const struct pairs *
                              : student_interval(pairs->differences, pairs->count, 1, options),
                          mean_of(pairs->before, pairs->count));
     change->after = mean_of(pairs->after, pairs->count);
+    if (pairs->never_negative && change->low < -100)
+        change->low = -100;
 }
 
 static struct tare_change judge_pairs(const struct pairs *pairs, struct tare_change_options options)
@@ -239,11 +242,17 @@ struct tare_change tare_change_paired(const double *before, const double *after,
     double *room = count ? calloc(count, 4 * sizeof *room) : NULL;
     if (!room)
         return unknown;
-    struct pairs pairs = {room, room + count, room + 2 * count, room + 3 * count, .positive = true};
+    struct pairs pairs = {room,
+                          room + count,
+                          room + 2 * count,
+                          room + 3 * count,
+                          .positive = true,
+                          .never_negative = true};
     for (size_t i = 0; i < count; i++) {
         if (isnan(before[i]) || isnan(after[i]))
             continue;
         pairs.positive = pairs.positive && before[i] > 0 && after[i] > 0;
+        pairs.never_negative = pairs.never_negative && after[i] >= 0;
         pairs.before[pairs.count] = before[i];
         pairs.after[pairs.count] = after[i];
         pairs.differences[pairs.count] = after[i] - before[i];
@@ -275,10 +284,10 @@ struct tare_change tare_change_of_samples(const struct tare_counter *before,
 struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_counter *counter)
 {
     struct tare_runs runs = {.mean = counter->spread.mean, .stddev = counter->spread.stddev};
-    const struct tare_scope *counted =
-        scope->kind == TARE_KIND_FUNCTION && scope->parent ? scope->parent : scope;
-    double count = counted->count > 0 ? (double)counted->count : 1;
-    if (isnan(runs.mean) && counter->total != TARE_ABSENT)
+    bool per_call = scope->kind == TARE_KIND_REGION;
+    double count = per_call ? fmax(1, (double)scope->count) : tare_scope_runs(scope);
+    bool mean_is_per_call = !counter->sample_count && scope->kind != TARE_KIND_COMMAND;
+    if (counter->total != TARE_ABSENT && (isnan(runs.mean) || (mean_is_per_call && !per_call)))
         runs.mean = (double)counter->total / count;
     if (counter->sample_count) {
         runs.samples = counter->samples;

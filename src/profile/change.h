@@ -51,7 +51,8 @@ struct tare_runs {
     const int64_t *samples; /* `count` of them in order, or NULL */
     double estimate_error;  /* the standard error of a mean that is an estimate, or 0 */
 };
-/* The mean is for each run or call. Calls of one process are not runs: they count as one. */
+/* The mean is of a region's calls, else of runs. Calls of one process are not runs: they count as
+ * one. */
 struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_counter *counter);
 struct tare_change tare_change_unpaired(const struct tare_runs *before,
                                         const struct tare_runs *after,

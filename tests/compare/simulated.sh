@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Comparing and gating without a PMU.
+# shellcheck source=tests/check.sh
+source "$TARE_SOURCE/tests/check.sh"
+[[ -z ${TARE_SANITIZE:-} ]] || skip "Valgrind is slow enough without a sanitizer"
+command -v valgrind >/dev/null || skip "valgrind is missing"
+
+cat >app.c <<'END'
+__attribute__((noinline)) static void steady(void) { for (volatile int i = 0; i < 900000; i++) {} }
+__attribute__((noinline)) static void edited(void) { for (volatile int i = 0; i < STEPS; i++) {} }
+int main(void) { steady(); edited(); }
+END
+cc -O1 -DSTEPS=100000 app.c -o old
+cc -O1 -DSTEPS=101000 app.c -o new
+tare stat --simulate --functions -o old.json ./old 2>/dev/null
+tare stat --simulate --functions -o new.json ./new 2>/dev/null
+
+check_status 0 tare diff --fail-above instructions=0% old.json old.json
+check_status 1 tare diff --fail-above instructions=0.05% -o diff.json old.json new.json
+check_json diff.json '.comparisons[] | select(.counter == "instructions:u" and .details.contribution == null) |
+  .verdict == "more" and (.change_percent | near(0.1; 0.01))'
+check_json diff.json '.scopes[first(.comparisons[] | select(.details.contribution)).scope - 1].name == "edited"'
+check_text out '^  edited .* \+1.0% '
+check_text out 'Simulated'
+! grep -q steady out || fail "an unchanged function is listed"
+
+jq '.scopes[0].details.icache = "4096,1,32"' new.json >small.json
+check_status 1 tare diff --fail-above L1-icache-load-misses=1000% -o diff.json old.json small.json
+check_json diff.json 'finding("scope-mismatch") and any(.comparisons[]; .counter == "instructions:u")
+  and all(.comparisons[]; .counter != "L1-icache-load-misses:u")'
+
+check_status 0 tare compare --simulate --functions --same 0.05 -o compare.json ./old ./new
+check_json compare.json '.scopes[0].count == 1 and all(.comparisons[]; .counter | test("time") | not)'
+check_text out '^more: simulated instructions:u \+0.(09.|10)%'
+check_text out '^  edited .* \+1.0% '
