@@ -21,6 +21,7 @@ const char tare_output_help[] =
 
 const char tare_import_help[] =
     "      --max-size SIZE    refuse input larger than this, unpacked (default 1G)\n"
+    "      --max-rows N       layers or records kept apart (default 20000)\n"
     "      --tick-cycles N    cycles in a tick of a firmware log\n"
     "      --level LEVEL      show device records by layer, record or engine\n";
 
@@ -94,6 +95,10 @@ int tare_import_option(struct tare_import_options *options, int option, const ch
         return parse_size(argument, &options->max_bytes);
     case TARE_OPTION_TICK_CYCLES:
         if (tare_option_integer("--tick-cycles", argument, 1, INT32_MAX, &options->tick_cycles) < 0)
+            return -EINVAL;
+        return 1;
+    case TARE_OPTION_MAX_ROWS:
+        if (tare_option_integer("--max-rows", argument, 1, INT32_MAX / 4, &options->max_rows) < 0)
             return -EINVAL;
         return 1;
     case TARE_OPTION_LEVEL:

@@ -14,6 +14,7 @@ enum {
     TARE_OPTION_MAX_SIZE,
     TARE_OPTION_TICK_CYCLES,
     TARE_OPTION_LEVEL,
+    TARE_OPTION_MAX_ROWS,
     TARE_OPTION_SIMULATION = 300,
     TARE_OPTION_OWN = 400
 };
@@ -26,6 +27,7 @@ enum {
     {"strict", no_argument, NULL, TARE_OPTION_STRICT}
 #define TARE_IMPORT_OPTIONS \
     {"max-size", required_argument, NULL, TARE_OPTION_MAX_SIZE}, \
+    {"max-rows", required_argument, NULL, TARE_OPTION_MAX_ROWS}, \
     {"tick-cycles", required_argument, NULL, TARE_OPTION_TICK_CYCLES}, \
     {"level", required_argument, NULL, TARE_OPTION_LEVEL}
 /* clang-format on */

@@ -12,7 +12,7 @@ struct writer {
     FILE *stream;
     int depth;
     bool has_items; /* the innermost open object or array does */
-    bool failed;
+    bool with_calls, failed;
 };
 
 static json_t *text_value(const char *text)
@@ -292,7 +292,7 @@ static void put_rows(struct writer *writer, const struct tare_scope *scope)
             put(writer, NULL, thread_value(writer, scope, &scope->threads[i]));
         close_nest(writer, ']');
     }
-    if (scope->call_count) {
+    if (scope->call_count && writer->with_calls) {
         open_nest(writer, "calls", '[');
         for (size_t i = 0; i < scope->call_count; i++)
             put(writer, NULL, call_value(writer, scope, &scope->calls[i]));
@@ -330,9 +330,9 @@ static void put_scope(struct writer *writer, const struct tare_scope *scope)
     close_nest(writer, '}');
 }
 
-int tare_write_json(const struct tare_profile *profile, FILE *stream)
+static int write_profile(const struct tare_profile *profile, FILE *stream, bool with_calls)
 {
-    struct writer writer = {.stream = stream, .depth = 1};
+    struct writer writer = {.stream = stream, .depth = 1, .with_calls = with_calls};
     fputc('{', stream);
     put(&writer, "tare", json_integer(TARE_FORMAT_VERSION));
     put(&writer, "host", details_value(&writer, profile->host));
@@ -353,4 +353,14 @@ int tare_write_json(const struct tare_profile *profile, FILE *stream)
     close_nest(&writer, ']');
     fputs("\n}\n", stream);
     return writer.failed ? tare_fail(ENOMEM, "out of memory while writing JSON") : 0;
+}
+
+int tare_write_json(const struct tare_profile *profile, FILE *stream)
+{
+    return write_profile(profile, stream, true);
+}
+
+int tare_write_json_summary(const struct tare_profile *profile, FILE *stream)
+{
+    return write_profile(profile, stream, false);
 }

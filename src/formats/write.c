@@ -12,10 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#pragma weak tare_write_html
 #pragma weak tare_write_perfetto
-#pragma weak tare_write_csv
-#pragma weak tare_write_report
 
 struct named_format {
     const char *name;
@@ -67,14 +64,12 @@ static int run_writer(const struct tare_profile *profile, FILE *stream,
     case TARE_FORMAT_JSON:
         return tare_write_json(profile, stream);
     case TARE_FORMAT_CSV:
-        return (tare_write_csv ? tare_write_csv : tare_write_json)(profile, stream);
+        return tare_write_csv(profile, stream);
     case TARE_FORMAT_HTML:
-        return (tare_write_html ? tare_write_html : tare_write_json)(profile, stream);
+        return tare_write_html(profile, stream);
     case TARE_FORMAT_PERFETTO:
         return (tare_write_perfetto ? tare_write_perfetto : tare_write_json)(profile, stream);
     default:
-        if (!tare_write_report)
-            return tare_write_json(profile, stream);
         return tare_write_report(profile, stream, options);
     }
 }

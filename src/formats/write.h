@@ -40,6 +40,7 @@ int tare_path_descriptor(const char *path);
 int tare_write_report(const struct tare_profile *profile, FILE *stream,
                       const struct tare_write_options *options); /* text and Markdown */
 int tare_write_json(const struct tare_profile *profile, FILE *stream);
+int tare_write_json_summary(const struct tare_profile *profile, FILE *stream); /* without calls */
 int tare_write_csv(const struct tare_profile *profile, FILE *stream);
 int tare_write_html(const struct tare_profile *profile, FILE *stream);
 int tare_write_perfetto(const struct tare_profile *profile, FILE *stream);

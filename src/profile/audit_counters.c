@@ -129,8 +129,9 @@ bool tare_rule_window_too_short(const struct tare_profile *profile, const struct
     double whole_ns = total_of(scope, clock ? clock : tare_counted_event(scope, "wall-time"));
     for (size_t i = 0; i < scope->counter_count; i++) {
         const struct tare_counter *counter = scope->counters[i];
+        /* tare explains what it withholds itself. */
         if (counter->status == TARE_STATUS_UNAVAILABLE && counter->reason &&
-            (strstr(counter->reason, "not counted") || strstr(counter->reason, "too short")))
+            strstr(counter->reason, "perf: not counted") == counter->reason && counter->source == TARE_SOURCE_HARDWARE)
             return tare_evidence(evidence, TARE_SEVERITY_WARNING, INFINITY, advice,
                                  "%s had too little time on a hardware counter, and has no number.",
                                  counter->key);

@@ -12,7 +12,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#pragma weak tare_import_profile
 #pragma weak tare_import_hyperfine
 #pragma weak tare_import_trace
 #pragma weak tare_import_perf_stat

@@ -1,0 +1,138 @@
+/* tare report: read, merge, audit and show. */
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "profile/audit.h"
+#include "profile/error.h"
+#include "profile/merge.h"
+#include "profile/metrics.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { STATUS_WARNING = 1, STATUS_BAD_INPUT = 2 };
+
+struct request {
+    struct tare_output output;
+    struct tare_import_options import;
+    char metrics[4096];
+    bool help;
+};
+
+static void print_help(void)
+{
+    printf("Usage: tare report [OPTIONS] FILE...\n\n"
+           "Shows and audits a tare profile, perf stat -x or -j output, hyperfine's JSON, a\n"
+           "Chrome trace, device records or a firmware log. The content picks the reader,\n"
+           "gzip is unpacked, and - is stdin. Several files are merged.\n\n"
+           "  -M, --metrics LIST     also work out these sets, metrics or NAME=FORMULA\n"
+           "%s%s"
+           "  -h, --help             show this help\n\n"
+           "Examples:\n"
+           "  tare report run.json -o run.html\n"
+           "  tare report worker-*.json\n"
+           "  tare report -M 'faults-per-ms=1e6 * page-faults / wall-time' run.json\n"
+           "  perf stat -x, -o perf.csv ./app && tare report --strict perf.csv\n",
+           tare_output_help, tare_import_help);
+}
+
+static int add_metrics(struct request *request, const char *list)
+{
+    size_t used = strlen(request->metrics), room = sizeof request->metrics - used;
+    if ((size_t)snprintf(request->metrics + used, room, ",%s", list) >= room)
+        return tare_fail(EINVAL, "-M takes at most %zu characters", sizeof request->metrics - 2);
+    return 0;
+}
+
+static int take_option(struct request *request, int option, const char *word)
+{
+    if (option == 'h') {
+        request->help = true;
+        return 0;
+    }
+    if (option == 'M')
+        return add_metrics(request, optarg);
+    int taken = tare_output_option(&request->output, option, optarg);
+    if (taken == 0)
+        taken = tare_import_option(&request->import, option, optarg);
+    if (taken != 0)
+        return taken;
+    return tare_fail(EINVAL, option == ':' ? "%s needs a value" : "unknown option %s; try 'tare report --help'", word);
+}
+
+static int parse(struct request *request, int argc, char **argv)
+{
+    static const struct option options[] = {TARE_OUTPUT_OPTIONS,
+                                            TARE_IMPORT_OPTIONS,
+                                            {"metrics", required_argument, NULL, 'M'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    for (int option; (option = getopt_long(argc, argv, ":o:M:h", options, NULL)) != -1;) {
+        char letter[] = {'-', (char)optopt, '\0'};
+        bool is_letter = option == '?' && optopt > 0 && optopt < 128;
+        int result = take_option(request, option, is_letter ? letter : argv[optind - 1]);
+        if (result < 0)
+            return result;
+    }
+    if (optind == argc && !request->help)
+        return tare_fail(EINVAL, "name a file to report, or - for stdin; try 'tare report --help'");
+    return 0;
+}
+
+static bool is_verdict(const struct tare_profile *profile)
+{
+    return profile->comparison_count || tare_detail_text(profile->details, "view");
+}
+
+static int merge_file(struct tare_profile *profile, const char *path,
+                      const struct tare_import_options *options)
+{
+    struct tare_profile *more;
+    int result = tare_import(path, options, &more);
+    if (result < 0)
+        return result;
+    /* Their verdicts would no longer describe the merged numbers. */
+    if (is_verdict(profile) || is_verdict(more))
+        result = tare_fail(EINVAL, "cannot merge comparisons or layouts; report them one at a time");
+    else
+        result = tare_profile_merge(profile, more);
+    tare_profile_free(more);
+    return result < 0 ? tare_fail(-result, "%s: %s", path, tare_last_error()) : 0;
+}
+
+static int read_files(const struct request *request, char **paths, int count,
+                      struct tare_profile **profile)
+{
+    int result = tare_import(paths[0], &request->import, profile);
+    for (int i = 1; i < count && result == 0; i++)
+        result = merge_file(*profile, paths[i], &request->import);
+    if (result == 0 && count > 1)
+        tare_profile_settle(*profile);
+    return result;
+}
+
+int tare_cli_report(int argc, char **argv)
+{
+    struct request request = {0};
+    if (parse(&request, argc, argv) < 0)
+        return tare_cli_fail(STATUS_BAD_INPUT);
+    if (request.help) {
+        print_help();
+        return 0;
+    }
+    struct tare_metrics *metrics = NULL;
+    struct tare_profile *profile = NULL;
+    int result = tare_metrics_parse_stored(&metrics, request.metrics);
+    if (result == 0)
+        result = tare_output_check(&request.output);
+    if (result == 0)
+        result = read_files(&request, argv + optind, argc - optind, &profile);
+    if (result == 0) {
+        tare_metrics_apply(metrics, profile);
+        tare_audit(profile);
+        result = tare_output_write(&request.output, profile, stdout);
+    }
+    bool warned = result == 0 && request.output.strict && tare_profile_has_warning(profile);
+    tare_profile_free(profile);
+    tare_metrics_free(metrics);
+    return result < 0 ? tare_cli_fail(STATUS_BAD_INPUT) : warned ? STATUS_WARNING : 0;
+}
