@@ -21,7 +21,7 @@ const char tare_output_help[] =
 
 const char tare_import_help[] =
     "      --max-size SIZE    refuse input larger than this, unpacked (default 1G)\n"
-    "      --max-rows N       layers or records kept apart (default 20000)\n"
+    "      --max-rows N       layers or records kept apart (default 10000)\n"
     "      --tick-cycles N    cycles in a tick of a firmware log\n"
     "      --level LEVEL      show device records by layer, record or engine\n";
 
@@ -136,16 +136,15 @@ struct tare_write_options tare_output_style(const struct tare_output *output, FI
     return style;
 }
 
-int tare_output_write(const struct tare_output *output, const struct tare_profile *profile,
-                      FILE *terminal)
+static int write_all(const struct tare_output *output, const struct tare_profile *profile,
+                     struct tare_write_options options, FILE *terminal)
 {
     /* One output that fails must not cost the others. Files go first: a pager may block. */
     int result = 0;
     bool terminal_taken = false;
     for (size_t i = 0; i < output->path_count; i++) {
         const char *path = output->paths[i];
-        struct tare_write_options options = {
-            .format = output->format_given ? output->format : tare_format_of_path(path)};
+        options.format = output->format_given ? output->format : tare_format_of_path(path);
         int written = tare_write_file(profile, path, &options);
         result = written < 0 ? written : result;
         terminal_taken |= tare_path_descriptor(path) == fileno(terminal);
@@ -153,8 +152,22 @@ int tare_output_write(const struct tare_output *output, const struct tare_profil
     if (terminal_taken)
         return result;
     struct tare_write_options style = tare_output_style(output, terminal);
+    style.writer = options.writer;
+    style.context = options.context;
     int written = tare_write_stream(profile, terminal, &style);
     return written < 0 ? written : result;
+}
+
+int tare_output_write(const struct tare_output *output, const struct tare_profile *profile,
+                      FILE *terminal)
+{
+    return write_all(output, profile, (struct tare_write_options){0}, terminal);
+}
+
+int tare_output_write_own(const struct tare_output *output, struct tare_write_options own,
+                          FILE *terminal)
+{
+    return write_all(output, NULL, own, terminal);
 }
 
 int tare_option_integer(const char *option, const char *text, int64_t least, int64_t most,

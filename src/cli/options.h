@@ -52,6 +52,9 @@ struct tare_write_options tare_output_style(const struct tare_output *output, FI
 /* Writes to `terminal` and to each file. */
 int tare_output_write(const struct tare_output *output, const struct tare_profile *profile,
                       FILE *terminal);
+/* The same for output that is not a profile; `own` gives the writer and its context. */
+int tare_output_write_own(const struct tare_output *output, struct tare_write_options own,
+                          FILE *terminal);
 
 /* A whole number in a range; the error names `option`. */
 int tare_option_integer(const char *option, const char *text, int64_t least, int64_t most,

@@ -56,7 +56,9 @@ static int take_option(struct request *request, int option, const char *word)
         taken = tare_import_option(&request->import, option, optarg);
     if (taken != 0)
         return taken;
-    return tare_fail(EINVAL, option == ':' ? "%s needs a value" : "unknown option %s; try 'tare report --help'", word);
+    return tare_fail(
+        EINVAL, option == ':' ? "%s needs a value" : "unknown option %s; try 'tare report --help'",
+        word);
 }
 
 static int parse(struct request *request, int argc, char **argv)
@@ -78,9 +80,27 @@ static int parse(struct request *request, int argc, char **argv)
     return 0;
 }
 
-static bool is_verdict(const struct tare_profile *profile)
+static bool has_view(const struct tare_profile *profile, const char *name)
 {
-    return profile->comparison_count || tare_detail_text(profile->details, "view");
+    const char *view = tare_detail_text(profile->details, "view");
+    return view && strcmp(view, name) == 0;
+}
+
+static bool can_merge(const struct tare_profile *profile)
+{
+    return !has_view(profile, "diff") && !has_view(profile, "layout");
+}
+
+/* Verdicts reached on one file do not describe the merged numbers. */
+static void drop_comparisons(struct tare_profile *profile)
+{
+    profile->comparison_count = 0;
+    for (struct tare_detail **place = &profile->details; *place;) {
+        if (!strcmp((*place)->key, "view") || !strcmp((*place)->key, "rounds"))
+            *place = (*place)->next;
+        else
+            place = &(*place)->next;
+    }
 }
 
 static int merge_file(struct tare_profile *profile, const char *path,
@@ -90,9 +110,8 @@ static int merge_file(struct tare_profile *profile, const char *path,
     int result = tare_import(path, options, &more);
     if (result < 0)
         return result;
-    /* Their verdicts would no longer describe the merged numbers. */
-    if (is_verdict(profile) || is_verdict(more))
-        result = tare_fail(EINVAL, "cannot merge comparisons or layouts; report them one at a time");
+    if (!can_merge(profile) || !can_merge(more))
+        result = tare_fail(EINVAL, "a diff or a layout cannot be merged; report it on its own");
     else
         result = tare_profile_merge(profile, more);
     tare_profile_free(more);
@@ -105,8 +124,10 @@ static int read_files(const struct request *request, char **paths, int count,
     int result = tare_import(paths[0], &request->import, profile);
     for (int i = 1; i < count && result == 0; i++)
         result = merge_file(*profile, paths[i], &request->import);
-    if (result == 0 && count > 1)
+    if (result == 0 && count > 1) {
+        drop_comparisons(*profile);
         tare_profile_settle(*profile);
+    }
     return result;
 }
 

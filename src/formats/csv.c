@@ -40,7 +40,8 @@ static void put_text(struct sheet *sheet, const char *text)
         sheet->out_of_memory = true;
         return;
     }
-    /* A spreadsheet would run it as a formula. Some split cells at semicolons, whatever the file. */
+    /* A spreadsheet would run it as a formula. Some split cells at semicolons, whatever the file.
+     */
     bool is_formula = strspn(safe + strspn(safe, " "), "=+-@") > 0;
     const char *quote = strpbrk(safe, ",\";") ? "\"" : "";
     fprintf(sheet->stream, "%s%s", quote, is_formula ? "'" : "");
@@ -174,7 +175,8 @@ static void put_counter(struct sheet *sheet, const struct tare_counter *counter)
 static void put_metric(struct sheet *sheet, const struct tare_scope *scope,
                        const struct tare_metric *metric)
 {
-    const struct tare_counter *input = metric->beside ? tare_counter_find(scope, metric->beside) : NULL;
+    const struct tare_counter *input =
+        metric->beside ? tare_counter_find(scope, metric->beside) : NULL;
     put_text(sheet, metric->key);
     put_text(sheet, metric->formula);
     put_text(sheet, input ? tare_privilege_names[input->privilege] : NULL);
@@ -193,7 +195,8 @@ static void put_scope_rows(struct sheet *sheet, struct tare_scope *scope)
     char *path = path_of(sheet, scope), *warnings = warnings_of(sheet, scope);
     for (size_t i = 0; i < scope->counter_count + scope->metric_count; i++) {
         const struct tare_counter *counter = i < scope->counter_count ? scope->counters[i] : NULL;
-        const struct tare_metric *metric = counter ? NULL : scope->metrics[i - scope->counter_count];
+        const struct tare_metric *metric =
+            counter ? NULL : scope->metrics[i - scope->counter_count];
         put_scope(sheet, scope, path);
         if (counter)
             put_counter(sheet, counter);
@@ -217,11 +220,12 @@ static void put_summary(struct sheet *sheet)
     const struct tare_profile *profile = sheet->profile;
     for (size_t i = 0; i < profile->comparison_count; i++)
         sheet->out_of_memory |= !tsearch(profile->comparisons[i], &sheet->comparisons, by_subject);
-    fprintf(sheet->stream,
-            "id,parent,kind,scope,count,start,end,counter,event,privilege,covers,source,status,unit,"
-            "total,mean,stddev,min,median,p99,max,self,raw,overhead,low,high,coverage,"
-            "regions,probes,outside,reason,warnings%s\n",
-            profile->comparison_count ? ",baseline,change_percent,change_low,change_high,verdict" : "");
+    fprintf(
+        sheet->stream,
+        "id,parent,kind,scope,count,start,end,counter,event,privilege,covers,source,status,unit,"
+        "total,mean,stddev,min,median,p99,max,self,raw,overhead,low,high,coverage,"
+        "regions,probes,outside,reason,warnings%s\n",
+        profile->comparison_count ? ",baseline,change_percent,change_low,change_high,verdict" : "");
     for (size_t i = 0; i < profile->scope_count; i++)
         put_scope_rows(sheet, profile->scopes[i]);
     tdestroy(sheet->comparisons, keep);
@@ -266,16 +270,19 @@ static void find_columns(const struct tare_profile *profile, struct columns *col
     }
 }
 
-static void put_call_rows(struct sheet *sheet, const struct tare_scope *scope, struct columns *columns)
+static void put_call_rows(struct sheet *sheet, const struct tare_scope *scope,
+                          struct columns *columns)
 {
     struct column *end = columns->items + columns->count;
     for (struct column *column = columns->items; column < end; column++) {
-        const struct tare_metric *metric = column->is_metric ? tare_metric_find(scope, column->key) : NULL;
+        const struct tare_metric *metric =
+            column->is_metric ? tare_metric_find(scope, column->key) : NULL;
         column->counter = column->is_metric ? NULL : tare_counter_find(scope, column->key);
         column->is_bound = metric && tare_call_metric_bind(&column->metric, scope, metric);
     }
     char *path = path_of(sheet, scope);
-    for (const struct tare_call *call = scope->calls; call < scope->calls + scope->call_count; call++) {
+    for (const struct tare_call *call = scope->calls; call < scope->calls + scope->call_count;
+         call++) {
         put_integer(sheet, scope->id);
         put_text(sheet, path);
         put_integer(sheet, call - scope->calls + 1);
@@ -286,7 +293,9 @@ static void put_call_rows(struct sheet *sheet, const struct tare_scope *scope, s
             if (column->counter)
                 put_integer(sheet, tare_row_value(&call->values, column->counter));
             else
-                put_number(sheet, column->is_bound ? tare_call_metric_value(&column->metric, &call->values) : NAN);
+                put_number(sheet, column->is_bound
+                                      ? tare_call_metric_value(&column->metric, &call->values)
+                                      : NAN);
         }
         end_row(sheet);
     }

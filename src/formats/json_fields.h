@@ -20,8 +20,8 @@ struct tare_json_reader {
 void tare_json_enter(struct tare_json_reader *reader, const char *key, size_t index);
 void tare_json_leave(struct tare_json_reader *reader);
 /* `key` is NULL for the current place itself. */
-__attribute__((format(printf, 3, 4))) void tare_json_refuse(struct tare_json_reader *reader,
-                                                            const char *key, const char *format, ...);
+__attribute__((format(printf, 3, 4))) void
+tare_json_refuse(struct tare_json_reader *reader, const char *key, const char *format, ...);
 
 /* NULL unless it is an array or object, as `type` says, of at most `most` items. */
 json_t *tare_json_nest(struct tare_json_reader *reader, json_t *object, const char *key,

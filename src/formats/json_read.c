@@ -86,7 +86,8 @@ static struct tare_identity implied_identity(struct reader *reader, const char *
     struct tare_identity identity = {.key = key, .event = key};
     if (ends_with(key, ":u") || ends_with(key, ":k")) {
         identity.privilege = ends_with(key, ":u") ? TARE_PRIVILEGE_USER : TARE_PRIVILEGE_KERNEL;
-        identity.event = tare_profile_printf(reader->json.profile, "%.*s", (int)strlen(key) - 2, key);
+        identity.event =
+            tare_profile_printf(reader->json.profile, "%.*s", (int)strlen(key) - 2, key);
     }
     const char *event = identity.event;
     if (ends_with(event, "-time") || ends_with(event, "-clock"))
@@ -105,18 +106,21 @@ static struct tare_identity implied_identity(struct reader *reader, const char *
     return identity;
 }
 
-static void read_samples(struct tare_json_reader *json, json_t *object, struct tare_counter *counter)
+static void read_samples(struct tare_json_reader *json, json_t *object,
+                         struct tare_counter *counter)
 {
     json_t *samples = tare_json_nest(json, object, "samples", JSON_ARRAY, SIZE_MAX);
     for (size_t i = 0; i < json_array_size(samples); i++) {
         int64_t sample = tare_json_whole(json_array_get(samples, i));
         if (sample == TARE_ABSENT)
-            tare_json_refuse(json, "samples", "entry %zu is not a number that fits 64 signed bits", i);
+            tare_json_refuse(json, "samples", "entry %zu is not a number that fits 64 signed bits",
+                             i);
         tare_sample_add(json->profile, counter, sample);
     }
 }
 
-static void read_histogram(struct tare_json_reader *json, json_t *object, struct tare_counter *counter)
+static void read_histogram(struct tare_json_reader *json, json_t *object,
+                           struct tare_counter *counter)
 {
     json_t *bins = tare_json_nest(json, object, "histogram", JSON_ARRAY, SIZE_MAX);
     size_t count = json_array_size(bins);
@@ -135,20 +139,24 @@ static void read_histogram(struct tare_json_reader *json, json_t *object, struct
     counter->bin_count = tare_bins_normalize(counter->bins, count);
 }
 
-static void read_shared_with(struct tare_json_reader *json, json_t *object, struct tare_counter *counter)
+static void read_shared_with(struct tare_json_reader *json, json_t *object,
+                             struct tare_counter *counter)
 {
     json_t *names = tare_json_nest(json, object, "shared_with", JSON_ARRAY, SIZE_MAX);
-    counter->shared_with = tare_profile_alloc(json->profile, json_array_size(names), sizeof(char *));
+    counter->shared_with =
+        tare_profile_alloc(json->profile, json_array_size(names), sizeof(char *));
     for (size_t i = 0; counter->shared_with && i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         if (name)
-            counter->shared_with[counter->shared_with_count++] = tare_profile_text(json->profile, name);
+            counter->shared_with[counter->shared_with_count++] =
+                tare_profile_text(json->profile, name);
         else
             tare_json_refuse(json, "shared_with", "entry %zu is not a string", i);
     }
 }
 
-static void read_breakdown(struct tare_json_reader *json, json_t *object, struct tare_counter *counter)
+static void read_breakdown(struct tare_json_reader *json, json_t *object,
+                           struct tare_counter *counter)
 {
     json_t *breakdown = tare_json_nest(json, object, "breakdown", JSON_OBJECT, SIZE_MAX);
     tare_json_enter(json, "breakdown", 0);
@@ -197,7 +205,8 @@ static void read_counter(struct reader *reader, const char *key, json_t *object)
     struct tare_json_reader *json = &reader->json;
     struct tare_identity identity = implied_identity(reader, key);
     identity.event = tare_json_text(json, object, "event") ?: identity.event;
-    identity.privilege = tare_json_choice(json, object, "privilege", tare_privilege_names, identity.privilege);
+    identity.privilege =
+        tare_json_choice(json, object, "privilege", tare_privilege_names, identity.privilege);
     identity.covers = tare_json_choice(json, object, "covers", tare_covers_names, identity.covers);
     identity.source = tare_json_choice(json, object, "source", tare_source_names, identity.source);
     identity.unit = tare_json_choice(json, object, "unit", tare_unit_names, identity.unit);
@@ -205,7 +214,8 @@ static void read_counter(struct reader *reader, const char *key, json_t *object)
     struct tare_counter *counter = tare_counter_add(json->profile, reader->scope, identity);
     if (!counter)
         return;
-    counter->status = tare_json_choice(json, object, "status", tare_status_names, TARE_STATUS_MEASURED);
+    counter->status =
+        tare_json_choice(json, object, "status", tare_status_names, TARE_STATUS_MEASURED);
     counter->reason = kept_text(reader, object, "reason");
     tare_json_details(json, object, "details", &counter->details);
     if (counter->status != TARE_STATUS_UNAVAILABLE) {
@@ -220,7 +230,8 @@ static void read_metric(struct reader *reader, const char *key, json_t *object)
     struct tare_metric *metric = tare_metric_add(json->profile, reader->scope, key);
     if (!metric)
         return;
-    metric->status = tare_json_choice(json, object, "status", tare_status_names, TARE_STATUS_MEASURED);
+    metric->status =
+        tare_json_choice(json, object, "status", tare_status_names, TARE_STATUS_MEASURED);
     metric->reason = kept_text(reader, object, "reason");
     metric->unit = kept_text(reader, object, "unit") ?: "";
     metric->formula = kept_text(reader, object, "formula");
@@ -242,7 +253,8 @@ static void read_row(struct reader *reader, json_t *object, struct tare_row *row
         row->values[i] = tare_json_integer(&reader->json, object, reader->scope->counters[i]->key);
 }
 
-static void read_named_row(struct reader *reader, json_t *object, const char *key, struct tare_row *row)
+static void read_named_row(struct reader *reader, json_t *object, const char *key,
+                           struct tare_row *row)
 {
     json_t *values = tare_json_nest(&reader->json, object, key, JSON_OBJECT, SIZE_MAX);
     tare_json_enter(&reader->json, key, 0);
@@ -274,10 +286,12 @@ static void read_thread(struct reader *reader, const char *key, json_t *object)
 }
 
 /* Neighbouring calls mostly share their text. */
-static const char *text_like(struct reader *reader, json_t *object, const char *key, const char *last)
+static const char *text_like(struct reader *reader, json_t *object, const char *key,
+                             const char *last)
 {
     const char *text = tare_json_text(&reader->json, object, key);
-    return text && last && !strcmp(text, last) ? last : tare_profile_text(reader->json.profile, text);
+    return text && last && !strcmp(text, last) ? last
+                                               : tare_profile_text(reader->json.profile, text);
 }
 
 static void read_call(struct reader *reader, const char *key, json_t *object)
@@ -335,7 +349,8 @@ static void remember_scope(struct reader *reader, json_t *object, json_int_t dep
     if (json_object_get(reader->scopes_by_id, key.text))
         tare_json_refuse(&reader->json, "id", "another scope has the id %" PRId64, id);
     json_t *entry = json_pack("[iI]", reader->scope->id - 1, depth);
-    reader->json.profile->incomplete |= json_object_set_new(reader->scopes_by_id, key.text, entry) < 0;
+    reader->json.profile->incomplete |=
+        json_object_set_new(reader->scopes_by_id, key.text, entry) < 0;
 }
 
 static void read_scope(struct reader *reader, const char *key, json_t *object)
@@ -345,7 +360,8 @@ static void read_scope(struct reader *reader, const char *key, json_t *object)
     json_int_t depth = 0;
     struct tare_scope *parent = scope_named_by(reader, object, "parent", &depth);
     enum tare_kind kind = tare_json_choice(json, object, "kind", tare_kind_names, TARE_KIND_REGION);
-    struct tare_scope *scope = tare_scope_add(json->profile, parent, kind, needed_text(json, object, "name"));
+    struct tare_scope *scope =
+        tare_scope_add(json->profile, parent, kind, needed_text(json, object, "name"));
     if (!scope)
         return;
     reader->scope = scope;
@@ -379,7 +395,8 @@ static void read_comparison(struct reader *reader, const char *key, json_t *obje
     comparison->change_percent = tare_json_number(json, object, "change_percent");
     comparison->low = tare_json_number(json, object, "low");
     comparison->high = tare_json_number(json, object, "high");
-    comparison->verdict = tare_json_choice(json, object, "verdict", tare_verdict_names, TARE_VERDICT_UNRESOLVED);
+    comparison->verdict =
+        tare_json_choice(json, object, "verdict", tare_verdict_names, TARE_VERDICT_UNRESOLVED);
     tare_json_details(json, object, "details", &comparison->details);
 }
 
@@ -387,11 +404,11 @@ static void read_finding(struct reader *reader, const char *key, json_t *object)
 {
     (void)key;
     struct tare_json_reader *json = &reader->json;
-    tare_finding_add(json->profile, needed_text(json, object, "id"),
-                     tare_json_choice(json, object, "severity", tare_severity_names, TARE_SEVERITY_WARNING),
-                     scope_named_by(reader, object, "scope", NULL),
-                     tare_json_text(json, object, "advice") ?: "", "%s",
-                     tare_json_text(json, object, "message") ?: "");
+    tare_finding_add(
+        json->profile, needed_text(json, object, "id"),
+        tare_json_choice(json, object, "severity", tare_severity_names, TARE_SEVERITY_WARNING),
+        scope_named_by(reader, object, "scope", NULL), tare_json_text(json, object, "advice") ?: "",
+        "%s", tare_json_text(json, object, "message") ?: "");
 }
 
 static void read_profile(struct reader *reader, json_t *root)
@@ -402,7 +419,8 @@ static void read_profile(struct reader *reader, json_t *root)
         tare_json_refuse(json, NULL, "not a tare profile: it has no \"tare\" version number");
     else if (version > TARE_FORMAT_VERSION)
         tare_json_refuse(json, NULL,
-                         "a version %" PRId64 " profile needs a newer tare; this one reads version %d",
+                         "a version %" PRId64
+                         " profile needs a newer tare; this one reads version %d",
                          version, TARE_FORMAT_VERSION);
     if (!json_object_get(root, "scopes"))
         tare_json_refuse(json, "scopes", "missing");

@@ -18,7 +18,8 @@ int tare_profile_load(struct tare_profile **profile, const char *path)
     if (!profile || !path)
         return missing_argument();
     *profile = tare_profile_new();
-    int result = *profile ? tare_read_json_file(*profile, path) : tare_fail(ENOMEM, "out of memory");
+    int result =
+        *profile ? tare_read_json_file(*profile, path) : tare_fail(ENOMEM, "out of memory");
     if (result < 0) {
         tare_profile_free(*profile);
         *profile = NULL;
@@ -78,7 +79,9 @@ static int find_scope(const struct tare_profile *profile, const char *path,
     }
     if (best == MATCH_NONE)
         return tare_fail(ENOENT, "there is no scope '%s'", path);
-    return count > 1 ? tare_fail(ENOTUNIQ, "%zu scopes match '%s'; give more of the path", count, path) : 0;
+    return count > 1
+               ? tare_fail(ENOTUNIQ, "%zu scopes match '%s'; give more of the path", count, path)
+               : 0;
 }
 
 static int pick_figure(const struct tare_counter *counter, double metric_value, const char *figure,

@@ -60,6 +60,8 @@ enum tare_format tare_format_of_path(const char *path)
 static int run_writer(const struct tare_profile *profile, FILE *stream,
                       const struct tare_write_options *options)
 {
+    if (options->writer)
+        return options->writer(options->context, stream, options);
     switch (options->format) {
     case TARE_FORMAT_JSON:
         return tare_write_json(profile, stream);
@@ -146,7 +148,7 @@ static int cannot_write(const char *name, int error)
 static int write_named(const struct tare_profile *profile, FILE *stream, const char *name,
                        const struct tare_write_options *options)
 {
-    if (profile->incomplete)
+    if (profile && profile->incomplete)
         return tare_fail(ENOMEM, "memory ran out while the profile was being made");
     struct sink sink = {stream, 0};
     FILE *buffered = fopencookie(&sink, "w", (cookie_io_functions_t){.write = forward});

@@ -18,6 +18,9 @@ struct tare_write_options {
     enum tare_format format;
     bool color;
     int width; /* of text; 0 for 80 */
+    /* For output that is not a profile: called in place of the format's writer, if set. */
+    int (*writer)(void *context, FILE *stream, const struct tare_write_options *options);
+    void *context;
 };
 
 int tare_format_named(const char *name, enum tare_format *format);

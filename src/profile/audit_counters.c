@@ -131,7 +131,8 @@ bool tare_rule_window_too_short(const struct tare_profile *profile, const struct
         const struct tare_counter *counter = scope->counters[i];
         /* tare explains what it withholds itself. */
         if (counter->status == TARE_STATUS_UNAVAILABLE && counter->reason &&
-            strstr(counter->reason, "perf: not counted") == counter->reason && counter->source == TARE_SOURCE_HARDWARE)
+            strstr(counter->reason, "perf: not counted") == counter->reason &&
+            counter->source == TARE_SOURCE_HARDWARE)
             return tare_evidence(evidence, TARE_SEVERITY_WARNING, INFINITY, advice,
                                  "%s had too little time on a hardware counter, and has no number.",
                                  counter->key);

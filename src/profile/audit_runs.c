@@ -50,6 +50,12 @@ static double trend_of(const struct tare_counter *counter, size_t blocks)
     return 2 * agreement / (double)(blocks * (blocks - 1));
 }
 
+/* tare compare runs its commands in rounds, so what slows one slows the others. */
+static bool was_paired(const struct tare_profile *profile)
+{
+    return tare_detail_integer(profile->details, "rounds") > 0;
+}
+
 bool tare_rule_drift(const struct tare_profile *profile, const struct tare_scope *scope,
                      struct tare_evidence *evidence)
 {
@@ -65,9 +71,7 @@ bool tare_rule_drift(const struct tare_profile *profile, const struct tare_scope
     if (!(early > 0 && change >= 0.05 && trend >= 0.5 && trend >= 3.3 * by_chance))
         return false;
 
-    bool is_paired = false;
-    for (size_t i = 0; i < profile->comparison_count; i++)
-        is_paired |= tare_detail_integer(profile->comparisons[i]->details, "pairs") > 0;
+    bool is_paired = was_paired(profile);
     bool distorts = !is_paired && change >= 0.15 && trend >= 0.7;
     return tare_evidence(
         evidence, distorts ? TARE_SEVERITY_WARNING : TARE_SEVERITY_NOTE, change,
@@ -83,7 +87,6 @@ bool tare_rule_drift(const struct tare_profile *profile, const struct tare_scope
 bool tare_rule_first_run_slower(const struct tare_profile *profile, const struct tare_scope *scope,
                                 struct tare_evidence *evidence)
 {
-    (void)profile;
     const struct tare_counter *counter = timed_runs(scope, 5);
     if (!counter)
         return false;
@@ -96,7 +99,8 @@ bool tare_rule_first_run_slower(const struct tare_profile *profile, const struct
     if (!(usual > 0 && first > 1.5 * usual && first - usual > 4 * (slowest - usual)))
         return false;
     double shift = (first - usual) / (double)count / usual;
-    bool distorts = shift > 0.2 && (counter->unit != TARE_UNIT_NS || first - usual > 20e6);
+    bool distorts = !was_paired(profile) && shift > 0.2 &&
+                    (counter->unit != TARE_UNIT_NS || first - usual > 20e6);
     return tare_evidence(
         evidence, distorts ? TARE_SEVERITY_WARNING : TARE_SEVERITY_NOTE, shift,
         "Caches were probably cold. Run the command once beforehand (tare compare -w), or read the "

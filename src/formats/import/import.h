@@ -6,7 +6,7 @@
 struct tare_import_options {
     int64_t max_bytes;   /* once unpacked; 0 for the default */
     int64_t tick_cycles; /* in firmware logs; 0 for the default */
-    int64_t max_rows; /* layers or records with a scope of their own; 0 for the default */
+    int64_t max_rows;    /* layers or records with a scope of their own; 0 for the default */
     const char *level;   /* of device records: "layer" (or NULL), "record" or "engine" */
 };
 

@@ -40,9 +40,8 @@ static int look_at_key(void *context, const unsigned char *key, size_t size)
 
 static bool recognizes(const struct tare_input *input)
 {
-    static const yajl_callbacks callbacks = {.yajl_start_map = enter,
-                                             .yajl_map_key = look_at_key,
-                                             .yajl_end_map = leave};
+    static const yajl_callbacks callbacks = {
+        .yajl_start_map = enter, .yajl_map_key = look_at_key, .yajl_end_map = leave};
     if (input->head[strspn(input->head, " \t\r\n")] != '{')
         return false;
     struct sniff sniff = {0};

@@ -64,10 +64,13 @@ static void put_value(struct tare_document *document, const struct layout *layou
         return;
     }
     double value = per_run(layout->scope, counter);
-    int64_t whole = layout->repeated || counter->total == TARE_ABSENT ? tare_whole(value) : counter->total;
-    is_short |= counter->status == TARE_STATUS_ESTIMATED || (layout->repeated && fabs(value) < 1000);
+    int64_t whole =
+        layout->repeated || counter->total == TARE_ABSENT ? tare_whole(value) : counter->total;
+    is_short |=
+        counter->status == TARE_STATUS_ESTIMATED || (layout->repeated && fabs(value) < 1000);
     tare_table_number(document, counter->status,
-                      is_short ? tare_number(value, counter->unit) : tare_number_exact(whole, counter->unit));
+                      is_short ? tare_number(value, counter->unit)
+                               : tare_number_exact(whole, counter->unit));
 }
 
 static void put_uncertainty(struct tare_document *document, const struct layout *layout,
@@ -107,7 +110,8 @@ static void put_ratio(struct tare_document *document, const struct tare_metric *
 enum { CELLS_BEFORE_RATIO = 9 };
 
 /* The first ratio shares the counter's row. A part's ratio is shown only if it was asked for. */
-static void put_ratios(struct tare_document *document, const struct tare_scope *scope, struct line line)
+static void put_ratios(struct tare_document *document, const struct tare_scope *scope,
+                       struct line line)
 {
     bool in_first_row = true;
     for (size_t i = 0; i < scope->metric_count; i++) {
@@ -120,7 +124,10 @@ static void put_ratios(struct tare_document *document, const struct tare_scope *
             tare_table_row(document);
         for (int cell = 0; !in_first_row && cell < CELLS_BEFORE_RATIO; cell++)
             tare_table_cell(document, TARE_STYLE_PLAIN, "%s", "");
-        put_ratio(document, metric, !of_part ? "" : stands_beside(metric, line.user) ? " (user)" : " (kernel)");
+        put_ratio(document, metric,
+                  !of_part                           ? ""
+                  : stands_beside(metric, line.user) ? " (user)"
+                                                     : " (kernel)");
         in_first_row = false;
     }
 }
@@ -165,12 +172,14 @@ static void put_counters(struct tare_document *document, const struct tare_scope
     struct layout layout = {scope, scope->count > 1, scope->count > 1};
     for (size_t i = 0; i < scope->counter_count; i++) {
         const struct tare_counter *counter = scope->counters[i];
-        layout.short_parts |= counter->status == TARE_STATUS_ESTIMATED ||
-                              (document->width < 100 && counter->unit != TARE_UNIT_NS && counter->total > 999999999);
+        layout.short_parts |=
+            counter->status == TARE_STATUS_ESTIMATED ||
+            (document->width < 100 && counter->unit != TARE_UNIT_NS && counter->total > 999999999);
     }
     tare_table_begin(document, "nrrrrRRrRl");
-    tare_table_header(document, layout.repeated ? "per run|user|kernel|mean|stddev|min|max|95%|counted|"
-                                                : "counter|user|kernel|total||||95%|counted|");
+    tare_table_header(document, layout.repeated
+                                    ? "per run|user|kernel|mean|stddev|min|max|95%|counted|"
+                                    : "counter|user|kernel|total||||95%|counted|");
     for (int rank = 0; rank <= 3; rank++)
         for (size_t i = 0; i < scope->counter_count; i++)
             if (rank_of(scope->counters[i]) == rank && has_own_line(scope, scope->counters[i]))
@@ -194,9 +203,11 @@ static void put_breakdown(struct tare_document *document, const struct tare_scop
             tare_table_row(document);
             tare_table_cell(document, TARE_STYLE_PLAIN, "%s", counter->key);
             for (size_t j = 0; j < TARE_COUNT_OF(parts); j++) {
-                tare_table_number(document, counter->status, tare_number(tare_real(parts[j]) / runs, counter->unit));
-                tare_table_cell(document, TARE_STYLE_FAINT, "%s",
-                                tare_number_share(tare_real(parts[j]), tare_real(counter->total)).text);
+                tare_table_number(document, counter->status,
+                                  tare_number(tare_real(parts[j]) / runs, counter->unit));
+                tare_table_cell(
+                    document, TARE_STYLE_FAINT, "%s",
+                    tare_number_share(tare_real(parts[j]), tare_real(counter->total)).text);
             }
         }
     }
@@ -226,12 +237,14 @@ static void note_simulator(struct tare_document *document, const struct tare_sco
     for (size_t i = 0; i < TARE_COUNT_OF(caches); i++)
         if (tare_detail_text(scope->details, caches[i]))
             tare_list_add(&list, "%s %s", caches[i], tare_detail_text(scope->details, caches[i]));
-    tare_document_note(document, "simulated by %s%s%s", simulator, list.count ? ": " : "", tare_list_text(&list));
+    tare_document_note(document, "simulated by %s%s%s", simulator, list.count ? ": " : "",
+                       tare_list_text(&list));
 }
 
 void tare_report_command(struct tare_document *document, const struct tare_scope *command)
 {
-    tare_document_heading(document, "%.400s%s", command->name, strlen(command->name) > 400 ? "…" : "");
+    tare_document_heading(document, "%.400s%s", command->name,
+                          strlen(command->name) > 400 ? "…" : "");
     put_subtitle(document, command);
     put_counters(document, command);
     tare_note_unavailable(document, command, NULL);

@@ -31,10 +31,12 @@ struct entry {
     bool is_zero;
 };
 
-static struct entry counter_entry(const struct tare_grid_line *line, const struct tare_counter *counter,
-                                  bool self)
+static struct entry counter_entry(const struct tare_grid_line *line,
+                                  const struct tare_counter *counter, bool self)
 {
-    int64_t value = line->row ? tare_row_value(line->row, counter) : self ? counter->self : counter->total;
+    int64_t value = line->row ? tare_row_value(line->row, counter)
+                    : self    ? counter->self
+                              : counter->total;
     if (value == TARE_ABSENT && !line->row && !self && tare_counter_is_peak(counter))
         value = tare_whole(counter->spread.max);
     if (counter->status == TARE_STATUS_UNAVAILABLE || (self && line->row))
@@ -47,7 +49,8 @@ static struct entry counter_entry(const struct tare_grid_line *line, const struc
     return entry;
 }
 
-static struct entry entry_at(const struct tare_grid_line *line, const struct tare_grid_column *column)
+static struct entry entry_at(const struct tare_grid_line *line,
+                             const struct tare_grid_column *column)
 {
     struct entry none = {{""}, TARE_STATUS_MEASURED, false};
     if (!line->scope)
@@ -58,7 +61,8 @@ static struct entry entry_at(const struct tare_grid_line *line, const struct tar
     }
     if (column->figure == TARE_GRID_METRIC) {
         const struct tare_metric *metric = tare_metric_find(line->scope, column->key);
-        return metric ? (struct entry){tare_number_ratio(metric->value, metric->unit), metric->status, false}
+        return metric ? (struct entry){tare_number_ratio(metric->value, metric->unit),
+                                       metric->status, false}
                       : none;
     }
     const struct tare_counter *counter = tare_counter_find(line->scope, column->key);
@@ -99,12 +103,15 @@ void tare_grid_add_counters(struct tare_grid *grid, bool with_self)
         const struct tare_scope *scope = grid->lines[i].scope;
         const struct tare_counter *leading = scope ? tare_leading_counter(scope) : NULL;
         if (leading && grid->column_count == 0) {
-            tare_grid_add_column(grid, (struct tare_grid_column){leading->key, TARE_GRID_TOTAL, NULL});
+            tare_grid_add_column(grid,
+                                 (struct tare_grid_column){leading->key, TARE_GRID_TOTAL, NULL});
             if (with_self)
-                tare_grid_add_column(grid, (struct tare_grid_column){leading->key, TARE_GRID_SELF, "self"});
+                tare_grid_add_column(
+                    grid, (struct tare_grid_column){leading->key, TARE_GRID_SELF, "self"});
         }
         for (size_t j = 0; leading && j < scope->counter_count; j++)
-            tare_grid_add_column(grid, (struct tare_grid_column){scope->counters[j]->key, TARE_GRID_TOTAL, NULL});
+            tare_grid_add_column(
+                grid, (struct tare_grid_column){scope->counters[j]->key, TARE_GRID_TOTAL, NULL});
     }
 }
 
@@ -113,7 +120,8 @@ void tare_grid_add_metrics(struct tare_grid *grid)
     for (size_t i = 0; i < grid->line_count; i++) {
         const struct tare_scope *scope = grid->lines[i].scope;
         for (size_t j = 0; scope && j < scope->metric_count; j++)
-            tare_grid_add_column(grid, (struct tare_grid_column){scope->metrics[j]->key, TARE_GRID_METRIC, NULL});
+            tare_grid_add_column(
+                grid, (struct tare_grid_column){scope->metrics[j]->key, TARE_GRID_METRIC, NULL});
     }
 }
 
@@ -150,15 +158,19 @@ static void put_table(struct tare_document *document, const struct tare_grid *gr
     tare_table_begin(document, kinds);
     tare_table_cell(document, TARE_STYLE_FAINT, "%s", grid->title);
     tare_table_cell(document, TARE_STYLE_FAINT, "%s", grid->count_title);
-    for (const struct tare_grid_column *column = grid->columns + first; column < grid->columns + end; column++)
-        tare_table_cell(document, TARE_STYLE_FAINT, "%s", column->title ? column->title : column->key);
-    for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count; line++) {
+    for (const struct tare_grid_column *column = grid->columns + first;
+         column < grid->columns + end; column++)
+        tare_table_cell(document, TARE_STYLE_FAINT, "%s",
+                        column->title ? column->title : column->key);
+    for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count;
+         line++) {
         enum tare_style style = line->scope ? TARE_STYLE_PLAIN : TARE_STYLE_FAINT;
         if (first > 0 && !line->scope)
             continue;
         tare_table_row(document);
         tare_table_cell(document, style, "%*s%s", 2 * line->depth, "", line->label);
-        tare_table_cell(document, style, "%s", tare_number_count(first ? TARE_ABSENT : line->count).text);
+        tare_table_cell(document, style, "%s",
+                        tare_number_count(first ? TARE_ABSENT : line->count).text);
         for (size_t i = first; i < end; i++) {
             struct entry entry = entry_at(line, &grid->columns[i]);
             tare_table_number(document, entry.status, entry.number);
@@ -170,10 +182,12 @@ static void put_table(struct tare_document *document, const struct tare_grid *gr
 void tare_grid_put(struct tare_document *document, struct tare_grid *grid, int most_tables)
 {
     int widths[TARE_GRID_COLUMNS], label_width = wider(0, grid->title, 0), count_width = 0;
-    for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count; line++) {
+    for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count;
+         line++) {
         label_width = wider(label_width, line->label, 2 * line->depth);
         if (line->count != TARE_ABSENT)
-            count_width = wider(wider(count_width, grid->count_title, 2), tare_number_count(line->count).text, 2);
+            count_width = wider(wider(count_width, grid->count_title, 2),
+                                tare_number_count(line->count).text, 2);
     }
     size_t count = 0;
     for (size_t i = 0; i < grid->column_count; i++)
@@ -182,12 +196,14 @@ void tare_grid_put(struct tare_document *document, struct tare_grid *grid, int m
     grid->column_count = count;
 
     int page = document->markdown ? 120 : document->width;
-    int room = page - 2 - (label_width < ROOMY_LABEL + page - 80 ? label_width : ROOMY_LABEL + page - 80);
+    int room =
+        page - 2 - (label_width < ROOMY_LABEL + page - 80 ? label_width : ROOMY_LABEL + page - 80);
     size_t first = 0;
     do {
         size_t end = first;
         for (int left = room - (first ? 0 : count_width);
-             end < count && end - first < MOST_ACROSS && (end == first || widths[end] + 2 <= left); end++)
+             end < count && end - first < MOST_ACROSS && (end == first || widths[end] + 2 <= left);
+             end++)
             left -= widths[end] + 2;
         put_table(document, grid, first, end);
         first = end;

@@ -126,13 +126,15 @@ static const char *counter_gap(const struct tare_scope *scope, const struct tare
     bool is_implied = whole && whole != counter && whole->status == TARE_STATUS_UNAVAILABLE &&
                       strncmp(counter->key, whole->key, strlen(whole->key)) == 0 &&
                       !strcmp(reason_of(whole->reason), reason_of(counter->reason));
-    return is_implied || (known && known->status == TARE_STATUS_UNAVAILABLE) ? NULL
-                                                                             : reason_of(counter->reason);
+    return is_implied || (known && known->status == TARE_STATUS_UNAVAILABLE)
+               ? NULL
+               : reason_of(counter->reason);
 }
 
 static const char *metric_gap(const struct tare_metric *metric, const struct tare_scope *said)
 {
-    if (metric->status != TARE_STATUS_UNAVAILABLE || tare_detail_integer(metric->details, "asked") != 1)
+    if (metric->status != TARE_STATUS_UNAVAILABLE ||
+        tare_detail_integer(metric->details, "asked") != 1)
         return NULL;
     const struct tare_metric *known = tare_metric_find(said, metric->key);
     if (known && known->status == TARE_STATUS_UNAVAILABLE)

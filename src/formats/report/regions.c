@@ -23,7 +23,8 @@ struct tree {
 static bool repeats_too_often(const struct tare_scope *scope)
 {
     int repeats = 0;
-    for (const struct tare_scope *up = scope->parent; up && up->kind == TARE_KIND_REGION; up = up->parent)
+    for (const struct tare_scope *up = scope->parent; up && up->kind == TARE_KIND_REGION;
+         up = up->parent)
         repeats += strcmp(up->name, scope->name) == 0;
     return repeats >= MOST_RECURSIONS && scope->first_child;
 }
@@ -72,12 +73,13 @@ static bool add_node(struct tree *tree, const struct tare_scope *scope, int dept
         parent = tree->nodes[parent - 1].parent;
     const struct tare_counter *leading = tare_leading_counter(scope);
     bool is_recursion = repeats_too_often(scope);
-    tree->nodes[tree->count++] = (struct node){.scope = scope,
-                                               .parent = parent,
-                                               .depth = depth,
-                                               .weight = leading ? (double)leading->total : 0,
-                                               .is_recursion = is_recursion,
-                                               .hidden_calls = is_recursion ? calls_from(scope) : 0};
+    tree->nodes[tree->count++] =
+        (struct node){.scope = scope,
+                      .parent = parent,
+                      .depth = depth,
+                      .weight = leading ? (double)leading->total : 0,
+                      .is_recursion = is_recursion,
+                      .hidden_calls = is_recursion ? calls_from(scope) : 0};
     return true;
 }
 
@@ -117,9 +119,13 @@ static size_t fill_grid(struct tare_document *document, struct tare_grid *grid,
     for (size_t i = 0; i < tree.count; i++) {
         const struct node *node = &tree.nodes[i];
         if (node->shown && node->is_recursion)
-            tare_grid_add_line(grid, (struct tare_grid_line){.label = "… deeper", .depth = node->depth, .count = node->hidden_calls});
+            tare_grid_add_line(grid, (struct tare_grid_line){.label = "… deeper",
+                                                             .depth = node->depth,
+                                                             .count = node->hidden_calls});
         else if (node->shown)
-            tare_grid_add_line(grid, (struct tare_grid_line){node->scope->name, node->depth, node->scope->count, node->scope, NULL});
+            tare_grid_add_line(grid,
+                               (struct tare_grid_line){node->scope->name, node->depth,
+                                                       node->scope->count, node->scope, NULL});
     }
     free(tree.nodes);
     return left_out;
@@ -138,8 +144,10 @@ static bool find_distribution(const struct tare_scope *scope, const struct tare_
 {
     if (!scope || scope->count < 2)
         return false;
-    const struct tare_counter *counter = column->figure == TARE_GRID_TOTAL ? tare_counter_find(scope, column->key) : NULL;
-    const struct tare_metric *metric = column->figure == TARE_GRID_METRIC ? tare_metric_find(scope, column->key) : NULL;
+    const struct tare_counter *counter =
+        column->figure == TARE_GRID_TOTAL ? tare_counter_find(scope, column->key) : NULL;
+    const struct tare_metric *metric =
+        column->figure == TARE_GRID_METRIC ? tare_metric_find(scope, column->key) : NULL;
     if (counter)
         *found = (struct distribution){counter->spread, counter->status, counter, NULL};
     else if (metric)
@@ -168,7 +176,8 @@ static void put_distributions(struct tare_document *document, const struct tare_
     size_t rows = 0;
     tare_table_begin(document, "nrrrrrr");
     tare_table_header(document, "per call|mean|stddev|min|median|p99|max");
-    for (const struct tare_grid_column *column = grid->columns; column < grid->columns + grid->column_count; column++) {
+    for (const struct tare_grid_column *column = grid->columns;
+         column < grid->columns + grid->column_count; column++) {
         struct distribution found;
         size_t count = 0;
         for (size_t i = 0; i < grid->line_count; i++)
@@ -197,14 +206,17 @@ static void note_overhead(struct tare_document *document, const struct tare_scop
     for (size_t i = 0; i < scope->counter_count; i++) {
         const struct tare_counter *counter = scope->counters[i];
         if (counter->overhead > 0)
-            tare_list_add(&costs, "%s %s", tare_number(counter->overhead, counter->unit).text, counter->key);
+            tare_list_add(&costs, "%s %s", tare_number(counter->overhead, counter->unit).text,
+                          counter->key);
     }
     if (costs.count)
-        tare_document_note(document, "taken off each call for its probes: %s", tare_list_text(&costs));
+        tare_document_note(document, "taken off each call for its probes: %s",
+                           tare_list_text(&costs));
 }
 
 /* The region with the most numbers speaks for all. */
-static const struct tare_scope *typical_region(const struct tare_grid *grid, const struct tare_scope *first)
+static const struct tare_scope *typical_region(const struct tare_grid *grid,
+                                               const struct tare_scope *first)
 {
     size_t most = 0;
     for (size_t i = 0; i < grid->line_count; i++) {
@@ -242,8 +254,10 @@ static void put_totals(struct tare_document *document, struct tare_grid *grid)
         nests |= grid->lines[i].depth > 0;
     tare_grid_add_counters(grid, nests);
     tare_grid_add_metrics(grid);
-    tare_grid_add_column(grid, (struct tare_grid_column){"preempted_calls", TARE_GRID_DETAIL, "preempted"});
-    tare_grid_add_column(grid, (struct tare_grid_column){"migrated_calls", TARE_GRID_DETAIL, "migrated"});
+    tare_grid_add_column(
+        grid, (struct tare_grid_column){"preempted_calls", TARE_GRID_DETAIL, "preempted"});
+    tare_grid_add_column(grid,
+                         (struct tare_grid_column){"migrated_calls", TARE_GRID_DETAIL, "migrated"});
     tare_grid_put(document, grid, grid->line_count > 20 ? 2 : 8);
 }
 
@@ -268,7 +282,8 @@ void tare_report_regions(struct tare_document *document, const struct tare_scope
 
     /* Every run has new threads, so their rows would say nothing. */
     bool repeated = first->parent && first->parent->count > 1;
-    for (size_t i = 0, shown = 0; !repeated && i < grid->line_count && shown < MOST_THREADED_REGIONS; i++) {
+    for (size_t i = 0, shown = 0;
+         !repeated && i < grid->line_count && shown < MOST_THREADED_REGIONS; i++) {
         if (grid->lines[i].scope && grid->lines[i].scope->thread_count > 1) {
             tare_report_threads(document, grid->lines[i].scope);
             shown++;

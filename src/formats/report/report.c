@@ -19,8 +19,9 @@ static void put_children(struct tare_document *document, const struct tare_scope
 
 static bool is_for_device_section(const struct tare_scope *scope)
 {
-    return scope->call_count || scope->kind == TARE_KIND_LAYER || scope->kind == TARE_KIND_OPERATOR ||
-           scope->kind == TARE_KIND_ENGINE || scope->kind == TARE_KIND_RECORD;
+    return scope->call_count || scope->kind == TARE_KIND_LAYER ||
+           scope->kind == TARE_KIND_OPERATOR || scope->kind == TARE_KIND_ENGINE ||
+           scope->kind == TARE_KIND_RECORD;
 }
 
 static void put_scopes(struct tare_document *document, const struct tare_profile *profile)
@@ -53,10 +54,13 @@ static void put_finding(struct tare_document *document, const struct tare_profil
     bool is_obvious = !scope || strstr(finding->message, scope->name) ||
                       (!scope->parent && profile->first_root == profile->last_root);
     char label[96], text[2048];
-    snprintf(label, sizeof label, "%s[%.64s]:", tare_severity_names[finding->severity], finding->id);
+    snprintf(label, sizeof label, "%s[%.64s]:", tare_severity_names[finding->severity],
+             finding->id);
     if (!is_obvious)
         snprintf(text, sizeof text, "in \"%.80s\": %s", scope->name, finding->message);
-    tare_document_item(document, finding->severity == TARE_SEVERITY_WARNING ? TARE_STYLE_CAUTION : TARE_STYLE_STRONG,
+    tare_document_item(document,
+                       finding->severity == TARE_SEVERITY_WARNING ? TARE_STYLE_CAUTION
+                                                                  : TARE_STYLE_STRONG,
                        label, is_obvious ? finding->message : text, finding->advice);
 }
 

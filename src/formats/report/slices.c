@@ -40,10 +40,12 @@ static size_t ranked(const struct ranking *ranking)
     return ranking->offered < ranking->room ? ranking->offered : ranking->room;
 }
 
-static void note_rest(struct tare_document *document, size_t rest, const char *noun, const char *where)
+static void note_rest(struct tare_document *document, size_t rest, const char *noun,
+                      const char *where)
 {
     if (rest)
-        tare_document_note(document, "and %s in %s", tare_number_of((int64_t)rest, noun).text, where);
+        tare_document_note(document, "and %s in %s", tare_number_of((int64_t)rest, noun).text,
+                           where);
 }
 
 static struct label thread_label(const struct tare_thread *thread)
@@ -79,7 +81,8 @@ void tare_report_threads(struct tare_document *document, const struct tare_scope
     bool is_region = scope->kind == TARE_KIND_REGION, are_cpus = measure->covers == TARE_COVERS_CPU;
     struct ranking ranking = {.room = is_region ? MOST_REGION_THREADS : MOST_THREADS};
     bool in_order = scope->thread_count <= ranking.room;
-    for (const struct tare_thread *thread = scope->threads; thread < scope->threads + scope->thread_count; thread++)
+    for (const struct tare_thread *thread = scope->threads;
+         thread < scope->threads + scope->thread_count; thread++)
         offer(&ranking, thread, in_order ? 0 : tare_real(tare_row_value(&thread->totals, measure)));
 
     struct label title, labels[MOST_THREADS];
@@ -91,11 +94,14 @@ void tare_report_threads(struct tare_document *document, const struct tare_scope
     for (size_t i = 0; i < ranked(&ranking); i++) {
         const struct tare_thread *thread = ranking.items[i];
         labels[i] = thread_label(thread);
-        tare_grid_add_line(grid, (struct tare_grid_line){labels[i].text, 0, is_region ? thread->count : TARE_ABSENT, scope, &thread->totals});
+        tare_grid_add_line(grid, (struct tare_grid_line){labels[i].text, 0,
+                                                         is_region ? thread->count : TARE_ABSENT,
+                                                         scope, &thread->totals});
     }
     tare_grid_add_counters(grid, false);
     tare_grid_put(document, grid, is_region ? 0 : 3);
-    note_rest(document, ranking.offered - ranked(&ranking), are_cpus ? "quieter CPU" : "smaller thread", "JSON");
+    note_rest(document, ranking.offered - ranked(&ranking),
+              are_cpus ? "quieter CPU" : "smaller thread", "JSON");
     free(grid);
 }
 
@@ -103,7 +109,8 @@ void tare_report_functions(struct tare_document *document, const struct tare_sco
 {
     struct ranking ranking = {.room = MOST_FUNCTIONS};
     for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling) {
-        const struct tare_counter *leading = scope->kind == TARE_KIND_FUNCTION ? tare_leading_counter(scope) : NULL;
+        const struct tare_counter *leading =
+            scope->kind == TARE_KIND_FUNCTION ? tare_leading_counter(scope) : NULL;
         if (leading)
             offer(&ranking, scope, (double)leading->total);
     }
@@ -122,11 +129,14 @@ void tare_report_functions(struct tare_document *document, const struct tare_sco
                   {"L1-dcache-load-misses", "L1d miss"},
                   {"cache-misses", "LLC miss"}};
     const struct tare_scope *top = ranking.items[0];
-    tare_grid_add_column(grid, (struct tare_grid_column){tare_leading_counter(top)->key, TARE_GRID_TOTAL, NULL});
+    tare_grid_add_column(
+        grid, (struct tare_grid_column){tare_leading_counter(top)->key, TARE_GRID_TOTAL, NULL});
     for (size_t i = 0; i < TARE_COUNT_OF(misses); i++)
         for (size_t j = 0; j < top->counter_count; j++)
             if (strcmp(top->counters[j]->event, misses[i].event) == 0)
-                tare_grid_add_column(grid, (struct tare_grid_column){top->counters[j]->key, TARE_GRID_TOTAL, misses[i].title});
+                tare_grid_add_column(grid,
+                                     (struct tare_grid_column){top->counters[j]->key,
+                                                               TARE_GRID_TOTAL, misses[i].title});
     tare_grid_add_counters(grid, false);
 
     struct tare_list phrase = {0};
