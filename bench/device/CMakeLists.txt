@@ -1,0 +1,1 @@
+tare_program(device_inputs inputs.c)
