@@ -1,0 +1,71 @@
+#include "linux/reader/lanes.h"
+
+#include <stdio.h>
+
+static bool is_software(const struct tare_event *event, uint64_t config)
+{
+    return event->attrs[0].type == PERF_TYPE_SOFTWARE && event->attrs[0].config == config;
+}
+
+bool tare_usage_has(const struct tare_event *event)
+{
+    return event->privilege == TARE_PRIVILEGE_ALL &&
+           (is_software(event, PERF_COUNT_SW_PAGE_FAULTS) ||
+            is_software(event, PERF_COUNT_SW_PAGE_FAULTS_MIN) ||
+            is_software(event, PERF_COUNT_SW_PAGE_FAULTS_MAJ));
+}
+
+/* Gives -1 if there is none. */
+static int way_of(const struct tare_event *event)
+{
+    if (event->kind != TARE_EVENT_PERF || event->cpus[0])
+        return -1;
+    if (is_software(event, PERF_COUNT_SW_TASK_CLOCK) || is_software(event, PERF_COUNT_SW_CPU_CLOCK))
+        return TARE_WAY_CPU_TIME;
+    if (is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) &&
+        event->privilege != TARE_PRIVILEGE_USER)
+        return TARE_WAY_SWITCHES;
+    if (event->obstacle != TARE_OBSTACLE_NONE)
+        return tare_usage_has(event) ? TARE_WAY_USAGE : -1;
+    if (event->turn >= 0)
+        return TARE_WAY_HARDWARE;
+    if (is_software(event, PERF_COUNT_SW_CPU_MIGRATIONS))
+        return TARE_WAY_MIGRATIONS;
+    /* A tracepoint may add more than one at a time, so its ring would not hold its count. */
+    uint32_t type = event->attrs[0].type;
+    return type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_BREAKPOINT ? TARE_WAY_RING
+                                                                      : TARE_WAY_READ;
+}
+
+static void add_lane(struct tare_lanes *lanes, struct tare_events *events, int place, int way)
+{
+    int lane = lanes->count++;
+    events->items[place].obstacle = TARE_OBSTACLE_NONE;
+    lanes->of_event[place] = (signed char)lane;
+    lanes->event[lane] = (signed char)place;
+    lanes->way[lane] = (unsigned char)way;
+    lanes->timed |= (uint64_t)(way == TARE_WAY_CPU_TIME) << lane;
+    lanes->hardware |= (uint64_t)(way == TARE_WAY_HARDWARE) << lane;
+}
+
+void tare_lanes_assign(struct tare_lanes *lanes, struct tare_events *events)
+{
+    *lanes = (struct tare_lanes){.count = 1, .timed = 1, .event = {-1}, .way = {TARE_WAY_CLOCK}};
+    for (int turn = 0; turn < events->turns; turn++) {
+        int first = lanes->count;
+        for (int i = 0; i < events->count; i++)
+            if (events->items[i].turn == turn && way_of(&events->items[i]) == TARE_WAY_HARDWARE)
+                add_lane(lanes, events, i, TARE_WAY_HARDWARE);
+        lanes->turns += lanes->count > first;
+    }
+    for (int i = 0; i < events->count; i++) {
+        struct tare_event *event = &events->items[i];
+        int way = way_of(event);
+        if (way >= 0 && way != TARE_WAY_HARDWARE)
+            add_lane(lanes, events, i, way);
+        else if (way < 0)
+            lanes->of_event[i] = event->kind == TARE_EVENT_WALL_TIME ? 0 : -1;
+        if (lanes->of_event[i] < 0 && event->obstacle == TARE_OBSTACLE_NONE)
+            snprintf(event->reason, sizeof event->reason, "it is not counted for one thread");
+    }
+}

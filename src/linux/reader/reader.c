@@ -1,0 +1,106 @@
+#include "core/tracker.h"
+#include "linux/kernel.h"
+#include "linux/reader/parts.h"
+#include "profile/error.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+const __u64 tare_reader_zero;
+
+void tare_reader_fail(struct tare_reader *reader, uint64_t lanes)
+{
+    reader->failed |= lanes;
+    snprintf(reader->failure, sizeof reader->failure, "%s", tare_last_error());
+}
+
+struct perf_event_mmap_page *tare_reader_map(int fd, size_t data_pages)
+{
+    /* Read-only, so that the kernel writes round and round the ring and never waits for us. */
+    void *page = tare_kernel.map(fd, (1 + data_pages) * (size_t)getpagesize(), PROT_READ);
+    if (page != MAP_FAILED)
+        return page;
+    tare_set_error("cannot map a counter: %m");
+    return NULL;
+}
+
+void tare_reader_unmap(const volatile void *inside_first_page, size_t data_pages)
+{
+    size_t size = (size_t)getpagesize();
+    munmap((void *)((uintptr_t)inside_first_page & ~(size - 1)), (1 + data_pages) * size);
+}
+
+int tare_reader_open(struct tare_reader *reader, const struct tare_lanes *lanes,
+                     const struct tare_event *events)
+{
+    *reader = (struct tare_reader){.lanes = lanes,
+                                   .events = events,
+                                   .cpu_timer = tare_timer_is_cpu(),
+                                   .switch_head = &tare_reader_zero,
+                                   .switch_fd = -1};
+    if (tare_software_open(reader) < 0 || tare_hardware_open(reader) < 0) {
+        tare_reader_close(reader, false);
+        return tare_fail(ENOMEM, "out of memory");
+    }
+    tare_reader_sync(reader);
+    return 0;
+}
+
+void tare_reader_close(struct tare_reader *reader, bool forked)
+{
+    tare_hardware_close(reader, forked);
+    tare_software_close(reader, forked);
+}
+
+struct tare_change tare_reader_sync(struct tare_reader *reader)
+{
+    struct tare_change change = {false, false, 0};
+    uint64_t was_live = reader->live;
+    tare_software_sync(reader, &change);
+    tare_hardware_sync(reader, &change);
+    reader->live =
+        tare_all_lanes(reader->lanes->count) & ~reader->lanes->hardware & ~reader->failed;
+    reader->live |= reader->turn ? reader->turn->lanes : 0;
+    reader->polls = reader->turn_polls || tare_software_polls(reader);
+    change.lost |= was_live ^ reader->live;
+    return change;
+}
+
+bool tare_reader_watches(const struct tare_reader *reader)
+{
+    return reader->switch_head != &tare_reader_zero || reader->pmc_count > 0;
+}
+
+bool tare_reader_poll(struct tare_reader *reader, int64_t *values)
+{
+    int error = errno;
+    bool good = !reader->turn_polls || tare_hardware_poll(reader, values);
+    good &= tare_software_poll(reader, values);
+    errno = error;
+    return good;
+}
+
+void tare_reader_peek(struct tare_reader *reader, int64_t *values)
+{
+    tare_fence();
+    for (int i = 0; i < reader->pmc_count; i++)
+        values[reader->turn->first_lane + i] = tare_page_count(reader->pmcs[i].page);
+    values[0] = tare_reader_clock(reader);
+    tare_reader_soft(reader, values[0], values);
+    if (reader->polls)
+        tare_reader_poll(reader, values);
+}
+
+uint64_t tare_reader_read(struct tare_reader *reader, int64_t *values)
+{
+    bool waiting = reader->lanes->turns && !reader->turn;
+    if (!waiting && tare_reader_quick(reader, values))
+        return 0;
+    int error = errno;
+    uint64_t lost = tare_reader_sync(reader).lost;
+    tare_reader_peek(reader, values);
+    errno = error;
+    return lost;
+}

@@ -1,0 +1,132 @@
+/* Reading the calling thread's counters, without a system call wherever the kernel allows it.
+ *
+ * What the kernel's pages say changes only when the thread is switched or a counter overflows. The
+ * reader keeps a copy, a quick read checks that it still holds, and a sync takes a new one. Only
+ * the thread that opened a reader may read it, and not after a fork. */
+#pragma once
+
+#include "linux/events/group.h"
+#include "linux/reader/lanes.h"
+#include "linux/reader/pmc.h"
+#include "linux/reader/timer.h"
+
+/* The hardware events that run together. */
+struct tare_turn {
+    struct tare_group group;
+    int first_lane, count;
+    bool enabled, mapped, broken;
+    uint64_t lanes;
+    uint64_t idle; /* ns for which it was enabled and not running, at the last sync */
+    struct perf_event_mmap_page *pages[TARE_GROUP_MAX];
+};
+
+/* One lane that is not a hardware counter. */
+struct tare_soft_lane {
+    const volatile __u64 *head; /* of its ring, or a constant 0 */
+    int64_t clock_mask, offset; /* the value is head / 8 + (clock & clock_mask) + offset */
+    int lane;
+    enum tare_way way;
+    struct tare_group *group; /* where it takes read() */
+};
+
+struct tare_reader {
+    uint32_t first_lock,
+        lock_sum; /* locks only rise, so an equal sum means that none has changed */
+    struct tare_pmc pmcs[TARE_GROUP_MAX];
+    int pmc_count, soft_count;
+    const volatile __u64 *switch_head;
+    uint64_t switch_head_seen;
+    struct tare_soft_lane *soft;
+    bool cpu_timer;
+    bool polls; /* some lane takes a system call at every reading */
+
+    const struct tare_lanes *lanes;
+    const struct tare_event *events;
+    uint64_t live;                  /* the lanes that count now */
+    uint64_t failed;                /* the lanes that never will */
+    char failure[120];              /* why */
+    struct tare_turn *turns, *turn; /* all of them, and the one being read or NULL */
+    bool turn_polls;
+
+    int switch_fd;
+    uint64_t switch_id;
+    int64_t cpu_ns, cpu_time, preemptions;
+    int cpu;
+};
+
+/* What happened since the last sync. */
+struct tare_change {
+    bool preempted, migrated;
+    uint64_t lost; /* lanes that stopped for a while or started anew: differences are void */
+};
+
+/* Starts turn 0. Lanes that cannot be opened are left out of `live`, and only lack of memory is an
+ * error. `lanes` and `events` must outlast the reader. */
+int tare_reader_open(struct tare_reader *reader, const struct tare_lanes *lanes,
+                     const struct tare_event *events);
+/* In a forked child, whose copy has no pages, pass `forked`. */
+void tare_reader_close(struct tare_reader *reader, bool forked);
+
+struct tare_change tare_reader_sync(struct tare_reader *reader);
+
+/* Whether context switches are noticed. */
+bool tare_reader_watches(const struct tare_reader *reader);
+
+/* Enables one turn and disables the others, or with -1 enables all for the kernel to rotate. Sync
+ * afterwards. */
+void tare_reader_choose(struct tare_reader *reader, int turn);
+
+/* Adds the lanes that take system calls. False if a sync is due. */
+bool tare_reader_poll(struct tare_reader *reader, int64_t *values);
+
+/* Reads every live lane in a constant number of instructions, even when a sync is due. Those that
+ * change only at a sync are then out of date. */
+void tare_reader_peek(struct tare_reader *reader, int64_t *values);
+
+/* Reads every live lane, with a sync if one is due. Gives the lanes lost since the last reading. */
+uint64_t tare_reader_read(struct tare_reader *reader, int64_t *values);
+
+static inline int64_t tare_reader_clock(const struct tare_reader *reader)
+{
+    return __builtin_expect(reader->cpu_timer, 1) ? tare_cpu_timer()
+                                                  : tare_clock_ns(CLOCK_MONOTONIC);
+}
+
+static inline void tare_reader_soft(const struct tare_reader *reader, int64_t clock,
+                                    int64_t *values)
+{
+    const struct tare_soft_lane *soft = reader->soft, *end = soft + reader->soft_count;
+    for (; soft < end; soft++)
+        values[soft->lane] = (int64_t)(*soft->head / 8) + (clock & soft->clock_mask) + soft->offset;
+}
+
+/* Reads `count` hardware counters into `values`, after a fence. False if a sync is due. */
+static inline __attribute__((always_inline)) bool tare_reader_pmcs(const struct tare_reader *reader,
+                                                                   int64_t *values, int count)
+{
+    /* A counter that has left the PMU may fault when read, and a group leaves as one. */
+    if (count > 0 && reader->pmcs[0].page->lock != reader->first_lock)
+        return false;
+    tare_fence();
+    uint32_t lock_sum = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++) {
+        values[i] = tare_pmc_count(&reader->pmcs[i]);
+        lock_sum += reader->pmcs[i].page->lock;
+    }
+    return count == 0 || lock_sum == reader->lock_sum;
+}
+
+/* Reads every live lane. False if a sync is due. */
+static inline __attribute__((always_inline)) bool tare_reader_quick(struct tare_reader *reader,
+                                                                    int64_t *values)
+{
+    if (!reader->pmc_count)
+        tare_fence();
+    else if (!tare_reader_pmcs(reader, values + reader->turn->first_lane, reader->pmc_count))
+        return false;
+    values[0] = tare_reader_clock(reader);
+    tare_reader_soft(reader, values[0], values);
+    return *reader->switch_head == reader->switch_head_seen &&
+           (!reader->polls || tare_reader_poll(reader, values));
+}

@@ -1,0 +1,258 @@
+/* The reader's other lanes: events counted by a ring's head, and what follows context switches. */
+#include "linux/kernel.h"
+#include "linux/reader/parts.h"
+#include "profile/error.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static const struct tare_event *event_of(const struct tare_reader *reader,
+                                         const struct tare_soft_lane *soft)
+{
+    return &reader->events[reader->lanes->event[soft->lane]];
+}
+
+static bool watches_switches(const struct tare_reader *reader)
+{
+    return reader->switch_head != &tare_reader_zero;
+}
+
+/* The program may have closed the descriptor and given its number to something else. */
+static bool switch_fd_is_ours(const struct tare_reader *reader)
+{
+    uint64_t id = 0;
+    return reader->switch_fd >= 0 &&
+           tare_kernel.ioctl(reader->switch_fd, PERF_EVENT_IOC_ID, (uintptr_t)&id) == 0 &&
+           id == reader->switch_id;
+}
+
+static void watch_switches(struct tare_reader *reader)
+{
+    struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                   .config = PERF_COUNT_SW_DUMMY,
+                                   .read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                   .context_switch = 1,
+                                   .exclude_kernel = 1,
+                                   .exclude_hv = 1};
+    int fd = tare_kernel.open_event(&attr, 0, -1, -1);
+    if (fd < 0)
+        return;
+    struct perf_event_mmap_page *page = tare_reader_map(fd, 1);
+    if (page)
+        reader->switch_head = &page->data_head;
+    /* A mapping keeps its event alive. Only CPU time needs the descriptor. */
+    if (page && reader->lanes->timed != 1 &&
+        tare_kernel.ioctl(fd, PERF_EVENT_IOC_ID, (uintptr_t)&reader->switch_id) == 0)
+        reader->switch_fd = fd;
+    else
+        close(fd);
+}
+
+/* With a sample of no fields at every occurrence, the head moves 8 bytes for each. */
+static bool open_ring(const struct tare_reader *reader, struct tare_soft_lane *soft)
+{
+    struct perf_event_attr attr = event_of(reader, soft)->attrs[0];
+    attr.sample_period = 1;
+    /* Nobody waits for these samples, so put off the wake-up for as long as the ring allows. */
+    attr.watermark = 1;
+    attr.wakeup_watermark = UINT32_MAX >> 1;
+    int fd = tare_kernel.open_event(&attr, 0, -1, -1);
+    if (fd < 0)
+        return false;
+    struct perf_event_mmap_page *page = tare_reader_map(fd, 1);
+    close(fd);
+    if (page)
+        soft->head = &page->data_head;
+    return page;
+}
+
+static int open_group(const struct tare_reader *reader, struct tare_soft_lane *soft)
+{
+    const struct tare_event *event = event_of(reader, soft);
+    if (!soft->group && !(soft->group = calloc(1, sizeof *soft->group)))
+        return tare_fail(ENOMEM, "out of memory");
+    tare_group_close(soft->group);
+    int result = tare_group_open(soft->group, &event, 1,
+                                 &(struct tare_group_options){.cpu = -1, .guest = true});
+    return result < 0 ? result : tare_group_enable(soft->group, true);
+}
+
+static void open_by_read(struct tare_reader *reader, struct tare_soft_lane *soft)
+{
+    if (open_group(reader, soft) == 0)
+        return;
+    if (soft->group)
+        tare_group_close(soft->group);
+    free(soft->group);
+    soft->group = NULL;
+    if (tare_usage_has(event_of(reader, soft)))
+        soft->way = TARE_WAY_USAGE;
+    else
+        tare_reader_fail(reader, (uint64_t)1 << soft->lane);
+}
+
+int tare_software_open(struct tare_reader *reader)
+{
+    const struct tare_lanes *lanes = reader->lanes;
+    int first = 1 + __builtin_popcountll(lanes->hardware);
+    reader->cpu = sched_getcpu();
+    if (first == lanes->count)
+        return 0;
+    reader->soft = calloc((size_t)(lanes->count - first), sizeof *reader->soft);
+    if (!reader->soft)
+        return -ENOMEM;
+    watch_switches(reader);
+
+    for (int lane = first; lane < lanes->count; lane++) {
+        struct tare_soft_lane *soft = &reader->soft[reader->soft_count++];
+        *soft = (struct tare_soft_lane){
+            .head = &tare_reader_zero, .lane = lane, .way = lanes->way[lane]};
+        if ((soft->way == TARE_WAY_RING && (lanes->system_calls || !open_ring(reader, soft))) ||
+            (soft->way == TARE_WAY_MIGRATIONS && !watches_switches(reader)))
+            soft->way = TARE_WAY_READ;
+        if (soft->way == TARE_WAY_READ || soft->way == TARE_WAY_MIGRATIONS)
+            open_by_read(reader, soft);
+        if (soft->way == TARE_WAY_CPU_TIME)
+            soft->clock_mask = -1;
+    }
+    return 0;
+}
+
+void tare_software_close(struct tare_reader *reader, bool forked)
+{
+    for (struct tare_soft_lane *soft = reader->soft;
+         soft && soft < reader->soft + reader->soft_count; soft++) {
+        if (soft->head != &tare_reader_zero && !forked)
+            tare_reader_unmap(soft->head, 1);
+        if (soft->group)
+            tare_group_close(soft->group);
+        free(soft->group);
+    }
+    free(reader->soft);
+    reader->soft = NULL;
+    if (watches_switches(reader) && !forked)
+        tare_reader_unmap(reader->switch_head, 1);
+    if (switch_fd_is_ours(reader))
+        close(reader->switch_fd);
+}
+
+/* Time on a CPU, in units of the timer. The event's own running time is what task-clock counts. */
+static int64_t read_cpu_time(struct tare_reader *reader, struct tare_change *change)
+{
+    struct {
+        uint64_t count, running;
+    } reading;
+    int64_t ns;
+    if (switch_fd_is_ours(reader) &&
+        tare_kernel.read(reader->switch_fd, &reading, sizeof reading) == sizeof reading) {
+        ns = (int64_t)reading.running;
+    } else {
+        ns = tare_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        if (reader->switch_fd >= 0)
+            change->lost |= reader->lanes->timed & ~(uint64_t)1;
+        reader->switch_fd = -1;
+    }
+    reader->cpu_time += (int64_t)((double)(ns - reader->cpu_ns) / tare_timer_scale() + 0.5);
+    reader->cpu_ns = ns;
+    return reader->cpu_time;
+}
+
+static bool read_group(const struct tare_soft_lane *soft, int64_t *value)
+{
+    struct tare_group_reading reading;
+    if (tare_group_read(soft->group, &reading) < 0)
+        return false;
+    *value = (int64_t)reading.values[0];
+    return true;
+}
+
+static void sync_lanes(struct tare_reader *reader, struct tare_change *change)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    change->preempted |= usage.ru_nivcsw != reader->preemptions;
+    reader->preemptions = usage.ru_nivcsw;
+    int64_t behind = 0;
+    if (reader->lanes->timed != 1) {
+        behind = read_cpu_time(reader, change);
+        behind -= tare_reader_clock(reader);
+    }
+
+    for (struct tare_soft_lane *soft = reader->soft;
+         soft && soft < reader->soft + reader->soft_count; soft++) {
+        if (soft->way == TARE_WAY_CPU_TIME)
+            soft->offset = behind;
+        if (soft->way == TARE_WAY_SWITCHES)
+            soft->offset = usage.ru_nvcsw + usage.ru_nivcsw;
+        if (soft->group && !read_group(soft, &soft->offset)) {
+            change->lost |= (uint64_t)1 << soft->lane;
+            soft->offset = 0;
+            open_by_read(reader, soft);
+        }
+    }
+}
+
+void tare_software_sync(struct tare_reader *reader, struct tare_change *change)
+{
+    if (reader->lanes->count == 1)
+        return;
+    /* Under a tracer every system call is a switch, so the head need not stand still. */
+    for (int attempt = 0; attempt < 3; attempt++) {
+        uint64_t head = *reader->switch_head;
+        sync_lanes(reader, change);
+        reader->switch_head_seen = *reader->switch_head;
+        if (reader->switch_head_seen == head)
+            break;
+    }
+    int cpu = sched_getcpu();
+    change->migrated = cpu != reader->cpu;
+    reader->cpu = cpu;
+}
+
+static bool polls(const struct tare_reader *reader, const struct tare_soft_lane *soft)
+{
+    if (soft->way == TARE_WAY_CPU_TIME || soft->way == TARE_WAY_SWITCHES)
+        return !watches_switches(reader);
+    return soft->way == TARE_WAY_USAGE || (soft->way == TARE_WAY_READ && soft->group);
+}
+
+bool tare_software_polls(const struct tare_reader *reader)
+{
+    for (int i = 0; i < reader->soft_count; i++)
+        if (polls(reader, &reader->soft[i]))
+            return true;
+    return false;
+}
+
+static int64_t from_usage(const struct rusage *usage, uint64_t config)
+{
+    if (config == PERF_COUNT_SW_CONTEXT_SWITCHES)
+        return usage->ru_nvcsw + usage->ru_nivcsw;
+    return (config != PERF_COUNT_SW_PAGE_FAULTS_MAJ ? usage->ru_minflt : 0) +
+           (config != PERF_COUNT_SW_PAGE_FAULTS_MIN ? usage->ru_majflt : 0);
+}
+
+bool tare_software_poll(struct tare_reader *reader, int64_t *values)
+{
+    struct rusage usage;
+    bool good = true, has_usage = false;
+    for (int i = 0; i < reader->soft_count; i++) {
+        const struct tare_soft_lane *soft = &reader->soft[i];
+        if (!polls(reader, soft))
+            continue;
+        if (soft->way == TARE_WAY_READ) {
+            good &= read_group(soft, &values[soft->lane]);
+        } else if (soft->way == TARE_WAY_CPU_TIME) {
+            values[soft->lane] = read_cpu_time(reader, &(struct tare_change){0});
+        } else {
+            has_usage = has_usage || getrusage(RUSAGE_THREAD, &usage) == 0;
+            values[soft->lane] =
+                has_usage ? from_usage(&usage, event_of(reader, soft)->attrs[0].config) : 0;
+        }
+    }
+    return good;
+}
