@@ -197,6 +197,8 @@ static void estimate_ratio(struct tare_change *change, const struct pairs *pairs
     }
     set_from_log_ratios(change, logs, baseline);
     change->after = tare_median(pairs->after, pairs->count);
+    if (rank > 0)
+        change->difference = tare_median(pairs->differences, pairs->count);
 }
 
 /* Counts that are often zero have no ratios, and their median says little: use their mean. */

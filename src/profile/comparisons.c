@@ -81,6 +81,8 @@ struct tare_label tare_percent_label(double percent)
     struct tare_label label = {""};
     double size = fabs(percent);
     int decimals = size >= 99.95 ? 0 : size >= 0.995 ? 1 : size >= 0.0995 ? 2 : 3;
+    if (size > 0 && size < 0.001)
+        decimals = (int)fmin(12, -floor(log10(size)));
     if (percent == 0)
         snprintf(label.text, sizeof label.text, "0%%");
     else if (percent >= 900 && isfinite(percent))

@@ -23,6 +23,18 @@ static bool has_same_finding(const struct tare_profile *profile, const struct ta
     return false;
 }
 
+/* A stored comparison has marked the scopes that only some of its commands had. */
+static void forget_matches(struct tare_profile *profile)
+{
+    for (size_t i = 0; i < profile->scope_count; i++) {
+        struct tare_detail **detail = &profile->scopes[i]->details;
+        while (*detail && strcmp((*detail)->key, "match") != 0)
+            detail = &(*detail)->next;
+        if (*detail)
+            *detail = (*detail)->next;
+    }
+}
+
 static void copy_side(struct tare_profile *profile, const struct tare_profile *side,
                       const struct tare_profile *other, const char *name, const char *prefix)
 {
@@ -198,6 +210,7 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
     copy_side(profile, before, after, "before", "Before: ");
     struct tare_sides sides = {profile, options, .first_after = (int)profile->scope_count + 1};
     copy_side(profile, after, before, "after", "After: ");
+    forget_matches(profile);
     sides.partners =
         tare_profile_alloc(profile, profile->scope_count + 1, sizeof(struct tare_scope *));
     if (profile->incomplete || tare_sides_match(&sides) < 0)

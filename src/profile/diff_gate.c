@@ -88,7 +88,8 @@ static bool is_outermost(const struct tare_sides *sides, const struct tare_scope
     const struct tare_scope *partner = sides->partners[scope->id];
     if (partner)
         return !scope->parent || !partner->parent;
-    return !scope->parent && tare_detail_text(scope->details, "match");
+    bool inside_partnered = scope->parent && sides->partners[scope->parent->id];
+    return !inside_partnered && tare_detail_text(scope->details, "match");
 }
 
 static bool is_gated(const struct tare_sides *sides, const struct tare_scope *scope,

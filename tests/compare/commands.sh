@@ -30,6 +30,8 @@ check_text out "^more: $key \+"
 head -1 regions.md | grep -q '^- \*\*more:\*\*' || fail "Markdown does not start with the answer"
 tare report regions.json >stored
 cmp out stored || fail "a stored comparison reads differently: $(diff out stored)"
+check_status 0 tare diff --format json regions.json regions.json
+check_json out 'all(.scopes[]; .details.match == null) and all(.comparisons[]; .details.difference == 0)'
 
 # Each round runs every command once, in an order and at an offset that the seed decides.
 cat >note <<'SCRIPT'

@@ -49,6 +49,8 @@ profile one.json 'region(null; "a"; 1; 100)'
 gate 1 "'b' is missing" --fail-above instructions=5% two.json one.json
 gate 0 'gate passed' --fail-above instructions=5% one.json two.json
 
+gate 1 "'parse' is missing" --fail-above instructions=5% base.json one.json
+
 for bad in instructions instructions= =2% instructions=two instructions=2%% instructions=nan; do
   gate 2 'fail-above' --fail-above "$bad" base.json worse.json
 done

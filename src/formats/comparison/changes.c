@@ -189,16 +189,29 @@ static bool is_listed(const struct tare_comparison *comparison, bool is_first)
     return has_changed(comparison) || (!was_judged(comparison) && moved && steady);
 }
 
+/* Beside a function that gained a million misses, one that gained three is not worth a row. */
+static bool is_dwarfed(const struct tare_comparison *comparison,
+                       const struct tare_comparison *largest)
+{
+    return comparison->scope->kind == TARE_KIND_FUNCTION &&
+           fabs(tare_detail_number(comparison->details, "contribution")) <
+               fabs(tare_detail_number(largest->details, "contribution")) / 100;
+}
+
 static bool inner_table(const struct tare_view *view, struct tare_span span, bool is_first)
 {
     struct tare_document *document = view->document;
     const struct tare_comparison *first = span.items[0];
     enum tare_kind kind = first->scope->kind;
-    size_t most = is_first ? MOST_ROWS : MOST_FURTHER_ROWS, listed = 0;
+    size_t most = is_first ? MOST_ROWS : MOST_FURTHER_ROWS, shown = 0, left_out = 0;
     for (size_t i = 0; i < span.count; i++) {
-        if (!is_listed(span.items[i], is_first) || ++listed > most)
+        if (!is_listed(span.items[i], is_first))
             continue;
-        if (listed == 1) {
+        if (shown == most || is_dwarfed(span.items[i], first)) {
+            left_out++;
+            continue;
+        }
+        if (shown++ == 0) {
             tare_document_heading(document, "%s by %s%s", kind_titles[kind], first->counter,
                                   kind == TARE_KIND_REGION ? ", for each call" : "");
             tare_table_begin(document, "nrrrrrl");
@@ -209,15 +222,15 @@ static bool inner_table(const struct tare_view *view, struct tare_span span, boo
         }
         inner_row(document, span.items[i]);
     }
-    if (listed)
+    if (shown)
         tare_table_end(document);
     else if (is_first)
         tare_document_paragraph(document, TARE_STYLE_FAINT, "No %s's %s changed.",
                                 tare_kind_names[kind], first->counter);
-    if (listed > most)
+    if (shown && left_out)
         tare_document_note(document, "And %zu that contribute less, which JSON and HTML list.",
-                           listed - most);
-    return listed > 0;
+                           left_out);
+    return shown > 0;
 }
 
 static size_t same_counter(struct tare_span span)
