@@ -3,6 +3,7 @@
 #include "formats/layout_section.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROWS = 20, LABEL_WIDTH = 12 };
@@ -30,56 +31,58 @@ static void number_cell(struct tare_document *document, enum tare_style style, i
     tare_table_cell(document, style, "%s", tare_number_exact(value, TARE_UNIT_COUNT).text);
 }
 
-/* At most MOST_ROWS scopes, of which those that are `wanted` more displace the others. */
+static const char *name_of(const struct tare_scope *function)
+{
+    const char *brief = tare_detail_text(function->details, "short_name");
+    return brief ? brief : function->name;
+}
+
+/* The MOST_ROWS functions that weigh most, heaviest first. One with a weight below 0 is no row. */
 struct selection {
-    const struct tare_scope *scopes[MOST_ROWS];
+    const struct tare_scope *scopes[MOST_ROWS + 1];
     size_t count, left_out;
 };
 
 static void select_from(struct selection *selection, const struct tare_scope *build,
-                        bool (*wanted)(const struct tare_scope *))
+                        double (*weight)(const struct tare_scope *))
 {
     for (const struct tare_scope *scope = build->first_child; scope; scope = scope->next_sibling) {
-        if (wanted(scope) && selection->count < MOST_ROWS)
-            selection->scopes[selection->count++] = scope;
-        else
-            selection->left_out += wanted(scope);
+        if (weight(scope) < 0)
+            continue;
+        size_t place = selection->count;
+        for (; place > 0 && weight(selection->scopes[place - 1]) < weight(scope); place--)
+            selection->scopes[place] = selection->scopes[place - 1];
+        selection->scopes[place] = scope;
+        ++*(selection->count < MOST_ROWS ? &selection->count : &selection->left_out);
     }
 }
 
-static bool is_hot(const struct tare_scope *scope)
+static int by_id(const void *left, const void *right)
 {
-    return tare_detail_text(scope->details, "map");
+    return (*(const struct tare_scope *const *)left)->id -
+           (*(const struct tare_scope *const *)right)->id;
 }
 
-static bool is_crowded(const struct tare_scope *scope)
+static bool is_hot(const struct tare_scope *function)
 {
-    return is_hot(scope) && total_of(scope, "conflicting-lines") > 0;
+    return tare_detail_text(function->details, "map");
 }
 
-static bool is_clear(const struct tare_scope *scope)
+static double conflict_weight(const struct tare_scope *function)
 {
-    return is_hot(scope) && !is_crowded(scope);
+    return is_hot(function) ? (double)total_of(function, "conflicting-lines") : -1;
 }
 
-static bool only_moved(const struct tare_scope *scope)
+/* Edits by their size, then hot functions that moved, then the rest. */
+static double change_weight(const struct tare_scope *function)
 {
-    return strcmp(text_of(scope->details, "change"), "moved") == 0;
-}
-
-static bool was_edited(const struct tare_scope *scope)
-{
-    return tare_detail_text(scope->details, "change") && !only_moved(scope);
-}
-
-static bool moved_and_hot(const struct tare_scope *scope)
-{
-    return only_moved(scope) && is_hot(scope);
-}
-
-static bool moved_and_cold(const struct tare_scope *scope)
-{
-    return only_moved(scope) && !is_hot(scope);
+    const char *change = tare_detail_text(function->details, "change");
+    if (!change)
+        return -1;
+    if (strcmp(change, "moved") == 0)
+        return is_hot(function);
+    int64_t growth = integer_of(function->details, "grown_by");
+    return 1 + fabs((double)(growth ? growth : total_of(function, "code-size")));
 }
 
 static void note_left_out(struct tare_document *document, const struct selection *selection)
@@ -111,13 +114,13 @@ static void write_hot_table(struct tare_document *document, const struct selecti
         const struct tare_scope *function = hot->scopes[i];
         tare_table_row(document);
         tare_table_cell(document, TARE_STYLE_FAINT, "%zu", i + 1);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", function->name);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", name_of(function));
         tare_table_cell(document, TARE_STYLE_PLAIN, "0x%" PRIx64,
                         (uint64_t)integer_of(function->details, "address"));
         number_cell(document, TARE_STYLE_PLAIN, total_of(function, "code-size"));
         sets_cell(document, function, sets);
         number_cell(document, TARE_STYLE_PLAIN, total_of(function, "hot-lines"));
-        number_cell(document, is_crowded(function) ? TARE_STYLE_BAD : TARE_STYLE_PLAIN,
+        number_cell(document, conflict_weight(function) > 0 ? TARE_STYLE_BAD : TARE_STYLE_PLAIN,
                     total_of(function, "conflicting-lines"));
     }
     tare_table_end(document);
@@ -142,12 +145,12 @@ static void write_map(struct tare_document *document, const struct tare_scope *b
 {
     for (size_t i = 0; i < hot->count; i++) {
         char label[LABEL_WIDTH + 1];
-        shorten(label, i + 1, hot->scopes[i]->name);
-        tare_document_line(document, TARE_STYLE_PLAIN, "%-*s %s", LABEL_WIDTH, label,
+        shorten(label, i + 1, name_of(hot->scopes[i]));
+        tare_document_line(document, TARE_STYLE_PLAIN, "  %-*s %s", LABEL_WIDTH, label,
                            text_of(hot->scopes[i]->details, "map"));
     }
     const char *ways = text_of(build->details, "map");
-    tare_document_line(document, TARE_STYLE_STRONG, "%-*s %s", LABEL_WIDTH, " ways needed", ways);
+    tare_document_line(document, TARE_STYLE_STRONG, "  %-*s %s", LABEL_WIDTH, " ways needed", ways);
     uint64_t each = *ways ? sets / strlen(ways) : 1;
     tare_document_note(document, "Each column is %" PRIu64 " set%s: = in use, # over-full.", each,
                        each == 1 ? "" : "s");
@@ -158,7 +161,7 @@ static void write_order(struct tare_document *document, const char *order)
     tare_document_paragraph(document, TARE_STYLE_PLAIN, "Suggested order:");
     for (int row = 0; *order && row < MOST_ROWS; row++) {
         size_t length = strcspn(order, "\n");
-        tare_document_line(document, TARE_STYLE_PLAIN, "%.*s", (int)length, order);
+        tare_document_line(document, TARE_STYLE_PLAIN, "    %.*s", (int)length, order);
         order += length + (order[length] == '\n');
     }
     if (*order)
@@ -170,8 +173,8 @@ static void write_build(struct tare_document *document, const struct tare_scope 
 {
     int64_t crowded = total_of(build, "conflicting-sets");
     struct selection hot = {0};
-    select_from(&hot, build, is_crowded);
-    select_from(&hot, build, is_clear);
+    select_from(&hot, build, conflict_weight);
+    qsort(hot.scopes, hot.count, sizeof(struct tare_scope *), by_id);
     if (hot.count == 0) {
         tare_document_heading(document, "%s: no hot function; name them with --hot", build->name);
         return;
@@ -197,10 +200,8 @@ static void write_changes(struct tare_document *document, const struct tare_scop
                           const struct tare_scope *after)
 {
     struct selection changes = {0};
-    select_from(&changes, after, was_edited);
-    select_from(&changes, before, was_edited);
-    select_from(&changes, after, moved_and_hot);
-    select_from(&changes, after, moved_and_cold);
+    select_from(&changes, after, change_weight);
+    select_from(&changes, before, change_weight);
     tare_document_heading(document, "From %s to %s%s", before->name, after->name,
                           changes.count ? "" : ": no function moved or changed size");
     if (changes.count == 0)
@@ -210,7 +211,7 @@ static void write_changes(struct tare_document *document, const struct tare_scop
     for (size_t i = 0; i < changes.count; i++) {
         const struct tare_scope *function = changes.scopes[i];
         tare_table_row(document);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", function->name);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", name_of(function));
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s", text_of(function->details, "change"));
         number_cell(document, TARE_STYLE_PLAIN, total_of(function, "code-size"));
         signed_cell(document, integer_of(function->details, "grown_by"));

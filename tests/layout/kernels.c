@@ -39,7 +39,7 @@ HOT __attribute__((noinline)) void rescale(void)
     KILOBYTE;
 }
 
-int main(void)
+HOT int main(void)
 {
     for (int i = 0; i < 5000; i++) {
         filter();

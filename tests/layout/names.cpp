@@ -18,11 +18,11 @@ int Layer::run(float scale, int count)
 
 template <typename Left, typename Right> int mix(Left left, Right right)
 {
-    return left + right;
+    return static_cast<int>(left + right);
 }
 } // namespace net
 
 int main()
 {
-    return net::Layer::run(1) + net::Layer::run(2.0F, 3) + net::mix(1, 'a');
+    return net::Layer::run(1) + net::Layer::run(2.0F, 3) + net::mix(1, 'a') + net::mix(1ULL, 2ULL);
 }

@@ -11,6 +11,12 @@ static const char *name_of(const struct tare_symbol *symbol)
     return symbol->demangled ? symbol->demangled : symbol->symbol;
 }
 
+/* The compiler moves a function's unlikely paths out under such a name. */
+static bool is_cold_part(const char *name)
+{
+    return strstr(name, ".cold");
+}
+
 /* `wanted` starts at a word of the name, outside brackets, and ends where a template's arguments,
  * the parameters or a compiler's suffix such as ".isra.0" begin. */
 static bool is_short_for(const char *wanted, const char *name)
@@ -20,7 +26,7 @@ static bool is_short_for(const char *wanted, const char *name)
     for (const char *at = name; *at; at++) {
         bool starts_word = depth == 0 && (at == name || at[-1] == ' ' || at[-1] == ':');
         if (starts_word && strncmp(at, wanted, length) == 0 && strchr("(<[.@", at[length]))
-            return !strstr(at + length, ".cold");
+            return !is_cold_part(at + length);
         depth += (*at == '(' || *at == '<') - (*at == ')' || *at == '>');
     }
     return false;
@@ -203,7 +209,7 @@ static bool is_suspect(const struct tare_function *function, const struct guess 
     bool changed = !twin || twin->size != function->size ||
                    (guess->any_byte && memcmp(twin->code, function->code, function->size) != 0);
     bool unused = !function->referenced && function->callee_count == 0;
-    return changed && !unused && !is_start_up(function->symbol);
+    return changed && !unused && !is_start_up(function->symbol) && !is_cold_part(function->symbol);
 }
 
 /* Breadth first. `queue` has room for every function. */
@@ -220,8 +226,9 @@ static void mark_guess(struct tare_binary *build, const struct guess *guess,
         for (size_t level_end = count; done < level_end; done++) {
             for (size_t i = 0; i < queue[done]->callee_count; i++) {
                 struct tare_function *callee = queue[done]->callees[i];
-                if (!callee->hot)
-                    queue[count++] = callee;
+                if (callee->hot || is_cold_part(callee->symbol))
+                    continue;
+                queue[count++] = callee;
                 callee->hot = true;
             }
         }

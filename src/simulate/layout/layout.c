@@ -10,7 +10,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PAGE_BYTES = 4096, MOST_NAMED = 5, DELIBERATE_ALIGNMENT = 256 };
+enum { PAGE_BYTES = 4096, MOST_NAMED = 5, LONGEST_NAME = 48, DELIBERATE_ALIGNMENT = 256 };
+
+/* A long C++ name without its return type, template arguments and parameters. */
+static const char *short_name(struct tare_profile *profile, const struct tare_function *function)
+{
+    const char *name = function->name;
+    char *brief = strlen(name) > LONGEST_NAME && name != function->symbol
+                      ? tare_profile_alloc(profile, strlen(name) + 1, 1)
+                      : NULL;
+    if (!brief)
+        return name;
+    char *end = brief;
+    for (int depth = 0; *name; name++) {
+        if (depth == 0 && strncmp(name, "operator", strlen("operator")) == 0) {
+            end = mempcpy(end, name, strlen("operator") + strcspn(name + strlen("operator"), "("));
+            break;
+        }
+        if (depth == 1 && *name == ')' && name[1] == ' ') /* const, or a clone's number */
+            break;
+        if (depth == 0 && *name == ' ')
+            end = brief;
+        else if (depth == 0 && *name != '<' && *name != '(')
+            *end++ = *name;
+        depth += (*name == '<' || *name == '(') - (*name == '>' || *name == ')');
+    }
+    *end = '\0';
+    brief += strspn(brief, ":");
+    return *brief ? brief : function->name;
+}
 
 static void add_count(struct tare_profile *profile, struct tare_scope *scope, const char *key,
                       enum tare_unit unit, uint64_t value)
@@ -48,6 +76,9 @@ static void add_function(struct tare_profile *profile, struct tare_scope *root,
     scope->count = 1;
     struct tare_detail **details = &scope->details;
     tare_detail_set_text(profile, details, "symbol", function->symbol);
+    const char *brief = short_name(profile, function);
+    if (brief != function->name)
+        tare_detail_set_text(profile, details, "short_name", brief);
     tare_detail_set_integer(profile, details, "address", (int64_t)function->address);
     add_count(profile, scope, "code-size", TARE_UNIT_BYTES, function->size);
     if (placed) {
@@ -119,7 +150,7 @@ static const char *suggest_fix(struct tare_profile *profile, struct tare_scope *
         tare_detail_set_integer(profile, &root->details, "padding_bytes", (int64_t)padding);
         tare_detail_set_text(profile, &root->details, "padding_before", before->symbol);
         or_pad = tare_profile_printf(profile, " Or put %" PRIu64 " bytes of padding before %s.",
-                                     padding, before->name);
+                                     padding, short_name(profile, before));
     }
     if (!tare_placement_could_fit(placement))
         return tare_profile_printf(
@@ -162,7 +193,7 @@ static const char *name_members(struct tare_profile *profile,
     for (size_t i = 0; i < *members && i < MOST_NAMED; i++) {
         const char *between = i + 1 == *members ? " and " : ", ";
         text = tare_profile_printf(profile, "%s%s%s", text, i ? between : "",
-                                   worst[i]->function->name);
+                                   short_name(profile, worst[i]->function));
     }
     if (*members > MOST_NAMED)
         return tare_profile_printf(profile, "%s and %zu more", text, *members - MOST_NAMED);
