@@ -77,9 +77,8 @@ TARE_API int tare_snapshot_subtract(const struct tare_snapshot *after,
                                     struct tare_count *count);
 
 /* The same for one thread or CPU, whose number is put in `id`. Needs `shares` in the options.
- * Shares are numbered from 0, and past the last one the result is -ENOENT. A thread that started
- * after the set was opened may be inside the share of the thread that started it: see
- * tare-counters(3). */
+ * Shares are numbered from 0, and past the last one the result is -ENOENT. A process has one for
+ * each thread that was there at `before`, and a last one, with id 0, for all that started later. */
 TARE_API int tare_snapshot_share(struct tare_snapshot *after, const struct tare_snapshot *before,
                                  int share, int counter, int *id, struct tare_count *count);
 

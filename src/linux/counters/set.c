@@ -101,7 +101,7 @@ int tare_set_plan(struct tare_events **events, struct tare_counters_options *ful
         return result;
     for (int i = 0; i < made->count; i++)
         made->items[i].optional = !full->events;
-    tare_meter_prepare(made, tare_set_target(full));
+    tare_meter_prepare(made, tare_set_target(full), full->shares != 0);
     return 0;
 }
 

@@ -45,7 +45,6 @@ static struct perf_event_attr attr_for(const struct tare_event *event, int type,
     attr.enable_on_exec = leads && options->enable_on_exec;
     attr.inherit = options->inherit;
     attr.inherit_thread = options->inherit && options->threads_only;
-    attr.inherit_stat = options->inherit && options->exit_records;
 #if defined(__aarch64__)
     if (options->user_read && event->needs_counter && options->pid != -1)
         attr.config1 |= ARM64_USER_READ;

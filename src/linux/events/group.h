@@ -12,7 +12,6 @@ struct tare_group_options {
     int cpu;
     bool inherit, enable_on_exec, pinned;
     bool threads_only; /* with inherit: leave out child processes (Linux 5.13) */
-    bool exit_records; /* with inherit: each later task writes its counts when it exits */
     bool user_read;    /* the caller will map the descriptors and read the counters itself */
     /* The host program may close our descriptors and reuse their numbers. Take high ones, and check
      * an event's id after each read and before each ioctl or close. */

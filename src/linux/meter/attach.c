@@ -5,26 +5,55 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <time.h>
 
-enum { ATTEMPTS = 8, PATIENCE_STEPS = 5, PATIENCE_STEP_NS = 1000000 };
+enum { ATTEMPTS = 8, PATIENCE_STEPS = 5, PATIENCE_STEP_NS = 1000000, MOST_SHARES = 4096 };
 
 static void close_post(const struct tare_meter *meter, struct tare_post *post)
 {
-    for (int i = 0; post->gauges && i < meter->bundle_count; i++) {
-        tare_exits_unwatch(&post->gauges[i]);
+    for (int i = 0; post->gauges && i < meter->bundle_count; i++)
         tare_group_close(&post->gauges[i].group);
-    }
     free(post->gauges);
+    post->gauges = NULL;
 }
 
 void tare_meter_detach(struct tare_meter *meter)
 {
     while (meter->post_count)
         close_post(meter, &meter->posts[--meter->post_count]);
-    free(meter->posts);
-    meter->posts = NULL;
+}
+
+static int make_room(struct tare_meter *meter)
+{
+    if (meter->post_count < meter->post_room)
+        return 0;
+    size_t room = 2 * (size_t)meter->post_room + 1, events = (size_t)meter->events.count;
+    struct tare_post *posts = reallocarray(meter->posts, room, sizeof *posts);
+    if (posts)
+        meter->posts = posts;
+    struct tare_estimator *sums =
+        posts ? reallocarray(meter->sums, room * events + 1, sizeof *sums) : NULL;
+    if (!sums)
+        return tare_fail(ENOMEM, "out of memory");
+    memset(sums + meter->post_room * events, 0, (room - meter->post_room) * events * sizeof *sums);
+    meter->sums = sums;
+    meter->post_room = (int)room;
+    return 0;
+}
+
+/* Readies the next post, which counts as one only when the caller raises post_count. */
+static struct tare_post *begin_post(struct tare_meter *meter, struct tare_task task, int cpu)
+{
+    if (make_room(meter) < 0)
+        return NULL;
+    struct tare_post *post = &meter->posts[meter->post_count];
+    *post = (struct tare_post){.pid = task.pid, .tid = task.tid, .cpu = cpu};
+    if (meter->options.per_thread && cpu < 0)
+        tare_sysfs_text(post->name, sizeof post->name, "/proc/%d/comm", task.tid);
+    post->gauges = calloc((size_t)meter->bundle_count + 1, sizeof *post->gauges);
+    return post->gauges ? post : NULL;
 }
 
 static bool raise_descriptor_limit(void)
@@ -53,12 +82,12 @@ static int open_gauge(struct tare_meter *meter, struct tare_post *post, int bund
         return 0;
     for (int i = 0; i < bundle->count; i++)
         events[i] = &meter->events.items[bundle->places[i]];
-    bool inherit = meter->options.target == TARE_METER_PROCESSES;
+    bool inherit = meter->options.target == TARE_METER_PROCESSES && !meter->total_posts;
     struct tare_group_options options = {.pid = post->tid,
                                          .cpu = post->cpu,
                                          .inherit = inherit,
                                          .threads_only = !meter->options.children,
-                                         .exit_records = meter->options.per_thread,
+
                                          .guest = meter->options.guest};
     int result = tare_group_open(&gauge->group, events, bundle->count, &options);
     if (result == -EMFILE && !options.guest && raise_descriptor_limit())
@@ -68,11 +97,7 @@ static int open_gauge(struct tare_meter *meter, struct tare_post *post, int bund
         result = tare_group_open(&gauge->group, events, bundle->count, &options);
         meter->options.children = result == 0;
     }
-    if (result < 0)
-        return result;
-    if (inherit && options.exit_records)
-        tare_exits_watch(gauge, post->tid);
-    return tare_group_enable(&gauge->group, true);
+    return result < 0 ? result : tare_group_enable(&gauge->group, true);
 }
 
 static int denied(const struct tare_post *post, int error)
@@ -84,14 +109,17 @@ static int denied(const struct tare_post *post, int error)
 }
 
 /* A failure that concerns only some events becomes their obstacle, on the last attempt. */
-static int add_post(struct tare_meter *meter, struct tare_post post, int wanted, bool last_attempt)
+static int add_post(struct tare_meter *meter, struct tare_task task, int cpu, int wanted,
+                    bool last_attempt)
 {
-    post.gauges = calloc((size_t)meter->bundle_count + 1, sizeof *post.gauges);
-    int result = post.gauges ? 0 : tare_fail(ENOMEM, "out of memory");
+    struct tare_post *post = begin_post(meter, task, cpu);
+    if (!post)
+        return tare_fail(ENOMEM, "out of memory");
+    int result = 0;
     for (int i = 0; result == 0 && i < meter->bundle_count; i++) {
-        result = open_gauge(meter, &post, i);
+        result = open_gauge(meter, post, i);
         if (result == -EACCES || result == -EPERM) {
-            result = denied(&post, -result);
+            result = denied(post, -result);
         } else if (result == -EMFILE || result == -ENFILE) {
             result = tare_fail(-result,
                                "out of file descriptors after %d of %d threads or CPUs; raise "
@@ -106,17 +134,10 @@ static int add_post(struct tare_meter *meter, struct tare_post post, int wanted,
         }
     }
     if (result < 0)
-        close_post(meter, &post);
+        close_post(meter, post);
     else
-        meter->posts[meter->post_count++] = post;
+        meter->post_count++;
     return result == -ESRCH ? 0 : result;
-}
-
-static int make_room(struct tare_meter *meter, int posts)
-{
-    tare_meter_detach(meter);
-    meter->posts = calloc((size_t)posts + 1, sizeof *meter->posts);
-    return meter->posts ? 0 : tare_fail(ENOMEM, "out of memory");
 }
 
 static void obstruct_unopened(struct tare_meter *meter)
@@ -142,12 +163,11 @@ static int attach_cpus(struct tare_meter *meter, const char *list)
     if (result < 0)
         return result;
     int count = CPU_COUNT_S(sizeof chosen, chosen.sets);
-    result = make_room(meter, count);
+
     for (int cpu = 0; result == 0 && cpu < TARE_MAX_CPUS; cpu++)
         if (tare_cpus_have(&chosen, cpu))
             result = tare_cpus_have(&online, cpu)
-                         ? add_post(meter, (struct tare_post){.pid = -1, .tid = -1, .cpu = cpu},
-                                    count, true)
+                         ? add_post(meter, (struct tare_task){-1, -1}, cpu, count, true)
                          : tare_fail(ENODEV, "CPU %d does not exist or is offline", cpu);
     if (result == 0)
         obstruct_unopened(meter);
@@ -157,13 +177,10 @@ static int attach_cpus(struct tare_meter *meter, const char *list)
 static int attach_listed(struct tare_meter *meter, const struct tare_tasks *tasks,
                          bool last_attempt)
 {
-    int result = make_room(meter, tasks->count);
-    for (int i = 0; result == 0 && i < tasks->count; i++) {
-        struct tare_post post = {.pid = tasks->items[i].pid, .tid = tasks->items[i].tid, .cpu = -1};
-        if (meter->options.per_thread)
-            tare_sysfs_text(post.name, sizeof post.name, "/proc/%d/comm", post.tid);
-        result = add_post(meter, post, tasks->count, last_attempt);
-    }
+    int result = 0;
+    tare_meter_detach(meter);
+    for (int i = 0; result == 0 && i < tasks->count; i++)
+        result = add_post(meter, tasks->items[i], -1, tasks->count, last_attempt);
     return result;
 }
 
@@ -212,6 +229,46 @@ static int attach_tasks(struct tare_meter *meter)
 
 int tare_meter_attach(struct tare_meter *meter, const char *cpus)
 {
-    return meter->options.target == TARE_METER_CPUS ? attach_cpus(meter, cpus)
-                                                    : attach_tasks(meter);
+    int result =
+        meter->options.target == TARE_METER_CPUS ? attach_cpus(meter, cpus) : attach_tasks(meter);
+    meter->total_posts = meter->post_count;
+    return result;
+}
+
+static void add_share_post(struct tare_meter *meter, struct tare_task task)
+{
+    struct tare_post *post = begin_post(meter, task, -1);
+    for (int i = 0; post && i < meter->bundle_count; i++)
+        if (open_gauge(meter, post, i) < 0) {
+            close_post(meter, post);
+            return;
+        }
+    meter->post_count += post != NULL;
+}
+
+void tare_meter_greet_threads(struct tare_meter *meter)
+{
+    struct tare_tasks last = meter->listed;
+    meter->listed = meter->seen;
+    meter->seen = last;
+    if (tare_tasks_list(&meter->listed, meter) < 0) {
+        meter->seen = meter->listed;
+        meter->listed = last;
+        return;
+    }
+    for (int i = 0; i < meter->listed.count; i++)
+        if (!tare_tasks_have(&meter->seen, meter->listed.items[i].tid) &&
+            meter->post_count - meter->total_posts < MOST_SHARES)
+            add_share_post(meter, meter->listed.items[i]);
+}
+
+void tare_meter_dismiss_threads(struct tare_meter *meter)
+{
+    for (int i = meter->total_posts; i < meter->post_count; i++) {
+        struct tare_post *post = &meter->posts[i];
+        if (!post->gone && !tare_tasks_have(&meter->listed, post->tid)) {
+            close_post(meter, post);
+            post->gone = meter->readings;
+        }
+    }
 }

@@ -1,5 +1,6 @@
 #include "linux/events/names.h"
 #include "linux/meter/state.h"
+#include "linux/reader/timer.h"
 #include "profile/error.h"
 
 #include <errno.h>
@@ -15,12 +16,10 @@ enum { SUB_WINDOW_NS = 5000000, REST_PER_WORK = 20, BILLION = 1000000000 };
 
 static int64_t now(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * BILLION + time.tv_nsec;
+    return tare_clock_ns(CLOCK_MONOTONIC);
 }
 
-void tare_meter_prepare(struct tare_events *events, enum tare_meter_target target)
+void tare_meter_prepare(struct tare_events *events, enum tare_meter_target target, bool per_thread)
 {
     tare_events_check(events);
     for (int i = 0; i < events->count; i++) {
@@ -35,7 +34,7 @@ void tare_meter_prepare(struct tare_events *events, enum tare_meter_target targe
                  event->obstacle == TARE_OBSTACLE_NO_SUCH_EVENT)
             event->obstacle = TARE_OBSTACLE_NONE;
     }
-    tare_events_plan(events, 1);
+    tare_events_plan(events, per_thread && target == TARE_METER_PROCESSES ? 2 : 1);
 }
 
 /* Software events always run, and so can share a group. A group cannot span other PMUs. */
@@ -90,9 +89,8 @@ static int sample_gauge(struct tare_gauge *gauge, const struct tare_bundle *bund
 static int sample(struct tare_meter *meter, bool all)
 {
     int result = 0;
-    tare_exits_collect(meter);
     for (int post = 0; post < meter->post_count; post++)
-        for (int i = 0; result == 0 && i < meter->bundle_count; i++)
+        for (int i = 0; result == 0 && meter->posts[post].gauges && i < meter->bundle_count; i++)
             if (all || meter->events.items[meter->bundles[i].places[0]].needs_counter)
                 result = sample_gauge(&meter->posts[post].gauges[i], &meter->bundles[i],
                                       &meter->sums[(size_t)post * meter->events.count]);
@@ -157,25 +155,19 @@ static struct tare_meter *new_meter(const struct tare_events *events,
     return meter;
 }
 
-static size_t sum_count(const struct tare_meter *meter)
-{
-    return (size_t)meter->post_count * (size_t)meter->events.count;
-}
-
 static int start(struct tare_meter *meter, const char *cpus)
 {
     if (!meter->options.planned)
-        tare_meter_prepare(&meter->events, meter->options.target);
+        tare_meter_prepare(&meter->events, meter->options.target, meter->options.per_thread);
     bundle_events(meter);
     if (meter->events.turns > 1 || meter->events.crowded)
         start_sampler(meter);
     int result = tare_meter_attach(meter, cpus);
     if (result < 0)
         return result;
-    meter->sums = calloc(sum_count(meter) + 1, sizeof *meter->sums);
-    if (!meter->sums)
-        return tare_fail(ENOMEM, "out of memory");
     pthread_mutex_lock(&meter->lock);
+    if (tare_meter_follows_threads(meter))
+        tare_meter_greet_threads(meter);
     meter->counting = true;
     meter->opened = now();
     pthread_mutex_unlock(&meter->lock);
@@ -200,26 +192,11 @@ int tare_meter_open(struct tare_meter **meter, const struct tare_events *events,
     return result;
 }
 
-/* A forked child has neither the sampler nor the rings, and their addresses may be in use. */
-static void disown(struct tare_meter *meter)
-{
-    meter->sampler_tid = 0;
-    meter->exit_count = 0;
-    meter->exits = NULL; /* the sampler may have been moving them */
-    for (int post = 0; post < meter->post_count; post++)
-        for (int i = 0; i < meter->bundle_count; i++) {
-            struct tare_gauge *gauge = &meter->posts[post].gauges[i];
-            memset(gauge->rings, 0, sizeof gauge->rings);
-        }
-}
-
 void tare_meter_close(struct tare_meter *meter)
 {
     if (!meter)
         return;
-    if (meter->owner != getpid())
-        disown(meter);
-    if (meter->sampler_tid) {
+    if (meter->sampler_tid && meter->owner == getpid()) {
         pthread_mutex_lock(&meter->lock);
         meter->closing = true;
         pthread_cond_broadcast(&meter->wake);
@@ -227,9 +204,9 @@ void tare_meter_close(struct tare_meter *meter)
         pthread_join(meter->sampler, NULL);
     }
     tare_meter_detach(meter);
-    for (int i = 0; i < meter->exit_count; i++)
-        free(meter->exits[i].counts);
-    free(meter->exits);
+    free(meter->seen.items);
+    free(meter->listed.items);
+    free(meter->posts);
     free(meter->sums);
     free(meter);
 }
@@ -239,40 +216,71 @@ const struct tare_events *tare_meter_events(const struct tare_meter *meter)
     return &meter->events;
 }
 
-struct tare_meter_reading *tare_meter_reading_new(const struct tare_meter *meter)
+static size_t sums_size(const struct tare_meter *meter, int posts)
 {
-    size_t size = sizeof(struct tare_meter_reading) + sum_count(meter) * sizeof *meter->sums;
-    struct tare_meter_reading *reading = malloc(size);
+    return (size_t)posts * (size_t)meter->events.count * sizeof *meter->sums;
+}
+
+static int fit(struct tare_meter_reading *reading, const struct tare_meter *meter)
+{
+    if (reading->sums && reading->post_room >= meter->post_count)
+        return 0;
+    size_t size = sums_size(meter, meter->post_room) + 1;
+    struct tare_estimator *sums = realloc(reading->sums, size);
+    if (!sums)
+        return tare_fail(ENOMEM, "out of memory");
     /* Touched now, so that filling it causes no page fault in a span. */
-    if (reading)
-        explicit_bzero(reading, size);
+    explicit_bzero(sums, size);
+    reading->sums = sums;
+    reading->post_room = meter->post_room;
+    return 0;
+}
+
+struct tare_meter_reading *tare_meter_reading_new(struct tare_meter *meter)
+{
+    struct tare_meter_reading *reading = calloc(1, sizeof *reading);
+    if (reading && tare_meter_lock(meter) == 0) {
+        fit(reading, meter); /* a failure shows when it is used */
+        pthread_mutex_unlock(&meter->lock);
+    }
     return reading;
 }
 
 static int read_locked(struct tare_meter *meter, struct tare_meter_reading *reading)
 {
-    int result = sample(meter, true);
+    if (tare_meter_follows_threads(meter))
+        tare_meter_greet_threads(meter);
+    int result = fit(reading, meter);
+    if (result == 0)
+        result = sample(meter, true);
+    if (result < 0)
+        return result;
     reading->time = now() - meter->opened;
     reading->order = ++meter->readings;
-    reading->exits_before = meter->exit_count;
-    memcpy(reading->sums, meter->sums, sum_count(meter) * sizeof *meter->sums);
-    if (result == 0 && meter->options.per_thread && meter->options.target == TARE_METER_PROCESSES)
-        result = tare_tasks_list(&reading->alive, meter);
-    tare_exits_collect(meter);
-    reading->exits_after = meter->exit_count;
-    return result;
+    reading->post_count = meter->post_count;
+    memcpy(reading->sums, meter->sums, sums_size(meter, meter->post_count));
+    tare_meter_dismiss_threads(meter);
+    return 0;
+}
+
+int tare_meter_lock(struct tare_meter *meter)
+{
+    if (meter->owner != getpid())
+        return tare_fail(EPERM, "these counters belong to the process that opened them");
+    pthread_mutex_lock(&meter->lock);
+    return 0;
 }
 
 int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **reading)
 {
-    if (meter->owner != getpid())
-        return tare_fail(EPERM, "these counters belong to the process that opened them");
     if (!*reading)
         *reading = tare_meter_reading_new(meter);
     if (!*reading)
         return tare_fail(ENOMEM, "out of memory");
-    pthread_mutex_lock(&meter->lock);
-    int result = read_locked(meter, *reading);
+    int result = tare_meter_lock(meter);
+    if (result < 0)
+        return result;
+    result = read_locked(meter, *reading);
     pthread_mutex_unlock(&meter->lock);
     return result;
 }
@@ -285,6 +293,6 @@ uint64_t tare_meter_reading_order(const struct tare_meter_reading *reading)
 void tare_meter_reading_free(struct tare_meter_reading *reading)
 {
     if (reading)
-        free(reading->alive.items);
+        free(reading->sums);
     free(reading);
 }

@@ -18,7 +18,7 @@ struct tare_meter_options {
     int id_count;
     const char *cpus; /* such as "0-3,8"; NULL for all */
     bool children;    /* processes that the targets start later are counted too */
-    bool per_thread;  /* give each thread's or CPU's share */
+    bool per_thread;  /* give each thread's or CPU's share; a process then needs its events twice */
     bool guest;       /* as in tare_group_options; without it the descriptor limit may be raised */
     bool planned;     /* the events have been through tare_meter_prepare() already */
 };
@@ -28,7 +28,7 @@ struct tare_meter_reading;
 
 /* Checks and plans parsed events. Of those that are not perf's, only wall-time is counted. Optional
  * events that the meter or this CPU lacks are removed, and named ones get an obstacle. */
-void tare_meter_prepare(struct tare_events *events, enum tare_meter_target target);
+void tare_meter_prepare(struct tare_events *events, enum tare_meter_target target, bool per_thread);
 
 static inline enum tare_covers tare_meter_covers(enum tare_meter_target target)
 {
@@ -50,7 +50,7 @@ bool tare_meter_ended(const struct tare_meter *meter);
 
 /* `*reading` is NULL, or an earlier reading of this meter to overwrite. */
 int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **reading);
-struct tare_meter_reading *tare_meter_reading_new(const struct tare_meter *meter);
+struct tare_meter_reading *tare_meter_reading_new(struct tare_meter *meter);
 /* Grows with each reading of a meter, from 1. */
 uint64_t tare_meter_reading_order(const struct tare_meter_reading *reading);
 void tare_meter_reading_free(struct tare_meter_reading *reading);
@@ -74,9 +74,8 @@ struct tare_estimate tare_meter_total(const struct tare_meter *meter,
                                       const struct tare_meter_reading *before,
                                       const struct tare_meter_reading *after, int event);
 
-/* One thread's or CPU's part of a span. A thread that started after the meter is inside the share
- * of the thread that started it, unless its whole life lies in the span and the kernel reported its
- * exit. */
+/* One thread's or CPU's part of a span. A process has a share for each thread that was there when
+ * the span began, and a last one, with pid and tid 0, for all that started later. */
 struct tare_share {
     pid_t pid, tid; /* -1 for a CPU */
     int cpu;        /* -1 for a thread */
@@ -84,6 +83,6 @@ struct tare_share {
     struct tare_estimate *counts; /* one for each event */
 };
 
-/* Gives how many there are, or -errno. One free() releases them. */
+/* Gives how many there are, or -errno. Either way, one free() releases them. */
 int tare_meter_shares(struct tare_meter *meter, const struct tare_meter_reading *before,
                       const struct tare_meter_reading *after, struct tare_share **shares);

@@ -55,7 +55,7 @@ struct tare_estimate tare_meter_total(const struct tare_meter *meter,
     struct tare_estimate sum = measured(0);
     double running = 0, enabled = 0, unknown = 0, highest_rate = 0;
     const char *reason = NULL;
-    for (int post = 0; post < meter->post_count; post++) {
+    for (int post = 0; post < meter->total_posts; post++) {
         struct tare_estimator span = between(meter, before, after, post, event);
         struct tare_estimate part = tare_estimator_result(&span);
         running += (double)span.running;
@@ -89,71 +89,56 @@ static void share_post(const struct tare_meter *meter, const struct tare_meter_r
     share->tid = post->tid;
     share->cpu = post->cpu;
     memcpy(share->name, post->name, sizeof share->name);
-    for (int event = 0; event < meter->events.count; event++)
-        share->counts[event] = unavailable(meter->events.items[event].obstacle
-                                               ? meter->events.items[event].reason
-                                               : "it is not counted for each thread or CPU");
-    for (int i = 0; i < meter->bundle_count; i++)
-        for (int member = 0; member < post->gauges[i].group.count; member++) {
-            int event = meter->bundles[i].places[member];
-            struct tare_estimator span = between(meter, before, after, place, event);
-            if (!meter->events.items[event].obstacle)
-                share->counts[event] = tare_estimator_result(&span);
-        }
-}
-
-/* Whether the thread's whole life lies in the span, and all that was measured of it is known. */
-static bool stands_alone(const struct tare_meter *meter, const struct tare_meter_reading *before,
-                         const struct tare_exit *exited, const struct tare_share *starter)
-{
-    if (exited->pid != starter->pid || tare_tasks_have(&before->alive, exited->tid))
-        return false;
-    for (int event = 0; event < meter->events.count; event++)
-        if (starter->counts[event].status == TARE_STATUS_MEASURED &&
-            exited->counts[event] == TARE_ABSENT)
-            return false;
-    return true;
-}
-
-static void share_exit(const struct tare_meter *meter, const struct tare_exit *exited,
-                       struct tare_share *starter, struct tare_share *share)
-{
-    share->pid = exited->pid;
-    share->tid = exited->tid;
-    share->cpu = -1;
     for (int event = 0; event < meter->events.count; event++) {
-        struct tare_estimate *lump = &starter->counts[event];
-        if (lump->status != TARE_STATUS_MEASURED) {
-            share->counts[event] = unavailable(
-                lump->reason ? lump->reason : "it is in the share of the thread that started it");
-            continue;
+        const struct tare_event *counted = &meter->events.items[event];
+        struct tare_estimator span = between(meter, before, after, place, event);
+        if (counted->obstacle)
+            share->counts[event] = unavailable(counted->reason);
+        else if (counted->kind != TARE_EVENT_PERF || (counted->cpus[0] && !span.enabled))
+            share->counts[event] = unavailable("it is not counted for each thread or CPU");
+        else
+            share->counts[event] = tare_estimator_result(&span);
+    }
+}
+
+/* What the threads without a share did is what the total has beyond the shares. */
+static void share_rest(const struct tare_meter *meter, const struct tare_meter_reading *before,
+                       const struct tare_meter_reading *after, const struct tare_share *others,
+                       struct tare_share *rest)
+{
+    *rest = (struct tare_share){.cpu = -1, .name = "later threads", .counts = rest->counts};
+    for (int event = 0; event < meter->events.count; event++) {
+        struct tare_estimate total = tare_meter_total(meter, before, after, event);
+        bool exact = total.status == TARE_STATUS_MEASURED &&
+                     meter->events.items[event].kind == TARE_EVENT_PERF;
+        for (const struct tare_share *other = others; exact && other < rest; other++) {
+            exact = other->counts[event].status == TARE_STATUS_MEASURED;
+            total.total -= exact ? other->counts[event].total : 0;
         }
-        share->counts[event] = measured(exited->counts[event]);
-        *lump = measured(lump->total - exited->counts[event]);
+        rest->counts[event] =
+            exact ? measured(total.total)
+                  : unavailable(total.reason ? total.reason : "not every other share was measured");
     }
 }
 
 int tare_meter_shares(struct tare_meter *meter, const struct tare_meter_reading *before,
                       const struct tare_meter_reading *after, struct tare_share **shares)
 {
-    int exits = after->exits_before - before->exits_after, count = 0;
-    size_t room = (size_t)meter->post_count + (size_t)(exits > 0 ? exits : 0);
-    struct tare_share *all =
+    int first = tare_meter_follows_threads(meter) ? meter->total_posts : 0;
+    size_t room = (size_t)(before->post_count - first) + 1;
+    struct tare_share *all = *shares =
         calloc(room, sizeof *all + meter->events.count * sizeof(struct tare_estimate));
-    *shares = all;
-    if (!all)
-        return tare_fail(ENOMEM, "out of memory");
+    int count = all ? tare_meter_lock(meter) : tare_fail(ENOMEM, "out of memory");
+    if (count < 0)
+        return count;
     for (size_t i = 0; i < room; i++)
         all[i].counts = (struct tare_estimate *)(all + room) + i * meter->events.count;
-    for (; count < meter->post_count; count++)
-        share_post(meter, before, after, count, &all[count]);
-    pthread_mutex_lock(&meter->lock);
-    for (int i = before->exits_after; i < after->exits_before; i++) {
-        const struct tare_exit *exited = &meter->exits[i];
-        if (stands_alone(meter, before, exited, &all[exited->post]))
-            share_exit(meter, exited, &all[exited->post], &all[count++]);
-    }
+    for (int post = first; post < before->post_count; post++)
+        if (!meter->posts[post].gone || meter->posts[post].gone > before->order)
+            share_post(meter, before, after, post, &all[count++]);
     pthread_mutex_unlock(&meter->lock);
+    if (first)
+        share_rest(meter, before, after, all, &all[count++]);
     return count;
 }
 
@@ -168,20 +153,17 @@ static void add_shares(struct tare_meter *meter, const struct tare_meter_reading
         struct tare_thread *thread = tare_thread_add(profile, scope);
         if (!thread)
             break;
-        thread->pid = shares[i].pid < 0 ? TARE_ABSENT : shares[i].pid;
-        thread->tid = shares[i].tid < 0 ? TARE_ABSENT : shares[i].tid;
+        thread->pid = shares[i].pid <= 0 ? TARE_ABSENT : shares[i].pid;
+        thread->tid = shares[i].tid <= 0 ? TARE_ABSENT : shares[i].tid;
         thread->cpu = shares[i].cpu < 0 ? TARE_ABSENT : shares[i].cpu;
         if (shares[i].name[0])
             thread->name = tare_profile_text(profile, shares[i].name);
-        /* A row has no status of its own, so it may not be weaker than its counter's. */
+
         for (size_t event = 0; event < thread->totals.count; event++)
             if (scope->counters[event]->status != TARE_STATUS_UNAVAILABLE)
                 thread->totals.values[event] = shares[i].counts[event].total;
     }
     free(shares);
-    if (meter->options.target == TARE_METER_PROCESSES)
-        tare_detail_set_text(profile, &scope->details, "threads_include",
-                             "later threads that have no row of their own");
 }
 
 /* Ratios of multiplexed events come from what their group counted while it ran. */
@@ -194,7 +176,7 @@ static void add_window(const struct tare_meter *meter, const struct tare_meter_r
         int event = bundle->places[member];
         scope->counters[event]->window = (int)scope->window_count;
         window->values[event] = 0;
-        for (int post = 0; post < meter->post_count; post++)
+        for (int post = 0; post < meter->total_posts; post++)
             window->values[event] += (int64_t)between(meter, before, after, post, event).count;
     }
 }

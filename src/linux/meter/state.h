@@ -16,25 +16,15 @@ struct tare_bundle {
 struct tare_gauge {
     struct tare_group group; /* empty where the bundle does not apply */
     struct tare_group_reading last;
-    struct tare_exit_ring {
-        struct perf_event_mmap_page *page; /* NULL without exit records */
-        uint64_t id;
-    } rings[TARE_GROUP_MAX];
 };
 
-/* A thread that was there when the meter opened, with all that it starts; or a CPU. */
+/* The counters on one thread or CPU. */
 struct tare_post {
     pid_t pid, tid;
     int cpu;
     char name[16];
-    struct tare_gauge *gauges; /* one for each bundle */
-};
-
-/* What a later thread had counted when it exited. */
-struct tare_exit {
-    pid_t pid, tid;
-    int post;
-    int64_t *counts; /* one for each event; absent unless it was counted throughout */
+    struct tare_gauge *gauges; /* one for each bundle; NULL once the thread is gone */
+    uint64_t gone;             /* the order of the first reading without it, or 0 */
 };
 
 /* Threads of the target processes, in ascending order of tid. */
@@ -50,15 +40,18 @@ struct tare_meter {
     struct tare_meter_options options; /* `ids` is the meter's own copy, and `cpus` is not kept */
     pid_t owner;
     int64_t opened;
-    int bundle_count, post_count;
+    int bundle_count;
     struct tare_bundle bundles[TARE_MAX_EVENTS];
-    struct tare_post *posts;
     int doubtful; /* threads that started while the meter opened, and may not be counted */
+    /* The first posts make the totals. A process's are inherited by later threads, and the kernel
+     * gives only their sum. Its shares come from further posts that each count one thread alone. */
+    int total_posts;
 
-    pthread_mutex_t lock;        /* guards the gauges and all below */
+    pthread_mutex_t lock; /* guards all below */
+    struct tare_post *posts;
     struct tare_estimator *sums; /* for each post, one for each event */
-    struct tare_exit *exits;
-    int exit_count, exit_room;
+    int post_count, post_room;
+    struct tare_tasks seen, listed; /* at the last reading, and at this one */
     uint64_t readings;
 
     pthread_t sampler;
@@ -70,20 +63,24 @@ struct tare_meter {
 struct tare_meter_reading {
     int64_t time;
     uint64_t order;
-    /* How many exits were known just before the counters were read, and after `alive` was listed.
-     */
-    int exits_before, exits_after;
-    struct tare_tasks alive;
-    struct tare_estimator sums[];
+    int post_count, post_room;
+    struct tare_estimator *sums;
 };
+
+static inline bool tare_meter_follows_threads(const struct tare_meter *meter)
+{
+    return meter->options.per_thread && meter->options.target == TARE_METER_PROCESSES;
+}
+
+/* Fails in a forked child, where the lock may be held for ever. */
+int tare_meter_lock(struct tare_meter *meter);
 
 int tare_meter_attach(struct tare_meter *meter, const char *cpus);
 void tare_meter_detach(struct tare_meter *meter);
+/* Lists the threads, and gives each new one a post. One that cannot have it stays in the rest. */
+void tare_meter_greet_threads(struct tare_meter *meter);
+/* Closes the posts of threads that were not listed. Their last counts must have been read. */
+void tare_meter_dismiss_threads(struct tare_meter *meter);
 
 int tare_tasks_list(struct tare_tasks *tasks, const struct tare_meter *meter);
 bool tare_tasks_have(const struct tare_tasks *tasks, pid_t tid);
-
-/* Exit records are a refinement: where they cannot be had, these do nothing. */
-void tare_exits_watch(struct tare_gauge *gauge, pid_t tid);
-void tare_exits_unwatch(struct tare_gauge *gauge);
-void tare_exits_collect(struct tare_meter *meter);
