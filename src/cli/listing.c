@@ -5,7 +5,6 @@
 #include <csv.h>
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 const char tare_listing_help[] =
     "      --format FORMAT     text, markdown, csv or json\n"
@@ -56,30 +55,8 @@ static int write_listing(void *context, FILE *stream, const struct tare_write_op
     return tare_document_finish(&document);
 }
 
-static int write_to(const struct tare_listing *listing, const char *path,
-                    const struct tare_write_options *options)
-{
-    FILE *stream = tare_path_descriptor(path) == STDOUT_FILENO ? stdout : fopen(path, "we");
-    if (!stream)
-        return tare_fail(errno, "cannot write %s: %m", path);
-    int result = write_listing((void *)listing, stream, options);
-    if (ferror(stream) | (stream == stdout ? fflush(stream) : fclose(stream)))
-        return tare_fail(EIO, "cannot write %s: %m", path);
-    return result;
-}
-
 int tare_listing_write(const struct tare_output *output, const struct tare_listing *listing)
 {
-    bool stdout_taken = false;
-    for (size_t i = 0; i < output->path_count; i++) {
-        const char *path = output->paths[i];
-        struct tare_write_options options = {
-            .format = output->format_given ? output->format : tare_format_of_path(path)};
-        int result = write_to(listing, path, &options);
-        if (result < 0)
-            return result;
-        stdout_taken |= tare_path_descriptor(path) == STDOUT_FILENO;
-    }
-    struct tare_write_options style = tare_output_style(output, stdout);
-    return stdout_taken ? 0 : write_to(listing, "/dev/stdout", &style);
+    struct tare_write_options options = {.writer = write_listing, .context = (void *)listing};
+    return tare_output_write_own(output, options, stdout);
 }
