@@ -1,9 +1,8 @@
 /* The report's tables of layers, operators, records and engines. */
-#include "formats/device_rows.h"
+#include "formats/device_table.h"
 #include "formats/timeline.h"
 #include "profile/layers.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,162 +10,18 @@ enum {
     MOST_IN_ORDER = 100,
     MOST_RANKED = 24,
     MOST_OPERATORS = 10,
-    MOST_EXTRA_COUNTERS = 4,
-    BAR_CELLS = 10,
     MOST_EXACT_BYTES = 100000000,
 };
-
-struct table {
-    struct tare_document *document;
-    struct tare_rows rows;
-    const char *title; /* of the run, when the profile has several */
-    enum tare_kind kind;
-    bool is_trace, is_device;
-    const struct tare_counter *extras[MOST_EXTRA_COUNTERS];
-    size_t extra_count;
-};
-
-/* One scope, or the sum of the scopes from `first` to `end`. */
-struct row {
-    const struct tare_scope *scope;
-    size_t first, end;
-    const char *label;
-    enum tare_style style;
-};
-
-typedef void row_writer(const struct table *table, const struct row *row);
-
-static int64_t total_of(const struct table *table, const struct row *row, const char *key)
-{
-    return tare_rows_sum(&table->rows, row->first, row->end, key);
-}
-
-static int64_t detail_of(const struct row *row, const char *key)
-{
-    return row->scope ? tare_detail_integer(row->scope->details, key) : TARE_ABSENT;
-}
-
-static double metric_of(const struct tare_scope *scope, const char *key)
-{
-    const struct tare_metric *metric = tare_metric_find(scope, key);
-    return metric ? metric->value : NAN;
-}
-
-static void put_text(const struct table *table, const struct row *row, const char *text)
-{
-    tare_table_cell(table->document, row->style, "%s", text ?: "");
-}
-
-static void put_detail(const struct table *table, const struct row *row, const char *key)
-{
-    put_text(table, row, row->scope ? tare_detail_text(row->scope->details, key) : NULL);
-}
-
-static void put_exact(const struct table *table, const struct row *row, int64_t value,
-                      enum tare_unit unit)
-{
-    put_text(table, row, tare_number_exact(value, unit).text);
-}
-
-static void put_counter(const struct table *table, const struct row *row, const char *key,
-                        enum tare_unit unit)
-{
-    const struct tare_counter *counter = tare_counter_find(row->scope, key);
-    struct tare_number number = tare_number_exact(total_of(table, row, key), unit);
-    if (counter && counter->status == TARE_STATUS_UNAVAILABLE)
-        put_text(table, row, "unavailable");
-    else if (counter && counter->status != TARE_STATUS_MEASURED)
-        tare_table_number(table->document, counter->status, number);
-    else
-        put_text(table, row, number.text);
-}
-
-/* Most of a trace's operators launch nothing, and zeros would hide the few that do. */
-static void put_unless_zero(const struct table *table, const struct row *row, const char *key,
-                            enum tare_unit unit)
-{
-    int64_t total = total_of(table, row, key);
-    put_exact(table, row, total ?: TARE_ABSENT, unit);
-}
-
-static void put_percent(const struct table *table, const struct row *row, double percent)
-{
-    put_text(table, row, tare_number_share(percent, 100).text);
-}
-
-static void put_bar(const struct table *table, double fraction)
-{
-    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-    char bar[3 * BAR_CELLS + 1] = "", *end = bar;
-    long length = fraction > 0 ? lround(fmin(fraction, 1) * BAR_CELLS * 8) : 0;
-    for (long i = 0; i < length / 8; i++)
-        end = stpcpy(end, "█");
-    stpcpy(end, eighths[length % 8]);
-    tare_table_cell(table->document, TARE_STYLE_PLAIN, "%s", bar);
-}
-
-static const char *time_key(const struct table *table)
-{
-    return table->rows.time ? table->rows.time->key : "cycles";
-}
-
-static enum tare_unit time_unit(const struct table *table)
-{
-    return table->rows.time ? table->rows.time->unit : TARE_UNIT_CYCLES;
-}
-
-/* Firmware's layers are parts of the run. Where engines overlap, they are parts of their own sum.
- */
-static double whole_time(const struct table *table)
-{
-    int64_t of_run = tare_layer_total(table->rows.run, time_key(table));
-    bool overlaps = table->is_device || table->is_trace;
-    return tare_real(overlaps || of_run == TARE_ABSENT ? table->rows.total : of_run);
-}
-
-static void put_share(const struct table *table, const struct row *row)
-{
-    put_percent(table, row,
-                100 * tare_real(total_of(table, row, time_key(table))) / whole_time(table));
-}
-
-static void put_time_bar(const struct table *table, const struct row *row)
-{
-    double time = row->scope ? tare_real(total_of(table, row, time_key(table))) : 0;
-    put_bar(table, time / table->rows.longest);
-}
-
-/* A trace's times count from the start of the run. */
-static void put_moment(const struct table *table, const struct row *row, int64_t time)
-{
-    const struct tare_scope *run = table->rows.run;
-    if (time != TARE_ABSENT && row->scope->clock == TARE_UNIT_NS && run &&
-        run->start != TARE_ABSENT)
-        put_text(table, row, tare_number((double)((__int128)time - run->start), TARE_UNIT_NS).text);
-    else
-        put_exact(table, row, time, TARE_UNIT_COUNT);
-}
-
-static void put_extent(const struct table *table, const struct row *row)
-{
-    put_moment(table, row, row->scope ? row->scope->start : TARE_ABSENT);
-    put_moment(table, row, row->scope ? row->scope->end : TARE_ABSENT);
-}
-
-static void put_busy(const struct table *table, const struct row *row)
-{
-    put_exact(table, row, tare_layer_total(row->scope, "busy"), time_unit(table));
-}
 
 static void put_device_row(const struct table *table, const struct row *row)
 {
     const char *bound = row->scope ? tare_detail_text(row->scope->details, "bound") : NULL;
-    put_text(table, row, row->label);
-    put_extent(table, row);
-    put_busy(table, row);
-    put_counter(table, row, time_key(table), time_unit(table));
-    put_share(table, row);
-    put_time_bar(table, row);
+    tare_cell_text(table, row, row->label);
+    tare_cell_extent(table, row);
+    tare_cell_busy(table, row);
+    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
+    tare_cell_share(table, row);
+    tare_cell_time_bar(table, row);
     tare_table_cell(table->document,
                     bound && !strcmp(bound, "memory") ? TARE_STYLE_CAUTION : TARE_STYLE_PLAIN, "%s",
                     bound ?: "");
@@ -188,13 +43,14 @@ static void put_memory_row(const struct table *table, const struct row *row)
     bool has_clock = tare_metric_find(table->rows.run, "dram-bandwidth");
     bool is_total = !row->scope && row->end - row->first == table->rows.count;
     const struct tare_scope *scope = is_total ? table->rows.run : row->scope;
-    put_text(table, row, row->label);
+    tare_cell_text(table, row, row->label);
     for (size_t i = 0; i < TARE_COUNT_OF(byte_keys); i++)
-        put_counter(table, row, byte_keys[i],
-                    has_exact_bytes(table) ? TARE_UNIT_COUNT : TARE_UNIT_BYTES);
-    double bandwidth = metric_of(scope, has_clock ? "dram-bandwidth" : "dram-bytes-per-cycle");
-    put_text(table, row, tare_number_ratio(bandwidth, "").text);
-    put_percent(table, row, metric_of(scope, "transfer-hidden"));
+        tare_cell_counter(table, row, byte_keys[i],
+                          has_exact_bytes(table) ? TARE_UNIT_COUNT : TARE_UNIT_BYTES);
+    double bandwidth =
+        tare_metric_value_of(scope, has_clock ? "dram-bandwidth" : "dram-bytes-per-cycle");
+    tare_cell_text(table, row, tare_number_ratio(bandwidth, "").text);
+    tare_cell_percent(table, row, tare_metric_value_of(scope, "transfer-hidden"));
 }
 
 static void put_calls(const struct table *table, const struct row *row)
@@ -202,168 +58,138 @@ static void put_calls(const struct table *table, const struct row *row)
     double calls = 0;
     for (size_t i = row->first; i < row->end; i++) {
         const struct tare_scope *scope = table->rows.items[i];
-        int64_t own = tare_detail_integer(scope->details, "call_count");
+        int64_t own = tare_detail_integer(scope->details, "operator_calls");
         calls += tare_real(own != TARE_ABSENT ? own : scope->count);
     }
-    put_exact(table, row, tare_whole(calls), TARE_UNIT_COUNT);
+    tare_cell_exact(table, row, tare_whole(calls), TARE_UNIT_COUNT);
 }
 
 static void put_per_run(const struct table *table, const struct row *row)
 {
-    const struct tare_counter *time = tare_counter_find(row->scope, time_key(table));
+    const struct tare_counter *time = tare_counter_find(row->scope, tare_time_key(table));
     if (time && time->sample_count > 1)
         tare_table_cell(table->document, row->style, "%s … %s",
                         tare_number(time->spread.min, time->unit).text,
                         tare_number(time->spread.max, time->unit).text);
     else
-        put_text(table, row, NULL);
+        tare_cell_text(table, row, NULL);
 }
 
 static void put_gpu_trace_row(const struct table *table, const struct row *row)
 {
-    double on_gpu = fmax(0, tare_real(total_of(table, row, "gpu-kernel-time"))) +
-                    fmax(0, tare_real(total_of(table, row, "gpu-copy-time")));
-    put_text(table, row, row->label);
+    double on_gpu = fmax(0, tare_real(tare_row_total(table, row, "gpu-kernel-time"))) +
+                    fmax(0, tare_real(tare_row_total(table, row, "gpu-copy-time")));
+    tare_cell_text(table, row, row->label);
     put_calls(table, row);
-    put_text(
-        table, row,
-        tare_number(tare_real(total_of(table, row, time_key(table))) - on_gpu, TARE_UNIT_NS).text);
-    put_unless_zero(table, row, "gpu-kernels", TARE_UNIT_COUNT);
-    put_unless_zero(table, row, "gpu-kernel-time", TARE_UNIT_NS);
-    put_unless_zero(table, row, "gpu-copy-time", TARE_UNIT_NS);
-    put_share(table, row);
-    put_time_bar(table, row);
+    tare_cell_text(table, row,
+                   tare_number(tare_real(tare_row_total(table, row, tare_time_key(table))) - on_gpu,
+                               TARE_UNIT_NS)
+                       .text);
+    tare_cell_unless_zero(table, row, "gpu-kernels", TARE_UNIT_COUNT);
+    tare_cell_unless_zero(table, row, "gpu-kernel-time", TARE_UNIT_NS);
+    tare_cell_unless_zero(table, row, "gpu-copy-time", TARE_UNIT_NS);
+    tare_cell_share(table, row);
+    tare_cell_time_bar(table, row);
 }
 
 static bool has_nesting(const struct table *table)
 {
     for (size_t i = 0; i < table->rows.shown; i++)
         if (tare_layer_total(table->rows.items[i], "busy") >
-            tare_layer_total(table->rows.items[i], time_key(table)))
+            tare_layer_total(table->rows.items[i], tare_time_key(table)))
             return true;
     return false;
 }
 
 static void put_trace_row(const struct table *table, const struct row *row)
 {
-    put_text(table, row, row->label);
-    put_detail(table, row, "operator");
+    tare_cell_text(table, row, row->label);
+    tare_cell_detail(table, row, "operator");
     put_calls(table, row);
-    put_counter(table, row, time_key(table), time_unit(table));
-    put_share(table, row);
-    put_time_bar(table, row);
-    put_exact(table, row, has_nesting(table) ? tare_layer_total(row->scope, "busy") : TARE_ABSENT,
-              time_unit(table));
+    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
+    tare_cell_share(table, row);
+    tare_cell_time_bar(table, row);
+    tare_cell_exact(table, row,
+                    has_nesting(table) ? tare_layer_total(row->scope, "busy") : TARE_ABSENT,
+                    tare_time_unit(table));
     put_per_run(table, row);
-    put_exact(table, row, total_of(table, row, "output-bytes"), TARE_UNIT_BYTES);
+    tare_cell_exact(table, row, tare_row_total(table, row, "output-bytes"), TARE_UNIT_BYTES);
 }
 
 static void put_operator_row(const struct table *table, const struct row *row)
 {
-    put_text(table, row, row->label);
-    int64_t layers = detail_of(row, "layers");
+    tare_cell_text(table, row, row->label);
+    int64_t layers = tare_row_detail(row, "layers");
     if (layers != TARE_ABSENT)
-        put_exact(table, row, layers, TARE_UNIT_COUNT);
+        tare_cell_exact(table, row, layers, TARE_UNIT_COUNT);
     else
         put_calls(table, row);
-    put_counter(table, row, time_key(table), time_unit(table));
-    put_share(table, row);
-    put_time_bar(table, row);
+    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
+    tare_cell_share(table, row);
+    tare_cell_time_bar(table, row);
+}
+
+/* The cycles in a tick, if the log counted in those. */
+static int64_t tick_of(const struct table *table)
+{
+    return table->rows.time ? tare_detail_integer(table->rows.time->details, "resolution") : 0;
 }
 
 /* Names repeat in firmware, so a layer goes by its place, as in the log. */
 static void put_plain_row(const struct table *table, const struct row *row)
 {
-    int64_t index = detail_of(row, "index");
+    int64_t index = tare_row_detail(row, "index");
     if (index == TARE_ABSENT && row->scope && !table->rows.is_ranked)
         index = (int64_t)row->first;
-    put_exact(table, row, index, TARE_UNIT_COUNT);
-    put_text(table, row, row->label);
-    put_counter(table, row, time_key(table), time_unit(table));
-    put_share(table, row);
-    put_time_bar(table, row);
+    tare_cell_exact(table, row, index, TARE_UNIT_COUNT);
+    tare_cell_text(table, row, row->label);
+    int64_t tick = tick_of(table), time = tare_row_total(table, row, tare_time_key(table));
+    tare_cell_exact(table, row,
+                    tick > 1 && time >= 0 && time % tick == 0 ? time / tick : TARE_ABSENT,
+                    TARE_UNIT_COUNT);
+    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
+    tare_cell_share(table, row);
+    tare_cell_time_bar(table, row);
     for (size_t i = 0; i < table->extra_count; i++)
-        put_counter(table, row, table->extras[i]->key, table->extras[i]->unit);
+        tare_cell_counter(table, row, table->extras[i]->key, table->extras[i]->unit);
     put_per_run(table, row);
 }
 
 static void put_record_row(const struct table *table, const struct row *row)
 {
-    put_exact(table, row, detail_of(row, "sequence"), TARE_UNIT_COUNT);
-    put_text(table, row, row->label);
-    put_detail(table, row, "engine");
-    put_extent(table, row);
-    put_counter(table, row, time_key(table), time_unit(table));
-    put_detail(table, row, "layers");
+    tare_cell_exact(table, row, tare_row_detail(row, "sequence"), TARE_UNIT_COUNT);
+    tare_cell_text(table, row, row->label);
+    tare_cell_detail(table, row, "engine");
+    tare_cell_extent(table, row);
+    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
+    tare_cell_detail(table, row, "layers");
 }
 
 static void put_engine_row(const struct table *table, const struct row *row)
 {
-    double utilisation = metric_of(row->scope, "utilisation");
-    put_text(table, row, row->label);
-    put_detail(table, row, "work");
-    put_busy(table, row);
-    put_percent(table, row, utilisation);
-    put_bar(table, utilisation / 100);
-    put_exact(table, row, detail_of(row, "gaps"), TARE_UNIT_COUNT);
-    put_exact(table, row, detail_of(row, "longest_gap"), time_unit(table));
-    put_moment(table, row, detail_of(row, "longest_gap_start"));
-    put_exact(table, row, detail_of(row, "records"), TARE_UNIT_COUNT);
-}
-
-static void put_row(const struct table *table, row_writer *writer, struct row row)
-{
-    tare_table_row(table->document);
-    writer(table, &row);
-}
-
-static void put_rest(const struct table *table, row_writer *writer)
-{
-    const struct tare_rows *rows = &table->rows;
-    double count = 0;
-    for (size_t i = rows->shown; i < rows->count; i++)
-        count += fmax(1, tare_detail_number(rows->items[i]->details, "gathered"));
-    char label[64];
-    snprintf(label, sizeof label, "%s more",
-             tare_number_exact(tare_whole(count), TARE_UNIT_COUNT).text);
-    put_row(table, writer, (struct row){NULL, rows->shown, rows->count, label, TARE_STYLE_FAINT});
-}
-
-static void put_rows(const struct table *table, row_writer *writer)
-{
-    const struct tare_rows *rows = &table->rows;
-    for (size_t i = 0, fused_from = 0, fused_to = 0; i < rows->shown; i++) {
-        if (i >= fused_to) {
-            fused_from = i;
-            fused_to = i + tare_rows_fusion(rows, i);
-        }
-        const struct tare_scope *scope = rows->items[i];
-        put_row(table, writer, (struct row){scope, i, i + 1, scope->name, TARE_STYLE_PLAIN});
-        if (i + 1 == fused_to)
-            put_row(table, writer,
-                    (struct row){NULL, fused_from, fused_to, "└ together", TARE_STYLE_FAINT});
-    }
-    if (rows->shown < rows->count)
-        put_rest(table, writer);
-}
-
-static void begin(const struct table *table, const char *heading, const char *columns,
-                  const char *header)
-{
-    tare_document_heading(table->document, "%s%s%s%s", heading, table->title ? " of " : "",
-                          table->title ?: "", table->rows.is_ranked ? ", longest first" : "");
-    tare_table_begin(table->document, columns);
-    tare_table_header(table->document, header);
+    double utilisation = tare_metric_value_of(row->scope, "utilisation");
+    if (isnan(utilisation)) /* merging drops ratios */
+        utilisation = 100 * tare_real(tare_layer_total(row->scope, "busy")) /
+                      tare_real(tare_layer_total(table->rows.run, tare_time_key(table)));
+    tare_cell_text(table, row, row->label);
+    tare_cell_detail(table, row, "work");
+    tare_cell_busy(table, row);
+    tare_cell_percent(table, row, utilisation);
+    tare_cell_bar(table, utilisation / 100);
+    tare_cell_exact(table, row, tare_row_detail(row, "gaps"), TARE_UNIT_COUNT);
+    tare_cell_exact(table, row, tare_row_detail(row, "longest_gap"), tare_time_unit(table));
+    tare_cell_moment(table, row, tare_row_detail(row, "longest_gap_start"));
+    tare_cell_exact(table, row, tare_row_detail(row, "records"), TARE_UNIT_COUNT);
 }
 
 static void put_table(const struct table *table, const char *heading, const char *columns,
-                      const char *header, row_writer *writer)
+                      const char *header, tare_row_writer *writer)
 {
-    begin(table, heading, columns, header);
-    put_rows(table, writer);
+    tare_begin_rows(table, heading, columns, header);
+    tare_put_rows(table, writer);
     if (table->rows.count > 1 && writer != put_engine_row && writer != put_operator_row)
-        put_row(table, writer,
-                (struct row){NULL, 0, table->rows.count, "total", TARE_STYLE_STRONG});
+        tare_put_row(table, writer,
+                     (struct row){NULL, 0, table->rows.count, "total", TARE_STYLE_STRONG});
     tare_table_end(table->document);
 }
 
@@ -399,31 +225,33 @@ static void put_remainder(const struct table *table, const char *label, int64_t 
     if (time == TARE_ABSENT || time == 0)
         return;
     tare_table_row(table->document);
-    put_text(table, &row, NULL);
-    put_text(table, &row, label);
-    put_exact(table, &row, time, time_unit(table));
-    put_percent(table, &row, 100 * (double)time / whole_time(table));
+    tare_cell_text(table, &row, NULL);
+    tare_cell_text(table, &row, label);
+    tare_cell_text(table, &row, NULL);
+    tare_cell_exact(table, &row, time, tare_time_unit(table));
+    tare_cell_percent(table, &row, 100 * (double)time / tare_whole_time(table));
 }
 
 static void put_plain_layers(struct table *table)
 {
     const struct tare_scope *first = table->rows.items[0];
-    for (size_t i = 0; i < first->counter_count && table->extra_count < MOST_EXTRA_COUNTERS; i++)
-        if (strcmp(first->counters[i]->key, time_key(table)) != 0)
+    for (size_t i = 0; i < first->counter_count && table->extra_count < TARE_MOST_EXTRA_COUNTERS;
+         i++)
+        if (strcmp(first->counters[i]->key, tare_time_key(table)) != 0)
             table->extras[table->extra_count++] = first->counters[i];
 
     char columns[16];
-    snprintf(columns, sizeof columns, "rnrrl%.*s", (int)table->extra_count + 1, "RRRRRRRR");
-    begin(table, "Layers", columns, "#|layer");
-    tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", time_key(table));
+    snprintf(columns, sizeof columns, "rnRrrl%.*s", (int)table->extra_count + 1, "RRRRRRRR");
+    tare_begin_rows(table, "Layers", columns, "#|layer|ticks");
+    tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", tare_time_key(table));
     tare_table_cell(table->document, TARE_STYLE_FAINT, "share");
     tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", "");
     for (size_t i = 0; i < table->extra_count; i++)
         tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", table->extras[i]->key);
     tare_table_cell(table->document, TARE_STYLE_FAINT, "per run");
-    put_rows(table, put_plain_row);
+    tare_put_rows(table, put_plain_row);
 
-    const struct tare_counter *whole = tare_counter_find(table->rows.run, time_key(table));
+    const struct tare_counter *whole = tare_counter_find(table->rows.run, tare_time_key(table));
     if (whole) {
         put_remainder(table, "probes", whole->breakdown.probes);
         put_remainder(table, table->rows.run->parent ? "its own" : "in no layer",
@@ -445,7 +273,7 @@ static void note_gpu(const struct table *table)
     tare_document_note(table->document, "%s GPU kernel%s took %s%s µs in all.",
                        tare_number_exact(kernels, TARE_UNIT_COUNT).text, kernels == 1 ? "" : "s",
                        tare_number_exact(time / 1000, TARE_UNIT_COUNT).text, fraction);
-    double hidden = metric_of(table->rows.run, "transfer-hidden");
+    double hidden = tare_metric_value_of(table->rows.run, "transfer-hidden");
     if (isfinite(hidden))
         tare_document_note(table->document, "%s of the time in copies was hidden behind kernels.",
                            tare_number_share(hidden, 100).text);
@@ -486,7 +314,7 @@ static void put_operators(const struct table *table)
     char header[96];
     snprintf(header, sizeof header, "%s|%s|%s|share|", uses_gpu(table) ? "name" : "operator",
              counts_layers ? "layers" : "calls",
-             time_unit(table) == TARE_UNIT_NS ? "time" : time_key(table));
+             tare_time_unit(table) == TARE_UNIT_NS ? "time" : tare_time_key(table));
     const char *heading = "Operators";
     if (uses_gpu(table))
         heading = tare_detail_text(table->rows.run->first_child->details, "operator")
@@ -503,8 +331,8 @@ static void put_kind(struct table *table, bool is_only_kind)
         put_operators(table);
     if (table->kind == TARE_KIND_RECORD)
         put_table(table, "Records", "Rnnrrrn",
-                  time_unit(table) == TARE_UNIT_NS ? "#|record|engine|start|end|own time|layer"
-                                                   : "#|record|engine|start|end|cycles|layers",
+                  tare_time_unit(table) == TARE_UNIT_NS ? "#|record|engine|start|end|own time|layer"
+                                                        : "#|record|engine|start|end|cycles|layers",
                   put_record_row);
     if (table->kind == TARE_KIND_ENGINE)
         put_table(table, "Engines", "nlrrlrrRR",
@@ -529,6 +357,21 @@ static void note_gathered(const struct table *table)
     }
 }
 
+static void note_runs(const struct table *table)
+{
+    const struct tare_scope *run = table->rows.run;
+    if (!run || run->kind != TARE_KIND_COMMAND)
+        return;
+    if (run->count > 1)
+        tare_document_note(table->document, "Totals are over %s runs.%s",
+                           tare_number_exact(run->count, TARE_UNIT_COUNT).text,
+                           table->is_device ? " Moments, gaps and waits are the first run's." : "");
+    int64_t outside = tare_detail_integer(run->details, "outside_runs");
+    if (outside > 0)
+        tare_document_note(table->document, "Totals include %s outside the runs; means do not.",
+                           tare_layer_duration(outside, tare_time_unit(table)).text);
+}
+
 /* `first` is the first child of a run, or the first root. */
 static void put_tables(struct tare_document *document, const struct tare_scope *first,
                        const char *title)
@@ -551,6 +394,8 @@ static void put_tables(struct tare_document *document, const struct tare_scope *
         if (table.rows.count) {
             put_kind(&table, is_first);
             note_gathered(&table);
+            if (is_first)
+                note_runs(&table);
             is_first = false;
         }
         free(table.rows.items);

@@ -324,7 +324,7 @@ static bool measure_runs(struct tare_fold *fold)
         else if (record->end > ends[record->run])
             ends[record->run] = record->end;
     }
-    fold->length = outside.length;
+    fold->length = fold->outside_runs = outside.length;
     for (size_t i = 0; i <= device->run_count; i++) {
         fold->run_places[i] = ends[i] == TARE_ABSENT ? TARE_NO_NAME : (uint32_t)fold->run_count;
         if (ends[i] == TARE_ABSENT)

@@ -33,6 +33,7 @@ struct tare_fold {
     int64_t length;       /* of all runs together, and of the records outside them */
     int64_t *run_lengths; /* of the runs that hold records */
     size_t run_count;
+    int64_t outside_runs;
     uint32_t *run_places; /* in run_lengths, by a record's run; TARE_NO_NAME outside the runs */
 
     const char **name_texts, **engine_texts, **layer_texts; /* copies that the profile owns */

@@ -35,15 +35,18 @@ static void set_text(struct tare_fold *fold, const struct tare_fold_row *row, co
     tare_detail_set_text(fold->profile, &row->scope->details, key, text);
 }
 
-/* Records outside the runs are in the total but in no sample. */
+/* Records outside the runs are in the total but in no sample. If all are, there are no samples. */
 static void set_numbers(struct tare_fold *fold, const struct tare_scope *scope,
                         struct tare_counter *counter, int64_t total, const int64_t *samples,
                         size_t stride)
 {
     if (!counter)
         return;
-    counter->spread.mean = (double)total / (double)scope->count;
+    bool is_in_runs = total == 0;
     for (size_t run = 0; samples && run < fold->run_count; run++)
+        is_in_runs |= samples[run * stride] != 0;
+    counter->spread.mean = (double)total / (double)scope->count;
+    for (size_t run = 0; samples && is_in_runs && run < fold->run_count; run++)
         tare_sample_add(fold->profile, counter, samples[run * stride]);
     tare_counter_summarize(fold->profile, counter);
     counter->total = total;
@@ -266,7 +269,7 @@ void tare_fold_finish_row(struct tare_fold *fold, struct tare_fold_row *row)
     }
 
     if (is_trace && scope->kind != TARE_KIND_RECORD)
-        set_integer(fold, row, "call_count", calls);
+        set_integer(fold, row, "operator_calls", calls);
     if (!is_trace)
         add_bandwidth(fold, row);
     add_transfer(fold, row);
@@ -300,6 +303,8 @@ void tare_fold_finish_run(struct tare_fold *fold, struct tare_fold_row *whole)
             tare_counter_add(profile, run, device->amounts[i]);
     set_amounts(fold, whole, 1);
 
+    if (fold->run_count && fold->outside_runs)
+        set_integer(fold, whole, "outside_runs", fold->outside_runs);
     if (fold->options->clock_hz > 0)
         tare_detail_set_number(profile, &run->details, "clock_hz", fold->options->clock_hz);
     if (!is_trace)

@@ -24,6 +24,14 @@ check_text text '^  aten::addmm +1 +60.0 µs +1 +101 µs'
 check_text text '3 GPU kernels took 121.500 µs'
 tare report onnx.json >text
 check_text text '^  conv +Conv +2 +80.0 µs +80.0%'
+printf '"Event","Tag","Ticks"\n0,CONV_2D,10\n1,CONV_2D,2\n12k (     12400 )  cycles total\n' >firmware.log
+tare report firmware.log >text
+check_text text '^  1 +CONV_2D +2 +2,048 +16.5%'
+check_text text '^ +in no layer +112 +0.9%$'
+sed 's/150,950/150,650/' npu.csv >faster.csv
+tare report npu.csv faster.csv >text
+check_text text '^  mac +compute +2,100 +70.0%'
+check_text text 'Totals are over 2 runs'
 tare report npu.csv --format markdown >text
 check_text text '^\| dense2 \| 400 \| 1,450 \|'
 check_text text '^```text$'

@@ -24,6 +24,7 @@ check_json profile '[scope("aten::addmm"), scope("aten::relu"), scope("unclassif
 check_json profile '.scopes[0].counters | .["gpu-kernels"].total == 3 and .["wall-time"].samples == [250000]'
 check_json profile 'scope("aten::linear") | .counters["gpu-copy-bytes"].total == 4096 and .metrics["transfer-hidden"].value == 75'
 check_json profile '[.scopes[] | select(.kind == "engine") | .name] == ["GPU 0 stream 7", "GPU 0 stream 8", "thread 1"]'
+check_json profile '.scopes[0].details.outside_runs == 1000 and scope("unclassified").counters["wall-time"].mean == 1000'
 check_text profile '"start": 1700000000000020001, "end": 1700000000000080002'
 cp profile in-order
 { head -1 torch.json; sed '1d; $d; s/,$//' torch.json | tac | paste -sd,; echo ']}'; } >reversed.json

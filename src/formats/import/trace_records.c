@@ -242,7 +242,7 @@ static char *name_track(struct tare_trace *trace, const struct tare_trace_event 
     const char *pid = tare_name_text(&trace->tracks, event->track), *tid = pid + strlen(pid) + 1;
     const char *label = tare_name_text(&trace->label_texts, trace->labels[event->track]);
     bool says_id = !strncmp(label, "thread ", 7) && *tid && !strncmp(label + 7, tid, strlen(tid));
-    bool tid_is_name = tid[strspn(tid, "-0123456789")];
+    bool tid_is_name = tid[strspn(tid, "-.0123456789")];
     char *name;
     int size;
     if (is_on_gpu(event) && event->correlation != TARE_ABSENT)
