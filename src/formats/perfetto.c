@@ -279,7 +279,7 @@ static void put_run(struct writer *writer, const struct tare_profile *profile,
         put_tracks(writer, &slices);
         for (size_t i = 0; i < slices.count && !ferror(writer->stream); i++)
             put_slice(writer, &slices.items[i]);
-        bool has_spans = slices.are_calls && tare_counter_find(run, "engine-cycles");
+        bool has_spans = run && slices.are_calls && tare_counter_find(run, "engine-cycles");
         for (const struct tare_scope *layer = has_spans ? run->first_child : NULL; layer;
              layer = layer->next_sibling)
             if (layer->kind == TARE_KIND_LAYER && layer->start != TARE_ABSENT &&
