@@ -232,9 +232,17 @@ static void hold_standard_descriptors(void)
             open("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
-static int write_columns(const struct tare_stat *stat, const struct tare_profile *profile)
+static void add_intervals(const struct tare_stat *stat, struct tare_profile *profile)
 {
-    const struct tare_output *output = &stat->output;
+    if (!stat->intervals)
+        return;
+    for (struct tare_scope *scope = stat->intervals->first_root; scope; scope = scope->next_sibling)
+        tare_scope_copy(profile, profile->first_root, stat->intervals, scope);
+    tare_metrics_apply(stat->metrics, profile);
+}
+
+static int write_files(const struct tare_output *output, const struct tare_profile *profile)
+{
     int result = 0;
     for (size_t i = 0; i < output->path_count; i++) {
         const char *path = output->paths[i];
@@ -243,28 +251,39 @@ static int write_columns(const struct tare_stat *stat, const struct tare_profile
         int written = tare_write_file(profile, path, &options);
         result = written < 0 ? written : result;
     }
-    if (!stat->interval_ms)
-        tare_stat_print_columns(stat, profile->first_root);
-    if (fflush(stat->stream) != 0 || ferror(stat->stream))
-        return tare_fail(EIO, "cannot write the columns: %s", strerror(errno));
     return result;
+}
+
+/* After columns, or intervals that were shown as they passed: only files get the whole profile. */
+static int finish_stream(const struct tare_stat *stat, struct tare_profile *profile)
+{
+    int result = 0;
+    if (!stat->separator) {
+        struct tare_write_options style = tare_output_style(&stat->output, stderr);
+        result = tare_write_stream(profile, stderr, &style);
+    } else if (!stat->interval_ms) {
+        tare_stat_print_columns(stat, profile->first_root);
+    }
+    if (fflush(stat->stream) != 0 || ferror(stat->stream))
+        result = tare_fail(EIO, "cannot write the counts: %m");
+    add_intervals(stat, profile);
+    int written = write_files(&stat->output, profile);
+    return written < 0 ? written : result;
 }
 
 static int report(struct tare_stat *stat, struct tare_profile *profile)
 {
-    for (struct tare_scope *interval = stat->intervals ? stat->intervals->first_root : NULL;
-         interval; interval = interval->next_sibling)
-        tare_scope_copy(profile, profile->first_root, stat->intervals, interval);
     tare_host_describe(profile);
     tare_metrics_apply(stat->metrics, profile);
     tare_audit(profile);
     if (profile->incomplete)
         return tare_fail(ENOMEM, "out of memory");
-    if (stat->separator)
-        return write_columns(stat, profile);
-    bool is_text = tare_output_style(&stat->output, stderr).format == TARE_FORMAT_TEXT;
+    bool is_text = tare_stat_prints_text(stat);
     if (is_text)
         fputc('\n', stderr); /* parts the report from the command's own output */
+    if (stat->separator || (is_text && stat->interval_ms))
+        return finish_stream(stat, profile);
+    add_intervals(stat, profile);
     int error = tare_output_write(&stat->output, profile, stderr);
     if (is_text && stat->observer)
         tare_stat_print_observer(profile, stderr);

@@ -37,6 +37,7 @@ int tare_stat_runner(struct tare_stat *stat, struct tare_runner **runner);
 /* The runs of one command, as they add up. */
 struct tare_series {
     struct tare_profile *profile;
+    bool cut_short; /* its one run was interrupted */
     int64_t failures;
     int status; /* of the first that failed */
 };
@@ -45,6 +46,8 @@ int tare_series_add(struct tare_series *series, struct tare_profile *run, int st
 /* Settles the profile, and notes in it what failed or was cut short. */
 void tare_series_end(struct tare_series *series, int64_t wanted);
 
+/* Whether stderr gets text for people, and not columns or another format. */
+bool tare_stat_prints_text(const struct tare_stat *stat);
 /* Shows a profile of one interval scope at once, and keeps it if a format has a place for it. */
 void tare_stat_interval(void *stat, struct tare_profile *interval);
 

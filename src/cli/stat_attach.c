@@ -92,8 +92,11 @@ static void add_sum(struct tare_profile *profile, struct tare_scope *scope,
     identity.key = identity.event;
     identity.privilege = TARE_PRIVILEGE_ALL;
     struct tare_counter *sum = tare_counter_add(profile, scope, identity);
-    if (!sum)
+    if (!sum || user->status != TARE_STATUS_MEASURED || kernel->status != TARE_STATUS_MEASURED) {
+        tare_counter_withhold(profile, sum,
+                              kernel->reason ? kernel->reason : "its parts were not counted whole");
         return;
+    }
     sum->total = user->total + kernel->total;
     double total = (double)sum->total;
     sum->spread = (struct tare_spread){total, NAN, total, total, total, total};
@@ -107,7 +110,6 @@ static void add_sums(struct tare_profile *profile, struct tare_scope *scope)
     for (size_t i = 1, count = scope->counter_count; i < count; i++) {
         const struct tare_counter *user = scope->counters[i - 1], *kernel = scope->counters[i];
         if (user->privilege == TARE_PRIVILEGE_USER && kernel->privilege == TARE_PRIVILEGE_KERNEL &&
-            user->status == TARE_STATUS_MEASURED && kernel->status == TARE_STATUS_MEASURED &&
             !strcmp(user->event, kernel->event))
             add_sum(profile, scope, user, kernel);
     }
@@ -147,15 +149,19 @@ static int64_t tick(void *context, int64_t elapsed)
     if (!attachment->first) {
         attachment->error = tare_meter_read(attachment->meter, &attachment->first);
     } else if (period && elapsed / period > attachment->intervals) {
-        attachment->intervals = elapsed / period;
+        int64_t start = tare_monotonic_ns();
         attachment->error = tare_meter_read(attachment->meter, &attachment->latest);
         if (!attachment->error)
             show_interval(attachment);
         struct tare_meter_reading *spare = attachment->previous;
         attachment->previous = attachment->latest;
         attachment->latest = spare;
+        /* A slow reading skips periods, and does not leave a sliver of one. */
+        attachment->intervals = (elapsed + tare_monotonic_ns() - start) / period;
     }
-    return attachment->error ? -1 : period ? period - elapsed % period : INT64_MAX / 2;
+    if (attachment->error)
+        return -1;
+    return period ? (attachment->intervals + 1) * period - elapsed : INT64_MAX / 2;
 }
 
 static void count_until_the_end(struct attachment *attachment)

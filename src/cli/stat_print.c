@@ -138,12 +138,20 @@ static bool is_worth_a_line(const struct tare_stat *stat, const struct tare_coun
            (stat->events || counter->status != TARE_STATUS_UNAVAILABLE);
 }
 
+bool tare_stat_prints_text(const struct tare_stat *stat)
+{
+    for (size_t i = 0; i < stat->output.path_count; i++)
+        if (tare_path_descriptor(stat->output.paths[i]) == fileno(stderr))
+            return false;
+    return !stat->separator && tare_output_style(&stat->output, stderr).format == TARE_FORMAT_TEXT;
+}
+
 void tare_stat_interval(void *context, struct tare_profile *interval)
 {
     struct tare_stat *stat = context;
     const struct tare_scope *scope = interval->first_root;
-    bool is_text = tare_output_style(&stat->output, stderr).format == TARE_FORMAT_TEXT;
-    if (stat->output.path_count || !is_text) {
+    bool is_text = tare_stat_prints_text(stat);
+    if (stat->output.path_count || (!is_text && !stat->separator)) {
         stat->intervals = stat->intervals ? stat->intervals : tare_profile_new();
         if (stat->intervals)
             tare_scope_copy(stat->intervals, NULL, interval, scope);
@@ -151,7 +159,7 @@ void tare_stat_interval(void *context, struct tare_profile *interval)
     tare_metrics_apply(stat->metrics, interval);
     if (stat->separator)
         tare_stat_print_columns(stat, scope);
-    for (size_t i = 0; !stat->separator && is_text && i < scope->counter_count; i++)
+    for (size_t i = 0; is_text && i < scope->counter_count; i++)
         if (is_worth_a_line(stat, scope->counters[i]))
             print_interval_line(scope, scope->counters[i], stat->stream);
     fflush(stat->stream);

@@ -52,15 +52,15 @@ void tare_series_end(struct tare_series *series, int64_t wanted)
     tare_detail_set_integer(profile, &command->details, "exit_status", series->status);
     if (series->failures)
         tare_detail_set_integer(profile, &command->details, "failed_runs", series->failures);
-    if (tare_interrupted() && wanted > 1)
-        tare_finding_add(
-            profile, "interrupted", TARE_SEVERITY_NOTE, NULL, "Let it finish for tighter figures.",
-            "Interrupted: this covers %" PRId64 " of %" PRId64 " runs.", command->count, wanted);
-    else if (tare_interrupted())
+    if (series->cut_short)
         tare_finding_add(profile, "interrupted", TARE_SEVERITY_NOTE, NULL,
                          "Do not compare it with a whole run.",
                          "Interrupted: this covers the command as far as it got.");
-    else if (series->failures)
+    else if (tare_interrupted() && command->count < wanted)
+        tare_finding_add(
+            profile, "interrupted", TARE_SEVERITY_NOTE, NULL, "Let it finish for tighter figures.",
+            "Interrupted: this covers %" PRId64 " of %" PRId64 " runs.", command->count, wanted);
+    else if (series->failures && command->count > 1)
         tare_finding_add(profile, "failed-runs", TARE_SEVERITY_NOTE, command,
                          "A run that fails may skip the work that you mean to count.",
                          "%" PRId64 " of %" PRId64 " runs failed, the first with status %d.",
@@ -80,7 +80,8 @@ int tare_stat_repeat(struct tare_stat *stat, struct tare_profile **profile, int 
         struct tare_profile *run = NULL;
         error = runner->run(runner, &stat->launch, &outcome, &run);
         /* Part of a run would spoil the whole ones, but alone it is all there is. */
-        if (error || !outcome.started || (outcome.interrupted && (series.profile || !run)))
+        series.cut_short = outcome.interrupted && run && !series.profile;
+        if (error || !outcome.started || (outcome.interrupted && !series.cut_short))
             tare_profile_free(run);
         else
             error = tare_series_add(&series, run, outcome.status);
@@ -89,7 +90,7 @@ int tare_stat_repeat(struct tare_stat *stat, struct tare_profile **profile, int 
     if (vanished)
         tare_cli_fail(0);
     runner->close(runner);
-    tare_series_end(&series, outcome.interrupted && series.failures ? 1 : wanted);
+    tare_series_end(&series, wanted);
     *profile = series.profile;
     *status = outcome.interrupted && wanted > 1 ? 128 + tare_interrupted()
               : !outcome.started                ? outcome.status

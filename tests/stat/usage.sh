@@ -8,7 +8,8 @@ check_text out '^Examples:'
 check_status 0 tare stat echo -n hello
 [[ $(<out) == hello ]] || fail "the command's output changed: $(<out)"
 check_status 7 tare stat -o failed.json -- sh -c 'exit 7'
-check_json failed.json '.scopes[0].counters["wall-time"].status == "measured" and finding("failed-runs")'
+check_json failed.json '.scopes[0].counters["wall-time"].status == "measured" and
+  .scopes[0].details.exit_status == 7'
 check_status 7 tare stat -r 3 -o failed.json -- sh -c 'test -e once || { touch once; exit 7; }'
 check_json failed.json '.scopes[0].count == 3'
 check_text err '1 of 3 runs failed'

@@ -357,7 +357,11 @@ void tare_plan_explain(struct tare_plan *plan, struct tare_profile *profile)
     for (int i = 0; i < plan->events.count; i++) {
         const struct tare_event *event = &plan->events.items[i];
         bool said = user_only && event->optional && event->obstacle == TARE_OBSTACLE_PERMISSION;
-        if (plan->roles[i] <= TARE_ROLE_SPARE && !said)
+        bool stands_for_parts = plan->roles[i] == TARE_ROLE_SUM && event[-2].obstacle &&
+                                event[-2].obstacle == event->obstacle && !said &&
+                                plan->roles[i - 1] == TARE_ROLE_COUNTED;
+        missed->count -= stands_for_parts ? 2 : 0;
+        if (stands_for_parts || (plan->roles[i] <= TARE_ROLE_SPARE && !said))
             try_event(missed, event);
     }
     tare_events_explain(missed->items, missed->count, profile);
