@@ -14,6 +14,14 @@
 #define ALPHA 0.05
 enum { MOST_MISMATCHES = 16 };
 
+static bool is_listed(const char *const *names, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
 static bool has_same_finding(const struct tare_profile *profile, const struct tare_finding *finding)
 {
     for (size_t i = 0; i < profile->finding_count; i++)
@@ -33,6 +41,21 @@ static void forget_matches(struct tare_profile *profile)
         if (*detail)
             *detail = (*detail)->next;
     }
+}
+
+/* Notes that only explain one side's own figures would bury the ones about the change. */
+static void drop_asides(struct tare_profile *profile)
+{
+    static const char *const asides[] = {"overlap", "unattributed", "no-pmu", "user-only",
+                                         "mean-of-ratios"};
+    size_t kept = 0;
+    for (size_t i = 0; i < profile->finding_count; i++) {
+        struct tare_finding *finding = profile->findings[i];
+        if (finding->severity == TARE_SEVERITY_WARNING ||
+            !is_listed(asides, TARE_COUNT_OF(asides), finding->id))
+            profile->findings[kept++] = finding;
+    }
+    profile->finding_count = kept;
 }
 
 static void copy_side(struct tare_profile *profile, const struct tare_profile *side,
@@ -137,14 +160,6 @@ struct mismatch {
     size_t count;
 };
 
-static bool is_listed(const char *const *events, size_t count, const char *event)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(events[i], event) == 0)
-            return true;
-    return false;
-}
-
 /* One finding for each way in which the sides differ, naming its events. */
 static void report_mismatches(const struct tare_sides *sides)
 {
@@ -211,6 +226,7 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
     struct tare_sides sides = {profile, options, .first_after = (int)profile->scope_count + 1};
     copy_side(profile, after, before, "after", "After: ");
     forget_matches(profile);
+    drop_asides(profile);
     sides.partners =
         tare_profile_alloc(profile, profile->scope_count + 1, sizeof(struct tare_scope *));
     if (profile->incomplete || tare_sides_match(&sides) < 0)

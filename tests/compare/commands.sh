@@ -14,8 +14,8 @@ check_json regions.json 'scope("few").counters | .["cpu-time"].total == .["user-
   and (.["wall-time"].samples | length) == 16 and .["peak-rss"].max > 400000'
 key=$(jq -r '.scopes[0].counters | keys[] | select(startswith("page-faults"))' regions.json | head -1)
 check_json regions.json "$change"'change("many"; "'"$key"'").verdict == "more"'
-if [[ -z ${TARE_SANITIZE:-} ]] && jq -e '[.scopes[] | select(.name == "touch") | .counters[] |
-  select(.event == "page-faults").mean] == [100, 300]' regions.json >/dev/null; then
+# A sanitizer faults in pages of its own.
+if [[ -z ${TARE_SANITIZE:-} ]]; then
   check_json regions.json "$change"'change("touch"; "'"$key"'") | .verdict == "more"
     and (.change_percent | near(200; 1e-6)) and (.details.contribution | near(1000; 1e-6))'
   check_json regions.json "$change"'change("steady"; "'"$key"'").verdict == "same"'

@@ -77,7 +77,7 @@ firmware fair.log 10460000 20000 4000 6205
 firmware slower.log 12288000 20000 4000 7990
 firmware edited.log 9216000 0 4500 4490
 check_status 0 tare diff -o d.json plain.log faster.log
-check_json d.json "$named"' | map(select(.counter == "cycles") | .change_percent | round) | .[:3] == [-10, -25, 13]'
+check_json d.json "$named"' | map(select(.counter == "cycles") | .change_percent * 10 | round)[:3] == [-100, -250, 125]'
 check_json d.json 'any(.findings[]; .id == "observer-effect" and (.advice | test("tare layout"))
   and (.message | test("20,000 more.*220k.*2 CONV_2D \\(-25.0%\\), 0 CONV_2D \\(\\+12.5%\\)\\.$"; "i")))'
 for pair in "faster.log plain.log true" "plain.log slower.log true" "plain.log fair.log false" \

@@ -88,6 +88,10 @@ printf '5,,faults,10,100.00,,\n123,,cycl' >cut.csv
 refuses cut.csv 'cut.csv:2: '
 printf '5,,faults,10,100,00,,\n2,25,msec,task-clock,2252805,100,00,,\n' >commas.csv
 refuses commas.csv 'commas.csv:2: .*LC_ALL'
+printf '5,,faults,10,100.00,,\nN/A,,cycles,10,100.00,,\n' >edited.csv
+refuses edited.csv 'edited.csv:2: '
+printf '5;;faults;10;100,00;;\n7;;cycles;821 400;100,00;0,5;GHz\n' >grouped.csv
+refuses grouped.csv 'grouped.csv:2: '
 printf '99999999999999999999,,faults,10,100.00,,\n' >huge.csv
 refuses huge.csv 'huge.csv:1: .*64 bits'
 head -c 300 perf.json >cut.json

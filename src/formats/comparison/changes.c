@@ -176,12 +176,15 @@ static void inner_row(struct tare_document *document, const struct tare_comparis
         calls_row(document, comparison);
 }
 
-/* The first table of a kind lists all but untouched functions. Further ones list what changed. */
-static bool is_listed(const struct tare_comparison *comparison, bool is_first)
+/* The first table of a kind lists all that moved, and the rest too if they are a few regions or
+ * layers. Further ones list what is known to have changed. */
+static bool is_listed(const struct tare_comparison *comparison, bool is_first, size_t rows)
 {
+    enum tare_kind kind = comparison->scope->kind;
     bool moved = tare_detail_number(comparison->details, "difference") != 0;
     if (is_first)
-        return moved || comparison->scope->kind != TARE_KIND_FUNCTION;
+        return moved || calls_differ(comparison) ||
+               (rows <= MOST_ROWS && (kind == TARE_KIND_REGION || kind == TARE_KIND_LAYER));
     /* Without a verdict, only what cannot be noise: bytes moved, and work done. */
     const struct tare_counter *counter = counter_of(comparison);
     bool steady = counter &&
@@ -205,7 +208,7 @@ static bool inner_table(const struct tare_view *view, struct tare_span span, boo
     enum tare_kind kind = first->scope->kind;
     size_t most = is_first ? MOST_ROWS : MOST_FURTHER_ROWS, shown = 0, left_out = 0;
     for (size_t i = 0; i < span.count; i++) {
-        if (!is_listed(span.items[i], is_first))
+        if (!is_listed(span.items[i], is_first, span.count))
             continue;
         if (shown == most || is_dwarfed(span.items[i], first)) {
             left_out++;

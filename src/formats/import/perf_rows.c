@@ -37,6 +37,15 @@ static bool is_number(const char *text)
     return !isnan(number_of(text, ""));
 }
 
+/* Also a number that a spreadsheet has regrouped, which must not pass for part of a name. */
+static bool looks_numeric(const char *text)
+{
+    for (const char *at = text; *at; at++)
+        if (isalpha((unsigned char)*at) || *at == '%')
+            return false;
+    return isdigit((unsigned char)*text);
+}
+
 static bool read_value(const char *text, struct tare_perf_row *row)
 {
     row->value = number_of(text, "");
@@ -92,9 +101,10 @@ static bool read_trailing(struct line *line, size_t first, const char *separator
                           struct tare_perf_row *row)
 {
     size_t end = first + 1;
-    while (end + 1 < line->count && !is_number(line->fields[end]))
+    while (end + 1 < line->count && !looks_numeric(line->fields[end]))
         end++;
-    if (end + 1 >= line->count || !(number_of(line->fields[end + 1], "") <= 100))
+    if (end + 1 >= line->count || !is_number(line->fields[end]) ||
+        !(number_of(line->fields[end + 1], "") <= 100))
         return false;
     row->running = (double)number_of(line->fields[end], "");
     row->coverage = (double)number_of(line->fields[end + 1], "") / 100;
@@ -206,6 +216,9 @@ static bool is_damaged(const struct line *line, bool after_counters)
         if (empty == 3)
             return false;
     }
+    for (size_t i = 4; after_counters && i < line->count; i++)
+        if (strcmp(line->fields[i], "100.00") == 0)
+            return true;
     struct tare_perf_row row;
     return line->count >= (after_counters ? 2 : 5) &&
            (read_value(line->fields[0], &row) || strncmp(line->fields[0], "CPU", 3) == 0);
