@@ -1,7 +1,7 @@
 /* The least firmware that uses a region. */
 #include "board.h"
 
-#include <tare.h>
+#include <tare/bare.h>
 
 int main(void)
 {

@@ -18,12 +18,13 @@ judge() {
 # row NAME CPU MOST_INSTRUCTIONS MOST_BYTES OPTIONS...
 row() {
   use_board "$2" || return 0
+  rm -rf "$folder/tare"
   build_library "$folder/tare" "${@:5}"
   build_firmware "$folder/tare" "$TARE_SOURCE/bench/firmware/probe.c"
   # Under QEMU, SysTick ticks once in 40 instructions.
   local pair with without
   pair=$(run_firmware "$folder/tare" | "$TARE" report --tick-cycles 40 --format json - |
-    jq '.scopes[1].counters.cycles.probe_pair | round')
+    jq '.scopes[1].counters.cycles.details.probe_pair | round')
   read -r -a with < <("${tools}size" "$folder/tare/firmware.elf" | tail -n 1)
   build_firmware "$folder/tare" -DTARE_DISABLE "$TARE_SOURCE/bench/firmware/probe.c"
   read -r -a without < <("${tools}size" "$folder/tare/firmware.elf" | tail -n 1)

@@ -2,7 +2,7 @@
  * layer to a profiler, as TensorFlow Lite Micro does, and regions look inside the convolutions. */
 #include "board.h"
 
-#include <tare.h>
+#include <tare/bare.h>
 #include <tare/tflm.h>
 
 namespace

@@ -1,4 +1,4 @@
-/* tare on firmware: no libc, heap or floating point. Include tare.h, which picks this header.
+/* tare on firmware: no libc, heap or floating point. It brings in the macros of tare.h.
  *
  *     tare_bare_start("kws");          optional: the first probe starts a run too
  *     TARE_BEGIN("filter");
@@ -90,25 +90,27 @@ struct tare_region *tare_bare_region_(const char *name);
 #elif !defined(__riscv_flen)
 #define TARE_CLOBBERS_ TARE_CLOBBERS_I_
 #else
-#define TARE_CLOBBERS_                                                                           \
-    TARE_CLOBBERS_I_, "f0", "f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9", "f10", "f11",  \
+#define TARE_CLOBBERS_                                                                             \
+    TARE_CLOBBERS_I_, "f0", "f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9", "f10", "f11",    \
         "f12", "f13", "f14", "f15", "f16", "f17", "f18", "f19", "f20", "f21", "f22", "f23", "f24", \
         "f25", "f26", "f27", "f28", "f29", "f30", "f31"
 #endif
 
 /* Each call is the same four instructions whatever the compiler, its flags and the linker do, so
  * that one calibration holds for all of them. */
-#define TARE_CALL_(function, load, operand)                                                    \
+#define TARE_CALL_(function, load, operand)                                                     \
     __asm__ volatile(".option push\n.option norelax\n" load "\ncall %1\n.option pop" ::operand, \
-                     "i"(function)                                                             \
+                     "i"(function)                                                              \
                      : TARE_CLOBBERS_)
 #define TARE_CALL_SITE_(function, site) TARE_CALL_(function, "lla a0, %0", "i"(site))
 #define TARE_CALL_HANDLE_(function, handle) TARE_CALL_(function, "mv a0, %0\nnop", "r"(handle))
 
-/* Optimised, a scope's site is a constant again. Otherwise, fetching it stands in for loading it. */
+/* Optimised, a scope's site is a constant again. Otherwise, fetching it stands in for loading it.
+ */
 #if defined(__OPTIMIZE__) && !defined(__clang__)
-#define TARE_LEAVE_(site) \
-    TARE_CALL_(tare_bare_end_, ".ifc %i0x,ix\nlla a0, %0\n.else\nmv a0, %0\nnop\n.endif", "ri"(site))
+#define TARE_LEAVE_(site)                                                                 \
+    TARE_CALL_(tare_bare_end_, ".ifc %i0x,ix\nlla a0, %0\n.else\nmv a0, %0\nnop\n.endif", \
+               "ri"(site))
 #elif defined(__OPTIMIZE__)
 #define TARE_LEAVE_(site) TARE_CALL_(tare_bare_end_, "mv a0, %0", "r"(site))
 #elif __riscv_xlen == 32
@@ -142,16 +144,16 @@ static inline __attribute__((always_inline)) void tare_leave_(const struct tare_
         TARE_CALL_SITE_(tare_bare_end_, &tare_here_);                              \
     } while (0)
 
-#define TARE_SCOPE_(name, site)                                                      \
-    static struct tare_region site = {"" name, &tare_bare_aside_};                   \
-    __attribute__((cleanup(tare_leave_), unused))                                    \
-    const struct tare_region *const TARE_JOIN_(site, guard_) = &(site);              \
+#define TARE_SCOPE_(name, site)                                         \
+    static struct tare_region site = {"" name, &tare_bare_aside_};      \
+    __attribute__((cleanup(tare_leave_), unused))                       \
+    const struct tare_region *const TARE_JOIN_(site, guard_) = &(site); \
     TARE_CALL_SITE_(tare_bare_begin_, &(site))
 
-#define TARE_SCOPE_REGION_(region, handle)                                           \
-    struct tare_region *const handle = (region);                                     \
-    __attribute__((cleanup(tare_leave_), unused))                                    \
-    const struct tare_region *const TARE_JOIN_(handle, guard_) = (handle);           \
+#define TARE_SCOPE_REGION_(region, handle)                                 \
+    struct tare_region *const handle = (region);                           \
+    __attribute__((cleanup(tare_leave_), unused))                          \
+    const struct tare_region *const TARE_JOIN_(handle, guard_) = (handle); \
     TARE_BEGIN_REGION(handle)
 
 #define TARE_SCOPE(name) TARE_SCOPE_(name, TARE_JOIN_(tare_scope_, __COUNTER__))

@@ -55,7 +55,9 @@
 #endif
 
 _Static_assert(TARE_BARE_COUNTERS >= 1 && TARE_BARE_COUNTERS <= 8, "TARE_BARE_COUNTERS is 1 to 8");
-_Static_assert(TARE_BARE_REGIONS >= 2 && TARE_BARE_REGIONS <= 4095, "TARE_BARE_REGIONS is 2 to 4095");
+_Static_assert(TARE_BARE_REGIONS >= 2 && TARE_BARE_REGIONS <= 4095,
+               "TARE_BARE_REGIONS is 2 to 4095");
 _Static_assert(TARE_BARE_DEPTH >= 2 && TARE_BARE_DEPTH <= 64, "TARE_BARE_DEPTH is 2 to 64");
-_Static_assert(TARE_BARE_LAYERS >= 0 && TARE_BARE_LAYERS <= 65534, "TARE_BARE_LAYERS is 0 to 65534");
+_Static_assert(TARE_BARE_LAYERS >= 0 && TARE_BARE_LAYERS <= 65534,
+               "TARE_BARE_LAYERS is 0 to 65534");
 _Static_assert(TARE_BARE_BINS >= 1, "TARE_BARE_BINS is at least 1");

@@ -81,6 +81,13 @@ void tare_layers_clear(void)
     count = dropped = innermost = 0;
 }
 
+/* Callers put the handle away and fetch it again, in about two instructions. So does this. */
+#ifdef __OPTIMIZE__
+#define KEPT volatile
+#else
+#define KEPT register
+#endif
+
 static void rehearse(enum tare_cost inside, int64_t *inner)
 {
     (void)inside;
@@ -90,7 +97,8 @@ static void rehearse(enum tare_cost inside, int64_t *inner)
     for (int i = 0; i < TARE_REHEARSALS; i++) {
         tare_layers_clear();
         TARE_AROUND_BEGIN();
-        tare_bare_layer_end(tare_bare_layer_begin("layer"));
+        KEPT uint32_t handle = tare_bare_layer_begin("layer");
+        tare_bare_layer_end(handle);
         TARE_AROUND_END();
         TARE_EACH_COUNTER(c)
             inner[c] += layers[0].net[c];

@@ -1,5 +1,4 @@
 /* tare/compat/perf.h. Each counter sums differences of tare's first counter; they may overlap. */
-#include "../core/overhead.h"
 #include "print.h"
 #include "report.h"
 
@@ -66,9 +65,7 @@ static int64_t net_of(const struct slot *slot)
     unsigned long state = tare_lock();
     uint64_t raw = slot->raw + (slot->enabled ? tare_source_read(0) : 0);
     uint64_t nested = slot->nested + (slot->enabled ? stops : 0);
-    struct tare_overhead overhead = {tare_state.costs[TARE_COST_PERF_INSIDE][0],
-                                     tare_state.costs[TARE_COST_PERF][0]};
-    int64_t cost = -tare_net(0, overhead, (int64_t)slot->spans, (int64_t)nested);
+    int64_t cost = tare_pairs_cost(TARE_COST_PERF_INSIDE, 0, slot->spans, nested);
     tare_unlock(state);
     return (int64_t)(raw - tare_unscale(cost));
 }
@@ -196,19 +193,17 @@ void perf_print_value(uint64_t value)
 
 static void print_row(int counter)
 {
-    uint64_t total = perf_get_counter64(counter), starts = slots[counter].starts, mean = total;
+    uint64_t total = perf_get_counter64(counter), starts = slots[counter].starts;
     tare_print_number(counter, 5);
     tare_print("    |");
     perf_print_human(total);
     tare_print(" | ");
     tare_print_number((int64_t)starts, 5);
     tare_print("  |");
-    if (starts) {
-        tare_divide(&mean, starts);
-        perf_print_human(mean);
-    } else {
+    if (starts)
+        perf_print_human(tare_mean(total, starts));
+    else
         tare_print("   n/a ");
-    }
     tare_print("  | ");
     tare_print_number((int64_t)total, 12);
     tare_print("\n");

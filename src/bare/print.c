@@ -16,17 +16,18 @@ static void emit(char character)
 
 static void emit_hex(uint32_t value, int digits)
 {
-    while (digits--) {
-        unsigned digit = value >> 4 * digits & 15;
-        emit((char)(digit + (digit < 10 ? '0' : 'a' - 10)));
-    }
+    if (digits > 1)
+        emit_hex(value >> 4, digits - 1);
+    value &= 15;
+    emit((char)(value + (value < 10 ? '0' : 'a' - 10)));
 }
 
-uint64_t tare_divide(uint64_t *value, uint64_t divisor)
+uint32_t tare_divide(uint64_t *value, uint32_t divisor)
 {
-    uint64_t quotient = *value, remainder = 0;
+    uint64_t quotient = *value;
+    uint32_t remainder = 0;
     for (int bit = 0; bit < 64; bit++) {
-        remainder = remainder << 1 | quotient >> 63;
+        remainder = remainder << 1 | (uint32_t)(quotient >> 63);
         quotient <<= 1;
         if (remainder >= divisor) {
             remainder -= divisor;
@@ -35,6 +36,14 @@ uint64_t tare_divide(uint64_t *value, uint64_t divisor)
     }
     *value = quotient;
     return remainder;
+}
+
+uint64_t tare_mean(uint64_t total, uint64_t calls)
+{
+    for (; calls >> 31; calls >>= 1)
+        total >>= 1;
+    tare_divide(&total, (uint32_t)calls);
+    return total;
 }
 
 void tare_print(const char *text)

@@ -16,8 +16,11 @@ static inline void tare_print_to(void (*put)(char), uint32_t run)
     tare_output.place = 0;
 }
 
-/* Gives the remainder. The compiler's own 64-bit division would add more than a kilobyte. */
-uint64_t tare_divide(uint64_t *value, uint64_t divisor);
+/* By a divisor below 2^31; gives the remainder. The compiler's own 64-bit division would add more
+ * than a kilobyte. */
+uint32_t tare_divide(uint64_t *value, uint32_t divisor);
+/* Rounded down; from 2^31 calls, to nine digits. */
+uint64_t tare_mean(uint64_t total, uint64_t calls);
 
 void tare_print(const char *text);
 /* Right-aligned in `width` columns. */

@@ -1,6 +1,5 @@
 /* Begin and end. An entry is changed only while it is open, and a handler's regions become children
  * of the open one, so the quick paths need no lock. */
-#include "../core/overhead.h"
 #include "state.h"
 
 struct tare_state tare_state;
@@ -52,8 +51,7 @@ int64_t tare_probe_cost(const struct tare_node_ *region, unsigned counter)
 {
     int64_t charged = 0;
     uint64_t calls = 0;
-    for (const struct tare_node_ *node = region; node < tare_state.free;
-         node++) {
+    for (const struct tare_node_ *node = region; node < tare_state.free; node++) {
         const struct tare_node_ *above = node;
         while (above && above != region)
             above = above->parent;
@@ -62,10 +60,8 @@ int64_t tare_probe_cost(const struct tare_node_ *region, unsigned counter)
             calls += node->tally.calls;
         }
     }
-    struct tare_overhead overhead = {tare_state.costs[TARE_COST_INSIDE][counter],
-                                     tare_state.costs[TARE_COST_PAIR][counter]};
-    return charged - tare_net(0, overhead, (int64_t)region->tally.calls,
-                              (int64_t)(calls - region->tally.calls));
+    return charged + tare_pairs_cost(TARE_COST_INSIDE, counter, region->tally.calls,
+                                     calls - region->tally.calls);
 }
 
 int64_t tare_region_net(const struct tare_node_ *region, unsigned counter)

@@ -1,6 +1,6 @@
 /* A run as checksummed lines. */
-#include "print.h"
 #include "report.h"
+#include "print.h"
 
 void tare_print_counter_line(const char *kind, unsigned counter, enum tare_cost inside)
 {

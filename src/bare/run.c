@@ -70,6 +70,7 @@ static void set_up(void)
 {
     tare_state.free = tare_state.nodes + 1;
     tare_source_open();
+#pragma GCC unroll 1
     for (unsigned cost = TARE_COST_INSIDE; cost < TARE_COST_LAYER_INSIDE; cost += 2)
         tare_calibrate(cost, rehearse_regions);
     TARE_IF_LAYERS(tare_layers_calibrate);
@@ -98,6 +99,8 @@ void tare_bare_start(const char *name)
     tare_source_read(0);
     if (tare_meters[0].health == TARE_HEALTH_DISTURBED)
         tare_meters[0].health = TARE_HEALTH_UNTENDED;
+    if (tare_meters[0].health == TARE_HEALTH_LAPPED)
+        tare_meters[0].health = TARE_HEALTH_GOOD;
 #endif
 
     tare_pause(tare_state.paused & TARE_PAUSE_OFF);

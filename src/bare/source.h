@@ -16,6 +16,7 @@ enum tare_health {
     TARE_HEALTH_STUCK = 1,
     TARE_HEALTH_UNTENDED = 2,  /* its owner makes it wrap often, and tare_bare_tick() never ran */
     TARE_HEALTH_DISTURBED = 3, /* its owner changed its period during the run */
+    TARE_HEALTH_LAPPED = 4,    /* it went unread for a whole period, and maybe for more */
 };
 
 struct tare_meter {

@@ -25,30 +25,48 @@ enum {
     DEMCR_TRCENA = 1 << 24,
     DWT_CYCCNTENA = 1,
     SYSTICK_ENABLE = 1,
+    SYSTICK_INTERRUPT = 2,
     SYSTICK_CORE_CLOCK = 4,
+    SYSTICK_COUNTFLAG = 1 << 16,
     SYSTICK_LONGEST = 0xFFFFFF,
     ICSR_PENDSTSET = 1 << 26,
 };
 
 static enum { NOTHING, DWT, SYSTICK } chosen;
+static bool owns_systick;
 static uint64_t wide;
 static uint32_t phase;    /* SysTick's ticks since its last wrap, when it was last read */
 static bool wrap_counted; /* the one that the next SysTick interrupt stands for */
 
-/* Never reads the control register, which would clear the owner's COUNTFLAG. */
+/* Whether it has wrapped and nothing has counted that yet. Reading the control register clears
+ * COUNTFLAG, so that is done only while SysTick is tare's. */
+static bool wrap_is_due(bool in_handler)
+{
+    if (owns_systick) {
+        uint32_t control = SYSTICK_CTRL;
+        owns_systick = !(control & SYSTICK_INTERRUPT);
+        return control & SYSTICK_COUNTFLAG;
+    }
+    return (in_handler || ICSR & ICSR_PENDSTSET) && !wrap_counted;
+}
+
 static uint64_t read_systick(bool in_handler)
 {
+    struct tare_meter *meter = &tare_meters[0];
     uint32_t period = SYSTICK_LOAD + 1, value = SYSTICK_VAL;
-    bool pending = ICSR & ICSR_PENDSTSET;
-    if (pending)
-        value = SYSTICK_VAL;
-    if (period != tare_meters[0].period) {
-        tare_meters[0].period = period;
-        tare_meters[0].health = TARE_HEALTH_DISTURBED;
+    if (period != meter->period) {
+        meter->period = period;
+        meter->health = TARE_HEALTH_DISTURBED;
+        owns_systick = false;
     }
+    bool is_due = wrap_is_due(in_handler);
+    if (is_due)
+        value = SYSTICK_VAL;
     /* The interrupt comes as the value reaches 0, a tick before the reload. */
     uint32_t now = value && value < period ? period - value : 0;
-    if (now < phase || ((pending || in_handler) && !wrap_counted)) {
+    if (is_due && now >= phase && owns_systick)
+        meter->health = TARE_HEALTH_LAPPED;
+    if (is_due || now < phase) {
         wide += period;
         wrap_counted = true;
     }
@@ -113,6 +131,7 @@ static enum tare_health open_systick(void)
         return TARE_HEALTH_UNTENDED;
     if (SYSTICK_CTRL & SYSTICK_ENABLE)
         return TARE_HEALTH_STUCK;
+    owns_systick = true;
     SYSTICK_LOAD = SYSTICK_LONGEST;
     SYSTICK_VAL = 0;
     SYSTICK_CTRL = SYSTICK_ENABLE | SYSTICK_CORE_CLOCK;

@@ -24,11 +24,11 @@ static void stop_inhibiting(unsigned counter)
 /* An event need not happen while we wait. A counter or event that the core lacks reads back 0. */
 static bool select_event(unsigned counter, unsigned long selector)
 {
-#define SELECT(c)                                                                                 \
-    if ((c) < TARE_BARE_COUNTERS && counter == (c)) {                                             \
-        TARE_CSR_WRITE(MCOUNTINHIBIT + 1 + (c), selector);                                        \
-        TARE_CSR_WRITE(TARE_MCYCLE + 1 + (c), 1);                                                 \
-        return TARE_CSR_READ(MCOUNTINHIBIT + 1 + (c)) && TARE_CSR_READ(TARE_MCYCLE + 1 + (c));    \
+#define SELECT(c)                                                                              \
+    if ((c) < TARE_BARE_COUNTERS && counter == (c)) {                                          \
+        TARE_CSR_WRITE(MCOUNTINHIBIT + 1 + (c), selector);                                     \
+        TARE_CSR_WRITE(TARE_MCYCLE + 1 + (c), 1);                                              \
+        return TARE_CSR_READ(MCOUNTINHIBIT + 1 + (c)) && TARE_CSR_READ(TARE_MCYCLE + 1 + (c)); \
     }
     TARE_EACH_EVENT_COUNTER(SELECT)
 #undef SELECT

@@ -7,7 +7,13 @@
 
 #include "source.h"
 
-/* Costs are sums over 2^TARE_COST_BITS rehearsals, which keeps fractions of a coarse timer's tick. */
+/* Inlined even at -O0, where Armv6-M would pass its struct by calling memcpy. */
+struct tare_overhead;
+TARE_INLINE int64_t tare_net(int64_t, struct tare_overhead, int64_t, int64_t);
+#include "../core/overhead.h"
+
+/* Costs are sums over 2^TARE_COST_BITS rehearsals, which keeps fractions of a coarse timer's tick.
+ */
 enum { TARE_COST_BITS = 5, TARE_REHEARSALS = 1 << TARE_COST_BITS };
 
 /* Each probe has two costs: what the empty thing it measures reads, then what it adds around it. */
@@ -47,7 +53,7 @@ enum { TARE_PAUSE_OFF = 1, TARE_PAUSE_BUSY = 2 };
 struct tare_state {
     struct tare_node_ *held; /* the innermost region while probes are aside */
     unsigned paused;
-    unsigned skipped; /* open regions that are not being counted */
+    unsigned skipped;        /* open regions that are not being counted */
     struct tare_node_ *free; /* the first unused entry; NULL before set-up */
     const char *name;
     uint32_t runs;
@@ -86,6 +92,16 @@ TARE_INLINE void tare_ensure_started(void)
 TARE_INLINE int64_t tare_unscale(int64_t cost)
 {
     return (cost + TARE_REHEARSALS / 2) >> TARE_COST_BITS;
+}
+
+/* What `calls` probe pairs and `nested` pairs inside them add to a reading, in the scale of costs.
+ */
+TARE_INLINE int64_t tare_pairs_cost(enum tare_cost inside, unsigned counter, uint64_t calls,
+                                    uint64_t nested)
+{
+    struct tare_overhead overhead = {tare_state.costs[inside][counter],
+                                     tare_state.costs[inside + 1][counter]};
+    return -tare_net(0, overhead, (int64_t)calls, (int64_t)nested);
 }
 
 /* regions.c */

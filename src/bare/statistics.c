@@ -78,7 +78,8 @@ static void print_bins(const struct tare_node_ *node, unsigned counter)
             continue;
         if (printed == 0)
             begin_line("bins", node, counter);
-        tare_line_number(tare_bucket_middle((int64_t)(bin->key % (1 << BUCKET_BITS)) - BUCKET_BIAS));
+        tare_line_number(
+            tare_bucket_middle((int64_t)(bin->key % (1 << BUCKET_BITS)) - BUCKET_BIAS));
         tare_line_count(bin->count);
         if (++printed == BINS_A_LINE) {
             tare_line_end();

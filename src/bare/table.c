@@ -35,8 +35,7 @@ static void print_right(const char *text, int width)
 
 static int64_t mean_of(int64_t total, uint64_t calls)
 {
-    uint64_t size = (total < 0 ? -(uint64_t)total : (uint64_t)total) + calls / 2;
-    tare_divide(&size, calls);
+    uint64_t size = tare_mean((total < 0 ? -(uint64_t)total : (uint64_t)total) + calls / 2, calls);
     return total < 0 ? -(int64_t)size : (int64_t)size;
 }
 
@@ -73,8 +72,7 @@ static void print_tree(const struct tare_node_ *parent, unsigned depth)
         tare_table_row(depth, parent->name, parent->tally.calls, totals);
     else
         tare_table_row(0, tare_state.name ? tare_state.name : "firmware", 1, totals);
-    for (const struct tare_node_ *node = parent; node < tare_state.free;
-         node++)
+    for (const struct tare_node_ *node = parent; node < tare_state.free; node++)
         if (node->parent == parent && tare_was_entered(node))
             print_tree(node, depth + 1);
 }
@@ -93,7 +91,8 @@ static void print_notes(void)
     static const char *const troubles[] = {
         [TARE_HEALTH_STUCK] = " does not advance\n",
         [TARE_HEALTH_UNTENDED] = " may have wrapped: call tare_bare_tick() in its handler\n",
-        [TARE_HEALTH_DISTURBED] = " was reprogrammed during the run\n"};
+        [TARE_HEALTH_DISTURBED] = " was reprogrammed during the run\n",
+        [TARE_HEALTH_LAPPED] = " may have wrapped unseen: call tare_bare_tick() more often\n"};
     TARE_EACH_COUNTER(c) {
         const struct tare_meter *meter = &tare_meters[c];
         if (meter->replaces) {
@@ -109,8 +108,10 @@ static void print_notes(void)
     for (const struct tare_node_ *node = tare_state.nodes; node < tare_state.free; node++)
         unbalanced += node->tally.unclosed;
     print_count(unbalanced, "begins and ends without a partner: ");
-    print_count(tare_state.mishaps.uncounted[0], "calls dropped because the region table is full: ");
-    print_count(tare_state.mishaps.uncounted[TARE_PAUSE_OFF], "calls made with regions switched off: ");
+    print_count(tare_state.mishaps.uncounted[0],
+                "calls dropped because the region table is full: ");
+    print_count(tare_state.mishaps.uncounted[TARE_PAUSE_OFF],
+                "calls made with regions switched off: ");
 }
 
 void tare_table_print(void)

@@ -13,7 +13,7 @@ for cpu in cortex-m0 cortex-m4; do
 done
 check 'message("counter-stuck") | test("DWT.*SysTick")'
 read_log serial.log --tick-cycles 40
-check 'cycles("loop") | .unit == "cycles" and .resolution == 40 and (.mean | near(2000; 40))'
+check 'cycles("loop") | .unit == "cycles" and .details.resolution == 40 and (.mean | near(2000; 40))'
 
 measure plain systick.c
 check 'def run($name): scope($name).id as $id |
@@ -21,6 +21,12 @@ check 'def run($name): scope($name).id as $id |
      wrapped: any(.findings[]; .scope == $id and .id == "counter-wrapped")};
   (run("tended") | (.ticks[0] | near(20000; 50)) and (.ticks[1] | near(1500; 2)) and .wrapped == false)
   and run("untended").wrapped and run("reprogrammed").wrapped'
+
+# At 1,024 cycles an instruction, a tick is 1/25.6 of one, and 2^24 ticks pass in 655,360.
+ICOUNT_SHIFT=10 measure plain idle_systick.c
+check 'scope("ticked").counters.ticks.total | near(4000000 * 25.6; 30000)'
+check 'scope("unread").counters.ticks.total | near(700000 * 25.6; 200)'
+check '[.findings[] | select(.id == "counter-wrapped") | .scope] == [scope("lapped").id]'
 
 measure plain interrupts.c
 check 'def calls($name): [.scopes[] | select(.name == $name) | .count] | add;

@@ -7,11 +7,11 @@ cp "$TARE_SOURCE"/tests/fuzz/seeds/firmware/*.log .
 read_log playground.log
 check 'all_of("layer") | map([.name, .counters.cycles.total]) ==
   [["CONV_2D", 921600], ["MAX_POOL_2D", 51200], ["CONV_2D", 409600], ["SOFTMAX", 3072]]'
-check 'all_of("operator") | map([.name, .layers, .counters.cycles.total])[0] == ["CONV_2D", 2, 1331200]'
-check 'cycles("digits").total == 1390000 and scope("digits").outside_layers == 4528 and finding("unattributed")'
-check 'cycles("SOFTMAX").resolution == 1024 and warnings == [] and (all_of("region") | length == 2)'
+check 'all_of("operator") | map([.name, .details.layers, .counters.cycles.total])[0] == ["CONV_2D", 2, 1331200]'
+check 'cycles("digits").total == 1390000 and scope("digits").details.outside_layers == 4528 and finding("unattributed")'
+check 'cycles("SOFTMAX").details.resolution == 1024 and warnings == [] and (all_of("region") | length == 2)'
 check 'scope("counter 1") | .count == 5000 and
-  (.counters.cycles | [.total, .raw, .overhead, .probe_pair] == [500123, 515123, 3, 11])'
+  (.counters.cycles | [.total, .raw, .overhead, .details.probe_pair] == [500123, 515123, 3, 11])'
 read_log playground.log --tick-cycles 1000
 check 'cycles("SOFTMAX").total == 3000 and cycles("digits").total == 1390000'
 read_log playground.log --tick-cycles 4096
@@ -19,7 +19,7 @@ check 'warnings == ["unattributed"]'
 
 # Version 1 of the lines is a stored format: this log must always read the same.
 read_log lines.log
-check 'cycles("outer") | [.raw, .total, .self, .overhead, .probe_pair] == [9000, 8000, 5000, 16, 54]'
+check 'cycles("outer") | [.raw, .total, .self, .overhead, .details.probe_pair] == [9000, 8000, 5000, 16, 54]'
 check 'cycles("a b") | [.min, .median, .max, .mean, .stddev] == [900, 1000, 1100, 1000, 100]'
 check 'scope("CONV_2D") | [.start, .end, .counters.cycles.total, (.calls | length)] == [10, 9500, 8100, 1]'
 check 'cycles("stored").breakdown == {regions: 8000, probes: 1500, outside: 500} and warnings == []'
@@ -92,4 +92,4 @@ read_log tags.log
 check 'all_of("layer") == [] and (all_of("operator") | map(.counters.ticks.total) == [1300, 50])'
 
 tare diff --format json playground.log second.log >p.json
-check '[.comparisons[] | select(.change_percent > 0.1)] | length == 1 or length == 2'
+check '.comparisons | map(.change_percent) | any(near(100 / 900; 0.001)) and any(near(102400 / 1390000; 0.001))'

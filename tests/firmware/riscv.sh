@@ -45,7 +45,7 @@ done
 
 # The stated cost is what the probes add to the whole run, and is within its budget.
 measure quick loops.c
-check 'cycles("loop").probe_pair <= 60'
+check 'cycles("loop").details.probe_pair <= 60'
 check '.scopes[0].counters.cycles.breakdown | .regions == 72442 and .outside < 400'
 
 build_library events -DTARE_BARE_COUNTERS=4
@@ -57,7 +57,7 @@ build_library cfu -DTARE_BARE_CFU=2
 build_firmware cfu "$programs/cfu.c"
 ICOUNT_SHIFT=10 run_firmware cfu -cpu rv32,pmu-num=0 >serial.log
 read_log serial.log
-check 'cycles("outer").total == 10240000000 and cycles("firmware").register == "CFU-counter"'
+check 'cycles("outer").total == 10240000000 and cycles("firmware").details.register == "CFU-counter"'
 ICOUNT_SHIFT=10 measure cfu cfu.c
 check 'cycles("outer").total == 10240000000 and (message("counter-stuck") | test("mcycle was read"))'
 
@@ -68,7 +68,7 @@ for language in c c++; do
   check_text serial.log '^    1    \|     0  \|     0  \|   n/a   \|            0$'
   read_log serial.log
   check '(cycles("counter 20").mean | near(2000; 2)) and (cycles("counter 0").mean | near(20000; 20))'
-  check 'cycles("counter 0").probe_pair > 11 and warnings == []'
+  check 'cycles("counter 0").details.probe_pair > 11 and warnings == []'
 done
 
 measure quick adapter.cc -fno-exceptions -fno-rtti
@@ -79,4 +79,4 @@ check 'all_of("operator") | map(.counters.cycles.total) | (.[0] | near(2000; 40)
 "$TARE_SOURCE/examples/firmware/run.sh" riscv | tare report --format json - >p.json
 check '.scopes[0] | .name == "network" and .count == 3'
 check 'scope("pixel").count == 3 * (18 * 18 + 7 * 7) and warnings == []'
-check '(all_of("layer") | length == 5) and (all_of("operator") | map(.layers) == [2, 2, 1])'
+check '(all_of("layer") | length == 5) and (all_of("operator") | map(.details.layers) == [2, 2, 1])'

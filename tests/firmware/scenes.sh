@@ -39,7 +39,7 @@ check 'all_of("region") | map(.name) == ["50% of *all* @tare1 \u001b[31m café\n
 
 play switched
 check 'all_of("command") | map(.name) == ["model", "model (regions off)", "halfway (regions off)"] and
-  .[1].idle_calls == 3'
+  .[1].details.idle_calls == 3'
 check 'all_of("layer") | map(.counters.cycles.total) == [3000, 3000]'
 check 'all_of("region") | map([.name, .counters.cycles.total]) == [["row", 3000], ["ended off", 3000]]'
 check 'warnings == []'
@@ -63,5 +63,5 @@ diff - <(grep -v '^@' serial.log) <<'END'
    63    | 10000k |     3  |  3333k  |      9999999
 4294967295 100000 0 0
 END
-check 'cycles("counter 3") | .total == 5000000000 and .overhead == 7 and .probe_pair == 14'
+check 'cycles("counter 3") | .total == 5000000000 and .overhead == 7 and .details.probe_pair == 14'
 check 'message("regions-dropped") | test("0 to 63: 4")'

@@ -10,7 +10,8 @@
 /* A changed line would fail its checksum and go no further, so half of all inputs get new ones. */
 static void write_sealed(int file, const char *at, const char *end)
 {
-    for (const char *star; (star = memmem(at, end - at, " *", 2)) && end - star > 10; at = star + 11)
+    for (const char *star; (star = memmem(at, end - at, " *", 2)) && end - star > 10;
+         at = star + 11)
         dprintf(file, "%.*s *%08lx\n", (int)(star - at), at,
                 crc32(0, (const Bytef *)at, (uInt)(star - at)));
     dprintf(file, "%.*s", (int)(end - at), at);

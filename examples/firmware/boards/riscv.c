@@ -22,7 +22,7 @@ void board_put(char character)
     UART = (uint8_t)character;
 }
 
-void board_exit(int status)
+__attribute__((used)) void board_exit(int status)
 {
     for (;;)
         POWER = status ? (uint32_t)status << 16 | 0x3333 : 0x5555;

@@ -6,7 +6,7 @@
 extern uint32_t data_image[], data_start[], data_end[], bss_start[], bss_end[];
 extern void (*constructors_start[])(void), (*constructors_end[])(void);
 
-void board_run(void)
+__attribute__((used)) void board_run(void)
 {
     const uint32_t *image = data_image;
     for (volatile uint32_t *word = data_start; word != data_end; word++)

@@ -67,7 +67,8 @@ static bool has_runs(const struct tare_log *log)
     return log->first_run || log->newer || log->damage_count;
 }
 
-/* A run may come after any amount of other output, so a long input gets the benefit of the doubt. */
+/* A run may come after any amount of other output, so a long input gets the benefit of the doubt.
+ */
 static bool recognizes(const struct tare_input *input)
 {
     enum { NEARLY_A_FULL_HEAD = 1000000 };

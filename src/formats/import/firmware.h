@@ -15,7 +15,13 @@ enum {
 };
 
 /* As the `counter` line numbers them. */
-enum tare_log_health { TARE_LOG_GOOD, TARE_LOG_STUCK, TARE_LOG_UNTENDED, TARE_LOG_DISTURBED };
+enum tare_log_health {
+    TARE_LOG_GOOD,
+    TARE_LOG_STUCK,
+    TARE_LOG_UNTENDED,
+    TARE_LOG_DISTURBED,
+    TARE_LOG_LAPPED
+};
 
 struct tare_log_cost {
     double inside, pair; /* NAN if unknown */
@@ -74,9 +80,9 @@ struct tare_log {
     struct tare_profile *memory; /* owns all of the above */
     struct tare_log_run *first_run, *last_run;
     int64_t line, rows;
-    bool line_is_cut;  /* the input ended before its newline */
-    int64_t newer;     /* the version of lines that this reader does not know, or 0 */
-    bool is_cfu;       /* something in it is printed only by CFU Playground */
+    bool line_is_cut; /* the input ended before its newline */
+    int64_t newer;    /* the version of lines that this reader does not know, or 0 */
+    bool is_cfu;      /* something in it is printed only by CFU Playground */
     int64_t damage_count;
     struct tare_log_place {
         int64_t first, last;

@@ -34,7 +34,8 @@ struct builder {
 static void add_row(const struct builder *builder, struct row *row, enum tare_kind kind)
 {
     struct tare_scope *parent = row->parent ? row->parent->scope : builder->command;
-    row->scope = tare_scope_add(builder->profile, parent, kind, row->tag ? row->tag : "(lost line)");
+    row->scope =
+        tare_scope_add(builder->profile, parent, kind, row->tag ? row->tag : "(lost line)");
     for (size_t i = 0; i < builder->first->counter_count; i++) {
         struct tare_log_cost cost = builder->first->counters[i].layer;
         if (builder->views[i].identity.key)
@@ -128,7 +129,7 @@ static void add_timeline(const struct builder *builder, const struct row *row,
 static void add_layer(const struct builder *builder, const struct tare_log_layer *layer)
 {
     struct row *row = &builder->layers[layer->index];
-    struct row *around = row->parent ? row->parent->summary: NULL;
+    struct row *around = row->parent ? row->parent->summary : NULL;
     int64_t values[TARE_LOG_COUNTERS];
     for (size_t i = 0; i < builder->first->counter_count; i++) {
         values[i] = tare_log_scale(layer->net[i], builder->views[i].scale);

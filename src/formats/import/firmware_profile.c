@@ -203,7 +203,8 @@ int tare_log_to_profile(const struct tare_log *log, int64_t tick_cycles,
     int count = make_groups(log, groups), result = count < 0 ? count : 0;
     for (int i = 0; i < count && result == 0; i++) {
         const char *name = groups[i].name ? groups[i].name : "firmware";
-        /* Alone in a log it keeps its name, so that a diff pairs it with the run that has regions. */
+        /* Alone in a log it keeps its name, so that a diff pairs it with the run that has regions.
+         */
         if (groups[i].runs[0]->idle && count > 1)
             name = tare_profile_printf(log->memory, "%s (regions off)", name);
         result = add_group(profile, &groups[i], name, tick_cycles);

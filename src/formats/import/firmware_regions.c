@@ -68,7 +68,8 @@ static void add_total(const struct builder *builder, size_t index)
 
 /* Quantiles need every call, and the firmware's table of bins may have been full. */
 static void add_bins(const struct builder *builder, struct tare_scope *scope,
-                     struct tare_counter *counter, const struct tare_log_value *value, int64_t scale)
+                     struct tare_counter *counter, const struct tare_log_value *value,
+                     int64_t scale)
 {
     size_t count = 0;
     int64_t calls = 0;
@@ -194,12 +195,17 @@ static void judge_wraps(const struct builder *builder, const struct tare_log_cou
 {
     struct tare_profile *profile = builder->profile;
     struct tare_scope *command = builder->command;
-    bool is_short = counter->period > 0 && counter->period < UINT32_MAX;
     if (counter->health == TARE_LOG_UNTENDED)
         tare_finding_add(profile, "counter-wrapped", TARE_SEVERITY_WARNING, command,
                          "Call tare_bare_tick() first thing in SysTick_Handler.",
                          "%s wraps every %s ticks and tare_bare_tick() was never called, so any "
                          "longer stretch between probes lost whole periods.",
+                         counter->origin, counted(counter->period).text);
+    else if (counter->health == TARE_LOG_LAPPED)
+        tare_finding_add(profile, "counter-wrapped", TARE_SEVERITY_WARNING, command,
+                         "Call tare_bare_tick() at least that often, from anywhere.",
+                         "%s went unread for more than its period of %s ticks. One wrap was "
+                         "counted, and any more were lost.",
                          counter->origin, counted(counter->period).text);
     else if (counter->health == TARE_LOG_DISTURBED)
         tare_finding_add(profile, "counter-wrapped", TARE_SEVERITY_WARNING, command,
@@ -207,13 +213,14 @@ static void judge_wraps(const struct builder *builder, const struct tare_log_cou
                          "%s was reprogrammed during the run, so counts across that moment are "
                          "wrong.",
                          counter->origin);
-    else if (!counter->origin && counter->period && builder->run->regions && total >= counter->period)
+    else if (!counter->origin && counter->period && builder->run->regions &&
+             total >= counter->period)
         tare_finding_add(profile, "counter-wrapped", TARE_SEVERITY_WARNING, command,
                          "tare/compat/perf.h keeps the same counters in 64 bits.",
                          "The run took %s cycles, so its 32-bit counters may have wrapped.",
                          counted(total).text);
     struct tare_counter *shown = tare_counter_find(command, counter->name);
-    if (shown && (is_short || (counter->origin && counter->period > 0)))
+    if (shown && counter->origin && counter->period > 0)
         tare_detail_set_integer(profile, &shown->details, "wraps_after", counter->period);
 }
 
@@ -246,10 +253,11 @@ static void judge_run(const struct builder *builder)
     if (run->idle)
         tare_detail_set_integer(profile, &command->details, "idle_calls", run->idle);
     if (run->strays)
-        tare_finding_add(profile, "unbalanced-region", TARE_SEVERITY_WARNING, command,
-                         "Give TARE_END the name that TARE_BEGIN had, in the same run.",
-                         "Ends that matched no open region were ignored: %s, the last named \"%s\".",
-                         counted(run->strays).text, run->stray);
+        tare_finding_add(
+            profile, "unbalanced-region", TARE_SEVERITY_WARNING, command,
+            "Give TARE_END the name that TARE_BEGIN had, in the same run.",
+            "Ends that matched no open region were ignored: %s, the last named \"%s\".",
+            counted(run->strays).text, run->stray);
     if (run->dropped_calls)
         tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, command,
                          "Raise TARE_BARE_REGIONS; for recursion, TARE_BARE_DEPTH; for names made "
@@ -279,6 +287,7 @@ void tare_log_add_command(struct tare_profile *profile, const struct tare_log_ru
     if (!builder.command || !builder.scopes)
         return;
     builder.command->count = 1;
+    tare_detail_set_text(profile, &builder.command->details, "system", "firmware");
     builder.scopes[0] = builder.command;
     for (size_t i = 0; i < run->counter_count; i++) {
         builder.views[i] = tare_log_view(run, i, tick_cycles);

@@ -1,5 +1,5 @@
-/* "@tare1 RUN PLACE KIND FIELD... *CRC", as docs/firmware.md describes it. Unknown kinds, and fields
- * after the known ones, are for later versions of the firmware to add. */
+/* "@tare1 RUN PLACE KIND FIELD... *CRC", as docs/firmware.md describes it. Unknown kinds, and
+ * fields after the known ones, are for later versions of the firmware to add. */
 #include "formats/import/firmware.h"
 
 #include <errno.h>

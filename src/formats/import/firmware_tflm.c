@@ -138,15 +138,16 @@ static bool is_operator(const char *tag)
 }
 
 /* A row whose index jumped ahead, and is now contradicted, was itself the damage. */
-static void take_back_jump(struct tare_log_run *run, int64_t index)
+static bool take_back_jump(struct tare_log_run *run, int64_t index)
 {
     struct tare_log_layer *before = run->last_layer ? run->last_layer->previous : NULL;
     int64_t count = before ? before->index + 1 : 0;
-    if (run->last_layer && index < run->layer_count && index >= count &&
-        run->last_layer->index > count) {
-        run->last_layer = before;
-        run->layer_count = count;
-    }
+    if (!run->last_layer || index >= run->layer_count || index < count ||
+        run->last_layer->index == count)
+        return false;
+    run->last_layer = before;
+    run->layer_count = count;
+    return true;
 }
 
 static bool read_event(struct tare_log *log, const char *line)
@@ -165,12 +166,12 @@ static bool read_event(struct tare_log *log, const char *line)
     struct tare_log_run *run = run_at(log, TARE_LOG_AT_EVENTS);
     if (!run)
         return true;
-    take_back_jump(run, index);
+    bool explains_gap = take_back_jump(run, index);
     if (index < run->layer_count || log->line_is_cut) {
         damaged(log);
         return true;
     }
-    if (index > run->layer_count)
+    if (index > run->layer_count && !explains_gap)
         tare_log_gap(log, run, log->tflm.line);
     add_event(log, run, index, match.parts[3], number_in(match.parts[4]));
     return true;

@@ -3,18 +3,18 @@
 
 #include "board.h"
 
-#include <tare.h>
+#include <tare/bare.h>
 
 #ifdef __riscv
 /* 2 * turns + 2 instructions. */
-#define SPIN(turns)                                                               \
-    __asm__ volatile("lui t0, %%hi(%0)\naddi t0, t0, %%lo(%0)\n"                  \
-                     "1: addi t0, t0, -1\nbnez t0, 1b" ::"i"(turns)               \
+#define SPIN(turns)                                                 \
+    __asm__ volatile("lui t0, %%hi(%0)\naddi t0, t0, %%lo(%0)\n"    \
+                     "1: addi t0, t0, -1\nbnez t0, 1b" ::"i"(turns) \
                      : "t0")
 #else
-#define SPIN(turns)                                                               \
-    do {                                                                          \
-        unsigned left = (turns);                                                  \
+#define SPIN(turns)                                                                     \
+    do {                                                                                \
+        unsigned left = (turns);                                                        \
         __asm__ volatile(".syntax unified\n1: subs %0, #1\nbne 1b" : "+l"(left)::"cc"); \
     } while (0)
 #endif
