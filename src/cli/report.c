@@ -149,7 +149,9 @@ int tare_cli_report(int argc, char **argv)
         result = read_files(&request, argv + optind, argc - optind, &profile);
     if (result == 0) {
         tare_metrics_apply(metrics, profile);
-        tare_audit(profile);
+        /* Each side of a diff was audited on its own. */
+        if (!has_view(profile, "diff"))
+            tare_audit(profile);
         result = tare_output_write(&request.output, profile, stdout);
     }
     bool warned = result == 0 && request.output.strict && tare_profile_has_warning(profile);

@@ -12,8 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#pragma weak tare_write_perfetto
-
 struct named_format {
     const char *name;
     enum tare_format format;
@@ -70,7 +68,7 @@ static int run_writer(const struct tare_profile *profile, FILE *stream,
     case TARE_FORMAT_HTML:
         return tare_write_html(profile, stream);
     case TARE_FORMAT_PERFETTO:
-        return (tare_write_perfetto ? tare_write_perfetto : tare_write_json)(profile, stream);
+        return tare_write_perfetto(profile, stream);
     default:
         return tare_write_report(profile, stream, options);
     }

@@ -14,7 +14,7 @@ check_status 0 tare report p.json -o p.md -o p.csv -o again.json
 fits out
 check_text out '^  3 runs, whole process, user and kernel'
 check_text out '^  instructions +3\.00M +1\.00M +4,000,000 +1\.50 per cycle$'
-check_text out '^  wall-time +12\.0 ms +± 1\.00 ms'
+check_text out '^  wall-time +12\.0 ms +±8\.3%'
 check_text out 'unavailable: cache-misses \(this CPU has no such event\)'
 check_text out '^  instructions:u +2\.00M +66\.7% +120k +4\.0% +879k +29\.3%$'
 check_text out 'calling thread only, user space only, net of probes'

@@ -12,12 +12,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#pragma weak tare_import_hyperfine
-#pragma weak tare_import_trace
-#pragma weak tare_import_perf_stat
-#pragma weak tare_import_records
-#pragma weak tare_import_firmware
-
 /* Those with the surest signs come first. */
 static const struct tare_importer *const importers[] = {
     &tare_import_profile,   &tare_import_hyperfine, &tare_import_trace,
@@ -173,7 +167,7 @@ static int read_by_content(struct tare_input *input, struct tare_profile *profil
     if (strspn(input->head, " \t\r\n") == input->head_size)
         return tare_fail(EINVAL, "%s: the input is empty", input->name);
     for (size_t i = 0; i < TARE_COUNT_OF(importers); i++) {
-        if (!importers[i] || !importers[i]->recognizes(input))
+        if (!importers[i]->recognizes(input))
             continue;
         int result = importers[i]->read(input, profile);
         if (result >= 0 && profile->incomplete)

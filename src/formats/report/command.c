@@ -14,6 +14,7 @@ struct layout {
     const struct tare_scope *scope;
     bool repeated;    /* several runs: means with their spread */
     bool short_parts; /* user and kernel to three digits, to save room */
+    int widest_max;
 };
 
 static bool is_part_of(const struct tare_counter *part, const struct tare_counter *whole,
@@ -78,10 +79,15 @@ static void put_uncertainty(struct tare_document *document, const struct layout 
 {
     struct tare_spread spread = layout->repeated ? counter->spread : TARE_NO_SPREAD;
     bool estimated = counter->status == TARE_STATUS_ESTIMATED;
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s%s", isnan(spread.stddev) ? "" : "± ",
-                    tare_number(spread.stddev, counter->unit).text);
-    tare_table_cell(document, TARE_STYLE_FAINT, "%s", tare_number(spread.min, counter->unit).text);
-    tare_table_cell(document, TARE_STYLE_FAINT, "%s", tare_number(spread.max, counter->unit).text);
+    struct tare_number stddev = tare_number_share(spread.stddev, fabs(spread.mean));
+    struct tare_number max = tare_number(spread.max, counter->unit);
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s%s", *stddev.text ? "±" : "", stddev.text);
+    if (spread.min < spread.max)
+        tare_table_cell(document, TARE_STYLE_FAINT, "%s … %*s%s",
+                        tare_number(spread.min, counter->unit).text,
+                        layout->widest_max - tare_text_width(max.text), "", max.text);
+    else
+        tare_table_cell(document, TARE_STYLE_FAINT, "%s", "");
     tare_table_cell(document, TARE_STYLE_CAUTION, "%s", tare_number_error(counter).text);
     tare_table_cell(document, TARE_STYLE_CAUTION, "%s",
                     tare_number_share(estimated ? counter->coverage : NAN, 1).text);
@@ -107,7 +113,7 @@ static void put_ratio(struct tare_document *document, const struct tare_metric *
                     *label ? " " : "", label, remark);
 }
 
-enum { CELLS_BEFORE_RATIO = 9 };
+enum { CELLS_BEFORE_RATIO = 8 };
 
 /* The first ratio shares the counter's row. A part's ratio is shown only if it was asked for. */
 static void put_ratios(struct tare_document *document, const struct tare_scope *scope,
@@ -169,17 +175,20 @@ static int rank_of(const struct tare_counter *counter)
 
 static void put_counters(struct tare_document *document, const struct tare_scope *scope)
 {
-    struct layout layout = {scope, scope->count > 1, scope->count > 1};
+    struct layout layout = {scope, scope->count > 1, scope->count > 1, 0};
     for (size_t i = 0; i < scope->counter_count; i++) {
         const struct tare_counter *counter = scope->counters[i];
+        int max_width = tare_text_width(tare_number(counter->spread.max, counter->unit).text);
+        if (counter->spread.min < counter->spread.max && max_width > layout.widest_max)
+            layout.widest_max = max_width;
         layout.short_parts |=
             counter->status == TARE_STATUS_ESTIMATED ||
             (document->width < 100 && counter->unit != TARE_UNIT_NS && counter->total > 999999999);
     }
-    tare_table_begin(document, "nrrrrRRrRl");
+    tare_table_begin(document, "nrrrrRrRl");
     tare_table_header(document, layout.repeated
-                                    ? "per run|user|kernel|mean|stddev|min|max|95%|counted|"
-                                    : "counter|user|kernel|total||||95%|counted|");
+                                    ? "per run|user|kernel|mean|stddev|min … max|95%|counted|"
+                                    : "counter|user|kernel|total|||95%|counted|");
     for (int rank = 0; rank <= 3; rank++)
         for (size_t i = 0; i < scope->counter_count; i++)
             if (rank_of(scope->counters[i]) == rank && has_own_line(scope, scope->counters[i]))
@@ -229,15 +238,16 @@ static void put_subtitle(struct tare_document *document, const struct tare_scope
 
 static void note_simulator(struct tare_document *document, const struct tare_scope *scope)
 {
-    static const char *const caches[] = {"icache", "dcache", "llcache"};
+    static const char *const caches[][2] = {{"icache", "I1"}, {"dcache", "D1"}, {"llcache", "LL"}};
     const char *simulator = tare_detail_text(scope->details, "simulator");
     if (!simulator)
         return;
     struct tare_list list = {0};
     for (size_t i = 0; i < TARE_COUNT_OF(caches); i++)
-        if (tare_detail_text(scope->details, caches[i]))
-            tare_list_add(&list, "%s %s", caches[i], tare_detail_text(scope->details, caches[i]));
-    tare_document_note(document, "simulated by %s%s%s", simulator, list.count ? ": " : "",
+        if (tare_detail_text(scope->details, caches[i][0]))
+            tare_list_add(&list, "%s %s", caches[i][1],
+                          tare_detail_text(scope->details, caches[i][0]));
+    tare_document_note(document, "%s%s%s", simulator, list.count ? " with " : "",
                        tare_list_text(&list));
 }
 

@@ -55,6 +55,23 @@ struct tare_number tare_number_error(const struct tare_counter *counter)
     return error;
 }
 
+static bool is_firmware(const struct tare_scope *scope)
+{
+    while (scope->parent)
+        scope = scope->parent;
+    const char *system = tare_detail_text(scope->details, "system");
+    return system && strcmp(system, "firmware") == 0;
+}
+
+/* Time and memory have no privilege, nor has a device, and a part adds nothing to its whole. */
+static bool tells_privilege(const struct tare_scope *scope, const struct tare_counter *counter)
+{
+    const struct tare_counter *whole = tare_counter_find(scope, counter->event);
+    bool is_part = whole && whole != counter && whole->status != TARE_STATUS_UNAVAILABLE;
+    return counter->unit != TARE_UNIT_NS && counter->unit != TARE_UNIT_BYTES &&
+           counter->covers != TARE_COVERS_DEVICE && !(is_part && strchr(counter->key, ':'));
+}
+
 static const char *covers_phrase(const struct tare_scope *scope, enum tare_covers covers)
 {
     switch (covers) {
@@ -63,7 +80,8 @@ static const char *covers_phrase(const struct tare_scope *scope, enum tare_cover
     case TARE_COVERS_PROCESS:
         return "whole process";
     case TARE_COVERS_CPU:
-        return "all tasks on the counted CPUs";
+        return is_firmware(scope) ? "whole core, interrupts included"
+                                  : "all tasks on the counted CPUs";
     default:
         return "whole device";
     }
@@ -95,9 +113,7 @@ void tare_describe_coverage(struct tare_list *phrase, const struct tare_scope *s
             continue;
         covers |= 1U << counter->covers;
         simulated |= counter->source == TARE_SOURCE_SIMULATOR;
-        /* Time and memory have no privilege, and neither does a device. */
-        if (counter->unit != TARE_UNIT_NS && counter->unit != TARE_UNIT_BYTES &&
-            counter->covers != TARE_COVERS_DEVICE)
+        if (tells_privilege(scope, counter))
             privileges |= 1U << counter->privilege;
     }
     if (simulated)
@@ -105,7 +121,7 @@ void tare_describe_coverage(struct tare_list *phrase, const struct tare_scope *s
     for (int i = 0; tare_covers_names[i]; i++)
         if (covers >> i & 1)
             tare_list_add(phrase, "%s", covers_phrase(scope, (enum tare_covers)i));
-    if (privilege_phrase(privileges))
+    if (privilege_phrase(privileges) && !is_firmware(scope))
         tare_list_add(phrase, "%s", privilege_phrase(privileges));
 }
 

@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-#pragma weak tare_section_comparison
-#pragma weak tare_section_device
-
 enum { MOST_COMMANDS = 20, MOST_FINDINGS = 30 };
 
 static void put_children(struct tare_document *document, const struct tare_scope *first)
@@ -41,7 +38,7 @@ static void put_scopes(struct tare_document *document, const struct tare_profile
         tare_document_paragraph(document, TARE_STYLE_FAINT, "and %s in CSV and JSON",
                                 tare_number_of(commands - MOST_COMMANDS, "more command").text);
     put_children(document, profile->first_root);
-    if (has_device && tare_section_device)
+    if (has_device)
         tare_section_device(document, profile);
     if (profile->scope_count == 0)
         tare_document_paragraph(document, TARE_STYLE_PLAIN, "Nothing was counted.");
@@ -50,14 +47,19 @@ static void put_scopes(struct tare_document *document, const struct tare_profile
 static void put_finding(struct tare_document *document, const struct tare_profile *profile,
                         const struct tare_finding *finding)
 {
-    const struct tare_scope *scope = finding->scope;
-    bool is_obvious = !scope || strstr(finding->message, scope->name) ||
+    const struct tare_scope *scope = finding->scope, *root = scope;
+    while (root && root->parent)
+        root = root->parent;
+    /* The two sides of a diff often have one name. */
+    const char *side = root ? tare_detail_text(root->details, "side") : NULL;
+    bool is_obvious = !scope || (!side && strstr(finding->message, scope->name)) ||
                       (!scope->parent && profile->first_root == profile->last_root);
     char label[96], text[2048];
     snprintf(label, sizeof label, "%s[%.64s]:", tare_severity_names[finding->severity],
              finding->id);
     if (!is_obvious)
-        snprintf(text, sizeof text, "in \"%.80s\": %s", scope->name, finding->message);
+        snprintf(text, sizeof text, "in \"%.80s\"%s%.16s%s: %s", scope->name, side ? " (" : "",
+                 side ? side : "", side ? ")" : "", finding->message);
     tare_document_item(document,
                        finding->severity == TARE_SEVERITY_WARNING ? TARE_STYLE_CAUTION
                                                                   : TARE_STYLE_STRONG,
@@ -90,7 +92,7 @@ int tare_write_report(const struct tare_profile *profile, FILE *stream,
                     (profile->comparison_count && !has_view(profile, "observer"));
     if (has_view(profile, "layout"))
         tare_section_layout(&document, profile);
-    else if (compares && tare_section_comparison)
+    else if (compares)
         tare_section_comparison(&document, profile);
     else
         put_scopes(&document, profile);
