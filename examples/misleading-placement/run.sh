@@ -28,7 +28,7 @@ build probed -DGAP=$gap
 simulate=(--simulate --icache "4096,1,32" -e "instructions,L1-icache-load-misses")
 echo "On a core that takes one cycle for an instruction and 10 more for a cache miss:"
 for program in plain probed; do
-  "$tare" stat "${simulate[@]}" -o $program.json -- ./$program 2>/dev/null
+  "$tare" stat "${simulate[@]}" --functions -o $program.json -- ./$program 2>/dev/null
   jq -r --arg name $program '.scopes[0].counters
     | (.["instructions:u"].total + 10 * .["L1-icache-load-misses:u"].total) / 1e6
     | "  \($name): \(round)M cycles"' $program.json
@@ -40,4 +40,4 @@ echo "The probes saved no work. They changed only the misses:"
 
 echo
 echo "tare names the functions that had collided:"
-"$tare" layout --icache 4096,1,32 plain probed
+"$tare" layout --icache 4096,1,32 --hot plain.json plain probed

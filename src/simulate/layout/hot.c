@@ -149,16 +149,19 @@ static double mark_above(struct tare_binary *builds, int count, struct weighed *
 
 static bool is_start_up(const char *symbol)
 {
-    static const char *const names[] = {"_start",
-                                        "_init",
-                                        "_fini",
-                                        "frame_dummy",
-                                        "call_weak_fn",
-                                        "__do_global_dtors_aux",
-                                        "__libc_csu_init",
-                                        "__libc_csu_fini",
-                                        "register_tm_clones",
-                                        "deregister_tm_clones"};
+    static const char *const names[] = {
+        "_start",
+        "_init",
+        "_fini",
+        "frame_dummy",
+        "call_weak_fn",
+        "__do_global_dtors_aux",
+        "__libc_csu_init",
+        "__libc_csu_fini",
+        "register_tm_clones",
+        "deregister_tm_clones",
+        "tare_rehearse_",
+    };
     for (size_t i = 0; i < TARE_COUNT_OF(names); i++)
         if (strcmp(symbol, names[i]) == 0)
             return true;
