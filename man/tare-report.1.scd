@@ -1,0 +1,78 @@
+tare-report(1)
+
+# NAME
+
+tare-report - show, merge and audit profiles, logs, traces and device records
+
+# SYNOPSIS
+
+*tare report* [_options_] _file_...
+
+# DESCRIPTION
+
+Reads each _file_, works out metrics, audits the result and prints it. The
+content picks the reader: a tare profile, the output of *perf stat -x* or *-j*,
+hyperfine's JSON, a Chrome trace, device records as CSV, or a firmware log.
+Gzip is unpacked, and *-* is stdin.
+
+Several files are merged. Scopes match by kind, name and position. Their counts
+add up, and metrics come from the new sums. Counters that cover different things
+are refused.
+
+# OPTIONS
+
+*-M*, *--metrics* _list_
+	Also work out these metrics from the stored counters: sets (*core*, *branch*,
+	*cache*, *tlb*, *stalls*, *pcm*, *all*), single metrics, or _name_=_formula_,
+	with commas between.
+
+*-o*, *--export* _file_
+	Also write _file_. Its extension picks the format: .json, .csv, .md, .html or
+	.trace.json. May be repeated; *-* is stdout.
+
+*--format* text|markdown|csv|json|html|perfetto
+	The format of the files, or without *-o* of what is printed.
+
+*--color* auto|always|never
+	The default is colour on a terminal.
+
+*--strict*
+	Exit with status 1 if there is a warning.
+
+*--max-size* _size_
+	Refuse input larger than this once unpacked. The default is 1G.
+
+*--max-rows* _n_
+	How many layers or records get a scope of their own. The default is 10000.
+
+*--tick-cycles* _n_
+	The cycles in one tick of a firmware log.
+
+*--level* layer|record|engine
+	How to show device records.
+
+# ENVIRONMENT
+
+*COLUMNS*
+	The width of the text, in place of the terminal's, or of 80.
+
+*NO_COLOR*
+	Turns off automatic colour.
+
+# EXIT STATUS
+
+0; 1 for a warning under *--strict*; 2 for bad usage or input.
+
+# EXAMPLES
+
+```
+tare report run.json -o run.html
+tare report worker-*.json
+tare report -M 'faults-per-ms=1e6 * page-faults / wall-time' run.json
+perf stat -x, -o perf.csv ./app && tare report --strict perf.csv
+```
+
+# SEE ALSO
+
+*tare*(1), *tare-diff*(1), *tare-profile*(3), and profile.md, metrics.md and
+findings.md in the manual.
