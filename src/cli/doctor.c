@@ -61,10 +61,11 @@ static void show(struct tare_document *document, const struct tare_listing *list
     tare_table_end(document);
     for (size_t i = 0; i < json_array_size(listing->rows); i++) {
         const json_t *row = json_array_get(listing->rows, i);
+        char label[32];
+        snprintf(label, sizeof label, "%s:", tare_listing_text(row, "check"));
         if (*tare_listing_text(row, "advice"))
-            tare_document_item(document, healths[health_of(row)].style,
-                               tare_listing_text(row, "check"), tare_listing_text(row, "advice"),
-                               NULL);
+            tare_document_item(document, healths[health_of(row)].style, label,
+                               tare_listing_text(row, "advice"), NULL);
     }
 }
 

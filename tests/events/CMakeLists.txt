@@ -7,3 +7,4 @@ tare_unit_test(hardware work.c)
 
 tare_script_test(commands)
 tare_script_test(guest_events)
+tare_script_test(guest_example)

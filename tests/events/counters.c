@@ -1,4 +1,5 @@
 /* tare/counters.h on the calling thread, with events that every kernel has. */
+#include "linux/kernel.h"
 #include "unit.h"
 #include "work.h"
 
@@ -25,6 +26,29 @@ static void faults_are_exact(void **state)
     assert_true(span_measured(&span, 2) >= 19900000 + span_measured(&span, 0) / 2);
     assert_string_equal(tare_counters_name(span.set, 1), "faults:u");
     assert_null(tare_counters_name(span.set, 3));
+    span_close(&span);
+}
+
+static int reads;
+static ssize_t (*real_read)(int, void *, size_t);
+
+static ssize_t counted_read(int fd, void *buffer, size_t size)
+{
+    reads++;
+    return real_read(fd, buffer, size);
+}
+
+static void snapshots_read_the_kernel_only_after_a_switch(void **state)
+{
+    (void)state;
+    struct span span =
+        span_begin((struct tare_counters_options){.events = "faults:u,task-clock,cs"});
+    real_read = tare_kernel.read;
+    tare_kernel.read = counted_read;
+    for (int i = 0; i < 100000; i++)
+        span_end(&span);
+    tare_kernel.read = real_read;
+    assert_in_range(reads, 0, 3 * (span_measured(&span, 2) + 1));
     span_close(&span);
 }
 
@@ -110,8 +134,8 @@ static void a_forked_child_is_refused_and_harms_nothing(void **state)
 {
     (void)state;
     for (int target = TARE_TARGET_CALLING_THREAD; target <= TARE_TARGET_THREAD; target++) {
-        struct span span = span_begin(
-            (struct tare_counters_options){.events = "faults:u", .target = target, .shares = 1});
+        struct span span =
+            span_begin((struct tare_counters_options){.events = "faults:u", .target = target});
         int status;
         pid_t child = fork();
         if (!child) {
@@ -203,6 +227,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_are_exact),
+        cmocka_unit_test(snapshots_read_the_kernel_only_after_a_switch),
         cmocka_unit_test(what_was_not_counted_has_no_number),
         cmocka_unit_test(options_are_checked),
         cmocka_unit_test(another_thread_is_right_or_refused),

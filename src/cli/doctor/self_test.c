@@ -7,7 +7,7 @@
 
 enum { TIMED_SNAPSHOTS = 200, ROUNDS = 5, LOOPS = 500000, PAGES = 1000 };
 
-static void check_read_path(json_t *rows, const char *event)
+static void check_read_path(json_t *rows, const char *event, bool has_pmu)
 {
     struct tare_counters *set;
     struct tare_snapshot *snapshot = NULL;
@@ -24,10 +24,11 @@ static void check_read_path(json_t *rows, const char *event)
         }
         bool direct = tare_set_reads_directly(set);
         tare_doctor_add(rows, "read-path", direct ? TARE_HEALTH_OK : TARE_HEALTH_NOTE,
-                        direct ? NULL
-                               : "Reading in user space is far cheaper. It needs 'sudo sysctl "
-                                 "kernel.perf_user_access=1' on arm64, or 1 in "
-                                 "/sys/bus/event_source/devices/cpu/rdpmc on x86.",
+                        direct || !has_pmu
+                            ? NULL
+                            : "Reading in user space is far cheaper. It needs 'sudo sysctl "
+                              "kernel.perf_user_access=1' on arm64, or 1 in "
+                              "/sys/bus/event_source/devices/cpu/rdpmc on x86.",
                         "%s, %d ns for a snapshot of %s", direct ? "user space" : "read()",
                         (int)(least / TIMED_SNAPSHOTS), event);
     }
@@ -110,6 +111,6 @@ void tare_doctor_self_test(json_t *rows, bool has_pmu)
 {
     static const struct known loop = {"instructions:u", "instructions", spin, 2 * LOOPS, 100};
     static const struct known pages = {"page-faults:u", "page faults", touch_pages, PAGES, 0};
-    check_read_path(rows, has_pmu ? loop.event : pages.event);
+    check_read_path(rows, has_pmu ? loop.event : pages.event, has_pmu);
     check_known_count(rows, has_pmu && HAS_KNOWN_LOOP ? &loop : &pages);
 }

@@ -3,6 +3,7 @@
 #include "profile/error.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { REHEARSALS = 8 };
@@ -83,11 +84,11 @@ static void keep_counts(struct measurement *measurement, const struct tare_count
         struct tare_event *event = &measurement->events->items[measurement->places[i]];
         struct tare_estimate *raw = &measurement->raw[measurement->places[i]];
         *raw = tare_set_total(measurement->after, measurement->before, i);
-        if (set->events->items[i].obstacle) {
-            int turn = event->turn;
-            *event = set->events->items[i];
-            event->turn = turn;
-            raw->reason = event->reason; /* the set's own goes with it */
+        /* The set knows best what it could count, and its text goes when it is closed. */
+        event->obstacle = set->events->items[i].obstacle;
+        if (raw->reason) {
+            snprintf(event->reason, sizeof event->reason, "%s", raw->reason);
+            raw->reason = event->reason;
         }
     }
 }

@@ -20,6 +20,7 @@ struct tare_snapshot {
     uint64_t set_serial;
     uint64_t order; /* grows with each snapshot taken; 0 if this one holds nothing */
     struct tare_meter_reading *reading;
+    struct tare_local_reading local;
 
     /* The shares of the span that ends here and starts at `shares_from`. */
     struct tare_share *shares;
@@ -105,6 +106,14 @@ int tare_set_plan(struct tare_events **events, struct tare_counters_options *ful
     return 0;
 }
 
+static int open_local(struct tare_counters *set, const struct tare_events *events)
+{
+    int result = tare_local_open(&set->local, events);
+    if (result == 0)
+        set->events = &set->local->events;
+    return result;
+}
+
 static int open_meter(struct tare_counters *set, const struct tare_events *events,
                       const struct tare_counters_options *options)
 {
@@ -135,7 +144,9 @@ int tare_set_open(struct tare_counters **set, const struct tare_events *events,
     made->serial = next_serial();
     if (options->target == TARE_TARGET_CALLING_THREAD)
         made->thread = name_thread();
-    int result = open_meter(made, events, options);
+    bool fits = events->turns <= 1 && !events->crowded;
+    int result = made->thread && fits && !options->shares ? open_local(made, events)
+                                                          : open_meter(made, events, options);
     if (result < 0)
         free(made);
     else
@@ -159,6 +170,7 @@ void tare_counters_close(struct tare_counters *set)
 {
     if (!set)
         return;
+    tare_local_close(set->local);
     tare_meter_close(set->meter);
     free(set);
 }
@@ -188,8 +200,11 @@ int tare_snapshot_new(struct tare_snapshot **snapshot, struct tare_counters *set
     *snapshot = NULL;
     if (!set)
         return tare_fail(EINVAL, "the set of counters is not open");
-    struct tare_snapshot *made = calloc(1, sizeof *made);
-    if (!made || !(made->reading = tare_meter_reading_new(set->meter))) {
+    struct tare_snapshot *made = malloc(sizeof *made);
+    /* Touched now, so that taking it causes no page fault. */
+    if (made)
+        explicit_bzero(made, sizeof *made);
+    if (!made || (set->meter && !(made->reading = tare_meter_reading_new(set->meter)))) {
         free(made);
         return tare_fail(ENOMEM, "out of memory");
     }
@@ -216,6 +231,10 @@ int tare_snapshot_take(struct tare_snapshot *snapshot)
     snapshot->order = snapshot->shares_from = 0;
     if (set->thread && set->thread != thread_serial)
         return tare_fail(EPERM, "these counters belong to the thread that opened them");
+    if (set->local) {
+        snapshot->order = tare_local_read(set->local, &snapshot->local);
+        return 0;
+    }
     int result = tare_meter_read(set->meter, &snapshot->reading);
     if (result == 0)
         snapshot->order = tare_meter_reading_order(snapshot->reading);
@@ -236,6 +255,8 @@ static int check_span(const struct tare_snapshot *after, const struct tare_snaps
 struct tare_estimate tare_set_total(const struct tare_snapshot *after,
                                     const struct tare_snapshot *before, int event)
 {
+    if (after->set->local)
+        return tare_local_total(after->set->local, &before->local, &after->local, event);
     return tare_meter_total(after->set->meter, before->reading, after->reading, event);
 }
 
@@ -313,6 +334,19 @@ int tare_set_finish(struct tare_profile **profile, const struct tare_events *eve
     return tare_fail(ENOMEM, "out of memory");
 }
 
+static void add_local_scope(const struct tare_snapshot *after, const struct tare_snapshot *before,
+                            const char *name, struct tare_profile *profile)
+{
+    const struct tare_events *events = after->set->events;
+    struct tare_scope *scope = tare_scope_add(profile, NULL, TARE_KIND_REGION, name);
+    if (!scope)
+        return;
+    scope->count = 1;
+    for (int i = 0; i < events->count; i++)
+        tare_span_counter(profile, scope, &events->items[i], TARE_COVERS_THREAD,
+                          tare_set_total(after, before, i));
+}
+
 int tare_snapshot_profile(const struct tare_snapshot *after, const struct tare_snapshot *before,
                           const char *name, struct tare_profile **profile)
 {
@@ -321,14 +355,17 @@ int tare_snapshot_profile(const struct tare_snapshot *after, const struct tare_s
     if (result < 0)
         return result;
     const struct tare_counters *set = after->set;
+    name = name ? name : "span";
     *profile = tare_profile_new();
-    if (*profile)
+    if (*profile && set->local)
+        add_local_scope(after, before, name, *profile);
+    else if (*profile)
         tare_meter_scope(set->meter, before->reading, after->reading, *profile, TARE_KIND_REGION,
-                         name ? name : "span");
+                         name);
     return tare_set_finish(profile, set->events);
 }
 
 bool tare_set_reads_directly(const struct tare_counters *set)
 {
-    return !set->meter;
+    return set->local && !set->local->reader.polls;
 }

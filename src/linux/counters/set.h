@@ -1,6 +1,7 @@
 /* What is behind tare/counters.h. */
 #pragma once
 
+#include "linux/counters/local.h"
 #include "linux/meter/meter.h"
 
 #include <tare/counters.h>
@@ -10,6 +11,7 @@ struct tare_counters {
     struct tare_counters_options options; /* without its text */
     uint64_t serial;                      /* no other set or thread has the same */
     uint64_t thread;                      /* the serial of the only thread that may read, or 0 */
+    struct tare_local *local;             /* one of these two */
     struct tare_meter *meter;
 };
 

@@ -64,6 +64,17 @@ struct tare_scope *tare_meter_scope(struct tare_meter *meter,
                                     struct tare_profile *profile, enum tare_kind kind,
                                     const char *name);
 
+static inline struct tare_estimate tare_measured(int64_t total)
+{
+    return (struct tare_estimate){TARE_STATUS_MEASURED, total, total, total, 1, NULL};
+}
+
+static inline struct tare_estimate tare_unavailable(const char *reason)
+{
+    return (struct tare_estimate){
+        TARE_STATUS_UNAVAILABLE, TARE_ABSENT, TARE_ABSENT, TARE_ABSENT, 0, reason};
+}
+
 /* Adds the counter of one event that was counted over one span. */
 void tare_span_counter(struct tare_profile *profile, struct tare_scope *scope,
                        const struct tare_event *event, enum tare_covers covers,

@@ -10,17 +10,6 @@
  * of all threads' time before the total is withheld. */
 static const double most_unknown = 0.05;
 
-static struct tare_estimate measured(int64_t total)
-{
-    return (struct tare_estimate){TARE_STATUS_MEASURED, total, total, total, 1, NULL};
-}
-
-static struct tare_estimate unavailable(const char *reason)
-{
-    return (struct tare_estimate){
-        TARE_STATUS_UNAVAILABLE, TARE_ABSENT, TARE_ABSENT, TARE_ABSENT, 0, reason};
-}
-
 /* A stretch that began before the span stays whole, which can only widen the interval. */
 static struct tare_estimator between(const struct tare_meter *meter,
                                      const struct tare_meter_reading *before,
@@ -48,11 +37,11 @@ struct tare_estimate tare_meter_total(const struct tare_meter *meter,
                                       const struct tare_meter_reading *after, int event)
 {
     if (meter->events.items[event].obstacle)
-        return unavailable(meter->events.items[event].reason);
+        return tare_unavailable(meter->events.items[event].reason);
     if (meter->events.items[event].kind == TARE_EVENT_WALL_TIME)
-        return measured(after->time - before->time);
+        return tare_measured(after->time - before->time);
 
-    struct tare_estimate sum = measured(0);
+    struct tare_estimate sum = tare_measured(0);
     double running = 0, enabled = 0, unknown = 0, highest_rate = 0;
     const char *reason = NULL;
     for (int post = 0; post < meter->total_posts; post++) {
@@ -67,14 +56,14 @@ struct tare_estimate tare_meter_total(const struct tare_meter *meter,
         if (part.status == TARE_STATUS_UNAVAILABLE) {
             unknown += (double)(span.enabled - span.running);
             reason = span.running || !reason ? part.reason : reason;
-            part = measured((int64_t)span.count);
+            part = tare_measured((int64_t)span.count);
         }
         sum.total += part.total;
         sum.low += part.low;
         sum.high += part.high;
     }
     if (unknown > most_unknown * enabled)
-        return unavailable(reason);
+        return tare_unavailable(reason);
     sum.high += llround(2 * highest_rate * unknown);
     if (sum.status == TARE_STATUS_ESTIMATED)
         sum.coverage = running / enabled;
@@ -93,9 +82,9 @@ static void share_post(const struct tare_meter *meter, const struct tare_meter_r
         const struct tare_event *counted = &meter->events.items[event];
         struct tare_estimator span = between(meter, before, after, place, event);
         if (counted->obstacle)
-            share->counts[event] = unavailable(counted->reason);
+            share->counts[event] = tare_unavailable(counted->reason);
         else if (counted->kind != TARE_EVENT_PERF || (counted->cpus[0] && !span.enabled))
-            share->counts[event] = unavailable("it is not counted for each thread or CPU");
+            share->counts[event] = tare_unavailable("it is not counted for each thread or CPU");
         else
             share->counts[event] = tare_estimator_result(&span);
     }
@@ -116,8 +105,9 @@ static void share_rest(const struct tare_meter *meter, const struct tare_meter_r
             total.total -= exact ? other->counts[event].total : 0;
         }
         rest->counts[event] =
-            exact ? measured(total.total)
-                  : unavailable(total.reason ? total.reason : "not every other share was measured");
+            exact ? tare_measured(total.total)
+                  : tare_unavailable(total.reason ? total.reason
+                                                  : "not every other share was measured");
     }
 }
 

@@ -1,0 +1,1 @@
+tare_program(multiplexing multiplexing.c)

@@ -1,0 +1,68 @@
+#include "linux/counters/local.h"
+
+#include "linux/meter/meter.h"
+#include "profile/error.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int tare_local_open(struct tare_local **local, const struct tare_events *events)
+{
+    struct tare_local *made = calloc(1, sizeof *made);
+    if (!made)
+        return tare_fail(ENOMEM, "out of memory");
+    memcpy(&made->events, events,
+           offsetof(struct tare_events, items) + events->count * sizeof events->items[0]);
+    made->pid = getpid();
+    tare_lanes_assign(&made->lanes, &made->events);
+    int result = tare_reader_open(&made->reader, &made->lanes, made->events.items);
+    if (result < 0) {
+        free(made);
+        return result;
+    }
+    for (int lane = 1; lane < made->lanes.count; lane++)
+        if (made->reader.failed >> lane & 1)
+            tare_event_obstruct(&made->events.items[made->lanes.event[lane]],
+                                TARE_OBSTACLE_RESOURCES, "%s", made->reader.failure);
+    *local = made;
+    return 0;
+}
+
+void tare_local_close(struct tare_local *local)
+{
+    if (local)
+        tare_reader_close(&local->reader, local->pid != getpid());
+    free(local);
+}
+
+uint64_t tare_local_read(struct tare_local *local, struct tare_local_reading *reading)
+{
+    uint64_t lost = tare_reader_read(&local->reader, reading->values);
+    for (local->gaps += lost != 0; lost; lost &= lost - 1)
+        local->lane_gaps[__builtin_ctzll(lost)]++;
+    if (reading->gaps != local->gaps) {
+        reading->gaps = local->gaps;
+        memcpy(reading->lane_gaps, local->lane_gaps, sizeof reading->lane_gaps);
+    }
+    reading->live = local->reader.live;
+    return ++local->readings;
+}
+
+struct tare_estimate tare_local_total(const struct tare_local *local,
+                                      const struct tare_local_reading *before,
+                                      const struct tare_local_reading *after, int event)
+{
+    int lane = (int)local->lanes.of_event[event];
+    if (lane < 0 || local->events.items[event].obstacle)
+        return tare_unavailable(local->events.items[event].reason);
+    if (!((before->live & after->live) >> lane & 1) ||
+        before->lane_gaps[lane] != after->lane_gaps[lane])
+        return tare_unavailable(local->reader.failed >> lane & 1
+                                    ? local->reader.failure
+                                    : "it lost its counter for part of the span");
+    int64_t count = after->values[lane] - before->values[lane];
+    return tare_measured(
+        local->lanes.timed >> lane & 1 ? llround((double)count * tare_timer_scale()) : count);
+}
