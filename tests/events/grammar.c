@@ -189,6 +189,7 @@ static void other_kinds_carry_their_facts(void **state)
     assert_int_equal(events[1].attrs[0].bp_type, HW_BREAKPOINT_RW);
     assert_int_equal(events[2].unit, TARE_UNIT_BYTES);
     assert_int_equal(events[3].kind, TARE_EVENT_WALL_TIME);
+    assert_int_equal(parsed("task-clock")->items[0].unit, TARE_UNIT_NS);
     assert_contains(parsed("armv8_pmuv3/event=8/")->items[0].reason, "no PMU 'armv8_pmuv3'");
 }
 

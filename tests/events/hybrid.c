@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static int (*real_open)(struct perf_event_attr *, pid_t, int, int);
 static int cpus[2];
@@ -105,6 +106,45 @@ static void the_calling_thread_adds_raw_counts(void **state)
     count_on_both(TARE_TARGET_CALLING_THREAD);
 }
 
+/* The two CPUs are counted whole; the socket-wide event is cpu-clock in disguise. */
+static void each_cpu_gets_its_own_type_and_a_socket_counts_once(void **state)
+{
+    (void)state;
+    play_two_core_types();
+    char list[32], first[16];
+    snprintf(list, sizeof list, "%d,%d", cpus[0], cpus[1]);
+    snprintf(first, sizeof first, "%d", cpus[0]);
+    fed_file("/sys/devices/system/cpu/online", list);
+    fed_file(PMUS "power/type", "1");
+    fed_file(PMUS "power/cpumask", first);
+    struct tare_counters_options options = {
+        sizeof options, "wall-time,instructions:u,power/config=0/", TARE_TARGET_CPUS, .shares = 1};
+    struct span span;
+    if (tare_counters_open(&span.set, &options) < 0 || tare_counters_unavailable(span.set, 1)) {
+        tare_counters_close(span.set);
+        skip();
+    }
+    tare_counters_close(span.set);
+    span = span_begin(options);
+    for (int i = 0; i < 2; i++) {
+        pin(cpus[i]);
+        touch_pages(1000);
+    }
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    usleep(300000);
+    span_end(&span);
+    for (int share = 0, cpu; share < 2; share++) {
+        struct tare_count count = {.size = sizeof count};
+        assert_int_equal(tare_snapshot_share(span.after, span.before, share, 1, &cpu, &count), 0);
+        assert_int_equal(cpu, cpus[share]);
+        assert_true(count.value >= 1000);
+        assert_int_equal(tare_snapshot_share(span.after, span.before, share, 2, &cpu, &count),
+                         share ? -ENODATA : 0);
+    }
+    assert_in_range(100 * span_measured(&span, 2) / span_measured(&span, 0), 70, 130);
+    span_close(&span);
+}
+
 int main(void)
 {
 #define FED(test) cmocka_unit_test_setup_teardown(test, fed_setup, fed_teardown)
@@ -113,6 +153,7 @@ int main(void)
         FED(arm_core_types_use_their_own_numbers),
         FED(the_meter_adds_raw_counts),
         FED(the_calling_thread_adds_raw_counts),
+        FED(each_cpu_gets_its_own_type_and_a_socket_counts_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

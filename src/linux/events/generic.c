@@ -125,8 +125,6 @@ static void set_generic(struct tare_event *event, const struct generic *generic,
     } else if (generic->type == PERF_TYPE_SOFTWARE) {
         event->attrs[0] =
             (struct perf_event_attr){.type = generic->type, .config = generic->config};
-        if (tare_event_ignores_privilege(event))
-            event->unit = TARE_UNIT_NS;
     } else {
         event->kind = (enum tare_event_kind)generic->config;
         event->unit = event->kind == TARE_EVENT_PEAK_RSS ? TARE_UNIT_BYTES : TARE_UNIT_NS;

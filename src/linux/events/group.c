@@ -204,6 +204,7 @@ int tare_group_read(const struct tare_group *group, struct tare_group_reading *r
         for (int place = 0; place < group->count; place++)
             reading->values[place] += raw.events[place].value;
     }
+    reading->raw_running = reading->running;
     /* Core types start and are read one after another. That skew is not time without a counter. */
     if (group->core_types > 1 && reading->running > reading->enabled / 2 &&
         reading->running + CORE_TYPE_SKEW_NS > reading->enabled)

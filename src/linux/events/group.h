@@ -29,6 +29,7 @@ struct tare_group {
 struct tare_group_reading {
     uint64_t enabled, running;
     uint64_t values[TARE_GROUP_MAX];
+    uint64_t raw_running; /* before the skew between core types was forgiven */
 };
 
 /* None of these allocates. A group opens disabled, close-on-exec. */

@@ -304,6 +304,8 @@ static int parse_event(struct parser *parser, int together, int outer)
     if (result < 0)
         return result;
     parser->fault = mention.start;
+    if (event.kind == TARE_EVENT_PERF && tare_event_ignores_privilege(&event))
+        event.unit = TARE_UNIT_NS; /* a clock, however it was spelt */
     event.turn = event.needs_counter && !event.obstacle ? 0 : -1;
     result = qualify(parser, &mention, &event, outer);
     return result < 0 ? result : append(parser->events, &event);

@@ -71,9 +71,10 @@ static bool runs_here(struct trial *trial)
                 ran = false;
                 continue;
             }
-            uint64_t enabled = now.enabled - last->enabled, running = now.running - last->running;
+            uint64_t enabled = now.enabled - last->enabled,
+                     running = now.raw_running - last->raw_running;
             timed &= enabled > 0;
-            ran &= trial->groups[copy].core_types > 1 ? running > enabled / 2 : running == enabled;
+            ran &= trial->groups[copy].core_types > 1 ? running > 0 : running == enabled;
             *last = now;
         }
         if (timed || !ran)

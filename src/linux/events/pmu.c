@@ -196,7 +196,8 @@ static int apply_term(struct tare_event *event, const char *pmu, const struct ta
                      tare_nearest_hint(&nearest));
 }
 
-static void name_terms(struct tare_event *event, const char *pmu, const struct tare_term *terms,
+/* False if the name does not fit. */
+static bool name_terms(struct tare_event *event, const char *pmu, const struct tare_term *terms,
                        int count)
 {
     size_t size = sizeof event->canonical;
@@ -209,6 +210,7 @@ static void name_terms(struct tare_event *event, const char *pmu, const struct t
         length += (size_t)snprintf(event->canonical + length, size - length, "%s%s%c", terms[i].key,
                                    number, i + 1 < count ? ',' : '/');
     }
+    return length < size;
 }
 
 static int missing_pmu(struct tare_event *event, const char *pmu)
@@ -242,7 +244,8 @@ int tare_pmu_resolve(struct tare_event *event, const char *pmu, const struct tar
 {
     int64_t type;
     *fault = -1;
-    name_terms(event, pmu, terms, count);
+    if (!name_terms(event, pmu, terms, count))
+        return tare_fail(EINVAL, "these terms are too long; give their sum as config=VALUE");
     event->source = TARE_SOURCE_HARDWARE;
     event->needs_counter = tare_pmu_is_core(pmu);
     if (!count)

@@ -180,7 +180,6 @@ int tare_vendor_resolve(struct tare_event *event, const char *name, struct tare_
     uint32_t type = event->attrs[0].type;
     if (type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT) {
         event->source = TARE_SOURCE_SOFTWARE;
-        event->unit = tare_event_ignores_privilege(event) ? TARE_UNIT_NS : TARE_UNIT_COUNT;
         return 0;
     }
     event->needs_counter = pmu.type != PFM_PMU_TYPE_UNCORE;
