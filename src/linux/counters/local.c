@@ -50,6 +50,18 @@ uint64_t tare_local_read(struct tare_local *local, struct tare_local_reading *re
     return ++local->readings;
 }
 
+uint64_t tare_local_read_end(struct tare_local *local, struct tare_local_reading *reading)
+{
+    if (!local->reader.pmc_count)
+        return tare_local_read(local, reading);
+    int64_t early[TARE_MAX_EVENTS + 1];
+    tare_reader_peek(&local->reader, early);
+    size_t first = (size_t)local->reader.turn->first_lane, count = (size_t)local->reader.pmc_count;
+    uint64_t order = tare_local_read(local, reading);
+    memcpy(reading->values + first, early + first, count * sizeof *early);
+    return order;
+}
+
 struct tare_estimate tare_local_total(const struct tare_local *local,
                                       const struct tare_local_reading *before,
                                       const struct tare_local_reading *after, int event)

@@ -27,6 +27,10 @@ void tare_local_close(struct tare_local *local);
 /* `reading` starts zeroed. Gives its order, which grows from 1. */
 uint64_t tare_local_read(struct tare_local *local, struct tare_local_reading *reading);
 
+/* For a reading that only ends a span. Hardware counters are read first, so that they never include
+ * the sync which an interrupt in the span made due. */
+uint64_t tare_local_read_end(struct tare_local *local, struct tare_local_reading *reading);
+
 struct tare_estimate tare_local_total(const struct tare_local *local,
                                       const struct tare_local_reading *before,
                                       const struct tare_local_reading *after, int event);

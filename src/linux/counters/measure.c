@@ -57,7 +57,7 @@ __attribute__((noinline)) static int bracket(const struct measurement *measureme
     if (result < 0)
         return result;
     function(context);
-    return tare_snapshot_take(measurement->after);
+    return tare_snapshot_take_end(measurement->after);
 }
 
 /* The least of a few empty calls: anything more was an interruption. */

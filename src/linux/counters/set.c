@@ -241,6 +241,15 @@ int tare_snapshot_take(struct tare_snapshot *snapshot)
     return result;
 }
 
+int tare_snapshot_take_end(struct tare_snapshot *snapshot)
+{
+    const struct tare_counters *set = snapshot->set;
+    if (!set->local || set->thread != thread_serial)
+        return tare_snapshot_take(snapshot);
+    snapshot->order = tare_local_read_end(set->local, &snapshot->local);
+    return 0;
+}
+
 static int check_span(const struct tare_snapshot *after, const struct tare_snapshot *before)
 {
     if (!after || !before || !after->order || !before->order)

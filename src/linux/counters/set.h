@@ -22,6 +22,9 @@ int tare_set_open(struct tare_counters **set, const struct tare_events *events,
                   const struct tare_counters_options *options);
 enum tare_meter_target tare_set_target(const struct tare_counters_options *options);
 
+/* Takes a snapshot that will only end a span, at a cost that does not vary. */
+int tare_snapshot_take_end(struct tare_snapshot *snapshot);
+
 /* The snapshots are of one set, taken, and in order. */
 struct tare_estimate tare_set_total(const struct tare_snapshot *after,
                                     const struct tare_snapshot *before, int event);

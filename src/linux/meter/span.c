@@ -118,14 +118,17 @@ int tare_meter_shares(struct tare_meter *meter, const struct tare_meter_reading 
     size_t room = (size_t)(before->post_count - first) + 1;
     struct tare_share *all = *shares =
         calloc(room, sizeof *all + meter->events.count * sizeof(struct tare_estimate));
-    int count = all ? tare_meter_lock(meter) : tare_fail(ENOMEM, "out of memory");
-    if (count < 0)
-        return count;
-    for (size_t i = 0; i < room; i++)
-        all[i].counts = (struct tare_estimate *)(all + room) + i * meter->events.count;
+    if (!all)
+        return tare_fail(ENOMEM, "out of memory");
+    if (tare_meter_lock(meter) < 0)
+        return -EPERM;
+    int count = 0;
+    all->counts = (struct tare_estimate *)(all + room);
     for (int post = first; post < before->post_count; post++)
-        if (!meter->posts[post].gone || meter->posts[post].gone > before->order)
+        if (!meter->posts[post].gone || meter->posts[post].gone > before->order) {
             share_post(meter, before, after, post, &all[count++]);
+            all[count].counts = all[count - 1].counts + meter->events.count;
+        }
     pthread_mutex_unlock(&meter->lock);
     if (first)
         share_rest(meter, before, after, all, &all[count++]);
