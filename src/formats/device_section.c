@@ -206,8 +206,7 @@ static void put_memory(const struct table *table)
     char header[96];
     snprintf(header, sizeof header, "%s|DRAM read|DRAM write|SRAM read|SRAM write|%s|hidden",
              tare_kind_names[table->kind], has_clock ? "GB/s" : "B/cycle");
-    put_table(table, has_bytes && has_exact_bytes(table) ? "Bytes moved" : "Transfers", "nrrrrrr",
-              header, put_memory_row);
+    put_table(table, has_bytes ? "Bytes moved" : "Transfers", "nrrrrrr", header, put_memory_row);
     bool has_bandwidth = tare_metric_find(run, "dram-bytes-per-cycle");
     if (has_bandwidth || has_hidden)
         tare_document_note(table->document, "%s%s%s%s",

@@ -38,6 +38,10 @@ check_json firmware.log.trace "$slices"' | any(.name == "SOFTMAX" and .ts == 102
 # "late" overlaps "frame" without nesting in it, which one track cannot show.
 check_json plain.json.trace "$slices"' | map(select(.name == "frame" or .name == "late") | .tid) | unique | length == 2'
 
+LC_ALL=C.UTF-8 tare report regions.json >text
+check_text text '^  worker +·+.█+$'
+check_text text '^  outer +█+.·+$'
+
 sed '1s/$/,clock_hz/; 2s/$/,500000000/' npu.csv | tare report - --format perfetto >clocked.trace
 check_json clocked.trace "$slices"' | any(.args.name == "MATMUL" and .ts == 2 and .dur == 0.8)'
 
