@@ -1,4 +1,4 @@
-// The embedded profile, as in docs/profile-format.md, with its scopes linked into a tree.
+// The embedded profile, as in docs/profile.md, with its scopes linked into a tree.
 
 /**
  * @typedef {Record<string, string | number>} Details
