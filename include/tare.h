@@ -31,6 +31,9 @@ struct tare_region;
 #define TARE_BEGIN_REGION(region) ((void)sizeof(!(region)))
 #define TARE_END_REGION(region) ((void)sizeof(!(region)))
 #define TARE_SCOPE_REGION(region) ((void)sizeof(!(region)))
+#if defined(TARE_BARE) || !__STDC_HOSTED__ || !defined(__linux__)
+#include "tare/bare.h"
+#endif
 
 #elif defined(TARE_BARE) || !__STDC_HOSTED__ || !defined(__linux__)
 

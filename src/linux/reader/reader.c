@@ -68,6 +68,16 @@ struct tare_change tare_reader_sync(struct tare_reader *reader)
     return change;
 }
 
+bool tare_reader_is_stale(const struct tare_reader *reader)
+{
+    uint32_t lock_sum = 0;
+    for (int i = 0; i < reader->pmc_count; i++)
+        lock_sum += reader->pmcs[i].page->lock;
+    bool waiting = !reader->turn && reader->lanes->hardware & ~reader->failed;
+    return waiting || (reader->pmc_count && lock_sum != reader->lock_sum) ||
+           *reader->switch_head != reader->switch_head_seen;
+}
+
 bool tare_reader_watches(const struct tare_reader *reader)
 {
     return reader->switch_head != &tare_reader_zero || reader->pmc_count > 0;
@@ -95,7 +105,7 @@ void tare_reader_peek(struct tare_reader *reader, int64_t *values)
 
 uint64_t tare_reader_read(struct tare_reader *reader, int64_t *values)
 {
-    bool waiting = reader->lanes->turns && !reader->turn;
+    bool waiting = !reader->turn && reader->lanes->hardware & ~reader->failed;
     if (!waiting && tare_reader_quick(reader, values))
         return 0;
     int error = errno;

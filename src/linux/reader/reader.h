@@ -69,6 +69,12 @@ void tare_reader_close(struct tare_reader *reader, bool forked);
 
 struct tare_change tare_reader_sync(struct tare_reader *reader);
 
+/* Whether a sync is due, as far as can be told without a system call. */
+bool tare_reader_is_stale(const struct tare_reader *reader);
+
+/* Whether the lane is only right again after the sync that follows a context switch. */
+bool tare_soft_is_held(const struct tare_reader *reader, const struct tare_soft_lane *soft);
+
 /* Whether context switches are noticed. */
 bool tare_reader_watches(const struct tare_reader *reader);
 
@@ -92,12 +98,16 @@ static inline int64_t tare_reader_clock(const struct tare_reader *reader)
                                                   : tare_clock_ns(CLOCK_MONOTONIC);
 }
 
+static inline int64_t tare_soft_value(const struct tare_soft_lane *soft, int64_t clock)
+{
+    return (int64_t)(*soft->head / 8) + (clock & soft->clock_mask) + soft->offset;
+}
+
 static inline void tare_reader_soft(const struct tare_reader *reader, int64_t clock,
                                     int64_t *values)
 {
-    const struct tare_soft_lane *soft = reader->soft, *end = soft + reader->soft_count;
-    for (; soft < end; soft++)
-        values[soft->lane] = (int64_t)(*soft->head / 8) + (clock & soft->clock_mask) + soft->offset;
+    for (int i = 0, count = reader->soft_count; i < count; i++)
+        values[reader->soft[i].lane] = tare_soft_value(&reader->soft[i], clock);
 }
 
 /* Reads `count` hardware counters into `values`, after a fence. False if a sync is due. */

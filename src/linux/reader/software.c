@@ -220,6 +220,11 @@ static bool polls(const struct tare_reader *reader, const struct tare_soft_lane 
     return soft->way == TARE_WAY_USAGE || (soft->way == TARE_WAY_READ && soft->group);
 }
 
+bool tare_soft_is_held(const struct tare_reader *reader, const struct tare_soft_lane *soft)
+{
+    return soft->way != TARE_WAY_RING && !polls(reader, soft);
+}
+
 bool tare_software_polls(const struct tare_reader *reader)
 {
     for (int i = 0; i < reader->soft_count; i++)

@@ -1,0 +1,238 @@
+/* What probes cost, measured by running the real ones into a log of their own. */
+#include "linux/regions/thread.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_CALLS = 128, POLLED_CALLS = 16, PAUSES = 7 };
+
+/* Makes one probe pause again and again: between one pause's last reading and the next one's first
+ * lies exactly what a pause cannot see of itself. */
+struct tare_drill {
+    int64_t *log, *log_end;
+    enum tare_cause cause;
+    int pauses_left, gap_count;
+    uint64_t lost;
+    int64_t gaps[PAUSES][TARE_MAX_LANES];
+};
+
+static struct tare_costs *known;
+
+struct tare_shape tare_shape_of(const struct tare_reader *reader)
+{
+    struct tare_shape shape = {reader->live, reader->pmc_count, 0, reader->polls,
+                               tare_reader_watches(reader)};
+    for (int i = 0; i < reader->soft_count; i++)
+        shape.rings += reader->soft[i].way == TARE_WAY_RING;
+    return shape;
+}
+
+static void provoke(struct tare_self *self, enum tare_cause cause)
+{
+    if (cause == TARE_CAUSE_FULL) {
+        self->limit = self->quick_limit = NULL;
+    } else if (cause == TARE_CAUSE_STALE) {
+        self->reader.first_lock--;
+        self->reader.switch_head_seen--;
+    }
+}
+
+static void rearm(struct tare_self *self)
+{
+    struct tare_drill *drill = self->drill;
+    drill->lost |= tare_reader_sync(&self->reader).lost;
+    tare_probe_arm(self, self->cursor, (int)(drill->log_end - self->cursor) / self->stride);
+}
+
+void tare_drill_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
+                      const int64_t *entry)
+{
+    struct tare_drill *drill = self->drill;
+    /* Only a signal handler's probes can fill the log. */
+    if (self->cursor == drill->log_end)
+        self->cursor = drill->log;
+    rearm(self);
+    if (drill->pauses_left == 0 || cause != drill->cause) {
+        self->stalls = cause == TARE_CAUSE_STALE ? TARE_MAX_STALLS : 0;
+    } else {
+        if (drill->pauses_left-- <= PAUSES) {
+            for (int i = 0; i < self->stride - 1; i++)
+                drill->gaps[drill->gap_count][i] = entry[i] - self->record->resumed[i];
+            drill->gap_count++;
+        }
+        if (drill->pauses_left > 0) {
+            provoke(self, cause);
+            return;
+        }
+    }
+    if (cause == TARE_CAUSE_FIRST_USE)
+        __atomic_store_n(&site->probe, tare_process.probe, __ATOMIC_RELAXED);
+}
+
+static void sort(int64_t *values, int count)
+{
+    for (int i = 1; i < count; i++) {
+        int64_t value = values[i];
+        int place = i;
+        for (; place > 0 && values[place - 1] > value; place--)
+            values[place] = values[place - 1];
+        values[place] = value;
+    }
+}
+
+/* A count is the same every time but for interruptions. A clock moves in steps that may be as long
+ * as a probe, so it takes the mean, of all that were not interrupted. */
+static int64_t typical(int64_t *values, int count, bool timed)
+{
+    if (count == 0)
+        return 0;
+    sort(values, count);
+    if (!timed)
+        return values[count / 2];
+    int64_t most = values[count * 7 / 8 - (count > 1)], sum = 0;
+    int kept = 0;
+    for (; kept < count && values[kept] <= most + most / 2; kept++)
+        sum += values[kept];
+    return kept ? (sum + kept / 2) / kept : most;
+}
+
+static void rehearse_with(struct tare_self *self, tare_rehearsal *rehearse,
+                          tare_probe_function *first, int calls)
+{
+    const struct tare_site_ sites[2] = {{first, 64, NULL, rehearse},
+                                        {tare_process.probe, 64 | TARE_TAG_END, NULL, rehearse}};
+    self->state = TARE_THREAD_RUNNING;
+    rehearse(sites, calls);
+    self->state = TARE_THREAD_BUSY;
+    self->stalls = 0;
+}
+
+static void rewind_log(struct tare_self *self)
+{
+    self->cursor = self->drill->log;
+    rearm(self);
+}
+
+/* The typical difference between records `from` and `to` of each round of a rehearsal's loop. */
+static int64_t between(const struct tare_self *self, int calls, int lane, int from, int to)
+{
+    int64_t values[MAX_CALLS / 2];
+    const int64_t *reading = self->drill->log + 1 + lane;
+    int count = 0;
+    for (int round = 0; round + to < 2 * calls; round += 4)
+        values[count++] =
+            reading[(round + to) * self->stride] - reading[(round + from) * self->stride];
+    return typical(values, count, self->reader.lanes->timed >> lane & 1);
+}
+
+/* A skipped call reads nothing, so its cost is the difference between a short and a long run. */
+static void time_skipped(struct tare_self *self, tare_rehearsal *rehearse, const int64_t *loop,
+                         struct tare_costs *costs)
+{
+    enum { TRIALS = 5, MORE_CALLS = 64 };
+    int64_t extra[TARE_MAX_LANES][TRIALS], marks[3][TARE_MAX_LANES];
+    self->choices.certain_calls = 0;
+    self->choices.threshold = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        rewind_log(self);
+        for (int run = 0; run < 3; run++) {
+            rehearse_with(self, rehearse, tare_process.probe, 2 + run / 2 * MORE_CALLS);
+            tare_reader_peek(&self->reader, marks[run]);
+        }
+        for (int i = 0; i < self->stride - 1; i++)
+            extra[i][trial] =
+                costs->shape.live >> i & 1 ? marks[2][i] - 2 * marks[1][i] + marks[0][i] : 0;
+    }
+    for (int i = 0; i < self->stride - 1; i++)
+        costs->skipped_pair[i] =
+            (typical(extra[i], TRIALS, false) - loop[i] * MORE_CALLS / 2 + MORE_CALLS / 2) /
+            MORE_CALLS;
+}
+
+static void time_pauses(struct tare_self *self, tare_rehearsal *rehearse, enum tare_cause cause,
+                        struct tare_costs *costs)
+{
+    struct tare_drill *drill = self->drill;
+    rewind_log(self);
+    drill->cause = cause;
+    drill->pauses_left = PAUSES + 1;
+    drill->gap_count = 0;
+    provoke(self, cause);
+    rehearse_with(self, rehearse,
+                  cause == TARE_CAUSE_FIRST_USE ? tare_first_begin_ : tare_process.probe, 2);
+    drill->pauses_left = 0;
+    for (int i = 0; i < self->stride - 1; i++) {
+        int64_t gaps[PAUSES];
+        for (int j = 0; j < drill->gap_count; j++)
+            gaps[j] = drill->gaps[j][i];
+        costs->pause[cause][i] = typical(gaps, drill->gap_count, false);
+    }
+}
+
+static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tare_costs *costs)
+{
+    int calls = self->reader.polls ? POLLED_CALLS : MAX_CALLS;
+    for (int warm = 0; warm < 2; warm++) {
+        rewind_log(self);
+        rehearse_with(self, rehearse, tare_process.probe, calls);
+    }
+    int64_t loop[TARE_MAX_LANES] = {0};
+    for (int i = 0; i < self->stride - 1; i++) {
+        costs->probe[i] =
+            (struct tare_overhead){between(self, calls, i, 2, 3), between(self, calls, i, 0, 2)};
+        if (tare_process.sample_one_in > 1 && !(self->reader.lanes->timed >> i & 1))
+            loop[i] = between(self, calls, i, 0, 4) - 2 * costs->probe[i].pair;
+    }
+    for (int cause = 0; cause < TARE_CAUSES; cause++)
+        time_pauses(self, rehearse, cause, costs);
+    if (tare_process.sample_one_in > 1)
+        time_skipped(self, rehearse, loop, costs);
+}
+
+static struct tare_costs *new_costs(struct tare_self *self, tare_rehearsal *rehearse,
+                                    uint64_t *lost)
+{
+    size_t words = 2 * MAX_CALLS * (size_t)self->stride;
+    struct tare_costs *costs = calloc(1, sizeof *costs);
+    struct tare_drill *drill = calloc(1, sizeof *drill + words * sizeof(int64_t));
+    if (costs && drill) {
+        costs->shape = tare_shape_of(&self->reader);
+        drill->log = (int64_t *)(drill + 1);
+        drill->log_end = drill->log + words;
+        struct tare_choices choices = self->choices;
+        int64_t *cursor = self->cursor;
+        /* As inside another region, with every call measured. */
+        self->choices.depth = 1;
+        self->choices.certain_calls = 256;
+        self->drill = drill;
+        measure(self, rehearse, costs);
+        rewind_log(self);
+        self->drill = NULL;
+        self->choices = choices;
+        self->cursor = cursor;
+        self->limit = self->quick_limit = NULL;
+        *lost = drill->lost;
+    }
+    bool good = costs && drill && !(drill->lost & costs->shape.live);
+    free(drill);
+    if (good)
+        return costs;
+    free(costs);
+    return NULL;
+}
+
+const struct tare_costs *tare_calibrate(struct tare_self *self, tare_rehearsal *rehearse,
+                                        uint64_t *lost)
+{
+    struct tare_shape shape = tare_shape_of(&self->reader);
+    pthread_mutex_lock(&tare_process.mutex);
+    struct tare_costs *costs = known;
+    while (costs && memcmp(&costs->shape, &shape, sizeof shape) != 0)
+        costs = costs->next;
+    if (!costs && (costs = new_costs(self, rehearse, lost))) {
+        costs->next = known;
+        known = costs;
+    }
+    pthread_mutex_unlock(&tare_process.mutex);
+    return costs;
+}

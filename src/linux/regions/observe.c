@@ -1,0 +1,64 @@
+/* Single calls: the trace, and the distribution of each ratio. */
+#include "core/random.h"
+#include "linux/regions/thread.h"
+
+#include <string.h>
+
+/* Every call is looked at up to this many. Then the gaps widen, to about twice this. */
+enum { DENSE_CALLS = 256 };
+
+static void trace(struct tare_self *self, struct tare_node *node,
+                  const struct tare_closed_call *call)
+{
+    struct tare_thread_record *record = self->record;
+    size_t size = (size_t)record->tracker.lanes * sizeof call->net[0];
+    struct tare_traced_call *traced = tare_arena_take(&tare_process.arena, sizeof *traced + size);
+    self->traces_left--;
+    if (!traced)
+        return;
+    *traced = (struct tare_traced_call){NULL, node, call->start, call->end, call->counted};
+    memcpy(traced->net, call->net, size);
+    __atomic_store_n(record->last_traced ? &record->last_traced->next : &record->trace, traced,
+                     __ATOMIC_RELEASE);
+    record->last_traced = traced;
+}
+
+static void tally_ratios(struct tare_tracker *tracker, struct tare_node *node,
+                         const struct tare_closed_call *call, int64_t weight)
+{
+    const struct tare_process_record *process = &tare_process.model;
+    if (!node->ratios)
+        node->ratios = tare_arena_take(&tare_process.arena,
+                                       (size_t)process->ratio_count * sizeof *node->ratios);
+    double values[TARE_MAX_LANES], timer_scale = tare_timer_scale();
+    for (int i = 0; i < tracker->lanes; i++)
+        values[i] = (double)call->net[i] * (process->lanes.timed >> i & 1 ? timer_scale : 1);
+    for (int i = 0; node->ratios && i < process->ratio_count; i++) {
+        const struct tare_bound_metric *ratio = &tare_process.ratios[i];
+        double units = ratio->inputs & ~call->counted
+                           ? NAN
+                           : tare_metric_evaluate(ratio, values) / TARE_RATIO_UNIT;
+        if (fabs(units) < 1e13)
+            tare_tally_add(&node->ratios[i], llround(units), weight, tracker->allocator);
+    }
+}
+
+void tare_observe(struct tare_tracker *tracker, struct tare_node *node,
+                  const struct tare_closed_call *call)
+{
+    struct tare_self *self = tracker->context;
+    int64_t calls = node->calls + 1;
+    if (self->traces_left > 0)
+        trace(self, node, call);
+    if (tare_process.model.ratio_count)
+        tally_ratios(tracker, node, call, calls - node->last_observed);
+    node->last_observed = calls;
+
+    int64_t widest = calls / DENSE_CALLS < 2 * DENSE_CALLS ? calls / DENSE_CALLS : 2 * DENSE_CALLS;
+    if (self->traces_left > 0)
+        node->next_observed = calls;
+    else if (tare_process.model.ratio_count)
+        node->next_observed = calls + tare_random_below(&self->random, 2 * (uint32_t)widest + 1);
+    else
+        node->next_observed = INT64_MAX;
+}

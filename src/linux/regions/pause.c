@@ -1,0 +1,232 @@
+/* All that a probe cannot do in a constant number of instructions, and the ways into it. */
+#include "linux/regions/thread.h"
+#include "linux/simulated/simulated.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Why the thread pauses. */
+struct errand {
+    enum tare_cause cause;
+    struct tare_site_ *site; /* whose probe follows, or NULL */
+    bool end;
+    const char *name; /* without a site: to make a handle for */
+    struct tare_region *region;
+    tare_rehearsal *rehearse;
+};
+
+static void bind(struct tare_site_ *site, const struct tare_site_ *model)
+{
+    __atomic_store_n(&site->tag, model->tag, __ATOMIC_RELAXED);
+    __atomic_store_n(&site->probe, model->probe, __ATOMIC_RELEASE);
+}
+
+static void run_errand(struct errand *errand)
+{
+    if (errand->cause != TARE_CAUSE_FIRST_USE)
+        return;
+    pthread_mutex_lock(&tare_process.mutex);
+    errand->region = tare_process_region(errand->site ? errand->site->name : errand->name);
+    pthread_mutex_unlock(&tare_process.mutex);
+    if (errand->site)
+        bind(errand->site, errand->end ? &errand->region->end_ : &errand->region->begin_);
+}
+
+/* Syncs, and brings the lanes that only change at a sync up to date in `entry`. */
+static struct tare_change catch_up(struct tare_reader *reader, int64_t *entry)
+{
+    uint64_t head = *reader->switch_head;
+    struct tare_change change = tare_reader_sync(reader);
+    /* After a further switch, the time just before it cannot be worked out from the clock. */
+    int64_t clock = *reader->switch_head == head ? entry[0] : tare_reader_clock(reader);
+    for (int i = 0; i < reader->soft_count; i++) {
+        const struct tare_soft_lane *soft = &reader->soft[i];
+        if (tare_soft_is_held(reader, soft))
+            entry[soft->lane] = tare_soft_value(soft, clock);
+    }
+    return change;
+}
+
+static void disturb(struct tare_self *self, struct tare_change change)
+{
+    struct tare_thread_record *record = self->record;
+    tare_tracker_disturb(&record->tracker,
+                         (change.preempted ? TARE_MARK_PREEMPTED : 0) |
+                             (change.migrated ? TARE_MARK_MIGRATED : 0),
+                         change.lost);
+    record->tracker.turn += record->tracker.live != self->reader.live;
+    record->tracker.live = self->reader.live;
+    record->pause_lanes &= self->reader.live & ~change.lost;
+    record->watched |= tare_reader_watches(&self->reader);
+    if (self->reader.failed & ~record->failed) {
+        record->failed |= self->reader.failed;
+        memcpy(record->failure, self->reader.failure, sizeof record->failure);
+    }
+}
+
+static void empty_log(struct tare_self *self)
+{
+    struct tare_thread_record *record = self->record;
+    tare_record_charge_pause(record);
+    tare_record_fold(record);
+    /* A probe in a signal handler may have moved the cursor under another probe. */
+    if (record->unfolded != self->cursor)
+        memset(record->log, 0, tare_log_words(record->tracker.lanes) * sizeof *record->log);
+    record->unfolded = record->log;
+    self->choices.depth =
+        (unsigned)(record->tracker.current->depth + record->tracker.untracked_depth);
+}
+
+static bool costs_hold(const struct tare_self *self)
+{
+    struct tare_shape shape = tare_shape_of(&self->reader);
+    return self->costs && memcmp(&shape, &self->costs->shape, sizeof shape) == 0;
+}
+
+/* With the record's mutex held, which it lets go of meanwhile. */
+static void update_costs(struct tare_self *self, tare_rehearsal *rehearse)
+{
+    struct tare_thread_record *record = self->record;
+    for (int attempt = 0; attempt < 8 && !costs_hold(self); attempt++) {
+        pthread_mutex_unlock(&record->mutex);
+        struct tare_change change = {false, false, 0};
+        const struct tare_costs *costs = tare_calibrate(self, rehearse, &change.lost);
+        pthread_mutex_lock(&record->mutex);
+        disturb(self, change);
+        if (!costs)
+            continue;
+        self->costs = costs;
+        for (int i = 0; i < record->tracker.lanes; i++)
+            if (costs->shape.live >> i & 1)
+                tare_tracker_set_cost(&record->tracker, i, costs->probe[i], costs->skipped_pair[i]);
+    }
+}
+
+static void work(struct tare_self *self, struct errand *errand, int64_t *entry, bool starting)
+{
+    struct tare_thread_record *record = self->record;
+    struct tare_reader *reader = &self->reader;
+    uint64_t entry_lanes = reader->live;
+    struct tare_change change = {false, false, 0};
+    bool synced = errand->cause == TARE_CAUSE_STALE || tare_reader_is_stale(reader);
+    if (synced)
+        change = catch_up(reader, entry);
+    run_errand(errand);
+
+    pthread_mutex_lock(&record->mutex);
+    /* If the last pause did not get its probe through, this is more of the same pause. */
+    bool again = self->retrying && self->cursor == record->log;
+    self->stalls = again ? self->stalls + 1 : 0;
+    self->retrying = errand->site;
+    if (again) {
+        change.preempted = change.migrated = false;
+    } else {
+        empty_log(self);
+        record->pause_lanes = entry_lanes;
+    }
+    disturb(self, change);
+
+    const struct tare_costs *entry_costs = self->costs;
+    uint64_t tag = errand->site ? __atomic_load_n(&errand->site->tag, __ATOMIC_RELAXED) : 0;
+    if (reader->lanes->turns > 1 &&
+        tare_turns_consider(self, tag, starting || errand->cause == TARE_CAUSE_FIRST_USE))
+        disturb(self, (struct tare_change){.lost = tare_reader_sync(reader).lost});
+    if (synced || reader->lanes->turns > 1 || !self->costs)
+        update_costs(self, errand->rehearse);
+    for (int i = 0; !again && i < record->tracker.lanes; i++)
+        record->paused[i] = entry[i] - (entry_costs ? entry_costs->pause[errand->cause][i] : 0);
+    pthread_mutex_unlock(&record->mutex);
+    tare_probe_arm(self, record->log, TARE_LOG_RECORDS);
+}
+
+/* A signal handler may come upon a site of its own during calibration. */
+static bool is_rehearsed(const struct tare_site_ *site)
+{
+    return site && !site->name;
+}
+
+/* False if this thread's probes are to be dropped. */
+static __attribute__((noinline)) bool pause_for(struct errand *errand)
+{
+    int error = errno;
+    struct tare_self *self = tare_self;
+    bool starting = self->state == TARE_THREAD_UNSTARTED;
+    if (starting)
+        self = tare_thread_start();
+    else if (self->state == TARE_THREAD_BUSY || (self->drill && !is_rehearsed(errand->site)))
+        self = NULL;
+    if (self) {
+        self->state = TARE_THREAD_BUSY;
+        self->limit = self->quick_limit = NULL;
+        int64_t entry[TARE_MAX_LANES];
+        tare_reader_peek(&self->reader, entry);
+        if (self->drill)
+            tare_drill_pause(self, errand->site, errand->cause, entry);
+        else
+            work(self, errand, entry, starting);
+        tare_reader_peek(&self->reader, self->record->resumed);
+        self->state = TARE_THREAD_RUNNING;
+    }
+    errno = error;
+    return self;
+}
+
+static void pause_and_probe(struct tare_site_ *site, enum tare_cause cause, bool end)
+{
+    if (pause_for(
+            &(struct errand){.cause = cause, .site = site, .end = end, .rehearse = site->rehearse}))
+        TARE_PROBE_(site);
+}
+
+void tare_pause(struct tare_site_ *site, enum tare_cause cause)
+{
+    pause_and_probe(site, cause, false);
+}
+
+static void first_use(struct tare_site_ *site, bool end)
+{
+    enum tare_mode mode = tare_process_mode();
+    if (mode == TARE_MODE_COUNTING) {
+        pause_and_probe(site, TARE_CAUSE_FIRST_USE, end);
+    } else if (mode == TARE_MODE_SIMULATED) {
+        tare_simulated_bind(site, end);
+        TARE_PROBE_(site);
+    } else {
+        bind(site, &(struct tare_site_){0});
+    }
+}
+
+void tare_first_begin_(struct tare_site_ *site)
+{
+    first_use(site, false);
+}
+
+void tare_first_end_(struct tare_site_ *site)
+{
+    first_use(site, true);
+}
+
+static struct tare_region *simulated_region(const char *name, tare_rehearsal *rehearse)
+{
+    tare_simulated_pause();
+    pthread_mutex_lock(&tare_process.mutex);
+    struct tare_region *region = tare_process_region(name);
+    if (region->begin_.name && !region->begin_.probe) {
+        region->begin_.rehearse = region->end_.rehearse = rehearse;
+        tare_simulated_bind(&region->begin_, false);
+        tare_simulated_bind(&region->end_, true);
+    }
+    pthread_mutex_unlock(&tare_process.mutex);
+    tare_simulated_resume();
+    return region;
+}
+
+struct tare_region *tare_region_(const char *name, tare_rehearsal *rehearse)
+{
+    static struct tare_region idle;
+    enum tare_mode mode = tare_process_mode();
+    if (mode == TARE_MODE_SIMULATED)
+        return simulated_region(name, rehearse);
+    struct errand errand = {.cause = TARE_CAUSE_FIRST_USE, .name = name, .rehearse = rehearse};
+    return mode == TARE_MODE_COUNTING && pause_for(&errand) ? errand.region : &idle;
+}

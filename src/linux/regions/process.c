@@ -1,0 +1,113 @@
+#include "linux/regions/process.h"
+
+#include "linux/regions/thread.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct tare_process tare_process = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+
+static void before_fork(void)
+{
+    pthread_mutex_lock(&tare_process.mutex);
+    tare_thread_before_fork();
+    pthread_mutex_lock(&tare_process.arena.mutex);
+}
+
+static void after_fork(void)
+{
+    pthread_mutex_unlock(&tare_process.arena.mutex);
+    pthread_mutex_unlock(&tare_process.mutex);
+}
+
+/* The child starts from nothing: what was counted so far is the parent's to report. */
+static void after_fork_in_child(void)
+{
+    tare_threads_forked();
+    tare_arena_forked(&tare_process.arena);
+    tare_process.record = NULL;
+    after_fork();
+}
+
+static bool set_up(struct tare_process *process)
+{
+    tare_timer_origin();
+    if (!tare_arena_open(&process->arena, secure_getenv("TARE_STORE")) ||
+        !tare_settings_read(process) || !tare_threads_set_up() ||
+        pthread_atfork(before_fork, after_fork, after_fork_in_child) != 0)
+        return false;
+    process->model.origin = (uintptr_t)process->arena.header;
+    process->model.pid = getpid();
+    process->probe = tare_probe_for(process);
+    return true;
+}
+
+static bool add_record(struct tare_process *process)
+{
+    struct tare_arena_header *header = process->arena.header;
+    struct tare_process_record *record = tare_arena_take(&process->arena, sizeof *record);
+    if (!record)
+        return false;
+    *record = process->model;
+    record->pid = getpid();
+    uint64_t offset = (uintptr_t)record - record->origin;
+    record->previous = __atomic_load_n(&header->last_process, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(&header->last_process, &record->previous, offset, true,
+                                        __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+        continue;
+    process->record = record;
+    return true;
+}
+
+bool tare_process_start(void)
+{
+    struct tare_process *process = &tare_process;
+    if (process->record || process->failed)
+        return process->record;
+    process->ready = process->ready || set_up(process);
+    process->failed = !process->ready || !add_record(process);
+    if (process->failed && process->arena.shared)
+        __atomic_fetch_add(&process->arena.header->lost_processes, 1, __ATOMIC_RELAXED);
+    return !process->failed;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(((const struct tare_region *)left)->begin_.name,
+                  ((const struct tare_region *)right)->begin_.name);
+}
+
+static struct tare_region *new_region(const char *name)
+{
+    bool simulated = tare_process_mode() == TARE_MODE_SIMULATED;
+    size_t size = strlen(name) + 1;
+    struct tare_region *region = malloc(sizeof *region + (simulated ? size : 0));
+    char *copy = !region     ? NULL
+                 : simulated ? (char *)(region + 1)
+                             : tare_arena_take(&tare_process.arena, size);
+    if (copy) {
+        memcpy(copy, name, size);
+        /* The caller's rehearsal could be unloaded before the handle is done with. */
+        region->begin_ =
+            (struct tare_site_){tare_process.probe, (uintptr_t)copy, copy, tare_rehearse_};
+        region->end_ = region->begin_;
+        region->end_.tag |= TARE_TAG_END;
+    }
+    if (copy && tsearch(region, &tare_process.names, by_name))
+        return region;
+    free(region);
+    return NULL;
+}
+
+struct tare_region *tare_process_region(const char *name)
+{
+    static struct tare_region idle;
+    struct tare_region key = {.begin_.name = name};
+    struct tare_region **known = name ? tfind(&key, &tare_process.names, by_name) : NULL;
+    struct tare_region *region = known ? *known : name ? new_region(name) : &idle;
+    if (!region && tare_process.record)
+        tare_process.record->lost_names++;
+    return region ? region : &idle;
+}

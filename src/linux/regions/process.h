@@ -1,0 +1,45 @@
+/* What the threads of a process share: its settings, events, arena and region names. */
+#pragma once
+
+#include "linux/regions/arena.h"
+#include "linux/regions/records.h"
+#include "profile/metrics.h"
+
+#include <tare.h>
+
+typedef void tare_probe_function(struct tare_site_ *site);
+typedef void tare_rehearsal(const struct tare_site_ *sites, int calls);
+
+enum tare_mode { TARE_MODE_UNKNOWN, TARE_MODE_OFF, TARE_MODE_SIMULATED, TARE_MODE_COUNTING };
+
+struct tare_process {
+    /* Guards set-up, names, calibration and the lists. Taken before any thread record's. */
+    pthread_mutex_t mutex;
+    bool ready;  /* the fields below are set */
+    bool failed; /* they could not be, for lack of memory */
+    struct tare_arena arena;
+    struct tare_process_record model;   /* what each process's record starts as */
+    struct tare_process_record *record; /* NULL in a forked child, until it uses a region */
+    struct tare_metrics *metrics;
+    struct tare_bound_metric ratios[TARE_MAX_RATIOS];
+    int64_t trace_calls, sample_one_in;
+    tare_probe_function *probe;
+    void *names;
+};
+
+extern struct tare_process tare_process;
+
+/* From TARE_REGIONS and TARE_SIMULATE. Takes no lock. */
+enum tare_mode tare_process_mode(void);
+
+/* With the mutex held. False if memory ran out. */
+bool tare_process_start(void);
+
+/* With the mutex held: the one handle for this name. Out of memory, its probes are idle. */
+struct tare_region *tare_process_region(const char *name);
+
+/* Reads the variables into the process, its model and its events. False if memory ran out. */
+bool tare_settings_read(struct tare_process *process);
+
+/* Where the profile goes at exit, to be freed; NULL if TARE_OUTPUT is not set. */
+char *tare_settings_output(void);

@@ -1,0 +1,104 @@
+#include "linux/regions/records.h"
+
+#include "linux/reader/timer.h"
+
+void tare_record_charge_pause(struct tare_thread_record *record)
+{
+    if (!record->pause_lanes)
+        return;
+    int64_t cost[TARE_MAX_LANES];
+    for (int i = 0; i < record->tracker.lanes; i++)
+        cost[i] = record->pause_lanes >> i & 1
+                      ? (int64_t)((uint64_t)record->resumed[i] - (uint64_t)record->paused[i])
+                      : 0;
+    record->pause_lanes = 0;
+    tare_tracker_pause(&record->tracker, cost);
+}
+
+void tare_record_fold(struct tare_thread_record *record)
+{
+    /* Until a record follows it, the pause may still be going on. */
+    if (!__atomic_load_n(record->unfolded, __ATOMIC_ACQUIRE))
+        return;
+    tare_record_charge_pause(record);
+    record->unfolded = tare_tracker_fold(&record->tracker, record->unfolded);
+}
+
+static const char *name_of(const void *shift, uint64_t tag)
+{
+    return (const char *)(uintptr_t)(tag + (uint64_t) * (const intptr_t *)shift);
+}
+
+static struct tare_region_counter describe(const struct tare_thread_record *record,
+                                           const struct tare_process_record *process, int place,
+                                           double timer_scale)
+{
+    const struct tare_event *event = &process->events[place];
+    int lane = (int)process->lanes.of_event[place];
+    struct tare_region_counter counter = {
+        .identity = tare_event_identity(event, TARE_COVERS_THREAD), .lane = lane};
+    if (lane < 0) {
+        counter.reason = event->reason;
+        return counter;
+    }
+    counter.reason = record->failed >> lane & 1 ? record->failure : NULL;
+    counter.scale = process->lanes.timed >> lane & 1 ? timer_scale : 1;
+    counter.window = process->lanes.hardware >> lane & 1 ? event->turn + 1 : 0;
+    return counter;
+}
+
+void tare_record_collect(const struct tare_thread_record *record,
+                         const struct tare_process_record *process, intptr_t shift,
+                         struct tare_regions *regions, struct tare_profile *profile)
+{
+    struct tare_region_counter counters[TARE_MAX_EVENTS + 1] = {
+        {.identity = {"wall-time", NULL, TARE_PRIVILEGE_ALL, TARE_COVERS_THREAD, TARE_SOURCE_CLOCK,
+                      TARE_UNIT_NS},
+         .scale = tare_timer_scale()}};
+    const char *ratio_keys[TARE_MAX_RATIOS];
+    struct tare_instant origin = tare_timer_origin();
+    struct tare_region_source source = {.counters = counters,
+                                        .counter_count = 1,
+                                        .name_of = name_of,
+                                        .context = &shift,
+                                        .pid = process->pid,
+                                        .tid = record->tid,
+                                        .thread_name = record->tid == TARE_ABSENT ? "other threads"
+                                                                                  : record->name,
+                                        .watched = record->watched,
+                                        .timed = true,
+                                        .ratio_keys = ratio_keys,
+                                        .ratio_count = (size_t)process->ratio_count,
+                                        .trace = record->trace,
+                                        .clock_origin = origin.timer,
+                                        .clock_origin_ns = origin.ns,
+                                        .clock_scale = counters[0].scale};
+    for (int i = 0; i < process->event_count; i++)
+        if (process->events[i].kind != TARE_EVENT_WALL_TIME)
+            counters[source.counter_count++] = describe(record, process, i, source.clock_scale);
+    for (int i = 0; i < process->ratio_count; i++)
+        ratio_keys[i] = process->ratio_keys[i];
+    tare_regions_add(regions, &record->tracker, &source);
+
+    if (record->failed)
+        tare_finding_add(
+            profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,
+            "Raise the limit that was met ('ulimit -n' or 'ulimit -l'), or ask for fewer events.",
+            "Some threads could not count every event (%s). Totals that lack their calls are "
+            "estimates, or unavailable.",
+            record->failure);
+}
+
+void tare_record_explain(const struct tare_process_record *process, struct tare_profile *profile)
+{
+    if (process->own_events)
+        tare_events_explain(process->events, process->event_count, profile);
+    if (process->complaint[0])
+        tare_finding_add(profile, "bad-setting", TARE_SEVERITY_WARNING, NULL,
+                         "Correct the variable. It was ignored.", "%s", process->complaint);
+    if (process->lost_threads || process->lost_names)
+        tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,
+                         "Give the program more memory.",
+                         "Memory ran out: %lld threads and %lld region names were not counted.",
+                         (long long)process->lost_threads, (long long)process->lost_names);
+}

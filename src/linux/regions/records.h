@@ -1,0 +1,64 @@
+/* What a process keeps in its arena: all that is needed to report its regions after it is gone. */
+#pragma once
+
+#include "linux/reader/lanes.h"
+#include "profile/regions.h"
+
+#include <pthread.h>
+
+enum { TARE_LOG_RECORDS = 256, TARE_MAX_RATIOS = 8 };
+
+struct tare_thread_record {
+    struct tare_thread_record *next;
+    /* Held while the log is folded or the tracker read. A probe never takes it. */
+    pthread_mutex_t mutex;
+    struct tare_tracker tracker;
+
+    /* Probes append a tag and a reading of each lane. After the last record is always a tag of 0.
+     */
+    int64_t *log, *unfolded;
+    /* The readings around the last pause, which lies just before the log's first record. */
+    int64_t *paused, *resumed;
+    uint64_t pause_lanes; /* 0 once it has been charged */
+
+    struct tare_traced_call *trace, *last_traced;
+    int64_t tid; /* absent when many short threads have used this record in turn */
+    char name[16];
+    bool watched;
+    uint64_t failed; /* lanes that the thread could not count */
+    char failure[120];
+};
+
+struct tare_process_record {
+    uint64_t previous; /* the offset of the process that joined before, or 0 */
+    uintptr_t origin;  /* the arena's address in this process */
+    int64_t pid;
+    struct tare_event *events;
+    int event_count;
+    bool own_events; /* not those of `tare stat`, which explains its own */
+    struct tare_lanes lanes;
+    int ratio_count;
+    char ratio_keys[TARE_MAX_RATIOS][64];
+    struct tare_thread_record *threads;
+    int64_t lost_threads, lost_names;
+    char complaint[400]; /* about a setting */
+};
+
+static inline size_t tare_log_words(int lanes)
+{
+    return TARE_LOG_RECORDS * (size_t)(1 + lanes) + 1;
+}
+
+/* Takes the last pause off the calls that were open during it. */
+void tare_record_charge_pause(struct tare_thread_record *record);
+
+/* Folds the records that are complete. Any thread may, with the mutex held. */
+void tare_record_fold(struct tare_thread_record *record);
+
+/* A tag is the address of the region's name. `shift` leads from there to where the name is now. */
+void tare_record_collect(const struct tare_thread_record *record,
+                         const struct tare_process_record *process, intptr_t shift,
+                         struct tare_regions *regions, struct tare_profile *profile);
+
+/* Adds the findings about the process as a whole. */
+void tare_record_explain(const struct tare_process_record *process, struct tare_profile *profile);

@@ -1,0 +1,228 @@
+/* A thread's life: its first probe, its exit, and forks. */
+#include "linux/regions/thread.h"
+
+#include "core/random.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+/* Later threads share records, so that memory does not grow with the number that ever ran. */
+enum { THREADS_KEPT_APART = 128, CERTAIN_CALLS = 32 };
+
+/* Their limits are NULL, so every probe goes to a pause. They are never written. */
+static struct tare_self unstarted, stopped = {.state = TARE_THREAD_BUSY};
+__thread struct tare_self *tare_self __attribute__((tls_model("initial-exec"))) = &unstarted;
+
+struct spare {
+    struct spare *next;
+    struct tare_thread_record *record;
+};
+
+/* Under the process's mutex. */
+static struct {
+    pthread_key_t key;
+    struct tare_self *running;
+    struct spare *spares;
+    struct tare_thread_record *last;
+    int64_t started;
+    int depth_at_fork;
+    pid_t forked_tid;
+} threads;
+
+static void release(struct tare_self *self, bool forked)
+{
+    *self->link = self->next;
+    if (self->next)
+        self->next->link = self->link;
+    tare_long_calls_stop(self, forked);
+    tare_reader_close(&self->reader, forked);
+    free(self);
+}
+
+static void name_record(struct tare_thread_record *record)
+{
+    prctl(PR_GET_NAME, record->name);
+}
+
+static void on_thread_exit(void *value)
+{
+    struct tare_self *self = value;
+    struct tare_thread_record *record = self->record;
+    tare_self = &stopped;
+    pthread_mutex_lock(&tare_process.mutex);
+    pthread_mutex_lock(&record->mutex);
+    tare_record_charge_pause(record);
+    tare_record_fold(record);
+    tare_tracker_abandon(&record->tracker);
+    record->unfolded = record->log;
+    record->tracker.context = NULL;
+    name_record(record);
+    pthread_mutex_unlock(&record->mutex);
+
+    struct spare *spare = record->tid == TARE_ABSENT ? malloc(sizeof *spare) : NULL;
+    if (spare) {
+        *spare = (struct spare){threads.spares, record};
+        threads.spares = spare;
+    }
+    release(self, false);
+    pthread_mutex_unlock(&tare_process.mutex);
+    /* A later destructor of this thread may still use a region. */
+    tare_self = &unstarted;
+}
+
+bool tare_threads_set_up(void)
+{
+    return pthread_key_create(&threads.key, on_thread_exit) == 0;
+}
+
+void tare_threads_tear_down(void)
+{
+    pthread_key_delete(threads.key);
+}
+
+static struct tare_thread_record *new_record(struct tare_process *process)
+{
+    const struct tare_lanes *lanes = &process->record->lanes;
+    size_t words = tare_log_words(lanes->count) + 2 * (size_t)lanes->count;
+    struct tare_thread_record *record =
+        tare_arena_take(&process->arena, sizeof *record + words * sizeof(int64_t));
+    if (!record)
+        return NULL;
+    /* Touches the log's pages now, so that no probe does. */
+    record->paused = memset(record + 1, 0, words * sizeof(int64_t));
+    record->resumed = record->paused + lanes->count;
+    record->log = record->unfolded = record->resumed + lanes->count;
+    pthread_mutex_init(&record->mutex, NULL);
+    record->tracker = (struct tare_tracker){
+        .allocator = &process->arena.allocator,
+        .lanes = lanes->count,
+        .rotating = lanes->turns > 1 ? lanes->hardware : 0,
+        .observe = process->trace_calls || process->record->ratio_count ? tare_observe : NULL,
+        .scale = lanes->turns > 1 ? tare_long_calls_scale : NULL};
+    record->tid = threads.started < THREADS_KEPT_APART ? gettid() : TARE_ABSENT;
+    name_record(record);
+    if (!tare_tracker_start(&record->tracker))
+        return NULL;
+    __atomic_store_n(threads.last ? &threads.last->next : &process->record->threads, record,
+                     __ATOMIC_RELEASE);
+    return threads.last = record;
+}
+
+static struct tare_thread_record *take_record(struct tare_process *process)
+{
+    struct spare *spare = threads.spares;
+    if (!spare)
+        return new_record(process);
+    struct tare_thread_record *record = spare->record;
+    threads.spares = spare->next;
+    free(spare);
+    return record;
+}
+
+static void prepare(struct tare_self *self, const struct tare_process *process)
+{
+    struct tare_thread_record *record = self->record;
+    self->state = TARE_THREAD_BUSY;
+    self->stride = 1 + record->tracker.lanes;
+    self->cursor = record->log;
+    self->traces_left = process->trace_calls;
+    self->random = (uint64_t)tare_reader_clock(&self->reader) + (uint64_t)threads.started++;
+    self->turns.random = tare_random(&self->random);
+    self->choices.random = tare_random(&self->random);
+    self->choices.threshold = UINT64_MAX / (uint64_t)process->sample_one_in;
+    self->choices.certain_calls = process->sample_one_in > 1 ? CERTAIN_CALLS : 256;
+    self->choices.next_turn = INT64_MAX;
+
+    pthread_mutex_lock(&record->mutex);
+    record->tracker.context = self;
+    record->tracker.inherited =
+        threads.depth_at_fork && threads.forked_tid == gettid() ? threads.depth_at_fork : 0;
+    pthread_mutex_unlock(&record->mutex);
+
+    self->link = &threads.running;
+    self->next = threads.running;
+    if (self->next)
+        self->next->link = &self->next;
+    threads.running = self;
+}
+
+static struct tare_self *new_self(struct tare_process *process)
+{
+    struct tare_self *self = calloc(1, sizeof *self);
+    if (self &&
+        tare_reader_open(&self->reader, &process->model.lanes, process->model.events) == 0) {
+        if (pthread_setspecific(threads.key, self) == 0 && (self->record = take_record(process))) {
+            prepare(self, process);
+            return self;
+        }
+        pthread_setspecific(threads.key, NULL);
+        tare_reader_close(&self->reader, false);
+    }
+    free(self);
+    process->record->lost_threads++;
+    return NULL;
+}
+
+struct tare_self *tare_thread_start(void)
+{
+    /* Opening files is a cancellation point, and a probe must not be one. */
+    int cancel;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
+    tare_self = &stopped;
+    pthread_mutex_lock(&tare_process.mutex);
+    struct tare_self *self = tare_process_start() ? new_self(&tare_process) : NULL;
+    pthread_mutex_unlock(&tare_process.mutex);
+    if (self)
+        tare_self = self;
+    pthread_setcancelstate(cancel, &cancel);
+    return self;
+}
+
+struct tare_self *tare_thread_suspend(void)
+{
+    struct tare_self *self = tare_self;
+    tare_self = &stopped;
+    return self;
+}
+
+void tare_thread_resume(struct tare_self *self)
+{
+    tare_self = self;
+}
+
+/* The child will end the regions that are open now, and that is no mistake. */
+static __thread int open_at_fork;
+
+void tare_thread_before_fork(void)
+{
+    struct tare_thread_record *record = tare_self->record;
+    open_at_fork = threads.forked_tid == gettid() ? threads.depth_at_fork : 0;
+    if (tare_self->state != TARE_THREAD_RUNNING)
+        return;
+    pthread_mutex_lock(&record->mutex);
+    tare_record_fold(record);
+    const struct tare_tracker *tracker = &record->tracker;
+    open_at_fork = tracker->inherited + tracker->current->depth + (int)tracker->untracked_depth;
+    pthread_mutex_unlock(&record->mutex);
+}
+
+void tare_threads_forked(void)
+{
+    tare_self = &unstarted;
+    pthread_setspecific(threads.key, NULL);
+    for (struct tare_self *self = threads.running, *next; self; self = next) {
+        next = self->next;
+        release(self, true);
+    }
+    for (struct spare *spare = threads.spares, *next; spare; spare = next) {
+        next = spare->next;
+        free(spare);
+    }
+    threads.spares = NULL;
+    threads.last = NULL;
+    threads.started = 0;
+    threads.depth_at_fork = open_at_fork;
+    threads.forked_tid = gettid();
+}

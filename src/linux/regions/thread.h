@@ -1,0 +1,116 @@
+/* A thread's side of regions.
+ *
+ * A probe only appends a reading to the thread's log, in a constant number of instructions. All
+ * else (folding the log, first use, catching up after a context switch, changing turns) happens in
+ * a pause, which reads the counters before and after itself and is taken off the open regions. */
+#pragma once
+
+#include "linux/reader/reader.h"
+#include "linux/regions/process.h"
+
+enum tare_cause { TARE_CAUSE_FULL, TARE_CAUSE_STALE, TARE_CAUSE_FIRST_USE, TARE_CAUSES };
+
+enum tare_thread_state {
+    TARE_THREAD_UNSTARTED,
+    TARE_THREAD_RUNNING,
+    TARE_THREAD_BUSY, /* inside tare, where a signal handler's or allocator's probes are dropped */
+};
+
+/* How a reader gets its values, which decides what probes cost. */
+struct tare_shape {
+    uint64_t live;
+    int pmcs, rings, polls, watches;
+};
+
+struct tare_costs {
+    struct tare_costs *next;
+    struct tare_shape shape;
+    struct tare_overhead probe[TARE_MAX_LANES];
+    int64_t skipped_pair[TARE_MAX_LANES];
+    int64_t pause[TARE_CAUSES][TARE_MAX_LANES]; /* the part that a pause's own readings miss */
+};
+
+/* For probes that sample calls or take turns. */
+struct tare_choices {
+    unsigned depth;
+    unsigned certain_calls; /* a region's first so many are all measured */
+    uint64_t random, threshold;
+    int64_t clock, next_turn;
+    unsigned char calls[1024]; /* by a hash of the tag, up to certain_calls */
+    unsigned char flags[256];  /* of the open calls */
+};
+
+struct tare_turns {
+    bool shared; /* all are enabled, and the kernel rotates them */
+    int64_t switch_time;
+    uint64_t random;
+    int order[TARE_MAX_EVENTS], left;
+    struct tare_long_calls *long_calls;
+};
+
+struct tare_self {
+    int64_t *cursor;
+    int64_t *quick_limit; /* NULL unless this thread suits the process's special probe */
+    int64_t *limit;
+    struct tare_reader reader;
+    enum tare_thread_state state;
+    int stride;
+    int stalls; /* pauses in a row that did not get their probe through */
+    bool retrying;
+    struct tare_choices choices;
+
+    struct tare_thread_record *record;
+    const struct tare_costs *costs;
+    struct tare_drill *drill; /* while calibrating */
+    struct tare_turns turns;
+    int64_t traces_left;
+    uint64_t random;
+    struct tare_self *next, **link;
+};
+
+enum { TARE_MAX_STALLS = 3 };
+
+extern __thread struct tare_self *tare_self
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* probe.c */
+tare_probe_function *tare_probe_for(const struct tare_process *process);
+/* Lets probes write from `log` on. */
+void tare_probe_arm(struct tare_self *self, int64_t *log, int records);
+
+/* pause.c: pauses, then runs the site's probe again. */
+void tare_pause(struct tare_site_ *site, enum tare_cause cause);
+
+/* thread.c */
+bool tare_threads_set_up(void);
+void tare_threads_tear_down(void);
+/* Leaves the thread busy. NULL if it cannot count. */
+struct tare_self *tare_thread_start(void);
+/* Drops the calling thread's probes, until the result is handed to tare_thread_resume(). */
+struct tare_self *tare_thread_suspend(void);
+void tare_thread_resume(struct tare_self *self);
+void tare_thread_before_fork(void);
+void tare_threads_forked(void);
+
+/* calibrate.c: the costs for the reader as it is now. NULL if memory ran out, or if lanes
+ * were lost meanwhile. */
+struct tare_shape tare_shape_of(const struct tare_reader *reader);
+const struct tare_costs *tare_calibrate(struct tare_self *self, tare_rehearsal *rehearse,
+                                        uint64_t *lost);
+/* Stands in for a pause's work while calibrating. */
+void tare_drill_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
+                      const int64_t *entry);
+
+/* turns.c: with the record's mutex held and the log folded. True if other counters now run. */
+bool tare_turns_consider(struct tare_self *self, uint64_t tag, bool first_use);
+
+/* long_calls.c: estimates for calls that are open while the kernel rotates the turns. */
+void tare_long_calls_start(struct tare_self *self);
+void tare_long_calls_stop(struct tare_self *self, bool forked);
+void tare_long_calls_feed(struct tare_self *self, bool always);
+bool tare_long_calls_scale(struct tare_tracker *tracker, const struct tare_node *node, int lane,
+                           const int64_t *readings, struct tare_scaled *scaled);
+
+/* observe.c: traces single calls and tallies their ratios. */
+void tare_observe(struct tare_tracker *tracker, struct tare_node *node,
+                  const struct tare_closed_call *call);
