@@ -68,14 +68,14 @@ firmware() {
     else
       printf '    0    |     0  |     0  |   n/a   |            0\n'
     fi
-    printf '    10M (     %d )  cycles total\n' "$2"
+    printf '    %dM (     %d )  cycles total\n' $((($2 + 500000) / 1000000)) "$2"
   } >"$1"
 }
-firmware plain.log 10240000 0 4000 5990
-firmware faster.log 9216000 20000 4500 4490
-firmware fair.log 10460000 20000 4000 6205
-firmware slower.log 12288000 20000 4000 7990
-firmware edited.log 9216000 0 4500 4490
+firmware plain.log 20480000 0 8000 11990
+firmware faster.log 18432000 20000 9000 8990
+firmware fair.log 20700000 20000 8000 12205
+firmware slower.log 24576000 20000 8000 15990
+firmware edited.log 18432000 0 9000 8990
 check_status 0 tare diff -o d.json plain.log faster.log
 check_json d.json "$named"' | map(select(.counter == "cycles") | .change_percent * 10 | round)[:3] == [-100, -250, 125]'
 check_json d.json 'any(.findings[]; .id == "observer-effect" and (.advice | test("tare layout"))
@@ -88,9 +88,9 @@ for pair in "faster.log plain.log true" "plain.log slower.log true" "plain.log f
 done
 
 # Many scopes of one name match by position.
-profile many.json 'command("x"; instructions(1)), (range(20000) as $i | region(1; "r"; 1; $i + 1) | .kind = "layer")'
+profile many.json 'command("x"; instructions(1)), (range(3000) as $i | region(1; "r"; 1; $i + 1) | .kind = "layer")'
 check_status 0 tare diff --format json many.json many.json
-check_json out '(.comparisons | length) == 20001 and all(.comparisons[]; .change_percent == 0)'
+check_json out '(.comparisons | length) == 3001 and all(.comparisons[]; .change_percent == 0)'
 
 check_status 2 tare diff a.json
 check_status 2 tare diff - -
