@@ -34,6 +34,15 @@ function counterTable(scope) {
     ]);
 }
 
+/** A single run has one number for each counter. @param {Scope} scope */
+function counterTiles(scope) {
+    const metrics = groupBy(availableIn([scope.metrics]), (metric) => metric.beside);
+    return element("div", "tiles", ...availableIn([scope.counters]).map((counter) => element("div", "",
+        nameLabel(counter.key), element("b", "", counterNumber(counter, counter.total ?? counter.max)),
+        ...(metrics.get(counter.key) ?? []).map(metricLabel),
+        element("small", "", [coverageOf(counter), ...caveatsOf(counter)].join("; ")))));
+}
+
 /** Metrics that stand beside no counter. @param {Scope} scope */
 function otherMetrics(scope) {
     const metrics = availableIn([scope.metrics]).filter((metric) => !scope.counters.has(metric.beside ?? ""));
@@ -97,7 +106,9 @@ function splitChart(scope) {
 
 /** @param {Scope} scope */
 function scopeDetails(scope) {
-    return element("div", "details", counterTable(scope), otherMetrics(scope), splitChart(scope), threadTable(scope),
+    const single = scope.kind === "command" && (scope.count ?? 1) === 1;
+    return element("div", "details", single ? counterTiles(scope) : counterTable(scope),
+        otherMetrics(scope), splitChart(scope), threadTable(scope),
         ...unavailableNotes([...scope.counters.values(), ...scope.metrics.values()]),
         scope.details?.map !== undefined && element("pre", "", String(scope.details.map)),
         factList(detailTexts(scope.details)));

@@ -90,7 +90,7 @@ function paged(holder, items, step, render) {
 
 /** Leaves out those that have a place of their own on the page. @param {Details | undefined} details */
 function detailTexts(details) {
-    const placed = /^(view|headline|side|index|before|after|difference|map|same_percent|round_ns|gate_\d+(_passed)?)$/;
+    const placed = /^(view|headline|side|index|before|after|difference|map|same_percent|round_ns|transfer_(busy|hidden)|compute_busy|gate_\d+(_passed)?)$/;
     return Object.entries(details ?? {}).filter(([key]) => !placed.test(key)).map(([key, value]) =>
         `${key.replaceAll("_", " ")}: ${typeof value === "string" ? value : formatExact(value)}`);
 }

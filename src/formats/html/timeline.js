@@ -169,7 +169,7 @@ class Timeline {
             context.fillRect(left, y, width > 3 ? width - 1 : width, LANE_HEIGHT - 2);
             if (width > 28) {
                 context.fillStyle = ink;
-                drawLabel(context, span.name, left + 4, y, width - 8);
+                drawLabel(context, spanLabel(span), left + 4, y, width - 8);
             }
             i = firstReaching(lane, this.from + (drawnTo - this.gutter) * perPixel, i + 1);
         }
@@ -182,6 +182,12 @@ function drawLabel(context, name, x, y, room) {
     const width = context.measureText(text).width;
     const shown = width <= room ? text : `${text.slice(0, Math.max((text.length * room) / width - 2, 1))}…`;
     context.fillText(shown, x, y + LANE_HEIGHT / 2 - 0.5, room);
+}
+
+/** A record is named after its layers too. @param {Span} span */
+function spanLabel({ name, scopes }) {
+    const layers = scopes.slice(0, 8).filter((scope) => scope.kind === "layer").map(labelOf).join(" + ");
+    return layers && layers !== name ? `${layers} · ${name}` : name;
 }
 
 /** @param {number} time @param {string} unit */
