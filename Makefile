@@ -7,7 +7,7 @@ export CMAKE_GENERATOR ?= $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 
 need = @scripts/install-packages build
 # $(call configure,FOLDER,SETTINGS) and $(call build,FOLDER[,TARGETS]) work in build/FOLDER.
-configure = @cmake -S . -B build/$1 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
+configure = @cmake -S . -B build/$1 --no-warn-unused-cli -DCMAKE_RULE_MESSAGES=OFF \
 	-DCMAKE_TARGET_MESSAGES=OFF $2 $(CMAKE_FLAGS) >/dev/null
 build = @MAKEFLAGS= cmake --build build/$1 -j $(JOBS) $(if $2,--target $2)
 using = TARE="$(CURDIR)/build/$1/bin/tare" TARE_SOURCE="$(CURDIR)" TARE_BUILD="$(CURDIR)/build/$1"

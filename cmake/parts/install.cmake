@@ -1,3 +1,5 @@
+set_property(TARGET tare PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/libtare.map)
+
 option(TARE_INSTALL "Add the install rules and packages" ${TARE_TOP_LEVEL})
 if(NOT TARE_INSTALL)
   return()

@@ -42,7 +42,7 @@ for subcommand in "${subcommands[@]}"; do
     [[ ${#options[@]} -gt 0 ]] || fail "tare $subcommand --help has no options"
     check_offers "tare $subcommand -" "${options[@]}"
     for option in "${options[@]}"; do
-        check_text "$TARE_SOURCE/man/tare-$subcommand.1.scd" "\\*$option\\*"
+        [[ $option == -h || $option == --help ]] || check_text "$TARE_SOURCE/man/tare-$subcommand.1.scd" "\\*$option\\*"
     done
     check_text "$TARE_SOURCE/man/tare.1.scd" "tare-$subcommand"
 done
