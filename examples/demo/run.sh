@@ -12,9 +12,18 @@ show() {
   "$@" 2>&1
 }
 
-show tare stat -- demo source.txt
+counts() {
+  [[ $(tare stat -x, -e "$1" -- true 2>&1) == [0-9]* ]]
+}
 
-if tare stat -x, -e instructions -- true 2>&1 | grep '^<not ' >/dev/null; then
-  echo
-  show tare stat --simulate -e instructions,branch-misses,L1-dcache-load-misses -- demo source.txt
+if counts instructions:u; then
+  show tare stat -e instructions:u,cycles:u -- demo source.txt
+  exit
+elif counts page-faults:u; then
+  show tare stat -e page-faults:u -- demo source.txt
+else
+  show tare stat -- demo source.txt
 fi
+
+printf '\nNo hardware counter opens here, so tare simulates them:\n'
+show tare stat --simulate -e instructions:u,branch-misses:u -- demo source.txt

@@ -8,8 +8,11 @@
   named() { for i in $(seq $1); do printf "armv8_pmuv3/inst_retired,name=i$i/u,"; done; printf task-clock; }
   run() { name=$1; shift; tare stat -o $name.json "$@" >/dev/null 2>$name.txt || cat $name.txt >&2; }
   run tiny stat_tiny
-  run ls ls
-  perf stat -x, -e instructions:u -o perf.csv ls >/dev/null
+  # Each tool adds variables, and each variable costs this small ls about 1% as it starts.
+  export PREFIX=/usr PERF_BUILDID_DIR=/tmp TARE_STORE=
+  run ls ls /
+  perf stat -x, -e instructions:u -o perf.csv ls / >/dev/null
+  unset TARE_STORE
   run known stat_work known 200
   run known_twice stat_work known 400
   run reruns -r 2 -e "$(named 12),{cycles:u,instructions:u}" stat_tiny

@@ -47,3 +47,6 @@ check_text err 'paranoid'
 install -m 711 "$(type -P true)" secret
 check_status 0 as_nobody ./tare stat -e page-faults:u -o secret.json ./secret
 check_json secret.json '.scopes[0].counters["page-faults:u"].status == "unavailable"'
+install -m 711 stat_work secret_work
+check_status 0 as_nobody ./tare stat -e page-faults:u -o part.json sh -c './stat_work spin 20; ./secret_work spin 300'
+check_json part.json 'any(.findings[]; .id == "permission" and .severity == "warning")'

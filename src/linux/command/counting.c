@@ -103,6 +103,11 @@ static int64_t ns_of(struct timeval time)
     return time.tv_sec * INT64_C(1000000000) + time.tv_usec * INT64_C(1000);
 }
 
+static uint64_t cpu_time(const struct tare_usage *usage)
+{
+    return (uint64_t)(ns_of(usage->rusage.ru_utime) + ns_of(usage->rusage.ru_stime));
+}
+
 static int64_t value_in_usage(const struct tare_event *event, const struct tare_usage *usage)
 {
     const struct rusage *rusage = &usage->rusage;
@@ -119,7 +124,7 @@ static int64_t value_in_usage(const struct tare_event *event, const struct tare_
         break;
     }
     if (!strcmp(event->canonical, "task-clock"))
-        return ns_of(rusage->ru_utime) + ns_of(rusage->ru_stime);
+        return (int64_t)cpu_time(usage);
     if (!strcmp(event->canonical, "context-switches"))
         return rusage->ru_nvcsw + rusage->ru_nivcsw;
     return (strcmp(event->canonical, "major-faults") != 0 ? rusage->ru_minflt : 0) +
@@ -200,7 +205,7 @@ static struct tare_estimate result_of(const struct span *span, int i)
         return missing(reason_for(span->counting->errors[i]));
     if (span->whole && was_cut_short(span->counting, i))
         return missing(reason_for(-ENODATA));
-    if (span->whole && span->estimators[i].enabled == 0)
+    if (span->whole && span->estimators[i].enabled <= cpu_time(span->usage) / 20)
         return missing("the kernel does not count a set-user-ID or unreadable program");
     return tare_estimator_result(&span->estimators[i]);
 }
@@ -281,6 +286,25 @@ static void explain_withheld(const struct span *span, struct tare_profile *profi
                          withheld, tare_number((double)enabled, TARE_UNIT_NS).text);
 }
 
+/* At the exec of a set-user-ID program the kernel drops its events without a word, but wait4 still
+ * has its time. Some time always goes unseen, before exec and in freeing memory after exit. */
+static void explain_unseen(const struct span *span, struct tare_profile *profile,
+                           struct tare_scope *command)
+{
+    enum { SLACK_NS = 10000000 };
+    uint64_t seen = 0, used = cpu_time(span->usage);
+    for (int g = 0; g < span->counting->group_count; g++)
+        if (span->counting->groups[g].last.enabled > seen)
+            seen = span->counting->groups[g].last.enabled;
+    if (seen > 0 && (seen <= used / 20 || 2 * seen + SLACK_NS < used))
+        tare_finding_add(profile, "permission", TARE_SEVERITY_WARNING, command,
+                         "The kernel does not count set-user-ID or unreadable programs. Run tare "
+                         "as that program's user: 'sudo tare stat', not 'tare stat sudo'.",
+                         "Perf events followed only %s of the command's %s of CPU time.",
+                         tare_number((double)seen, TARE_UNIT_NS).text,
+                         tare_number((double)used, TARE_UNIT_NS).text);
+}
+
 void tare_counting_report(const struct tare_counting *counting, const struct tare_plan *plan,
                           int launch, const struct tare_usage *usage, struct tare_profile *profile,
                           struct tare_scope *command)
@@ -293,6 +317,7 @@ void tare_counting_report(const struct tare_counting *counting, const struct tar
                         .whole = true};
     report(&span, profile, command);
     explain_withheld(&span, profile, command);
+    explain_unseen(&span, profile, command);
 }
 
 void tare_counting_interval(struct tare_counting *counting, const struct tare_plan *plan,
