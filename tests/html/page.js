@@ -10,7 +10,7 @@ function expect(what, actual, expected) {
 }
 
 function findingsComeFirst() {
-    expect("sections", all("section").map(({ id }) => id), ["findings", "changes", "timeline", "commands", "regions", "distributions"]);
+    expect("sections", all("section").map(({ id }) => id), ["findings", "changes", "distributions", "timeline", "commands", "regions"]);
     expect("warnings lead", texts("#findings .pill")[0], "warning");
 }
 
@@ -59,6 +59,7 @@ function plotsAreToScale() {
 
 function timelineZoomsAndHovers() {
     const canvas = document.querySelector("canvas");
+    canvas.scrollIntoView();
     const box = canvas.getBoundingClientRect();
     const at = (share, lane) => ({ clientX: box.left + share * box.width, clientY: box.top + 42 + 20 * lane });
     const hover = (share, lane) => {

@@ -41,7 +41,10 @@ function amountColumn(key) {
 
 /** @param {Comparison[]} rows */
 function changeTable(rows) {
-    const widest = largest(rows, (row) => Math.max(...[row.change_percent, row.low, row.high].map((end) => Math.abs(end ?? 0))));
+    // One noisy counter must not flatten the others, so its interval may run off the scale.
+    const resolved = rows.filter((row) => row.verdict === "more" || row.verdict === "less");
+    const widest = largest(resolved.length ? resolved : rows, (row) =>
+        Math.max(...[row.change_percent, row.low, row.high].map((end) => Math.abs(end ?? 0))));
     const reach = [1, 2, 5, 10, 20, 50].find((round) => round >= widest) ?? 100;
     const kinds = new Set(rows.map((row) => row.scope.kind).filter((kind) => kind !== "command"));
     const label = (/** @type {Scope} */ scope) => (scope.kind === "command" ? "whole run" : pathOf(scope));
@@ -78,15 +81,17 @@ function changeCard(rows, profile) {
     const { scope, baseline } = rows[0];
     const holder = element("div");
     const counters = [...new Set(rows.filter((row) => row.scope.kind !== "command").map((row) => row.counter))];
-    const choice = chooser("Inside the run, show", headlineFirst(counters, profile), (counter) =>
-        fill(holder, [changeTable(rows.filter((row) => row.scope.kind === "command" || row.counter === counter))]));
+    const choice = chooser("Inside the run, show", headlineFirst(counters, profile), (counter) => {
+        const shown = rows.filter((row) => row.scope.kind === "command" || row.counter === counter);
+        const unsupported = shown.some((row) => row.low === undefined && row.verdict === "unresolved");
+        fill(holder, [changeTable(shown), unsupported &&
+            element("p", "note", "A change has no interval where the runs cannot tell it from noise.")]);
+    });
     const named = scope.root.kind === "command";
     return element("article", "card",
         element("h3", "", ...(named ? [nameLabel(runLabel(scope)), element("small", "", "against"), nameLabel(runLabel(baseline))] : []),
             element("span", "controls", choice)),
-        holder,
-        rows.some((row) => row.low === undefined && row.verdict === "unresolved") &&
-            element("p", "note", "A change has no interval, and stays unresolved, when there are too few runs to tell it from noise."));
+        holder);
 }
 
 /** The results of --fail-above. @param {Details} details */

@@ -99,7 +99,7 @@ function splitRow(counter) {
 function splitChart(scope) {
     const counters = [...scope.counters.values()].filter((counter) => counter.breakdown && counter.total);
     return counters.length > 0 && element("div", "split",
-        element("div", "row", element("b", "", "The whole run"), element("span"),
+        element("div", "row", element("b", "", (scope.count ?? 1) > 1 ? "All runs" : "The whole run"), element("span"),
             ...PARTS.map((part) => element("span", "amount", element("i", `swatch ${part}`), part))),
         ...counters.map(splitRow));
 }
@@ -109,7 +109,7 @@ function scopeDetails(scope) {
     const single = scope.kind === "command" && (scope.count ?? 1) === 1;
     return element("div", "details", single ? counterTiles(scope) : counterTable(scope),
         otherMetrics(scope), splitChart(scope), threadTable(scope),
-        ...unavailableNotes([...scope.counters.values(), ...scope.metrics.values()]),
+        ...unavailableNotes([...scope.counters.values(), ...[...scope.metrics.values()].filter((metric) => metric.details?.asked)]),
         scope.details?.map !== undefined && element("pre", "", String(scope.details.map)),
         factList(detailTexts(scope.details)));
 }

@@ -92,7 +92,7 @@ function paged(holder, items, step, render) {
 function detailTexts(details) {
     const placed = /^(view|headline|side|index|before|after|difference|map|same_percent|round_ns|transfer_(busy|hidden)|compute_busy|gate_\d+(_passed)?)$/;
     return Object.entries(details ?? {}).filter(([key]) => !placed.test(key)).map(([key, value]) =>
-        `${key.replaceAll("_", " ")}: ${typeof value === "string" ? value : formatExact(value)}`);
+        `${key.replaceAll("_", " ")}: ${typeof value === "string" || key === "seed" ? value : formatExact(value)}`);
 }
 
 /** @param {string[]} texts */

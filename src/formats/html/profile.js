@@ -11,7 +11,7 @@
  *   breakdown?: {regions: number, probes: number, outside: number}, details?: Details}} Counter
  * @typedef {Partial<Record<SpreadKey, number>> & {
  *   key: string, status: string, source?: string, value?: number, unit?: string, formula?: string,
- *   beside?: string, reason?: string}} Metric
+ *   beside?: string, reason?: string, details?: Details}} Metric
  * @typedef {{pid?: number, tid?: number, cpu?: number, name?: string, count?: number,
  *   totals: Record<string, number>}} Thread
  * @typedef {number | string} Time Digits in a string where a double would lose some.

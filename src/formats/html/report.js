@@ -56,13 +56,15 @@ function showReport() {
     const profile = readProfile(json);
     const byKind = groupBy(profile.scopes, (scope) => scope.kind);
     const commands = byKind.get("command") ?? [];
+    const compared = profile.comparisons.length > 0;
     const sections = [
         findingSection(profile),
         changeSection(profile),
+        compared && distributionSection(profile),
         timelineSection(profile),
         commandSection(commands),
         ...KINDS.map(([kind, title]) => byKind.has(kind) && scopeSection(title, byKind.get(kind) ?? [])),
-        distributionSection(profile),
+        !compared && distributionSection(profile),
     ].flatMap((made) => made || []);
     const title = titleOf(commands, profile);
     document.title = `${printable(title)} · tare`;
