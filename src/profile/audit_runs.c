@@ -30,8 +30,10 @@ static double median_of(const int64_t *samples, size_t count)
     size_t size = count < MEDIAN_OF ? count : MEDIAN_OF;
     if (size == 0)
         return NAN;
-    for (size_t i = 0; i < size; i++)
-        taken[i] = (double)samples[i * count / size];
+    for (size_t i = 0; i < size; i++) {
+        size_t place = i * count / size;
+        taken[i] = (double)samples[place];
+    }
     qsort(taken, size, sizeof *taken, ascending);
     return (taken[(size - 1) / 2] + taken[size / 2]) / 2;
 }
