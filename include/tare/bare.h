@@ -98,25 +98,25 @@ struct tare_region *tare_bare_region_(const char *name);
 
 /* Each call is the same four instructions whatever the compiler, its flags and the linker do, so
  * that one calibration holds for all of them. */
-#define TARE_CALL_(function, load, operand)                                                     \
-    __asm__ volatile(".option push\n.option norelax\n" load "\ncall %1\n.option pop" ::operand, \
-                     "i"(function)                                                              \
+#define TARE_CALL_(function, load, kind, site)                                                     \
+    __asm__ volatile(".option push\n.option norelax\n" load "\ncall %1\n.option pop" ::kind(site), \
+                     "i"(function)                                                                 \
                      : TARE_CLOBBERS_)
-#define TARE_CALL_SITE_(function, site) TARE_CALL_(function, "lla a0, %0", "i"(site))
-#define TARE_CALL_HANDLE_(function, handle) TARE_CALL_(function, "mv a0, %0\nnop", "r"(handle))
+#define TARE_CALL_SITE_(function, site) TARE_CALL_(function, "lla a0, %0", "i", site)
+#define TARE_CALL_HANDLE_(function, handle) TARE_CALL_(function, "mv a0, %0\nnop", "r", handle)
 
 /* Optimised, a scope's site is a constant again. Otherwise, fetching it stands in for loading it.
  */
 #if defined(__OPTIMIZE__) && !defined(__clang__)
-#define TARE_LEAVE_(site)                                                                 \
-    TARE_CALL_(tare_bare_end_, ".ifc %i0x,ix\nlla a0, %0\n.else\nmv a0, %0\nnop\n.endif", \
-               "ri"(site))
+#define TARE_LEAVE_(site)                                                                       \
+    TARE_CALL_(tare_bare_end_, ".ifc %i0x,ix\nlla a0, %0\n.else\nmv a0, %0\nnop\n.endif", "ri", \
+               site)
 #elif defined(__OPTIMIZE__)
-#define TARE_LEAVE_(site) TARE_CALL_(tare_bare_end_, "mv a0, %0", "r"(site))
+#define TARE_LEAVE_(site) TARE_CALL_(tare_bare_end_, "mv a0, %0", "r", site)
 #elif __riscv_xlen == 32
-#define TARE_LEAVE_(site) TARE_CALL_(tare_bare_end_, "lw a0, %0", "m"(site))
+#define TARE_LEAVE_(site) TARE_CALL_(tare_bare_end_, "lw a0, %0", "m", site)
 #else
-#define TARE_LEAVE_(site) TARE_CALL_(tare_bare_end_, "ld a0, %0", "m"(site))
+#define TARE_LEAVE_(site) TARE_CALL_(tare_bare_end_, "ld a0, %0", "m", site)
 #endif
 
 #else
@@ -132,17 +132,18 @@ static inline __attribute__((always_inline)) void tare_leave_(const struct tare_
     TARE_LEAVE_(*site);
 }
 
+/* Not do-while, whose jumps an unoptimised build would count. */
 #define TARE_BEGIN(name)                                                     \
-    do {                                                                     \
+    __extension__({                                                          \
         static struct tare_region tare_here_ = {"" name, &tare_bare_aside_}; \
         TARE_CALL_SITE_(tare_bare_begin_, &tare_here_);                      \
-    } while (0)
+    })
 
 #define TARE_END(name)                                                             \
-    do {                                                                           \
+    __extension__({                                                                \
         static const struct tare_region tare_here_ = {"" name, &tare_bare_aside_}; \
         TARE_CALL_SITE_(tare_bare_end_, &tare_here_);                              \
-    } while (0)
+    })
 
 #define TARE_SCOPE_(name, site)                                         \
     static struct tare_region site = {"" name, &tare_bare_aside_};      \

@@ -78,8 +78,8 @@ static struct tare_node_ *find_or_add(struct tare_node_ *parent, const char *nam
         if (node->parent == parent && tare_same_name(node->name, name))
             return node;
 
-    unsigned depth = 0;
-    for (const struct tare_node_ *above = parent; above; above = above->parent)
+    unsigned depth = 1;
+    for (const struct tare_node_ *above = parent->parent; above; above = above->parent)
         depth++;
     if (node > tare_state.nodes + TARE_BARE_REGIONS || depth > TARE_BARE_DEPTH)
         return NULL;
@@ -160,7 +160,7 @@ TARE_INLINE void unlock_statistics(unsigned long state)
 /* Never inlined, even at link time: calibration must run the code that the firmware does. */
 __attribute__((noinline, used)) void tare_bare_begin_(struct tare_region *site)
 {
-    struct tare_node_ *node = __atomic_load_n(&site->node_, __ATOMIC_RELAXED);
+    struct tare_node_ *node = ((volatile struct tare_region *)site)->node_;
     if (__builtin_expect(node->parent != tare_current, 0)) {
         begin_slowly(site);
         return;

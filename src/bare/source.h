@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <tare/bare.h>
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared here
 #define TARE_EACH_COUNTER(c) for (unsigned c = 0; (c) < TARE_BARE_COUNTERS; (c)++)
 /* Probes take the same time on every call, and loops in them would only add to it. */
 #define TARE_EACH_COUNTER_UNROLLED(c) _Pragma("GCC unroll 8") TARE_EACH_COUNTER(c)

@@ -5,15 +5,10 @@
  * counters before and after, and charges what it took to the innermost open region. */
 #pragma once
 
+#include "../core/overhead.h"
 #include "source.h"
 
-/* Inlined even at -O0, where Armv6-M would pass its struct by calling memcpy. */
-struct tare_overhead;
-TARE_INLINE int64_t tare_net(int64_t, struct tare_overhead, int64_t, int64_t);
-#include "../core/overhead.h"
-
-/* Costs are sums over 2^TARE_COST_BITS rehearsals, which keeps fractions of a coarse timer's tick.
- */
+/* Costs are sums over all rehearsals, which keeps fractions of a coarse timer's tick. */
 enum { TARE_COST_BITS = 5, TARE_REHEARSALS = 1 << TARE_COST_BITS };
 
 /* Each probe has two costs: what the empty thing it measures reads, then what it adds around it. */
@@ -94,14 +89,16 @@ TARE_INLINE int64_t tare_unscale(int64_t cost)
     return (cost + TARE_REHEARSALS / 2) >> TARE_COST_BITS;
 }
 
-/* What `calls` probe pairs and `nested` pairs inside them add to a reading, in the scale of costs.
- */
-TARE_INLINE int64_t tare_pairs_cost(enum tare_cost inside, unsigned counter, uint64_t calls,
-                                    uint64_t nested)
+/* Unoptimised, GCC for Armv6-M would pass tare_net() its struct by calling memcpy. */
+#if !defined(__OPTIMIZE__) && !defined(__clang__)
+__attribute__((optimize("O1")))
+#endif
+/* What `calls` pairs of probes and `nested` pairs in them add to a reading, scaled as costs are. */
+static inline int64_t
+tare_pairs_cost(enum tare_cost inside, unsigned counter, uint64_t calls, uint64_t nested)
 {
-    struct tare_overhead overhead = {tare_state.costs[inside][counter],
-                                     tare_state.costs[inside + 1][counter]};
-    return -tare_net(0, overhead, (int64_t)calls, (int64_t)nested);
+    int32_t own = tare_state.costs[inside][counter], pair = tare_state.costs[inside + 1][counter];
+    return -tare_net(0, (struct tare_overhead){own, pair}, (int64_t)calls, (int64_t)nested);
 }
 
 /* regions.c */

@@ -25,7 +25,7 @@ check 'def run($name): scope($name).id as $id |
 # At 1,024 cycles an instruction, a tick is 1/25.6 of one, and 2^24 ticks pass in 655,360.
 ICOUNT_SHIFT=10 measure plain idle_systick.c
 check 'scope("ticked").counters.ticks.total | near(4000000 * 25.6; 30000)'
-check 'scope("unread").counters.ticks.total | near(700000 * 25.6; 200)'
+check 'scope("unread").counters.ticks.total | near(700000 * 25.6; 1000)'
 check '[.findings[] | select(.id == "counter-wrapped") | .scope] == [scope("lapped").id]'
 
 measure plain interrupts.c

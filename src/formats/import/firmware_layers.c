@@ -129,6 +129,8 @@ static void add_timeline(const struct builder *builder, const struct row *row,
 static void add_layer(const struct builder *builder, const struct tare_log_layer *layer)
 {
     struct row *row = &builder->layers[layer->index];
+    if (!row->summary)
+        return;
     struct row *around = row->parent ? row->parent->summary : NULL;
     int64_t values[TARE_LOG_COUNTERS];
     for (size_t i = 0; i < builder->first->counter_count; i++) {

@@ -85,7 +85,7 @@ static bool has_same_layers(const struct tare_log_group *group, const struct tar
         return false;
     for (const struct tare_log_layer *layer = run->last_layer; layer; layer = layer->previous) {
         const struct tare_log_layer *known =
-            layer->index < group->layer_count ? group->layers[layer->index] : NULL;
+            group->layers && layer->index < group->layer_count ? group->layers[layer->index] : NULL;
         if (known && (known->parent != layer->parent || strcmp(known->tag, layer->tag) != 0))
             return false;
     }
@@ -124,7 +124,7 @@ static bool join(struct tare_profile *memory, struct tare_log_group *group,
     group->all_layers_seen |= run->all_layers_seen;
     group->name = group->name ? group->name : run->name;
     for (const struct tare_log_layer *layer = run->last_layer; layer; layer = layer->previous)
-        if (!group->layers[layer->index])
+        if (group->layers && !group->layers[layer->index])
             group->layers[layer->index] = layer;
     return true;
 }
