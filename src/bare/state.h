@@ -5,8 +5,12 @@
  * counters before and after, and charges what it took to the innermost open region. */
 #pragma once
 
-#include "../core/overhead.h"
 #include "source.h"
+
+/* Unless it is inlined and optimised, GCC for Armv6-M passes its struct by calling memcpy. */
+struct tare_overhead;
+TARE_INLINE int64_t tare_net(int64_t, struct tare_overhead, int64_t, int64_t);
+#include "../core/overhead.h"
 
 /* Costs are sums over all rehearsals, which keeps fractions of a coarse timer's tick. */
 enum { TARE_COST_BITS = 5, TARE_REHEARSALS = 1 << TARE_COST_BITS };
@@ -89,11 +93,10 @@ TARE_INLINE int64_t tare_unscale(int64_t cost)
     return (cost + TARE_REHEARSALS / 2) >> TARE_COST_BITS;
 }
 
-/* Unoptimised, GCC for Armv6-M would pass tare_net() its struct by calling memcpy. */
-#if !defined(__OPTIMIZE__) && !defined(__clang__)
-__attribute__((optimize("O1")))
-#endif
 /* What `calls` pairs of probes and `nested` pairs in them add to a reading, scaled as costs are. */
+#if defined(__thumb__) && !defined(__thumb2__) && !defined(__clang__)
+__attribute__((optimize("Os")))
+#endif
 static inline int64_t
 tare_pairs_cost(enum tare_cost inside, unsigned counter, uint64_t calls, uint64_t nested)
 {

@@ -39,4 +39,5 @@ needs_no_library() {
 needs_no_library riscv64-unknown-elf- -march=rv32e -mabi=ilp32e -Os
 needs_no_library riscv64-unknown-elf- -march=rv64imafdc -mabi=lp64d -O3
 needs_no_library arm-none-eabi- -mcpu=cortex-m0 -O0
+needs_no_library arm-none-eabi- -mcpu=cortex-m23 -Og
 needs_no_library arm-none-eabi- -mcpu=cortex-m7 -mfloat-abi=hard -O2

@@ -44,6 +44,12 @@ check 'all_of("layer") | map(.counters.cycles.total) == [3000, 3000]'
 check 'all_of("region") | map([.name, .counters.cycles.total]) == [["row", 3000], ["ended off", 3000]]'
 check 'warnings == []'
 
+# Probes that cost only what they should are no observer effect.
+grep '^@tare1 1 ' serial.log >on.log
+grep '^@tare1 2 ' serial.log >off.log
+tare diff --format json off.log on.log >p.json
+check '(finding("observer-effect") | not) and any(.comparisons[]; .change_percent > 0)'
+
 play stuck
 check 'scope("copy").counters | .cycles.status == "unavailable" and .["bus-bytes"].total == 64'
 check 'warnings == ["counter-stuck"]'

@@ -49,7 +49,7 @@ static const char *take_line(struct tare_log *log, const char *at, const char *e
 static bool scan(struct tare_log *log, const char *text, size_t size, int64_t tick_cycles)
 {
     *log = (struct tare_log){.memory = tare_profile_new()};
-    if (!log->memory || !tare_log_begin_tflm(log))
+    if (!log->memory || !tare_log_prepare_tflm())
         return false;
     char line[2 * LONGEST_LINE + 1];
     for (const char *at = text; at < text + size && log->rows <= TARE_LOG_ROWS;) {

@@ -3,15 +3,12 @@
 
 #include "formats/import/import.h"
 
-#include <regex.h>
-
 enum {
     TARE_LOG_COUNTERS = 8,
     TARE_LOG_REGIONS = 4096,
     TARE_LOG_LAYERS = 65535,
     TARE_LOG_ROWS = 2000000,
     TARE_LOG_PLACES = 8, /* of damage, named one by one */
-    TARE_LOG_PATTERNS = 8,
 };
 
 /* As the `counter` line numbers them. */
@@ -99,7 +96,6 @@ struct tare_log {
         int64_t line, next_counter;
         bool after_dots;
         const char *name;
-        regex_t patterns[TARE_LOG_PATTERNS];
     } tflm;
 };
 
@@ -119,7 +115,7 @@ bool tare_log_read_tare(struct tare_log *log, char *line);
 void tare_log_end_tare(struct tare_log *log);
 
 /* firmware_tflm.c: what TensorFlow Lite Micro and CFU Playground print. */
-bool tare_log_begin_tflm(struct tare_log *log);
+bool tare_log_prepare_tflm(void);
 void tare_log_read_tflm(struct tare_log *log, const char *line);
 void tare_log_end_tflm(struct tare_log *log, int64_t tick_cycles);
 

@@ -149,16 +149,24 @@ static void add_layer(const struct builder *builder, const struct tare_log_layer
                          builder->profile->finding_count < 100 ? layer->tag : "several");
 }
 
+static void end_operator_run(const struct builder *builder, const struct row *layer)
+{
+    struct row *row = layer ? layer->summary : NULL;
+    if (!row)
+        return;
+    if (row->seen == row->layers)
+        add_samples(builder, row, row->sum);
+    row->seen = 0;
+    memset(row->sum, 0, sizeof row->sum);
+}
+
 static void add_run(const struct builder *builder, const struct tare_log_run *run)
 {
     for (const struct tare_log_layer *layer = run->last_layer; layer; layer = layer->previous)
         add_layer(builder, layer);
-    for (size_t i = 0; run->last_layer && i < builder->operator_count; i++) {
-        struct row *row = &builder->operators[i];
-        if (row->seen == row->layers)
-            add_samples(builder, row, row->sum);
-        row->seen = 0;
-        memset(row->sum, 0, sizeof row->sum);
+    for (const struct tare_log_layer *layer = run->last_layer; layer; layer = layer->previous) {
+        end_operator_run(builder, &builder->layers[layer->index]);
+        end_operator_run(builder, builder->layers[layer->index].parent);
     }
 }
 

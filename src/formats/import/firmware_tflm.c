@@ -3,6 +3,7 @@
  * many numbers are printed twice, which shows most damage. */
 #include "formats/import/firmware.h"
 
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,42 +13,44 @@ enum {
     CFU_PAIR = 11,  /* and to the program */
     LONGEST_MATCH = 256,
     MOST_GROUPS = 8,
+    MOST_DIGITS = 18,
 };
 #define UNFINISHED_TICKS 4294967295
 #define WRAP (INT64_C(1) << 32)
 
 #define AFTER_PREFIX "(^|[] >])"
-#define NUMBER "([0-9]{1,18})"
-#define ROUNDED "([0-9]{1,13}[kM]?)"
-#define SIGNED "(-?[0-9]{1,18})"
+#define NUMBER "([0-9]+)"
+#define ROUNDED "([0-9]+[kM]?)"
+#define SIGNED "(-?[0-9]+)"
 #define TAG "([A-Za-z_][ -+./0-~-]*)"
 #define WORD "([A-Za-z_][A-Za-z0-9_:.-]*)"
 
 enum pattern { EVENT, TOOK, BY_TAG, COUNTER, TOTAL, BARE_TOTAL, ROUNDED_TOTAL, RUNNING };
-static const char *const patterns[TARE_LOG_PATTERNS] = {
+static const char *const patterns[] = {
     [EVENT] = AFTER_PREFIX NUMBER " *, *" TAG ", *" SIGNED " *(, *[0-9.]+%?)?$",
     [TOOK] = AFTER_PREFIX WORD " took " SIGNED " ticks \\(-?[0-9]+ ms\\)\\.?$",
     [BY_TAG] = AFTER_PREFIX WORD ", *" SIGNED "$",
     [COUNTER] = AFTER_PREFIX NUMBER " +\\| *" ROUNDED " *\\| *" NUMBER
-                                    " *\\| *(n/a|[0-9]{1,13}[kM]?) *\\| *" NUMBER "$",
+                                    " *\\| *(n/a|[0-9]+[kM]?) *\\| *" NUMBER "$",
     [TOTAL] = AFTER_PREFIX ROUNDED " *\\( *" NUMBER " *\\) *cycles total$",
-    [BARE_TOTAL] = AFTER_PREFIX "([0-9]{1,13}[kM] +)?" NUMBER " +cycles total$",
+    [BARE_TOTAL] = AFTER_PREFIX "([0-9]+[kM] +)?" NUMBER " +cycles total$",
     [ROUNDED_TOTAL] = AFTER_PREFIX NUMBER "([kM]) +cycles total$",
     [RUNNING] = AFTER_PREFIX "Running ([ -~]+)$",
 };
+
+static regex_t compiled[TARE_COUNT_OF(patterns)];
 
 /* Part 1 is what ended the prefix; the pattern's own begin at 2. */
 struct match {
     char parts[MOST_GROUPS][LONGEST_MATCH + 1];
 };
 
-static bool matches(const struct tare_log *log, enum pattern pattern, const char *line,
-                    struct match *match)
+static bool matches(enum pattern pattern, const char *line, struct match *match)
 {
     size_t size = strlen(line), skipped = size > LONGEST_MATCH ? size - LONGEST_MATCH : 0;
     regmatch_t groups[MOST_GROUPS];
     line += skipped;
-    if (regexec(&log->tflm.patterns[pattern], line, MOST_GROUPS, groups, skipped ? REG_NOTBOL : 0))
+    if (regexec(&compiled[pattern], line, MOST_GROUPS, groups, skipped ? REG_NOTBOL : 0))
         return false;
     for (int i = 0; i < MOST_GROUPS; i++) {
         const char *part = line + (groups[i].rm_so < 0 ? 0 : groups[i].rm_so);
@@ -55,6 +58,8 @@ static bool matches(const struct tare_log *log, enum pattern pattern, const char
         while (length && part[length - 1] == ' ')
             length--;
         *(char *)mempcpy(match->parts[i], part, length) = '\0';
+        if (i > 1 && strspn(match->parts[i] + (*part == '-' && length), "0123456789") > MOST_DIGITS)
+            return false;
     }
     return true;
 }
@@ -155,7 +160,7 @@ static bool read_event(struct tare_log *log, const char *line)
     struct match match;
     bool in_events = log->tflm.run && log->tflm.stage == TARE_LOG_AT_EVENTS;
     const char *comma = strchr(line, ',');
-    if (!comma || !strchr(comma + 1, ',') || !matches(log, EVENT, line, &match))
+    if (!comma || !strchr(comma + 1, ',') || !matches(EVENT, line, &match))
         return false;
     /* Without its header, only a row that names an operator is taken for an event. */
     if (!in_events && !is_operator(match.parts[3]))
@@ -182,7 +187,7 @@ static bool read_took(struct tare_log *log, const char *line)
     struct match match;
     bool in_list = log->tflm.run && log->tflm.stage == TARE_LOG_AT_TOOK;
     bool has_words = strstr(line, " took ") || strstr(line, " ticks (");
-    if (has_words && matches(log, TOOK, line, &match)) {
+    if (has_words && matches(TOOK, line, &match)) {
         struct tare_log_run *run = run_at(log, TARE_LOG_AT_TOOK);
         if (run)
             add_event(log, run, run->layer_count, match.parts[2], number_in(match.parts[3]));
@@ -205,7 +210,7 @@ static bool read_by_tag(struct tare_log *log, const char *line)
         end_run(log);
     else if (!strchr(line, ','))
         return false;
-    else if (!log->line_is_cut && matches(log, BY_TAG, line, &match))
+    else if (!log->line_is_cut && matches(BY_TAG, line, &match))
         add_event(log, run, run->layer_count, match.parts[2], number_in(match.parts[3]));
     else
         damaged(log);
@@ -229,7 +234,7 @@ static struct tare_log_run *begin_table(struct tare_log *log)
 static bool read_counter(struct tare_log *log, const char *line)
 {
     struct match match;
-    if (!strchr(line, '|') || !matches(log, COUNTER, line, &match))
+    if (!strchr(line, '|') || !matches(COUNTER, line, &match))
         return false;
     int64_t counter = number_in(match.parts[2]), starts = number_in(match.parts[4]);
     int64_t net = number_in(match.parts[6]);
@@ -260,11 +265,10 @@ static bool read_counter(struct tare_log *log, const char *line)
     return true;
 }
 
-static bool parse_total(const struct tare_log *log, const char *line, int64_t *total,
-                        int64_t *rounding)
+static bool parse_total(const char *line, int64_t *total, int64_t *rounding)
 {
     struct match match;
-    if (matches(log, TOTAL, line, &match) || matches(log, BARE_TOTAL, line, &match)) {
+    if (matches(TOTAL, line, &match) || matches(BARE_TOTAL, line, &match)) {
         /* What is left of a damaged total with parentheses can look like one without. */
         const char *bracket = strrchr(line, '(');
         if (bracket && !strchr(bracket, ')'))
@@ -272,7 +276,7 @@ static bool parse_total(const struct tare_log *log, const char *line, int64_t *t
         *total = number_in(match.parts[3]);
         return !*match.parts[2] || rounds_to(*total, match.parts[2]);
     }
-    if (!matches(log, ROUNDED_TOTAL, line, &match))
+    if (!matches(ROUNDED_TOTAL, line, &match))
         return false;
     *rounding = rounding_of(match.parts[3]);
     *total = tare_log_scale(number_in(match.parts[2]), *rounding);
@@ -285,7 +289,7 @@ static bool read_total(struct tare_log *log, const char *line)
     if (!words || strcmp(words, " cycles total") != 0)
         return false;
     int64_t total, rounding = 0;
-    bool is_whole = parse_total(log, line, &total, &rounding);
+    bool is_whole = parse_total(line, &total, &rounding);
     if (!is_whole && !log->tflm.run && !strpbrk(line, "()"))
         return false;
     struct tare_log_run *run =
@@ -313,7 +317,7 @@ static bool read_heading(struct tare_log *log, const char *line)
         begin_run(log, TARE_LOG_AT_TAGS);
     } else if (strstr(line, "| Starts | Average |") || strstr(line, "Perf counters not enabled.")) {
         begin_table(log);
-    } else if (strstr(line, "Running ") && matches(log, RUNNING, line, &match)) {
+    } else if (strstr(line, "Running ") && matches(RUNNING, line, &match)) {
         if (!log->tflm.name || strcmp(log->tflm.name, match.parts[2]) != 0)
             log->tflm.name = tare_profile_text(log->memory, match.parts[2]);
         if (log->tflm.stage == TARE_LOG_AT_TOOK)
@@ -354,16 +358,13 @@ void tare_log_read_tflm(struct tare_log *log, const char *line)
     log->is_cfu |= strstr(line, "CFU Playground") != NULL;
 }
 
-bool tare_log_begin_tflm(struct tare_log *log)
+bool tare_log_prepare_tflm(void)
 {
-    for (int i = 0; i < TARE_LOG_PATTERNS; i++) {
-        if (regcomp(&log->tflm.patterns[i], patterns[i], REG_EXTENDED) == 0)
-            continue;
-        while (i--)
-            regfree(&log->tflm.patterns[i]);
-        return false;
-    }
-    return true;
+    static size_t ready;
+    while (ready < TARE_COUNT_OF(patterns) &&
+           !regcomp(&compiled[ready], patterns[ready], REG_EXTENDED))
+        ready++;
+    return ready == TARE_COUNT_OF(patterns);
 }
 
 /* CFU Playground's own table has 3 a start taken off in 32 bits, so a small count underflows. */
@@ -409,6 +410,4 @@ void tare_log_end_tflm(struct tare_log *log, int64_t tick_cycles)
     for (struct tare_log_run *run = log->first_run; run; run = run->next)
         if (run->format != TARE_LOG_TARE)
             describe_counter(log, run, tick_cycles);
-    for (int i = 0; i < TARE_LOG_PATTERNS; i++)
-        regfree(&log->tflm.patterns[i]);
 }
