@@ -11,6 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct tare_events events;
     struct tare_cpus cpus;
+    /* One small table: looking for each unknown name in all of them would take all the time. */
+    setenv("LIBPFM_FORCE_PMU", "ix86arch", 0);
     char *text = strndup((const char *)data, size);
     if (!text)
         return 0;
