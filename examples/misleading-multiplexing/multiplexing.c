@@ -14,7 +14,7 @@
 #include <tare.h>
 #include <unistd.h>
 
-enum { EVENTS = 12, THREADS = 33, CALLS = 60, LOOPS = 500000 };
+enum { EVENTS = 12, THREADS = 33, TRIES = 10, CALLS = 60, LOOPS = 500000 };
 
 static int counters[THREADS][EVENTS];
 static pid_t threads[THREADS];
@@ -67,21 +67,19 @@ static void switch_all(unsigned long request)
 }
 
 /* The usual formula, count * enabled / running, though most of that time went on switching. */
-static void print_scaled(int event)
+static double scaled(int event)
 {
     double count = 0, enabled = 0, running = 0;
     for (int thread = 0; thread < THREADS; thread++) {
         uint64_t reading[3];
         if (read(counters[thread][event], reading, sizeof reading) != sizeof reading)
             exit(1);
+        close(counters[thread][event]);
         count += (double)reading[0];
         enabled += (double)reading[1];
         running += (double)reading[2];
     }
-    if (running > 0)
-        printf("  i%-2d %9.0f\n", event, count * enabled / running);
-    else
-        printf("  i%-2d never ran\n", event);
+    return running > 0 ? count * enabled / running : -1;
 }
 
 static void toggle(void)
@@ -92,8 +90,14 @@ static void toggle(void)
     switch_all(PERF_EVENT_IOC_ENABLE);
     work();
     switch_all(PERF_EVENT_IOC_DISABLE);
-    for (int event = 0; event < EVENTS; event++)
-        print_scaled(event);
+    for (int event = 0; event < EVENTS; event++) {
+        double count = scaled(event);
+        if (count < 0)
+            printf(" %5s", "-");
+        else
+            printf(" %5.2f", count / 1e6);
+    }
+    putchar('\n');
 }
 
 int main(int argc, char **argv)
@@ -103,8 +107,10 @@ int main(int argc, char **argv)
         if (pthread_create(&(pthread_t){0}, NULL, idle, &threads[i]))
             return 1;
     pthread_barrier_wait(&started);
+    usleep(10000); /* for the other threads to fall asleep */
     if (argc > 1 && !strcmp(argv[1], "toggle")) {
-        toggle();
+        for (int try = 0; try < TRIES; try++)
+            toggle();
         return 0;
     }
     for (int call = 0; call < CALLS; call++) {

@@ -7,8 +7,9 @@ source=${TARE_SOURCE:-$(dirname "$0")/../..}
 events=$(printf 'instructions/name=i%d/u,' {0..11})
 
 exec "$source/tests/guest/run" "
-  echo 'A region of 1,000,000 instructions, and twelve counters of them. Toggled and scaled:'
+  echo 'A region of one million instructions, and twelve counters of them.'
+  echo 'Toggled and scaled, in millions (- never ran), a row for each try:'
   multiplexing toggle
   echo
   echo 'With tare, over 60 calls:'
-  TARE_EVENTS=$events multiplexing region 2>&1"
+  TARE_EVENTS=$events multiplexing region 2>&1 | sed '/per call/,/^\$/d'"

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct tare_events events;
     struct tare_cpus cpus;
-    /* One small table: looking for each unknown name in all of them would take all the time. */
+    /* A small table, so that the search for the nearest name does not take all the time. */
     setenv("LIBPFM_FORCE_PMU", "ix86arch", 0);
     char *text = strndup((const char *)data, size);
     if (!text)

@@ -13,6 +13,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static struct {
@@ -102,20 +103,39 @@ static void name_canonically(struct tare_event *event, const char *name)
     event->canonical[i] = '\0';
 }
 
+/* The events of PMUs that this machine lacks. Asking libpfm4 for them all takes about 10 ms, so
+ * it is done once. */
+static struct foreign_event {
+    const char *name, *pmu;
+} * foreign_events;
+static size_t foreign_count;
+
+static void list_foreign_events(void)
+{
+    pfm_pmu_info_t pmu;
+    pfm_event_info_t info;
+    size_t room = 1;
+    for (int id = 0; next_pmu(&id, &pmu);)
+        room += (size_t)pmu.nevents;
+    foreign_events = calloc(room, sizeof *foreign_events);
+    for (int id = 0; foreign_events && next_pmu(&id, &pmu);)
+        for (int index = pmu.first_event;
+             !pmu.is_present && foreign_count < room && describe(index, &info);
+             index = pfm.get_event_next(index))
+            foreign_events[foreign_count++] = (struct foreign_event){info.name, pmu.name};
+}
+
 /* The name of a PMU that is not in this machine and has the event, or NULL. */
 static const char *found_elsewhere(const char *name)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_foreign_events);
     const char *base = without_pmu(name);
     size_t length = strcspn(base, ":.");
-    pfm_pmu_info_t pmu;
-    pfm_event_info_t info;
-    for (int id = 0; next_pmu(&id, &pmu);) {
-        if (pmu.is_present || (base != name && !tare_spells(name, base - name - 2, pmu.name)))
-            continue;
-        for (int index = pmu.first_event; describe(index, &info); index = pfm.get_event_next(index))
-            if (tare_spells(base, length, info.name))
-                return pmu.name;
-    }
+    for (size_t i = 0; i < foreign_count; i++)
+        if (tare_spells(base, length, foreign_events[i].name) &&
+            (base == name || tare_spells(name, base - name - 2, foreign_events[i].pmu)))
+            return foreign_events[i].pmu;
     return NULL;
 }
 
