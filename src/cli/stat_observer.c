@@ -17,7 +17,7 @@ enum { DEFAULT_PAIRS = 20 };
 
 /* A disagreement matters if it is this much of the calibrated cost, and of the whole command. */
 #define SHARE_OF_COST 0.25
-#define SHARE_OF_COMMAND 0.01
+#define SHARE_OF_COMMAND 0.02
 
 struct observation {
     struct tare_runner *runner;

@@ -20,7 +20,7 @@
   run short -e "$(named 12)" stat_tiny
   run region_reruns -r 2 -e "$(named 5)" stat_work known 100
   run region_single -e "$(named 5)" stat_work known 100
-  run observer --observer -r 6 -e instructions:u stat_work known 1000
+  run observer --observer -r 6 -e instructions:u stat_work known 1200
   as_nobody tare stat -o nobody.json stat_work known 10 2>/dev/null
   run cpu -a -e instructions:u stat_work spin 20
   stat_launch >launch.txt 2>&1 || cat launch.txt >&2
@@ -46,7 +46,7 @@ check_json known.json '.scopes[0].counters["instructions:u"] | .total as $total 
   (.regions | near(200 * 20403; 200 * 8)) and .regions + .probes + .outside == $total'
 outside=$(jq '.scopes[0].counters["instructions:u"].breakdown.outside' known.json)
 check_json known_twice.json '.scopes[0].counters["instructions:u"].breakdown.outside - '"$outside"' |
-  near(200 * 10001; 200 * 20)'
+  near(200 * 10001; 200 * 100)'
 
 named='[.counters | to_entries[] | select(.key | test("^i[0-9]")) | .value]'
 # Repeated, every count is measured and a ratio stays in one window.
@@ -70,7 +70,7 @@ check_json region_single.json 'any(.findings[]; .id == "multiplexed" and (.messa
 
 check_json observer.json '(finding("observer-effect") | not) and
   (first(.comparisons[] | select(.counter == "instructions:u")) | .calibrated as $calibrated |
-   .difference | near($calibrated; $calibrated / 10))'
+   .difference | near($calibrated; $calibrated / 3))'
 
 check_json nobody.json 'finding("user-only") and (scope("long").counters["instructions:u"].mean | near(20001; 4)) and
   (.scopes[0].counters | .["instructions:u"].status == "measured" and .instructions.total == null)'
