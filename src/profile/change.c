@@ -364,6 +364,8 @@ struct tare_change tare_change_unpaired(const struct tare_runs *before,
     set_from_differences(&change,
                          (struct interval){difference, difference - margin, difference + margin},
                          before->mean);
+    if (after->mean >= 0 && change.low < -100)
+        change.low = -100;
     judge(&change, options.same_percent);
     if (verdict_only) {
         change.low = change.high = change.difference_low = change.difference_high = NAN;

@@ -269,6 +269,9 @@ static void steady_counts_get_welchs_interval(void **unused)
     struct tare_change change = tare_change_unpaired(&before, &after, TARE_CHANGE_DEFAULTS);
     assert_float_equal(change.high - 5, 2.101 * sqrt(20) / 10, 1e-3);
 
+    after.stddev = 2000;
+    assert_true(tare_change_unpaired(&before, &after, TARE_CHANGE_DEFAULTS).low == -100);
+
     before.count = 1;
     change = tare_change_unpaired(&before, &after, TARE_CHANGE_DEFAULTS);
     assert_true(change.verdict == TARE_VERDICT_UNRESOLVED && isnan(change.low));

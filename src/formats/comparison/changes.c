@@ -106,6 +106,18 @@ static void value_titles(const struct tare_view *view, const struct tare_compari
     tare_table_cell(document, TARE_STYLE_FAINT, "change");
 }
 
+/* It changed, and the counter that it is a part or a twin of does not say so already. */
+static bool is_news(struct tare_span span, const struct tare_comparison *minor,
+                    const struct tare_counter *counter)
+{
+    const char *whole = counter->unit == TARE_UNIT_NS ? "cpu-time" : counter->event;
+    for (size_t i = 0; i < span.count; i++)
+        if (span.items[i] != minor && span.items[i]->verdict == minor->verdict &&
+            strcmp(span.items[i]->counter, whole) == 0)
+            return false;
+    return has_changed(minor);
+}
+
 void tare_view_command_changes(const struct tare_view *view, struct tare_span span)
 {
     struct tare_document *document = view->document;
@@ -125,7 +137,8 @@ void tare_view_command_changes(const struct tare_view *view, struct tare_span sp
     for (size_t i = 0; i < span.count; i++) {
         const struct tare_comparison *comparison = span.items[i];
         const struct tare_counter *counter = counter_of(comparison);
-        if (counter && tare_view_is_minor(view, scope, counter) && !has_changed(comparison))
+        if (counter && tare_view_is_minor(view, scope, counter) &&
+            !is_news(span, comparison, counter))
             continue;
         tare_table_row(document);
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s", comparison->counter);

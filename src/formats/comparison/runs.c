@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_BINS = 48, LEAST_RUNS_TO_DRAW = 5, MOST_REGIONS = 30 };
+enum { MOST_BINS = 48, LEAST_RUNS_TO_DRAW = 5, LEAST_RUNS_TO_TRIM = 20, MOST_REGIONS = 30 };
 
 int tare_view_number(const struct tare_view *view, const struct tare_scope *command)
 {
@@ -209,8 +209,9 @@ void tare_view_histograms(const struct tare_view *view)
         const struct tare_counter *counter = drawn_counter(root, lead->key);
         if (counter) {
             struct tare_outliers outliers = tare_outliers_of(counter);
-            axis.low = fmin(axis.low, outliers.low);
-            axis.high = fmax(axis.high, outliers.high);
+            bool trims = counter->sample_count >= LEAST_RUNS_TO_TRIM;
+            axis.low = fmin(axis.low, trims ? outliers.low : counter->spread.min);
+            axis.high = fmax(axis.high, trims ? outliers.high : counter->spread.max);
         }
     }
     if (!lead || !(axis.low < axis.high))
