@@ -59,39 +59,59 @@ static bool is_worse(const struct tare_evidence *a, const struct tare_evidence *
     return a->severity != b->severity ? a->severity > b->severity : a->weight > b->weight;
 }
 
+enum { NAMED = 3 };
+
+/* The scopes that a rule applies to. The levels of a recursion share a name, and count as one. */
+struct cases {
+    struct tare_evidence worst;
+    struct tare_scope *worst_scope;
+    const char *names[NAMED + 1];
+    size_t name_count, unnamed;
+};
+
+static void add_case(struct cases *cases, struct tare_scope *scope,
+                     const struct tare_evidence *evidence)
+{
+    if (!cases->worst_scope || is_worse(evidence, &cases->worst)) {
+        cases->worst = *evidence;
+        cases->worst_scope = scope;
+    }
+    for (size_t i = 0; i < cases->name_count; i++)
+        if (strcmp(cases->names[i], scope->name) == 0)
+            return;
+    if (cases->name_count <= NAMED)
+        cases->names[cases->name_count++] = scope->name;
+    else
+        cases->unnamed++;
+}
+
+static void report(const char *id, const struct cases *cases, struct tare_profile *profile)
+{
+    char others[256] = "", *end = others;
+    size_t named = 0, count = cases->name_count + cases->unnamed - 1;
+    for (size_t i = 0; i < cases->name_count && named < NAMED; i++)
+        if (strcmp(cases->names[i], cases->worst_scope->name) != 0)
+            end += sprintf(end, "%s\"%.48s\"", named++ ? ", " : " Likewise ", cases->names[i]);
+    if (named < count)
+        sprintf(end, " and %zu more", count - named);
+    tare_finding_add(profile, id, cases->worst.severity, cases->worst_scope, cases->worst.advice,
+                     "%s%s%s", cases->worst.message, others, named ? "." : "");
+}
+
 static void apply(const struct rule *rule, struct tare_profile *profile)
 {
-    enum { NAMED = 3 };
-    struct tare_evidence worst = {0}, evidence;
-    struct tare_scope *worst_scope = NULL, *first[NAMED + 1];
-    size_t count = 0;
+    struct cases cases = {0};
     for (size_t i = 0; i < profile->scope_count; i++) {
         struct tare_scope *scope = profile->scopes[i];
         /* These are slices of their command, which is judged whole. */
-        if (scope->kind == TARE_KIND_FUNCTION ||
-            (scope->kind == TARE_KIND_INTERVAL && scope->parent) ||
-            !rule->judge(profile, scope, &evidence))
-            continue;
-        if (count <= NAMED)
-            first[count] = scope;
-        if (count++ == 0 || is_worse(&evidence, &worst)) {
-            worst = evidence;
-            worst_scope = scope;
-        }
+        bool is_slice = scope->parent &&
+                        (scope->kind == TARE_KIND_FUNCTION || scope->kind == TARE_KIND_INTERVAL);
+        struct tare_evidence evidence;
+        if (!is_slice && rule->judge(profile, scope, &evidence))
+            add_case(&cases, scope, &evidence);
     }
-    if (count == 0 || is_said(profile, rule->id, worst.severity))
-        return;
-
-    char others[256] = "";
-    size_t named = 0, used = 0;
-    for (size_t i = 0; i < count && named < NAMED; i++)
-        if (first[i] != worst_scope)
-            used += (size_t)snprintf(others + used, sizeof others - used, "%s\"%.48s\"",
-                                     named++ ? ", " : " Likewise ", first[i]->name);
-    if (named + 1 < count)
-        snprintf(others + used, sizeof others - used, " and %zu more", count - named - 1);
-    tare_finding_add(profile, rule->id, worst.severity, worst_scope, worst.advice, "%s%s%s",
-                     worst.message, others, named ? "." : "");
+    if (cases.worst_scope && !is_said(profile, rule->id, cases.worst.severity))
+        report(rule->id, &cases, profile);
 }
 
 void tare_audit(struct tare_profile *profile)

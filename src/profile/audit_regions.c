@@ -13,11 +13,23 @@ static bool is_time_like(const struct tare_counter *counter)
             counter->unit == TARE_UNIT_TICKS || strstr(counter->event, "cycles"));
 }
 
-/* For one call, nested probes included. */
+static double calls_below(const struct tare_scope *scope)
+{
+    double calls = 0;
+    for (const struct tare_scope *child = scope->first_child; child; child = child->next_sibling)
+        if (child->kind == TARE_KIND_REGION)
+            calls += fmax(tare_real(child->count), 0) + calls_below(child);
+    return calls;
+}
+
+/* For one call. A nested pair costs about twice what a region reads of its own. Whatever else came
+ * off, such as setting a region up on its first use, was timed and is no guess. */
 static double probe_cost(const struct tare_scope *scope, const struct tare_counter *counter)
 {
     double taken = (tare_real(counter->raw) - tare_real(counter->total)) / (double)scope->count;
-    return counter->status == TARE_STATUS_MEASURED && isfinite(taken) ? taken : counter->overhead;
+    if (counter->status != TARE_STATUS_MEASURED || !(taken > counter->spread.mean))
+        return counter->overhead;
+    return fmin(taken, counter->overhead * (1 + 2 * calls_below(scope) / (double)scope->count));
 }
 
 static double net_per_call(const struct tare_scope *scope, const struct tare_counter *counter)

@@ -62,8 +62,7 @@ static const struct {
     {"region", 100, "'counters':{'wall-time':{'total':300,'raw':2300,'overhead':20}}",
      "warning:probe-dominates"},
     {"region", 100, "'counters':{'wall-time':{'total':30000,'raw':32000,'overhead':20}}", ""},
-    {"region", 100, "'counters':{'wall-time':{'total':30000,'raw':90000,'overhead':20}}",
-     "warning:probe-dominates"},
+    {"region", 100, "'counters':{'wall-time':{'total':30000,'raw':90000,'overhead':20}}", ""},
     {"region", 100, "'counters':{'instructions:u':{'total':300,'raw':4400,'overhead':41}}", ""},
     {"region", 100,
      "'details':{'preempted_calls':2},'counters':{'wall-time':{'total':1e8},'task-clock':{'total':"
@@ -107,6 +106,15 @@ static void each_rule_fires_on_its_evidence_alone(void **state)
         if (strcmp(found, cases[i].findings) != 0)
             fail_msg("%s gave '%s', not '%s'", cases[i].members, found, cases[i].findings);
     }
+}
+
+static void nested_probes_count_against_their_parent(void **state)
+{
+    (void)state;
+    assert_string_equal(verdict(profile_of("{'id':1,'name':'outer','count':1,'counters':{'wall-"
+                                           "time':{'total':30000,'raw':70020,'overhead':20}}},"
+                                           "{'parent':1,'name':'inner','count':1000}")),
+                        "warning:probe-dominates");
 }
 
 static void many_regions_give_one_finding(void **state)
@@ -163,6 +171,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_fires_on_its_evidence_alone),
+        cmocka_unit_test(nested_probes_count_against_their_parent),
         cmocka_unit_test(many_regions_give_one_finding),
         cmocka_unit_test(noise_seldom_alarms_and_drift_is_found),
     };

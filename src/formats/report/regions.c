@@ -170,6 +170,21 @@ static void put_distribution(struct tare_document *document, const struct tare_g
                                       : tare_number_ratio(figures[i], of->metric->unit));
 }
 
+/* For regions that never left the CPU, task-clock would only repeat wall-time. */
+static bool repeats_wall_time(const struct tare_grid *grid, const struct tare_grid_column *column)
+{
+    if (strcmp(column->key, "task-clock") != 0)
+        return false;
+    for (size_t i = 0; i < grid->line_count; i++) {
+        const struct tare_counter *on_cpu = tare_counter_find(grid->lines[i].scope, column->key);
+        const struct tare_counter *wall = tare_counter_find(grid->lines[i].scope, "wall-time");
+        if (on_cpu && (!wall || fabs(on_cpu->spread.mean - wall->spread.mean) >
+                                    0.01 * fabs(wall->spread.mean)))
+            return false;
+    }
+    return true;
+}
+
 static void put_distributions(struct tare_document *document, const struct tare_grid *grid)
 {
     struct tare_list left_out = {0};
@@ -182,7 +197,7 @@ static void put_distributions(struct tare_document *document, const struct tare_
         size_t count = 0;
         for (size_t i = 0; i < grid->line_count; i++)
             count += find_distribution(grid->lines[i].scope, column, &found);
-        if (count == 0)
+        if (count == 0 || repeats_wall_time(grid, column))
             continue;
         if (rows > 0 && rows + count > SPREAD_ROWS) {
             tare_list_add(&left_out, "%s", column->key);
