@@ -108,30 +108,41 @@ static void consider(void *context, const char *family, const char *name, const 
                                     "description", *description ? description : NULL));
 }
 
+static void show_row(struct tare_document *document, const json_t *row, bool in_table)
+{
+    const char *name = tare_listing_text(row, "name"), *status = tare_listing_text(row, "status");
+    const char *reason = tare_listing_text(row, "reason");
+    const char *about = *reason ? reason : tare_listing_text(row, "description");
+    const char *limit = strcmp(status, "available") != 0 ? status : "";
+    enum tare_style style = *reason ? TARE_STYLE_FAINT : TARE_STYLE_PLAIN;
+    if (!in_table) {
+        tare_document_item(document, style, name, limit, about);
+        return;
+    }
+    tare_table_row(document);
+    tare_table_cell(document, style, "%s", name);
+    tare_table_cell(document, TARE_STYLE_CAUTION, "%s", limit);
+    tare_table_cell(document, TARE_STYLE_FAINT, "%s", about);
+}
+
 static void show_family(struct tare_document *document, const json_t *rows, size_t family)
 {
-    bool begun = false;
+    /* Vendors' names and descriptions are too long to stand side by side. */
+    bool begun = false, table = strcmp(families[family].name, "vendor") != 0;
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
         if (strcmp(tare_listing_text(row, "family"), families[family].name) != 0)
             continue;
-        if (!begun) {
+        if (!begun)
             tare_document_heading(document, "%s", families[family].title);
-            tare_table_begin(document, "lln");
+        if (!begun && table) {
+            tare_table_begin(document, "lll");
             tare_table_header(document, "event|limit|description");
-            begun = true;
         }
-        const char *status = tare_listing_text(row, "status");
-        const char *reason = tare_listing_text(row, "reason");
-        tare_table_row(document);
-        tare_table_cell(document, *reason ? TARE_STYLE_FAINT : TARE_STYLE_PLAIN, "%s",
-                        tare_listing_text(row, "name"));
-        tare_table_cell(document, TARE_STYLE_CAUTION, "%s",
-                        strcmp(status, "available") != 0 ? status : "");
-        tare_table_cell(document, TARE_STYLE_FAINT, "%s",
-                        *reason ? reason : tare_listing_text(row, "description"));
+        begun = true;
+        show_row(document, row, table);
     }
-    if (begun)
+    if (begun && table)
         tare_table_end(document);
 }
 

@@ -209,8 +209,8 @@ static void vendor_names_come_from_libpfm4(void **state)
     assert_int_equal(parsed("skl::UOPS_ISSUED:ANY:c=2")->items[0].attrs[0].config >> 24, 2);
     assert_int_equal(parsed("UOPS_ISSUED:k:ANY")->items[0].privilege, TARE_PRIVILEGE_KERNEL);
     assert_contains(parsed("RETIRED_BRANCH_INSTRUCTIONS")->items[0].reason, "knows it from amd64");
-    assert_refused("MEM_LOAD_RETIRED:L2_HTI", "MEM_LOAD_RETIRED:L2_HIT'?");
-    assert_refused("MEM_LAOD_RETIRED:L2_HIT", "MEM_LOAD_RETIRED:L2_HIT'?");
+    assert_refused("MEM_LOAD_RETIRED:L2_HTI", "mean 'MEM_LOAD_RETIRED:L2_HIT'?");
+    assert_refused("MEM_LAOD_RETIRED:L2_HIT", "mean 'MEM_LOAD_RETIRED:L2_HIT'?");
 }
 
 static void every_listed_name_parses(void *context, const char *family, const char *name,

@@ -212,13 +212,13 @@ int tare_vendor_resolve(struct tare_event *event, const char *name, struct tare_
     return 0;
 }
 
-static void visit_event(const pfm_pmu_info_t *pmu, const pfm_event_info_t *info,
-                        tare_name_visitor *visit, void *context)
+/* `pmu` is "" where the name needs none. */
+static void visit_event(const char *pmu, const pfm_event_info_t *info, tare_name_visitor *visit,
+                        void *context)
 {
     char name[256];
     bool masked = false;
-    int length = snprintf(name, sizeof name, "%.40s%s%.100s", pmu->is_dfl ? "" : pmu->name,
-                          pmu->is_dfl ? "" : "::", info->name);
+    int length = snprintf(name, sizeof name, "%.40s%s%.100s", pmu, *pmu ? "::" : "", info->name);
     for (int i = 0; i < info->nattrs; i++) {
         pfm_event_attr_info_t mask = {.size = sizeof mask};
         if (pfm.get_event_attr_info(info->idx, i, PFM_OS_NONE, &mask) != PFM_SUCCESS ||
@@ -236,8 +236,10 @@ void tare_vendor_names(tare_name_visitor *visit, void *context)
 {
     pfm_pmu_info_t pmu;
     pfm_event_info_t info;
+    bool hybrid = tare_core_types_find(&(struct tare_core_types){0}) > 0;
     for (int id = 0; tare_vendor_library_loads() && next_pmu(&id, &pmu);)
         for (int index = pmu.first_event; pmu.is_present && describe(index, &info);
              index = pfm.get_event_next(index))
-            visit_event(&pmu, &info, visit, context);
+            visit_event(hybrid || pmu.type != PFM_PMU_TYPE_CORE ? pmu.name : "", &info, visit,
+                        context);
 }
