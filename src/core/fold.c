@@ -16,6 +16,13 @@ INLINE void clear_tag(int64_t *record)
     __atomic_store_n(record, 0, __ATOMIC_RELAXED);
 }
 
+/* After its tallies, so that a process killed in between has no call without them. */
+INLINE void count_call(struct tare_node *node)
+{
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    node->calls++;
+}
+
 /* Finishes a call from the lane on that has a new least or greatest value. */
 static __attribute__((noinline, cold)) void tally_rest(struct tare_tracker *tracker,
                                                        struct tare_node *node, const int64_t *begin,
@@ -61,7 +68,7 @@ INLINE int64_t *fold_usual(struct tare_tracker *tracker, int64_t *record, int la
             int64_t nested = pairs - current->start_pairs;
             tally_call(tracker, probes, current, current->begin, record, nested, lanes);
             current->nested += nested;
-            current->calls++;
+            count_call(current);
             current->begin = NULL;
             tracker->current = current = current->parent;
             pairs++;
@@ -74,15 +81,15 @@ INLINE int64_t *fold_usual(struct tare_tracker *tracker, int64_t *record, int la
         if (!LIKELY(node && node->calls < node->next_observed))
             break;
         if (LIKELY(tag_of(next) == tag + TARE_TAG_END)) {
-            node->calls++;
             tally_call(tracker, probes, node, record, next, 0, lanes);
+            count_call(node);
             pairs++;
             clear_tag(record);
             clear_tag(next);
             record = next + 1 + lanes;
         } else {
             node->begin = record;
-            node->start_pairs = pairs;
+            node->start_pairs = tracker->pairs = pairs;
             tracker->current = current = node;
             clear_tag(record);
             record = next;

@@ -16,7 +16,7 @@ struct region {
     struct tare_region_sums *sums; /* one for each of the scope's counters */
     struct tare_moments *ratios;   /* and for each of its metrics */
     int64_t preempted, migrated, unclosed, stray;
-    bool watched;
+    bool watched, open;
 };
 
 struct tare_regions {
@@ -199,6 +199,14 @@ static bool *shown_nodes(const struct tare_tracker *tracker)
     return shown;
 }
 
+static bool is_open(const struct tare_tracker *tracker, const struct tare_node *node)
+{
+    const struct tare_node *open = tracker->current;
+    while (open->depth > node->depth)
+        open = open->parent;
+    return open == node;
+}
+
 void tare_regions_add(struct tare_regions *regions, const struct tare_tracker *tracker,
                       const struct tare_region_source *source)
 {
@@ -222,6 +230,7 @@ void tare_regions_add(struct tare_regions *regions, const struct tare_tracker *t
             break;
         region->unclosed += node->unclosed;
         region->stray += node->stray;
+        region->open |= is_open(tracker, node);
         if (shown[node->index] && !region->scope)
             region->scope = tare_scope_add(profile, region->parent, TARE_KIND_REGION, region->name);
         if (shown[node->index] && (scopes[node->index] = region->scope))
@@ -324,7 +333,8 @@ static int64_t total_below(const struct tare_scope *scope, const char *key)
 static void set_self(const struct region *region)
 {
     /* Children that ended inside a call that did not are no part of its total. */
-    for (size_t i = 0; !region->unclosed && i < region->scope->counter_count; i++) {
+    for (size_t i = 0; !region->unclosed && !region->open && i < region->scope->counter_count;
+         i++) {
         struct tare_counter *counter = region->scope->counters[i];
         int64_t below = total_below(region->scope, counter->key);
         if (counter->total != TARE_ABSENT && below != TARE_ABSENT)

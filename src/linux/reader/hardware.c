@@ -182,6 +182,20 @@ static bool runs_by_read(struct tare_reader *reader, struct tare_turn *turn,
     return reader->turn_polls;
 }
 
+/* An index of 0 means that the group is off the PMU or, on arm64, that user access is turned off.
+ */
+static bool pages_are_useless(const struct tare_turn *turn)
+{
+    const volatile struct perf_event_mmap_page *page = turn->pages[0];
+    uint32_t lock = page->lock;
+    struct tare_group_reading first, second;
+    if (!page->cap_user_rdpmc || page->index)
+        return !page->cap_user_rdpmc;
+    return tare_group_read(&turn->group, &first) < 0 ||
+           tare_group_read(&turn->group, &second) < 0 ||
+           (second.running > first.running && page->lock == lock);
+}
+
 void tare_hardware_sync(struct tare_reader *reader, struct tare_change *change)
 {
     int count = reader->lanes->turns,
@@ -193,7 +207,7 @@ void tare_hardware_sync(struct tare_reader *reader, struct tare_change *change)
         struct tare_turn *turn = &reader->turns[(first + i) % count];
         if (turn->broken || !turn->enabled)
             continue;
-        if (turn->mapped && !turn->pages[0]->cap_user_rdpmc) {
+        if (turn->mapped && pages_are_useless(turn)) {
             unmap_turn(turn, false);
             change->lost |= turn->lanes;
         }

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 65536, LINE_BYTES = 64, LEAST_BYTES = 1 << 20 };
+enum { CHUNK_BYTES = 65536, LEAST_BYTES = 1 << 20 };
 
 /* Raise it when a record changes meaning without changing size. */
 enum { RECORDS_VERSION = 1 };
@@ -140,7 +140,7 @@ static bool take_chunk(struct tare_arena *arena, size_t size)
 void *tare_arena_take(struct tare_arena *arena, size_t size)
 {
     void *memory = NULL;
-    size = round_up(size, LINE_BYTES);
+    size = round_up(size, TARE_LINE_BYTES);
     pthread_mutex_lock(&arena->mutex);
     if ((size_t)(arena->end - arena->free) >= size ||
         take_chunk(arena, round_up(size, CHUNK_BYTES))) {

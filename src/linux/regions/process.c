@@ -9,6 +9,14 @@
 
 struct tare_process tare_process = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
+/* After the program's own destructors, which may hold regions, or when a plugin that links tare
+ * statically is unloaded. It stands here because a static link takes only the files that it needs.
+ */
+__attribute__((destructor(101))) static void at_exit(void)
+{
+    tare_report_at_exit();
+}
+
 static void before_fork(void)
 {
     pthread_mutex_lock(&tare_process.mutex);

@@ -38,6 +38,9 @@ bool tare_process_start(void);
 /* With the mutex held: the one handle for this name. Out of memory, its probes are idle. */
 struct tare_region *tare_process_region(const char *name);
 
+/* Writes the profile, unless it is for `tare stat` to report. */
+void tare_report_at_exit(void);
+
 /* Reads the variables into the process, its model and its events. False if memory ran out. */
 bool tare_settings_read(struct tare_process *process);
 

@@ -8,6 +8,9 @@
 
 enum { TARE_LOG_RECORDS = 256, TARE_MAX_RATIOS = 8 };
 
+/* Everything in an arena starts on a cache line of its own. */
+enum { TARE_LINE_BYTES = 64 };
+
 struct tare_thread_record {
     struct tare_thread_record *next;
     /* Held while the log is folded or the tracker read. A probe never takes it. */
@@ -47,6 +50,20 @@ struct tare_process_record {
 static inline size_t tare_log_words(int lanes)
 {
     return TARE_LOG_RECORDS * (size_t)(1 + lanes) + 1;
+}
+
+/* A record is followed by its two readings and its log. */
+static inline size_t tare_record_size(int lanes)
+{
+    return sizeof(struct tare_thread_record) +
+           (2 * (size_t)lanes + tare_log_words(lanes)) * sizeof(int64_t);
+}
+
+static inline void tare_record_place_log(struct tare_thread_record *record, int lanes)
+{
+    record->paused = (int64_t *)(record + 1);
+    record->resumed = record->paused + lanes;
+    record->log = record->unfolded = record->resumed + lanes;
 }
 
 /* Takes the last pause off the calls that were open during it. */

@@ -7,19 +7,36 @@ static bool holds(const struct tare_copy *copy, uint64_t offset, size_t size)
     return offset % 8 == 0 && offset < copy->size && size <= copy->size - offset;
 }
 
-/* NULL stays NULL. With `after`, it must lie beyond that: the arena only grows, so lists do too,
- * and one that does not would loop. */
-static bool move(const struct tare_copy *copy, void *pointer, size_t size, const void *after)
+/* No two things may share memory: one could change the other after it was checked, or a list loop.
+ */
+static bool claim(const struct tare_copy *copy, uint64_t offset, size_t size)
+{
+    if (!holds(copy, offset, size))
+        return false;
+    for (uint64_t line = offset / TARE_LINE_BYTES; line * TARE_LINE_BYTES < offset + size; line++)
+        if (copy->claimed[line]++)
+            return false;
+    return true;
+}
+
+/* NULL stays NULL, and so becomes a pointer that fails `check`. */
+static bool shift(const struct tare_copy *copy, void *pointer, size_t size,
+                  bool (*check)(const struct tare_copy *, uint64_t, size_t))
 {
     char *target;
     memcpy(&target, pointer, sizeof target);
     if (!target)
         return true;
     uint64_t offset = (uintptr_t)target - copy->origin;
-    bool good = holds(copy, offset, size) && (!after || copy->base + offset > (const char *)after);
-    target = good ? copy->base + offset : NULL;
+    target = check(copy, offset, size) ? copy->base + offset : NULL;
     memcpy(pointer, &target, sizeof target);
-    return good;
+    return target;
+}
+
+/* For the one pointer that owns its target. */
+static bool move(const struct tare_copy *copy, void *pointer, size_t size)
+{
+    return shift(copy, pointer, size, claim);
 }
 
 static void make_bool(bool *flag)
@@ -43,18 +60,28 @@ static bool check_event(struct tare_event *event, int lane, int lanes)
            (unsigned)event->obstacle <= TARE_OBSTACLE_RESOURCES;
 }
 
+/* A forked child shares its parent's. */
+static bool copy_events(struct tare_copy *copy, struct tare_process_record *process)
+{
+    size_t size = (size_t)process->event_count * sizeof *process->events;
+    void *own = copy->allocator.take(&copy->allocator, size);
+    if (!own || !shift(copy, &process->events, size, holds) || !process->events)
+        return false;
+    process->events = memcpy(own, process->events, size);
+    return true;
+}
+
 struct tare_process_record *tare_relocate_process(struct tare_copy *copy, uint64_t offset)
 {
-    if (!holds(copy, offset, sizeof(struct tare_process_record)))
+    if (!claim(copy, offset, sizeof(struct tare_process_record)))
         return NULL;
     struct tare_process_record *process = (void *)(copy->base + offset);
     copy->origin = process->origin;
     if (process->event_count < 0 || process->event_count > TARE_MAX_EVENTS ||
         process->ratio_count < 0 || process->ratio_count > TARE_MAX_RATIOS ||
         process->lanes.count < 1 || process->lanes.count > TARE_MAX_LANES ||
-        !move(copy, &process->events, (size_t)process->event_count * sizeof *process->events,
-              NULL) ||
-        !process->events || !move(copy, &process->threads, sizeof *process->threads, process))
+        !copy_events(copy, process) ||
+        !move(copy, &process->threads, tare_record_size(process->lanes.count)))
         return NULL;
     for (int i = 0; i < process->event_count; i++)
         if (!check_event(&process->events[i], process->lanes.of_event[i], process->lanes.count))
@@ -76,7 +103,7 @@ static bool move_tally(const struct tare_copy *copy, struct tare_tally *tally)
         return false;
     uint64_t offset = (uintptr_t)tare_tally_bucket(tally, tally->first_bucket) - copy->origin;
     tally->bucket_zero += (uintptr_t)copy->base - copy->origin;
-    return holds(copy, offset, (size_t)tally->bucket_count * sizeof(int64_t)) &&
+    return claim(copy, offset, (size_t)tally->bucket_count * sizeof(int64_t)) &&
            (tally->width == 0 ||
             (tally->min <= tare_tally_max(tally) &&
              tare_bucket_of(tally->min) >= tally->first_bucket &&
@@ -97,7 +124,7 @@ static size_t node_size(const struct tare_tracker *tracker)
 static bool move_to_node(const struct tare_copy *copy, struct tare_node **node,
                          struct tare_node *const *nodes, int count)
 {
-    return move(copy, node, sizeof **node, NULL) && *node && (*node)->index >= 0 &&
+    return shift(copy, node, sizeof **node, holds) && *node && (*node)->index >= 0 &&
            (*node)->index < count && nodes[(*node)->index] == *node;
 }
 
@@ -106,13 +133,13 @@ static bool move_node(const struct tare_copy *copy, const struct tare_tracker *t
 {
     bool good = is_name(copy, node->tag) && node->depth == node->parent->depth + 1 &&
                 node->calls >= 0 &&
-                move(copy, &node->begin, (size_t)(1 + tracker->lanes) * sizeof(int64_t), NULL) &&
-                move(copy, &node->ratios, (size_t)ratios * sizeof *node->ratios, NULL);
+                shift(copy, &node->begin, (size_t)(1 + tracker->lanes) * sizeof(int64_t), holds) &&
+                move(copy, &node->ratios, (size_t)ratios * sizeof *node->ratios);
     for (int i = 0; good && node->ratios && i < ratios; i++)
         good = move_tally(copy, &node->ratios[i]);
     for (struct tare_lane *lane = node->lanes; good && lane < node->lanes + tracker->lanes; lane++)
         good = move_tally(copy, &lane->exact) &&
-               move(copy, &lane->partial, sizeof *lane->partial, NULL) &&
+               move(copy, &lane->partial, sizeof *lane->partial) &&
                (!lane->partial || move_tally(copy, &lane->partial->sampled));
     node->next_observed = INT64_MAX;
     return good;
@@ -126,13 +153,13 @@ static bool move_nodes(struct tare_copy *copy, struct tare_thread_record *record
         most > 0 && most <= TARE_MAX_NODES
             ? copy->allocator.take(&copy->allocator, (size_t)most * sizeof(struct tare_node *))
             : NULL;
-    if (!nodes || !move(copy, &tracker->root, node_size(tracker), NULL) || !tracker->root ||
+    if (!nodes || !move(copy, &tracker->root, node_size(tracker)) || !tracker->root ||
         tracker->root->parent || tracker->root->begin || tracker->root->index != 0 ||
         tracker->root->depth != 0)
         return false;
     struct tare_node *node = nodes[0] = tracker->root;
     for (; node->next; node = nodes[count++] = node->next)
-        if (count == most || !move(copy, &node->next, node_size(tracker), node) ||
+        if (count == most || !move(copy, &node->next, node_size(tracker)) ||
             node->next->index != count || !move_to_node(copy, &node->next->parent, nodes, count) ||
             !move_node(copy, tracker, ratios, node->next))
             return false;
@@ -140,11 +167,8 @@ static bool move_nodes(struct tare_copy *copy, struct tare_thread_record *record
     tracker->node_count = count;
 
     size_t call_size = sizeof(struct tare_traced_call) + (size_t)tracker->lanes * sizeof(int64_t);
-    const void *before = NULL;
-    for (struct tare_traced_call **call = &record->trace; *call;
-         before = *call, call = &(*call)->next)
-        if (!move(copy, call, call_size, before) ||
-            !move_to_node(copy, &(*call)->node, nodes, count))
+    for (struct tare_traced_call **call = &record->trace; *call; call = &(*call)->next)
+        if (!move(copy, call, call_size) || !move_to_node(copy, &(*call)->node, nodes, count))
             return false;
     return move_to_node(copy, &tracker->current, nodes, count);
 }
@@ -153,12 +177,8 @@ static bool move_nodes(struct tare_copy *copy, struct tare_thread_record *record
 static bool move_log(const struct tare_copy *copy, struct tare_thread_record *record)
 {
     int lanes = record->tracker.lanes;
-    size_t words = tare_log_words(lanes), size = (size_t)lanes * sizeof(int64_t);
-    if (!move(copy, &record->log, words * sizeof(int64_t), NULL) ||
-        !move(copy, &record->paused, size, NULL) || !move(copy, &record->resumed, size, NULL) ||
-        !record->log || !record->paused || !record->resumed)
-        return false;
-    int64_t *end = record->unfolded = record->log + words - 1;
+    tare_record_place_log(record, lanes);
+    int64_t *end = record->unfolded = record->log + tare_log_words(lanes) - 1;
     *end = 0;
     for (int64_t *tag = end - (1 + lanes); tag >= record->log; tag -= 1 + lanes) {
         if (*tag && !is_name(copy, (uint64_t)*tag))
@@ -179,9 +199,9 @@ bool tare_relocate_thread(struct tare_copy *copy, const struct tare_process_reco
     END_TEXT(record->failure);
     make_bool(&record->watched);
     make_bool(&tracker->costs_vary);
-    return move(copy, &record->next, sizeof *record, record) &&
+    return move(copy, &record->next, tare_record_size(process->lanes.count)) &&
            tracker->lanes == process->lanes.count &&
-           move(copy, &tracker->costs, (size_t)tracker->lanes * sizeof *tracker->costs, NULL) &&
+           move(copy, &tracker->costs, (size_t)tracker->lanes * sizeof *tracker->costs) &&
            tracker->costs && move_log(copy, record) &&
            move_nodes(copy, record, process->ratio_count) && tare_tracker_index(tracker);
 }

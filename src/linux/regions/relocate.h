@@ -7,6 +7,7 @@
 struct tare_copy {
     struct tare_allocator allocator; /* from what follows the copy */
     char *base;
+    unsigned char *claimed;  /* a flag for each line */
     size_t size, used, room; /* of the copy, with what the allocator took, and at most */
     uintptr_t origin;        /* of the process at hand */
 };

@@ -113,9 +113,7 @@ static int write_profile(const char *path)
     return result;
 }
 
-/* After the program's own destructors, which may hold regions. It also runs when a plugin that
- * links tare statically is unloaded. */
-__attribute__((destructor(101))) static void report_at_exit(void)
+void tare_report_at_exit(void)
 {
     /* exit() from a signal handler that interrupted a pause would wait for its own locks. */
     struct tare_self *self = tare_thread_suspend();

@@ -133,6 +133,7 @@ static int copy_store(const struct tare_store *store, struct tare_copy *copy)
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (copy->base == MAP_FAILED)
         return tare_fail(errno, "cannot read the regions: %m");
+    copy->claimed = take_from_copy(&copy->allocator, size / TARE_LINE_BYTES + 1);
     for (size_t done = 0; done < size;) {
         ssize_t length = pread(store->fd, copy->base + done, size - done, (off_t)done);
         if (length <= 0)
@@ -193,7 +194,7 @@ int tare_store_collect(const struct tare_store *store, struct tare_profile *prof
     const struct tare_arena_header *header = (const void *)copy.base;
 
     /* Processes are listed newest first. Turning the list round puts regions in order of first use.
-     * A record that was relocated once fails a second time, so a loop in the list ends. */
+     */
     int damaged = 0;
     uint64_t oldest = 0;
     for (uint64_t offset = header->last_process; offset;) {

@@ -85,15 +85,12 @@ void tare_threads_tear_down(void)
 static struct tare_thread_record *new_record(struct tare_process *process)
 {
     const struct tare_lanes *lanes = &process->record->lanes;
-    size_t words = tare_log_words(lanes->count) + 2 * (size_t)lanes->count;
-    struct tare_thread_record *record =
-        tare_arena_take(&process->arena, sizeof *record + words * sizeof(int64_t));
+    size_t size = tare_record_size(lanes->count);
+    struct tare_thread_record *record = tare_arena_take(&process->arena, size);
     if (!record)
         return NULL;
     /* Touches the log's pages now, so that no probe does. */
-    record->paused = memset(record + 1, 0, words * sizeof(int64_t));
-    record->resumed = record->paused + lanes->count;
-    record->log = record->unfolded = record->resumed + lanes->count;
+    tare_record_place_log(memset(record, 0, size), lanes->count);
     pthread_mutex_init(&record->mutex, NULL);
     record->tracker = (struct tare_tracker){
         .allocator = &process->arena.allocator,

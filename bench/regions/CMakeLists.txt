@@ -1,0 +1,8 @@
+find_library(PAPI papi)
+if(PAPI)
+  tare_program(bench_probes probes.c)
+  tare_program(bench_outside outside.c)
+  add_executable(bench_papi papi.c)
+  target_link_libraries(bench_papi PRIVATE tare_flags ${PAPI})
+  set_target_properties(bench_papi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+endif()
