@@ -30,7 +30,7 @@ check '[.findings[] | select(.id == "counter-wrapped") | .scope] == [scope("lapp
 
 measure plain interrupts.c
 check 'def calls($name): [.scopes[] | select(.name == $name) | .count] | add;
-  calls("main") == 5000 and calls("handler") == calls("handled") and
+  calls("main") == 5000 and (all_of("layer") | length == 50) and calls("handler") == calls("handled") and
   calls("shared") == 5000 + calls("handled") and (finding("unbalanced-region") | not)'
 
 build_library dwt -DTARE_DWT=0x40028014

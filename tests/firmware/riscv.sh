@@ -38,7 +38,7 @@ build_library quick_statistics -DTARE_BARE_COUNTERS=1 -DTARE_BARE_STATISTICS=1
 for library in quick quick_statistics; do
   measure "$library" interrupts.c
   check 'def calls($name): [.scopes[] | select(.name == $name) | .count] | add;
-    calls("main") == 5000 and calls("handler") == calls("handled") and
+    calls("main") == 5000 and (all_of("layer") | length == 50) and calls("handler") == calls("handled") and
     calls("shared") == 5000 + calls("handled") and warnings - ["probe-dominates"] == [] and
     ([.scopes[] | select(.name == "handler") | .counters.cycles.mean] | length == 3 and all(near(12; 8)))'
 done

@@ -1,6 +1,8 @@
 /* A timer interrupts the probes at every instruction, and its handler uses the same regions. */
 #include "known.h"
 
+#include <tare/compat/perf.h>
+
 static volatile uint32_t handled;
 
 static void work(void)
@@ -15,6 +17,10 @@ static void handle(void)
     TARE_BEGIN("handler");
     work();
     TARE_END("handler");
+    perf_enable_counter(1);
+    if (handled < 50)
+        tare_bare_layer_end(tare_bare_layer_begin("EVENT"));
+    perf_disable_counter(1);
     handled++;
 }
 
@@ -81,7 +87,7 @@ int main(void)
         }
     }
     stop_timer();
-    CHECK(handled > 300);
+    CHECK(handled > 300 && perf_get_start_count(1) == handled);
     for (uint32_t i = 0; i < handled; i++) {
         TARE_BEGIN("handled");
         TARE_END("handled");
