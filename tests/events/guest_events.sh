@@ -27,7 +27,6 @@ check() { check_json "$1" ".checks[] | select(.check == \"$2\") | $3"; }
 check root.json counters '.result == "6 usable at once, and one for cycles"'
 check root.json self-test '.status == "ok" and (.result | test("instructions"))'
 check root.json read-path '.result | startswith("user space")'
-check slow.json read-path '(.result | startswith("read()")) and (.advice | test("perf_user_access"))'
 check crowded.json counters '.status == "warning" and (.result | startswith("1 usable"))'
 check nobody.json permissions '.result | startswith("user mode only")'
 check nobody.json self-test '.status == "ok"'
@@ -39,3 +38,6 @@ check_json tracepoints.json 'any(.events[]; .name == "sched:sched_switch")'
 check_json names.json '.scopes[0].counters | ([.["inst_retired:u", "upper", "terms", "r8:u",
   "arm_ac57::INST_RETIRED:u"].total] | unique) == [.["instructions:u"].total] and
   .["sched:sched_process_exit"].total == 1 and .["LLC-loads"].status == "unavailable"'
+
+check slow.json read-path '(.result | startswith("read()")) and (.advice | test("perf_user_access"))'
+check slow.json self-test '.status == "ok"'
