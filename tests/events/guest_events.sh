@@ -19,7 +19,7 @@
   tare list -o tracepoints.json sched_switch >/dev/null
   tare stat -o names.json -e inst_retired:u,INST_RETIRED/name=upper/u,arm_ac57::INST_RETIRED:u \
     -e "$(basename /sys/bus/event_source/devices/armv8*)/event=0x8,name=terms/u" \
-    -e r8:u,instructions:u,sched:sched_process_exit,LLC-loads true 2>/dev/null
+    -e r8:u,instructions:u,sched:sched_process_fork,LLC-loads sh -c "(:); (:); :" 2>/dev/null
   echo 0 >/proc/sys/kernel/perf_user_access
   tare doctor -o slow.json >/dev/null'
 
@@ -37,7 +37,7 @@ check_json nobody-list.json '.events | map({(.name): .status}) | add |
 check_json tracepoints.json 'any(.events[]; .name == "sched:sched_switch")'
 check_json names.json '.scopes[0].counters | ([.["inst_retired:u", "upper", "terms", "r8:u",
   "arm_ac57::INST_RETIRED:u"].total] | unique) == [.["instructions:u"].total] and
-  .["sched:sched_process_exit"].total == 1 and .["LLC-loads"].status == "unavailable"'
+  .["sched:sched_process_fork"].total == 2 and .["LLC-loads"].status == "unavailable"'
 
 check slow.json read-path '(.result | startswith("read()")) and (.advice | test("perf_user_access"))'
 check slow.json self-test '.status == "ok"'
