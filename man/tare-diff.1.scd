@@ -44,7 +44,7 @@ allows for drift, and is wider than that of *tare-compare*(1).
 *-o*, *--export* _file_, *--format* _format_, *--color* _when_, *--strict*
 	As in *tare*(1). Markdown starts with the result, to suit a pull request.
 
-*--max-size* _size_, *--tick-cycles* _n_, *--level* _level_
+*--max-size* _size_, *--max-rows* _n_, *--tick-cycles* _n_, *--level* _level_
 	As in *tare-report*(1).
 
 # EXIT STATUS
