@@ -17,7 +17,7 @@ static void analyse(struct tare_binary builds[2])
     struct tare_profile *profile = tare_profile_new();
     tare_layout_profile(builds, 2, (struct tare_geometry){256, 1, 16}, rule, profile);
     FILE *sink = fopen("/dev/null", "we");
-    tare_write_stream(profile, sink, &(struct tare_write_options){TARE_FORMAT_TEXT, false, 0});
+    tare_write_stream(profile, sink, &(struct tare_write_options){.format = TARE_FORMAT_TEXT});
     fclose(sink);
     tare_profile_free(profile);
 }
