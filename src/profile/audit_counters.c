@@ -81,9 +81,10 @@ static bool took_turns(const struct tare_scope *scope, const struct tare_counter
 /* Infinite where there is no interval. */
 static double relative_error(const struct tare_counter *counter)
 {
-    double half = (tare_real(counter->high) - tare_real(counter->low)) / 2;
+    double total = tare_real(counter->total);
+    double widest = fmax(tare_real(counter->high) - total, total - tare_real(counter->low));
     /* For a rare event, a few either way is a large share and no news. */
-    return isnan(half) ? INFINITY : half / fmax(fabs(tare_real(counter->total)), 1000);
+    return isnan(widest) ? INFINITY : widest / fmax(fabs(total), 1000);
 }
 
 bool tare_rule_multiplexed(const struct tare_profile *profile, const struct tare_scope *scope,
@@ -105,6 +106,7 @@ bool tare_rule_multiplexed(const struct tare_profile *profile, const struct tare
     if (!worst)
         return false;
     double error = relative_error(worst);
+    double shown = error * fmax(1, 1000 / fmax(fabs(tare_real(worst->total)), 1));
     bool is_loose = isinf(error) ? worst->coverage < 0.95 : error > 0.05;
     return tare_evidence(
         evidence, is_loose ? TARE_SEVERITY_WARNING : TARE_SEVERITY_NOTE, error,
@@ -113,7 +115,8 @@ bool tare_rule_multiplexed(const struct tare_profile *profile, const struct tare
         "%zu %s scaled up from part of the %s. %s was counted for %s, and %s%s.", count,
         count == 1 ? "count is" : "counts are", scope->kind == TARE_KIND_REGION ? "calls" : "run",
         worst->key, tare_number_share(worst->coverage, 1).text,
-        isinf(error) ? "its error is unknown" : "is good to ±", tare_number_share(error, 1).text);
+        isinf(error) ? "its error is unknown" : "is good to ±",
+        tare_number_share(ceil(1000 * shown - 1e-9), 1000).text);
 }
 
 bool tare_rule_window_too_short(const struct tare_profile *profile, const struct tare_scope *scope,

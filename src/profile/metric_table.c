@@ -29,7 +29,7 @@ const struct tare_metric_row tare_metric_rows[] = {
     {"ghz", "core", "GHz", "", "cycles / cpu-clock", ANY, TARE_METRIC_WHOLE_TIME},
     {"cpus-used", "core", "CPUs", "", "task-clock / wall-time", ANY, TARE_METRIC_NOT_THREAD | TARE_METRIC_PER_TASK},
     {"cpus-used", "core", "CPUs", "", "cpu-time / wall-time", ANY, TARE_METRIC_NOT_THREAD | TARE_METRIC_PER_TASK},
-    {"cpus-used", "core", "CPUs", "", "(user-time + system-time) / wall-time", ANY, TARE_METRIC_NOT_THREAD | TARE_METRIC_PER_TASK},
+    {"cpus-used", "core", "CPUs", "", "(user-time + system-time) / wall-time", ANY, TARE_METRIC_NOT_THREAD | TARE_METRIC_PER_TASK | TARE_METRIC_BESIDE_LAST},
 
     {"branch-miss-rate", "branch", "%", "of branches", "100 * branch-misses / branches", ANY, 0},
     {"branch-mpki", "branch", "", "per 1k instr", "1000 * branch-misses / instructions", ANY, TARE_METRIC_ON_REQUEST},

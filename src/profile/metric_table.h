@@ -10,6 +10,7 @@ enum tare_cpu_trait {
     TARE_CPU_INTEL_CORE = 1 << 2, /* Ivy Bridge or later, with one core type */
     TARE_CPU_ZEN = 1 << 3,
     TARE_CPU_ZEN3 = 1 << 4,
+    TARE_METRIC_BESIDE_LAST = 1 << 5, /* its first input is only part of a sum */
     TARE_CPU_ARM_L2 = 1 << 5,
     TARE_CPU_ARM_LAST_LEVEL = 1 << 6,
 };

@@ -266,7 +266,10 @@ static void set_metric(struct tare_profile *profile, struct tare_scope *scope,
     if (metric && formula) {
         metric->unit = definition->row.unit;
         metric->formula = tare_profile_text(profile, formula);
-        metric->beside = scope->counters[bound->places[0]]->key;
+        size_t beside = definition->row.rules & TARE_METRIC_BESIDE_LAST
+                            ? definition->formula.input_count - 1
+                            : 0;
+        metric->beside = scope->counters[bound->places[beside]]->key;
         work_out(profile, scope, metric, &definition->formula, inputs);
         if (definition->asked)
             tare_detail_set_integer(profile, &metric->details, "asked", 1);

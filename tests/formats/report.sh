@@ -40,6 +40,11 @@ tare report m.json m.json -o twice.json >out
 check_json twice.json '.scopes[0] | .count == 6 and .metrics.k.value == 0.25 and (.counters["wall-time"].samples | length) == 6'
 check_json twice.json 'scope("parse") | .count == 6000 and .metrics["per-branch"].status == "unavailable"'
 
+# A name of the user's own does not hide that the kernel was left out.
+jq '.scopes[].counters.mine = {privilege: "user", total: 6}' p.json | tare report - >out
+check_text out '^  mine \(user\) +2$'
+check_text out '^  total .*mine \(user\)'
+
 # Names stay text.
 jq '.scopes[1] |= (.name = "=1+1,\"\u001b[31m|<b>" | del(.calls))' p.json >odd.json
 tare report odd.json -o odd.csv -o odd.md >out

@@ -143,7 +143,7 @@ static void put_line(struct tare_document *document, const struct layout *layout
 {
     struct line line = line_of(layout->scope, counter);
     tare_table_row(document);
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", counter->key);
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s%s", counter->key, tare_privilege_mark(counter));
     put_value(document, layout, line.user, layout->short_parts);
     put_value(document, layout, line.kernel, layout->short_parts);
     put_value(document, layout, counter, false);

@@ -131,6 +131,16 @@ static int wider(int width, const char *text, int extra)
     return needed > width ? needed : width;
 }
 
+static const char *mark_of(const struct tare_grid *grid, const struct tare_grid_column *column)
+{
+    for (size_t i = 0; !column->title && i < grid->line_count; i++) {
+        const struct tare_counter *counter = tare_counter_find(grid->lines[i].scope, column->key);
+        if (counter)
+            return tare_privilege_mark(counter);
+    }
+    return "";
+}
+
 /* 0 for a column with nothing to tell. */
 static int measure_column(struct tare_grid *grid, const struct tare_grid_column *column)
 {
@@ -144,7 +154,8 @@ static int measure_column(struct tare_grid *grid, const struct tare_grid_column 
     }
     /* The first column stays, so that the lines are shown at all. */
     if (moved || (has_zero && column == grid->columns))
-        return wider(width, column->title ? column->title : column->key, 0);
+        return wider(width, column->title ? column->title : column->key,
+                     (int)strlen(mark_of(grid, column)));
     if (has_zero && column->figure == TARE_GRID_TOTAL)
         tare_list_add(&grid->zeros, "%s", column->key);
     return 0;
@@ -160,8 +171,8 @@ static void put_table(struct tare_document *document, const struct tare_grid *gr
     tare_table_cell(document, TARE_STYLE_FAINT, "%s", grid->count_title);
     for (const struct tare_grid_column *column = grid->columns + first;
          column < grid->columns + end; column++)
-        tare_table_cell(document, TARE_STYLE_FAINT, "%s",
-                        column->title ? column->title : column->key);
+        tare_table_cell(document, TARE_STYLE_FAINT, "%s%s",
+                        column->title ? column->title : column->key, mark_of(grid, column));
     for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count;
          line++) {
         enum tare_style style = line->scope ? TARE_STYLE_PLAIN : TARE_STYLE_FAINT;

@@ -55,6 +55,13 @@ struct tare_number tare_number_error(const struct tare_counter *counter)
     return error;
 }
 
+const char *tare_privilege_mark(const struct tare_counter *counter)
+{
+    static const char *const marks[] = {"", " (user)", " (kernel)", " (hypervisor)"};
+    bool says_so = strpbrk(counter->key, ":/") || counter->unit == TARE_UNIT_NS;
+    return says_so ? "" : marks[counter->privilege];
+}
+
 static bool is_firmware(const struct tare_scope *scope)
 {
     while (scope->parent)

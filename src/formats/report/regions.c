@@ -157,6 +157,16 @@ static bool find_distribution(const struct tare_scope *scope, const struct tare_
     return !isnan(found->spread.mean) && !(found->spread.min == 0 && found->spread.max == 0);
 }
 
+/* Counts keep every digit for as long as that is no wider than a time. */
+static struct tare_number figure_text(const struct distribution *of, double value)
+{
+    if (!of->counter)
+        return tare_number_ratio(value, of->metric->unit);
+    bool is_exact = of->status == TARE_STATUS_MEASURED && value >= 1000 && of->spread.max < 1e6;
+    return is_exact ? tare_number_exact(tare_whole(value), of->counter->unit)
+                    : tare_number(value, of->counter->unit);
+}
+
 static void put_distribution(struct tare_document *document, const struct tare_grid_line *line,
                              const struct distribution *of)
 {
@@ -166,8 +176,7 @@ static void put_distribution(struct tare_document *document, const struct tare_g
     tare_table_cell(document, TARE_STYLE_PLAIN, "%*s%s", 2 + 2 * line->depth, "", line->label);
     for (size_t i = 0; i < TARE_COUNT_OF(figures); i++)
         tare_table_number(document, i == 0 ? of->status : TARE_STATUS_MEASURED,
-                          of->counter ? tare_number(figures[i], of->counter->unit)
-                                      : tare_number_ratio(figures[i], of->metric->unit));
+                          figure_text(of, figures[i]));
 }
 
 /* For regions that never left the CPU, task-clock would only repeat wall-time. */

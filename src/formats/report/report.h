@@ -17,6 +17,9 @@ struct tare_number tare_number_of(int64_t count, const char *noun);
 /* An estimate's 95% interval, "±1.2%"; "" for other counters. */
 struct tare_number tare_number_error(const struct tare_counter *counter);
 
+/* " (user)" or " (kernel)" for a counter whose key, given by name=, does not say so; else "". */
+const char *tare_privilege_mark(const struct tare_counter *counter);
+
 /* What the scope's counters cover, as a phrase. */
 void tare_describe_coverage(struct tare_list *phrase, const struct tare_scope *scope);
 /* Says why counters and metrics have no number, but for those that `said` lacks too. */
