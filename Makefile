@@ -61,7 +61,7 @@ test-asan:
 test-tsan:
 	$(need) test
 	$(call configure,tsan,$(call sanitize,thread))
-	$(call build,tsan)
+	$(call build,tsan,tsan_programs)
 	$(call ctest,tsan) -R tsan
 
 bench:

@@ -1,5 +1,7 @@
 # Tests are named AREA/NAME, after their folder. Exit status 77 is a skip.
 enable_language(CXX)
+# A test with tsan in its name runs one program, and also runs under ThreadSanitizer.
+add_custom_target(tsan_programs)
 
 function(tare_register_test name)
   get_filename_component(area ${CMAKE_CURRENT_SOURCE_DIR} NAME)
@@ -9,8 +11,11 @@ function(tare_register_test name)
   set_tests_properties(${area}/${name} PROPERTIES
     SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${environment}")
   # These make builds of their own, so a sanitized run would only repeat them.
-  if(name MATCHES "^guest_" OR area STREQUAL install)
+  if("${area}/${name}" MATCHES "/guest_|^install/|^firmware/(riscv|cortex_m|builds)$")
     set_tests_properties(${area}/${name} PROPERTIES LABELS unsanitized)
+  endif()
+  if(name MATCHES tsan)
+    add_dependencies(tsan_programs ${ARGV1})
   endif()
 endfunction()
 
