@@ -23,7 +23,7 @@
 instructions='def instructions($name): scope($name).counters["instructions:u"];'
 for file in known-*.json; do
   check_json "$file" "$instructions"'
-    all({nothing: 0, leaf: 301, nest: 1103, big: 100001, once: 2002, late: 2001} | to_entries[] as $known
+    all(({nothing: 0, leaf: 301, nest: 1103, big: 100001, once: 2002, late: 2001} | to_entries[]) as $known
         | instructions($known.key) | .status == "measured" and (.mean | near($known.value; 4)); .)
     and (instructions("handle").mean | near(501; 4)) and (instructions("nest").self / 300 | near(501; 4))'
 done

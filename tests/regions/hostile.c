@@ -105,10 +105,11 @@ static void no_locked_memory(long count)
     pthread_barrier_wait(&together);
 }
 
-static void *waits_and_calls(void *count)
+static void *waits_and_calls(void *unused)
 {
     pthread_barrier_wait(&together);
-    return calls(count);
+    TARE_SCOPE("work");
+    return unused;
 }
 
 static void no_heap(long already)

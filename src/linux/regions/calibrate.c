@@ -22,6 +22,8 @@ struct tare_shape tare_shape_of(const struct tare_reader *reader)
 {
     struct tare_shape shape = {reader->live, reader->pmc_count, 0, reader->polls,
                                tare_reader_watches(reader)};
+    if (reader->turn_polls)
+        shape.polls += reader->turn->group.count;
     for (int i = 0; i < reader->soft_count; i++)
         shape.rings += reader->soft[i].way == TARE_WAY_RING;
     return shape;
