@@ -31,6 +31,9 @@ file(GLOB library_sources CONFIGURE_DEPENDS
 list(FILTER library_sources EXCLUDE REGEX "/src/formats/import/[^/]*$")
 add_library(tare_objects OBJECT ${library_sources})
 set_target_properties(tare_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+# A probe's cost is the product: it is optimised in a debug build too, and keeps no frame.
+set_source_files_properties(src/linux/regions/probe.c src/core/fold.c PROPERTIES
+  COMPILE_OPTIONS "-O2;-fomit-frame-pointer;-fno-stack-protector")
 set(library_dependencies PkgConfig::JANSSON Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(tare_objects PRIVATE tare_flags ${library_dependencies})
 

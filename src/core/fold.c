@@ -30,8 +30,9 @@ static __attribute__((noinline, cold)) void tally_rest(struct tare_tracker *trac
 {
     for (int i = lane; i < tracker->lanes; i++) {
         int64_t raw = (int64_t)((uint64_t)end[1 + i] - (uint64_t)begin[1 + i]);
-        tare_tally_add(&node->lanes[i].exact, tare_net(raw, tracker->costs[i].probe, 1, nested), 1,
-                       tracker->allocator);
+        (i == lane ? tare_tally_widen : tare_tally_add)(
+            &node->lanes[i].exact, tare_net(raw, tracker->costs[i].probe, 1, nested), 1,
+            tracker->allocator);
     }
 }
 
@@ -39,10 +40,15 @@ INLINE void tally_call(struct tare_tracker *tracker, const struct tare_overhead 
                        struct tare_node *node, const int64_t *begin, const int64_t *end,
                        int64_t nested, int lanes)
 {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int i = 0; i < lanes; i++) {
         int64_t raw = (int64_t)((uint64_t)end[1 + i] - (uint64_t)begin[1 + i]);
-        if (!tare_tally_add_within(&node->lanes[i].exact, tare_net(raw, probes[i], 1, nested), 1)) {
+        int64_t net = tare_net(raw, probes[i], 1, nested);
+        struct tare_tally *tally = &node->lanes[i].exact;
+        /* A clock seldom repeats itself. */
+        if (i > 0 && net == tally->usual) {
+            tally->usual_calls++;
+        } else if (!tare_tally_add_within(tally, net, 1)) {
             tally_rest(tracker, node, begin, end, nested, i);
             return;
         }
@@ -102,15 +108,16 @@ INLINE int64_t *fold_usual(struct tare_tracker *tracker, int64_t *record, int la
 /* A constant number of lanes lets the compiler keep each lane's overhead in a register. */
 static int64_t *fold_by_lanes(struct tare_tracker *tracker, int64_t *record)
 {
+#define FOLD_WITH(lanes) \
+    case lanes:          \
+        return fold_usual(tracker, record, lanes)
     switch (tracker->lanes) {
-    case 1:
-        return fold_usual(tracker, record, 1);
-    case 2:
-        return fold_usual(tracker, record, 2);
-    case 3:
-        return fold_usual(tracker, record, 3);
-    case 4:
-        return fold_usual(tracker, record, 4);
+        FOLD_WITH(1);
+        FOLD_WITH(2);
+        FOLD_WITH(3);
+        FOLD_WITH(4);
+        FOLD_WITH(6);
+        FOLD_WITH(8);
     default:
         return fold_usual(tracker, record, tracker->lanes);
     }

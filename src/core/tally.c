@@ -5,7 +5,7 @@
 
 int64_t tare_tally_count(const struct tare_tally *tally)
 {
-    uint64_t count = 0;
+    uint64_t count = (uint64_t)tally->usual_calls;
     for (int i = 0; i < tally->bucket_count; i++)
         count += (uint64_t)*tare_tally_bucket(tally, tally->first_bucket + i);
     return (int64_t)count;
@@ -39,15 +39,16 @@ static bool cover(struct tare_tally *tally, int32_t bucket, struct tare_allocato
 
 static void lower_min(struct tare_tally *tally, int64_t min)
 {
-    uint64_t count = (uint64_t)tare_tally_count(tally), drop = (uint64_t)tally->min - (uint64_t)min;
+    uint64_t count = (uint64_t)tare_tally_count(tally) - (uint64_t)tally->usual_calls;
+    uint64_t drop = (uint64_t)tally->min - (uint64_t)min;
     double distances = (double)((uint64_t)tally->sum - count * (uint64_t)tally->min);
     tally->squares += (double)drop * (2 * distances + (double)count * (double)drop);
     tally->width += drop;
     tally->min = min;
 }
 
-bool tare_tally_add(struct tare_tally *tally, int64_t value, int64_t weight,
-                    struct tare_allocator *allocator)
+bool tare_tally_widen(struct tare_tally *tally, int64_t value, int64_t weight,
+                      struct tare_allocator *allocator)
 {
     if (tare_tally_add_within(tally, value, weight))
         return true;
@@ -61,4 +62,25 @@ bool tare_tally_add(struct tare_tally *tally, int64_t value, int64_t weight,
     else
         tally->width = (uint64_t)value - (uint64_t)tally->min + 1;
     return tare_tally_add_within(tally, value, weight);
+}
+
+bool tare_tally_add(struct tare_tally *tally, int64_t value, int64_t weight,
+                    struct tare_allocator *allocator)
+{
+    if (value != tally->usual)
+        return tare_tally_widen(tally, value, weight, allocator);
+    tally->usual_calls += weight;
+    return true;
+}
+
+void tare_tally_elect(struct tare_tally *tally, int64_t value, int64_t calls,
+                      struct tare_allocator *allocator)
+{
+    if (value == tally->usual || tally->usual_calls > calls / 2)
+        return;
+    if (tally->usual_calls == 0 ||
+        tare_tally_widen(tally, tally->usual, tally->usual_calls, allocator)) {
+        tally->usual_calls = 0;
+        tally->usual = value;
+    }
 }

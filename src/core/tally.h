@@ -11,8 +11,11 @@ struct tare_allocator {
     void *(*take)(struct tare_allocator *allocator, size_t size);
 };
 
-/* All zeros is an empty tally. The count is the sum of the buckets. */
+/* All zeros is an empty tally. */
 struct tare_tally {
+    /* Many counts are the same in most calls. Counting that value apart is quick, and keeps it
+     * exact. The other fields describe the remaining calls. */
+    int64_t usual, usual_calls;
     int64_t min;
     uint64_t width; /* max - min + 1 */
     int64_t sum;
@@ -33,11 +36,24 @@ static inline int64_t tare_tally_max(const struct tare_tally *tally)
 
 int64_t tare_tally_count(const struct tare_tally *tally);
 
+static inline int64_t tare_tally_sum(const struct tare_tally *tally)
+{
+    return (int64_t)((uint64_t)tally->sum + (uint64_t)tally->usual * (uint64_t)tally->usual_calls);
+}
+
+/* Makes `value` the usual one, unless the present one was that of half of the `calls` so far. */
+void tare_tally_elect(struct tare_tally *tally, int64_t value, int64_t calls,
+                      struct tare_allocator *allocator);
+
 /* Adds `weight` calls of this value. False, with nothing added, if memory ran out. */
 bool tare_tally_add(struct tare_tally *tally, int64_t value, int64_t weight,
                     struct tare_allocator *allocator);
 
-/* The usual case of that: false, with nothing added, for a new least or greatest value. */
+/* The same, but always to the buckets. */
+bool tare_tally_widen(struct tare_tally *tally, int64_t value, int64_t weight,
+                      struct tare_allocator *allocator);
+
+/* The common case of that: false, with nothing added, for a new least or greatest value. */
 static inline bool tare_tally_add_within(struct tare_tally *tally, int64_t value, int64_t weight)
 {
     uint64_t distance = (uint64_t)value - (uint64_t)tally->min;

@@ -58,7 +58,6 @@ static struct tare_node *child(struct tare_tracker *tracker, uint64_t tag)
     node->parent = parent;
     node->depth = parent->depth + 1;
     node->index = tracker->node_count++;
-    node->next_observed = tracker->observe ? 0 : INT64_MAX;
     /* A reader in another process must find the node whole. */
     __atomic_store_n(&tracker->last->next, node, __ATOMIC_RELEASE);
     tracker->last = node;
@@ -160,6 +159,8 @@ static bool add_sampled(struct tare_tracker *tracker, struct tare_lane *lane, in
                         bool rotating)
 {
     struct tare_partial *partial = partial_of(tracker, lane);
+    if (partial && partial->turns < 4)
+        tare_tally_elect(&partial->sampled, net, partial->turns, tracker->allocator);
     if (!partial || !tare_tally_add(&partial->sampled, net, 1, tracker->allocator))
         return false;
     if (!rotating || partial->turn != tracker->turn || partial->turns == 0) {
@@ -201,6 +202,7 @@ static void tally_call(struct tare_tracker *tracker, struct tare_node *node,
                        const int64_t *readings)
 {
     int64_t net[TARE_MAX_LANES];
+    bool observed = node->calls >= node->next_observed;
     uint64_t counted = node->counting & tracker->live;
     for (int i = 0; i < tracker->lanes; i++) {
         struct tare_lane *lane = &node->lanes[i];
@@ -214,12 +216,16 @@ static void tally_call(struct tare_tracker *tracker, struct tare_node *node,
         net[i] = tare_net(raw, cost->probe, 1, tracker->pairs - node->start_pairs) -
                  cost->skipped_pair * (tracker->skips - node->start_skips) - lane->paused;
         bool rotating = tracker->rotating >> i & 1;
+        if (observed)
+            tare_tally_elect(&lane->exact, net[i], node->calls, tracker->allocator);
         if (rotating || node->flags & TARE_TAG_SAMPLED
                 ? add_sampled(tracker, lane, net[i], rotating)
                 : tare_tally_add(&lane->exact, net[i], 1, tracker->allocator))
             lane->removed += raw - net[i] - cost->nominal;
     }
-    if (tracker->observe && node->calls >= node->next_observed)
+    if (observed)
+        node->next_observed = 2 * node->calls;
+    if (observed && tracker->observe)
         tracker->observe(
             tracker, node,
             &(struct tare_closed_call){node->lanes[0].start, readings[0], counted, net});
@@ -303,6 +309,7 @@ static void empty(struct tare_tally *tally)
 {
     for (int i = 0; i < tally->bucket_count; i++)
         *tare_tally_bucket(tally, tally->first_bucket + i) = 0;
+    tally->usual_calls = 0;
     tally->width = 0;
     tally->sum = 0;
     tally->squares = 0;
@@ -313,7 +320,7 @@ void tare_tracker_reset(struct tare_tracker *tracker, int ratio_count)
     for (struct tare_node *node = tracker->root->next; node; node = node->next) {
         node->calls = node->nested = node->last_observed = 0;
         node->preempted = node->migrated = node->unclosed = node->stray = 0;
-        node->next_observed = tracker->observe ? 0 : INT64_MAX;
+        node->next_observed = 0;
         for (int i = 0; node->ratios && i < ratio_count; i++)
             empty(&node->ratios[i]);
         for (struct tare_lane *lane = node->lanes; lane < node->lanes + tracker->lanes; lane++) {

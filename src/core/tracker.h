@@ -86,7 +86,7 @@ struct tare_tracker {
     uint64_t rotating; /* the lanes that take turns */
     int64_t turn;      /* raise it when other lanes become live */
     int inherited;     /* regions open before tracking began, whose ends are no mistake */
-    /* Sees a call when node->calls passes node->next_observed, which it then moves on. */
+    /* Sees a call when node->calls reaches node->next_observed, which it may bring forward. */
     void (*observe)(struct tare_tracker *tracker, struct tare_node *node,
                     const struct tare_closed_call *call);
     /* Offered each lane that missed part of the call now ending. Its result still holds the probes.

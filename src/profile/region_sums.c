@@ -10,8 +10,7 @@ static double mean_of(const struct tare_moments *moments)
     return moments->count > 0 ? (double)(moments->sum / moments->count) : 0;
 }
 
-/* Takes over `more`'s bins. */
-static bool join(struct tare_moments *moments, struct tare_moments *more)
+static bool join(struct tare_moments *moments, const struct tare_moments *more)
 {
     if (more->count <= 0)
         return true;
@@ -34,7 +33,16 @@ static bool join(struct tare_moments *moments, struct tare_moments *more)
 
 bool tare_moments_add(struct tare_moments *moments, const struct tare_tally *tally, double scale)
 {
-    int64_t count = tare_tally_count(tally);
+    double usual = round((double)tally->usual * scale);
+    struct tare_moments usuals = {.count = (double)tally->usual_calls,
+                                  .sum = (long double)tally->usual * tally->usual_calls * scale,
+                                  .min = usual,
+                                  .max = usual,
+                                  .bins = &(struct tare_bin){llround(usual), tally->usual_calls},
+                                  .bin_count = 1};
+    if (!join(moments, &usuals))
+        return false;
+    int64_t count = (int64_t)((uint64_t)tare_tally_count(tally) - (uint64_t)tally->usual_calls);
     if (count <= 0)
         return true;
     double distances = (double)((long double)tally->sum - (long double)count * tally->min);

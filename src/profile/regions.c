@@ -98,8 +98,8 @@ static struct tare_counter *add_counter(struct tare_profile *profile, struct reg
         sums->window = meaning->window;
         const struct tare_lane *clock = &node->lanes[0];
         if (source->timed)
-            sums->time += (double)clock->exact.sum +
-                          (clock->partial ? (double)clock->partial->sampled.sum : 0);
+            sums->time += (double)tare_tally_sum(&clock->exact) +
+                          (clock->partial ? (double)tare_tally_sum(&clock->partial->sampled) : 0);
         profile->incomplete |=
             !tare_region_sums_add(sums, tracker, node, meaning->lane, scale_of(meaning));
     }
@@ -111,7 +111,7 @@ static void add_ratios(struct tare_profile *profile, struct region *region,
 {
     struct tare_scope *scope = region->scope;
     for (size_t i = 0; node->ratios && i < source->ratio_count; i++) {
-        if (node->ratios[i].width == 0)
+        if (tare_tally_count(&node->ratios[i]) == 0)
             continue;
         size_t place = 0;
         while (place < scope->metric_count &&
@@ -153,7 +153,7 @@ static void add_node(struct tare_profile *profile, struct region *region,
         const struct tare_tally *exact = &node->lanes[source->counters[i].lane].exact;
         if (tare_tally_count(exact) == node->calls)
             thread->totals.values[counters[i]->index] =
-                llroundl((long double)exact->sum * scale_of(&source->counters[i]));
+                llroundl((long double)tare_tally_sum(exact) * scale_of(&source->counters[i]));
     }
 }
 
@@ -330,6 +330,16 @@ static int64_t total_below(const struct tare_scope *scope, const char *key)
     return sum;
 }
 
+static bool all_measured_below(const struct tare_scope *scope, const char *key)
+{
+    for (const struct tare_scope *child = scope->first_child; child; child = child->next_sibling) {
+        const struct tare_counter *counter = tare_counter_find(child, key);
+        if (counter && counter->status == TARE_STATUS_ESTIMATED)
+            return false;
+    }
+    return true;
+}
+
 static void set_self(const struct region *region)
 {
     /* Children that ended inside a call that did not are no part of its total. */
@@ -337,7 +347,9 @@ static void set_self(const struct region *region)
          i++) {
         struct tare_counter *counter = region->scope->counters[i];
         int64_t below = total_below(region->scope, counter->key);
-        if (counter->total != TARE_ABSENT && below != TARE_ABSENT)
+        /* Less an estimate, the rest could be far off and have nothing to say so. */
+        if (counter->total != TARE_ABSENT && below != TARE_ABSENT &&
+            all_measured_below(region->scope, counter->key))
             counter->self = counter->total - below;
     }
 }

@@ -16,6 +16,7 @@ static struct perf_event_mmap_page *page;
 static volatile struct {
     uint64_t raw, selector, value, running;
     int rdpmcs, reads, read_microseconds;
+    bool off_pmu;
     bool overflows; /* during the next rdpmc */
 } fed;
 
@@ -50,7 +51,7 @@ static ssize_t read_event(int fd, void *buffer, size_t size)
     (void)fd;
     uint64_t *words = buffer;
     fed.reads++;
-    fed.running += page && !page->index ? 0 : 1000;
+    fed.running += fed.off_pmu ? 0 : 1000;
     if (fed.read_microseconds)
         usleep((useconds_t)fed.read_microseconds);
     words[0] = 1;
@@ -121,11 +122,13 @@ static void reads_the_page(void **state)
 
     /* Off the PMU, rdpmc is not run, and the lane is void until it is back. */
     page->index = 0;
+    fed.off_pmu = true;
     page->lock += 2;
     fed.rdpmcs = 0;
     count(2);
     assert_true(fed.rdpmcs == 0 && reader.live == 1);
     page->index = 0x40000001;
+    fed.off_pmu = false;
     page->lock += 2;
     assert_int_equal(count(2), 4993);
     assert_int_equal(fed.selector, 0x40000000);

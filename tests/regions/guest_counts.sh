@@ -36,7 +36,7 @@ for access in 0 1; do
   check_json known-$access-stat.json '.scopes[0].counters["instructions:u"].breakdown
     | (.regions | near(30483502; 4800)) and .outside > 12000300 and .outside < 12000300 + 400000'
   check_json closed-$access.json "$instructions"' scope("work").count == 20 and instructions("work").status == "measured"'
-  check_json yields-$access.json "$instructions"' instructions("switched").mean - instructions("unswitched").mean | near(0; 4)'
+  check_json yields-$access.json "$instructions"' instructions("switched").median - instructions("unswitched").median | near(0; 4)'
 done
 
 check_json sampled.json "$instructions"' (instructions("nest") | .status == "estimated" and (.mean | near(1103; 6)))

@@ -29,7 +29,7 @@ int64_t tare_page_count(const volatile struct perf_event_mmap_page *page)
     struct tare_pmc pmc = {.page = page};
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         uint32_t lock = page->lock;
-        int64_t count = tare_pmc_learn(&pmc) ? tare_pmc_count(&pmc) : pmc.offset;
+        int64_t count = tare_pmc_learn(&pmc) ? tare_pmc_count(&pmc, pmc.unused_bits) : pmc.offset;
         if (page->lock == lock)
             return count;
     }

@@ -52,16 +52,24 @@ static inline uint64_t tare_pmc_read(uintptr_t selector)
 
 /* What a page said, which holds for as long as its lock does not change. */
 struct tare_pmc {
-    const volatile struct perf_event_mmap_page *page;
     uintptr_t selector;
-    uint64_t unused_bits;
     int64_t offset;
+    const volatile struct perf_event_mmap_page *page;
+    uint64_t unused_bits;
 };
 
-static inline int64_t tare_pmc_count(const struct tare_pmc *pmc)
+/* On arm64 a counter is this wide unless its event asks otherwise, and knowing so saves shifts. */
+#if defined(__aarch64__)
+#define TARE_USUAL_UNUSED_BITS(pmc) 32
+#else
+#define TARE_USUAL_UNUSED_BITS(pmc) (pmc)->unused_bits
+#endif
+
+static inline int64_t tare_pmc_count(const struct tare_pmc *pmc, uint64_t unused_bits)
 {
-    int64_t raw = (int64_t)(tare_pmc_read(pmc->selector) << (pmc->unused_bits & 63));
-    return (int64_t)((uint64_t)pmc->offset + (uint64_t)(raw >> (pmc->unused_bits & 63)));
+    uint64_t offset = (uint64_t)pmc->offset;
+    int64_t raw = (int64_t)(tare_pmc_read(pmc->selector) << (unused_bits & 63));
+    return (int64_t)(offset + (uint64_t)(raw >> (unused_bits & 63)));
 }
 
 /* Takes what the page says now. False if the counter may not be read: check the lock afterwards. */

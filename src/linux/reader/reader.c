@@ -78,6 +78,15 @@ bool tare_reader_is_stale(const struct tare_reader *reader)
            *reader->switch_head != reader->switch_head_seen;
 }
 
+bool tare_reader_is_plain(const struct tare_reader *reader)
+{
+    for (int i = 0; i < reader->pmc_count; i++)
+        if (reader->pmcs[i].unused_bits != (uint64_t)TARE_USUAL_UNUSED_BITS(&reader->pmcs[i]))
+            return false;
+    return reader->cpu_timer && !reader->polls &&
+           reader->pmc_count + reader->soft_count == reader->lanes->count - 1;
+}
+
 bool tare_reader_watches(const struct tare_reader *reader)
 {
     return reader->switch_head != &tare_reader_zero || reader->pmc_count > 0;

@@ -75,6 +75,9 @@ bool tare_reader_is_stale(const struct tare_reader *reader);
 /* Whether the lane is only right again after the sync that follows a context switch. */
 bool tare_soft_is_held(const struct tare_reader *reader, const struct tare_soft_lane *soft);
 
+/* Whether every lane is read now, from the CPU's timer, counters of the usual width and memory. */
+bool tare_reader_is_plain(const struct tare_reader *reader);
+
 /* Whether context switches are noticed. */
 bool tare_reader_watches(const struct tare_reader *reader);
 
@@ -111,20 +114,23 @@ static inline void tare_reader_soft(const struct tare_reader *reader, int64_t cl
 }
 
 /* Reads `count` hardware counters into `values`, after a fence. False if a sync is due. */
-static inline __attribute__((always_inline)) bool tare_reader_pmcs(const struct tare_reader *reader,
-                                                                   int64_t *values, int count)
+static inline __attribute__((always_inline)) bool
+tare_reader_pmcs(const struct tare_reader *reader, int64_t *values, int count, bool usual_width)
 {
+    const volatile struct perf_event_mmap_page *first = count > 0 ? reader->pmcs[0].page : NULL;
+    uint32_t first_lock = reader->first_lock, lock_sum = reader->lock_sum;
     /* A counter that has left the PMU may fault when read, and a group leaves as one. */
-    if (count > 0 && reader->pmcs[0].page->lock != reader->first_lock)
+    if (count > 0 && first->lock != first_lock)
         return false;
     tare_fence();
-    uint32_t lock_sum = 0;
 #pragma GCC unroll 4
     for (int i = 0; i < count; i++) {
-        values[i] = tare_pmc_count(&reader->pmcs[i]);
-        lock_sum += reader->pmcs[i].page->lock;
+        const struct tare_pmc *pmc = &reader->pmcs[i];
+        values[i] =
+            tare_pmc_count(pmc, usual_width ? TARE_USUAL_UNUSED_BITS(pmc) : pmc->unused_bits);
+        lock_sum -= (i ? pmc->page : first)->lock;
     }
-    return count == 0 || lock_sum == reader->lock_sum;
+    return count == 0 || lock_sum == 0;
 }
 
 /* Reads every live lane. False if a sync is due. */
@@ -133,7 +139,7 @@ static inline __attribute__((always_inline)) bool tare_reader_quick(struct tare_
 {
     if (!reader->pmc_count)
         tare_fence();
-    else if (!tare_reader_pmcs(reader, values + reader->turn->first_lane, reader->pmc_count))
+    else if (!tare_reader_pmcs(reader, values + reader->turn->first_lane, reader->pmc_count, false))
         return false;
     values[0] = tare_reader_clock(reader);
     tare_reader_soft(reader, values[0], values);

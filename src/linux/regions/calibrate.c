@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CALLS = 128, POLLED_CALLS = 16, PAUSES = 7 };
+enum { MAX_CALLS = 128, POLLED_CALLS = 16, PAUSES = 7, TAG = 64 };
 
 /* Makes one probe pause again and again: between one pause's last reading and the next one's first
  * lies exactly what a pause cannot see of itself. */
@@ -20,8 +20,11 @@ static struct tare_costs *known;
 
 struct tare_shape tare_shape_of(const struct tare_reader *reader)
 {
-    struct tare_shape shape = {reader->live, reader->pmc_count, 0, reader->polls,
-                               tare_reader_watches(reader)};
+    struct tare_shape shape = {.live = reader->live,
+                               .pmcs = reader->pmc_count,
+                               .polls = reader->polls,
+                               .watches = tare_reader_watches(reader)};
+    shape.plain = tare_reader_is_plain(reader);
     if (reader->turn_polls)
         shape.polls += reader->turn->group.count;
     for (int i = 0; i < reader->soft_count; i++)
@@ -46,7 +49,7 @@ static void rearm(struct tare_self *self)
     tare_probe_arm(self, self->cursor, (int)(drill->log_end - self->cursor) / self->stride);
 }
 
-void tare_drill_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
+bool tare_drill_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
                       const int64_t *entry)
 {
     struct tare_drill *drill = self->drill;
@@ -54,6 +57,8 @@ void tare_drill_pause(struct tare_self *self, struct tare_site_ *site, enum tare
     if (self->cursor == drill->log_end)
         self->cursor = drill->log;
     rearm(self);
+    if (!site || site->name)
+        return false;
     if (drill->pauses_left == 0 || cause != drill->cause) {
         self->stalls = cause == TARE_CAUSE_STALE ? TARE_MAX_STALLS : 0;
     } else {
@@ -64,11 +69,12 @@ void tare_drill_pause(struct tare_self *self, struct tare_site_ *site, enum tare
         }
         if (drill->pauses_left > 0) {
             provoke(self, cause);
-            return;
+            return true;
         }
     }
     if (cause == TARE_CAUSE_FIRST_USE)
         __atomic_store_n(&site->probe, tare_process.probe, __ATOMIC_RELAXED);
+    return true;
 }
 
 static void sort(int64_t *values, int count)
@@ -98,15 +104,20 @@ static int64_t typical(int64_t *values, int count, bool timed)
     return kept ? (sum + kept / 2) / kept : most;
 }
 
-static void rehearse_with(struct tare_self *self, tare_rehearsal *rehearse,
-                          tare_probe_function *first, int calls)
+static void rehearse_from(struct tare_self *self, tare_rehearsal *rehearse, struct tare_site_ first,
+                          int calls)
 {
-    const struct tare_site_ sites[2] = {{first, 64, NULL, rehearse},
-                                        {tare_process.probe, 64 | TARE_TAG_END, NULL, rehearse}};
+    const struct tare_site_ sites[2] = {first,
+                                        {tare_process.probe, TAG | TARE_TAG_END, NULL, NULL}};
     self->state = TARE_THREAD_RUNNING;
     rehearse(sites, calls);
     self->state = TARE_THREAD_BUSY;
     self->stalls = 0;
+}
+
+static void rehearse_calls(struct tare_self *self, tare_rehearsal *rehearse, int calls)
+{
+    rehearse_from(self, rehearse, (struct tare_site_){tare_process.probe, TAG, NULL, NULL}, calls);
 }
 
 static void rewind_log(struct tare_self *self)
@@ -138,7 +149,7 @@ static void time_skipped(struct tare_self *self, tare_rehearsal *rehearse, const
     for (int trial = 0; trial < TRIALS; trial++) {
         rewind_log(self);
         for (int run = 0; run < 3; run++) {
-            rehearse_with(self, rehearse, tare_process.probe, 2 + run / 2 * MORE_CALLS);
+            rehearse_calls(self, rehearse, 2 + run / 2 * MORE_CALLS);
             tare_reader_peek(&self->reader, marks[run]);
         }
         for (int i = 0; i < self->stride - 1; i++)
@@ -160,8 +171,10 @@ static void time_pauses(struct tare_self *self, tare_rehearsal *rehearse, enum t
     drill->pauses_left = PAUSES + 1;
     drill->gap_count = 0;
     provoke(self, cause);
-    rehearse_with(self, rehearse,
-                  cause == TARE_CAUSE_FIRST_USE ? tare_first_begin_ : tare_process.probe, 2);
+    /* As an end, since that is where the pause after a long call falls. */
+    tare_probe_function *probe =
+        cause == TARE_CAUSE_FIRST_USE ? tare_first_end_ : tare_process.probe;
+    rehearse_from(self, rehearse, (struct tare_site_){probe, TAG | TARE_TAG_END, NULL, NULL}, 2);
     drill->pauses_left = 0;
     for (int i = 0; i < self->stride - 1; i++) {
         int64_t gaps[PAUSES];
@@ -176,7 +189,7 @@ static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tar
     int calls = self->reader.polls ? POLLED_CALLS : MAX_CALLS;
     for (int warm = 0; warm < 2; warm++) {
         rewind_log(self);
-        rehearse_with(self, rehearse, tare_process.probe, calls);
+        rehearse_calls(self, rehearse, calls);
     }
     int64_t loop[TARE_MAX_LANES] = {0};
     for (int i = 0; i < self->stride - 1; i++) {
@@ -205,6 +218,7 @@ static struct tare_costs *new_costs(struct tare_self *self, tare_rehearsal *rehe
         int64_t *cursor = self->cursor;
         /* As inside another region, with every call measured. */
         self->choices.depth = 1;
+        self->choices.next_turn = INT64_MAX;
         self->choices.certain_calls = 256;
         self->drill = drill;
         measure(self, rehearse, costs);

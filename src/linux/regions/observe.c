@@ -59,6 +59,4 @@ void tare_observe(struct tare_tracker *tracker, struct tare_node *node,
         node->next_observed = calls;
     else if (tare_process.model.ratio_count)
         node->next_observed = calls + tare_random_below(&self->random, 2 * (uint32_t)widest + 1);
-    else
-        node->next_observed = INT64_MAX;
 }

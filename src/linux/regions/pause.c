@@ -139,13 +139,16 @@ static void work(struct tare_self *self, struct errand *errand, int64_t *entry, 
     tare_probe_arm(self, record->log, TARE_LOG_RECORDS);
 }
 
-/* A signal handler may come upon a site of its own during calibration. */
-static bool is_rehearsed(const struct tare_site_ *site)
+static __attribute__((noinline)) bool
+between_readings(struct tare_self *self, struct errand *errand, int64_t *entry, bool starting)
 {
-    return site && !site->name;
+    if (self->drill)
+        return tare_drill_pause(self, errand->site, errand->cause, entry);
+    work(self, errand, entry, starting);
+    return true;
 }
 
-/* False if this thread's probes are to be dropped. */
+/* False if the probe is to be dropped. */
 static __attribute__((noinline)) bool pause_for(struct errand *errand)
 {
     int error = errno;
@@ -153,22 +156,21 @@ static __attribute__((noinline)) bool pause_for(struct errand *errand)
     bool starting = self->state == TARE_THREAD_UNSTARTED;
     if (starting)
         self = tare_thread_start();
-    else if (self->state == TARE_THREAD_BUSY || (self->drill && !is_rehearsed(errand->site)))
+    else if (self->state == TARE_THREAD_BUSY)
         self = NULL;
+    bool goes_on = false;
     if (self) {
         self->state = TARE_THREAD_BUSY;
         self->limit = self->quick_limit = NULL;
         int64_t entry[TARE_MAX_LANES];
         tare_reader_peek(&self->reader, entry);
-        if (self->drill)
-            tare_drill_pause(self, errand->site, errand->cause, entry);
-        else
-            work(self, errand, entry, starting);
+        /* Calibration relies on all outside the two readings being the same in a drill. */
+        goes_on = between_readings(self, errand, entry, starting);
         tare_reader_peek(&self->reader, self->record->resumed);
         self->state = TARE_THREAD_RUNNING;
     }
     errno = error;
-    return self;
+    return goes_on;
 }
 
 static void pause_and_probe(struct tare_site_ *site, enum tare_cause cause, bool end)

@@ -44,55 +44,40 @@ static __attribute__((noinline)) void probe_any(struct tare_site_ *site)
         publish(self, record, tag_of(site), self->stride);
 }
 
-/* For the CPU's timer and so many mapped counters, and nothing else. */
-INLINE void probe_hardware(struct tare_site_ *site, int counters)
+/* For the CPU's timer, so many mapped counters and so many software lanes, with no system call. */
+INLINE void probe_exactly(struct tare_site_ *site, int counters, int softs)
 {
     struct tare_self *self = tare_self;
+    const struct tare_reader *reader = &self->reader;
     int64_t *record = self->cursor;
     if (UNLIKELY(record >= self->quick_limit ||
-                 !tare_reader_pmcs(&self->reader, record + 2, counters))) {
+                 !tare_reader_pmcs(reader, record + 2, counters, true))) {
         probe_any(site);
         return;
     }
-    record[1] = tare_cpu_timer();
-    publish(self, record, tag_of(site), 2 + counters);
-}
-
-/* For the CPU's timer and so many software lanes that need no system call. */
-INLINE void probe_software(struct tare_site_ *site, int lanes)
-{
-    struct tare_self *self = tare_self;
-    int64_t *record = self->cursor;
-    if (UNLIKELY(record >= self->quick_limit)) {
-        probe_any(site);
-        return;
-    }
-    const struct tare_soft_lane *soft = self->reader.soft;
-    tare_fence();
+    const struct tare_soft_lane *soft = reader->soft;
     int64_t clock = record[1] = tare_cpu_timer();
 #pragma GCC unroll 4
-    for (int i = 0; i < lanes; i++)
-        record[2 + i] = tare_soft_value(&soft[i], clock);
-    if (UNLIKELY(*self->reader.switch_head != self->reader.switch_head_seen))
+    for (int i = 0; i < softs; i++)
+        record[2 + counters + i] = tare_soft_value(&soft[i], clock);
+    if (softs > 0 && UNLIKELY(*reader->switch_head != reader->switch_head_seen))
         probe_any(site);
     else
-        publish(self, record, tag_of(site), 2 + lanes);
+        publish(self, record, tag_of(site), 2 + counters + softs);
 }
 
-#define SPECIAL_PROBE(kind, count)                              \
-    static void probe_##kind##_##count(struct tare_site_ *site) \
-    {                                                           \
-        probe_##kind(site, count);                              \
-    }
-SPECIAL_PROBE(hardware, 0)
-SPECIAL_PROBE(hardware, 1)
-SPECIAL_PROBE(hardware, 2)
-SPECIAL_PROBE(hardware, 3)
-SPECIAL_PROBE(hardware, 4)
-SPECIAL_PROBE(software, 1)
-SPECIAL_PROBE(software, 2)
-SPECIAL_PROBE(software, 3)
-SPECIAL_PROBE(software, 4)
+enum { MOST_OF_A_KIND = 4 };
+
+/* clang-format off */
+#define WITH_EACH_SOFTS(DO, counters) DO(counters, 0) DO(counters, 1) DO(counters, 2) DO(counters, 3) DO(counters, 4)
+#define FOR_EACH_SHAPE(DO) \
+    WITH_EACH_SOFTS(DO, 0) WITH_EACH_SOFTS(DO, 1) WITH_EACH_SOFTS(DO, 2) WITH_EACH_SOFTS(DO, 3) WITH_EACH_SOFTS(DO, 4)
+#define DEFINE_PROBE(counters, softs) \
+    static void probe_##counters##_##softs(struct tare_site_ *site) { probe_exactly(site, counters, softs); }
+#define LIST_PROBE(counters, softs) [counters][softs] = probe_##counters##_##softs,
+FOR_EACH_SHAPE(DEFINE_PROBE)
+static tare_probe_function *const exact_probes[][MOST_OF_A_KIND + 1] = {FOR_EACH_SHAPE(LIST_PROBE)};
+/* clang-format on */
 
 /* Hides how a value was made, so that the compiler cannot turn its arithmetic into branches. */
 INLINE unsigned opaque(unsigned value)
@@ -101,72 +86,78 @@ INLINE unsigned opaque(unsigned value)
     return value;
 }
 
-INLINE bool append(struct tare_self *self, struct tare_site_ *site, int64_t *record, uint64_t tag)
+/* A choice only stands once its record is written, since a pause runs the probe again. */
+INLINE void stand_by(struct tare_self *self, uint64_t tag, uint64_t random)
 {
-    if (!(tag & TARE_TAG_SKIPPED)) {
-        if (!read_all(self, record + 1)) {
-            tare_pause(site, TARE_CAUSE_STALE);
-            return false;
-        }
-        self->choices.clock = record[1];
+    struct tare_choices *choices = &self->choices;
+    unsigned depth = choices->depth;
+    if (tag & TARE_TAG_END) {
+        choices->depth = depth - opaque(depth != 0);
+    } else {
+        choices->random = random;
+        choices->depth = depth + 1;
+        choices->flags[(depth + 1) % sizeof choices->flags] = tag & TARE_TAG_FLAGS;
     }
-    publish(self, record, tag, self->stride);
-    return true;
+    publish(self, self->cursor, tag, self->stride);
 }
 
-/* For sampling calls and for taking turns. A choice only stands once its record is written. */
+INLINE unsigned char *calls_of(struct tare_choices *choices, uint64_t tag)
+{
+    return &choices->calls[tag / TARE_LINE_BYTES % sizeof choices->calls];
+}
+
+static __attribute__((noinline)) void
+measure_choice(struct tare_site_ *site, struct tare_self *self, uint64_t tag, uint64_t random)
+{
+    if (!read_all(self, self->cursor + 1)) {
+        tare_pause(site, TARE_CAUSE_STALE);
+        return;
+    }
+    self->choices.clock = self->cursor[1];
+    *calls_of(&self->choices, tag) += opaque(!(tag & TARE_TAG_FLAGS));
+    stand_by(self, tag, random);
+}
+
+/* For sampling calls and for taking turns. */
 static void probe_choosing(struct tare_site_ *site)
 {
     struct tare_self *self = tare_self;
     struct tare_choices *choices = &self->choices;
-    int64_t *record = self->cursor;
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    uint64_t tag = tag_of(site);
-    unsigned depth = choices->depth;
-    if (UNLIKELY(record >= self->limit)) {
+    uint64_t tag = tag_of(site), random = 0;
+    if (UNLIKELY(self->cursor >= self->limit)) {
         tare_pause(site, TARE_CAUSE_FULL);
-    } else if (tag & TARE_TAG_END) {
-        depth -= opaque(depth != 0);
-        if (append(self, site, record, tag | choices->flags[depth % sizeof choices->flags]))
-            choices->depth = depth;
-    } else if (UNLIKELY((depth | opaque(choices->clock < choices->next_turn)) == 0)) {
-        tare_pause(site, TARE_CAUSE_FULL);
-    } else {
-        unsigned char *calls = &choices->calls[tag / 64 % sizeof choices->calls];
-        uint64_t random = choices->random * 6364136223846793005 + 1442695040888963407;
-        unsigned certain = opaque(*calls < choices->certain_calls);
-        unsigned flags =
-            opaque(TARE_TAG_SKIPPED >> opaque(random < choices->threshold)) & (certain - 1);
-        if (append(self, site, record, tag | flags)) {
-            choices->random = random;
-            choices->flags[depth % sizeof choices->flags] = (unsigned char)flags;
-            choices->depth = depth + 1;
-            *calls += certain;
-        }
+        return;
     }
+    if (tag & TARE_TAG_END) {
+        tag |= choices->flags[choices->depth % sizeof choices->flags];
+    } else if (UNLIKELY((choices->depth | opaque(choices->clock < choices->next_turn)) == 0)) {
+        tare_pause(site, TARE_CAUSE_FULL);
+        return;
+    } else {
+        random = choices->random * 6364136223846793005 + 1;
+        unsigned certain = opaque(*calls_of(choices, tag) < choices->certain_calls);
+        tag |= opaque(TARE_TAG_SKIPPED >> opaque(random < choices->threshold)) & (certain - 1);
+    }
+    if (tag & TARE_TAG_SKIPPED)
+        stand_by(self, tag, random);
+    else
+        measure_choice(site, self, tag, random);
 }
 
 tare_probe_function *tare_probe_for(const struct tare_process *process)
 {
-    static tare_probe_function *const hardware[] = {
-        probe_hardware_0, probe_hardware_1, probe_hardware_2, probe_hardware_3, probe_hardware_4};
-    static tare_probe_function *const software[] = {
-        probe_hardware_0, probe_software_1, probe_software_2, probe_software_3, probe_software_4};
     const struct tare_lanes *lanes = &process->model.lanes;
-    int others = lanes->count - 1, counters = __builtin_popcountll(lanes->hardware);
+    int counters = __builtin_popcountll(lanes->hardware), softs = lanes->count - 1 - counters;
     if (lanes->turns > 1 || process->sample_one_in > 1)
         return probe_choosing;
-    if (others >= (int)TARE_COUNT_OF(hardware) || (counters != 0 && counters != others))
-        return probe_any;
-    return counters ? hardware[others] : software[others];
+    return counters > MOST_OF_A_KIND || softs > MOST_OF_A_KIND ? probe_any
+                                                               : exact_probes[counters][softs];
 }
 
 void tare_probe_arm(struct tare_self *self, int64_t *log, int records)
 {
-    const struct tare_reader *reader = &self->reader;
-    bool suits = reader->cpu_timer && !reader->polls &&
-                 reader->pmc_count + reader->soft_count == reader->lanes->count - 1;
     self->cursor = log;
     self->limit = log + records * self->stride;
-    self->quick_limit = suits ? self->limit : NULL;
+    self->quick_limit = tare_reader_is_plain(&self->reader) ? self->limit : NULL;
 }

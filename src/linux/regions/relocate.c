@@ -141,7 +141,6 @@ static bool move_node(const struct tare_copy *copy, const struct tare_tracker *t
         good = move_tally(copy, &lane->exact) &&
                move(copy, &lane->partial, sizeof *lane->partial) &&
                (!lane->partial || move_tally(copy, &lane->partial->sampled));
-    node->next_observed = INT64_MAX;
     return good;
 }
 

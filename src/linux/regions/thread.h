@@ -19,7 +19,8 @@ enum tare_thread_state {
 /* How a reader gets its values, which decides what probes cost. */
 struct tare_shape {
     uint64_t live;
-    int pmcs, rings, polls, watches;
+    int pmcs, rings, polls;
+    short watches, plain; /* so that there is no padding to compare */
 };
 
 struct tare_costs {
@@ -97,8 +98,8 @@ void tare_threads_forked(void);
 struct tare_shape tare_shape_of(const struct tare_reader *reader);
 const struct tare_costs *tare_calibrate(struct tare_self *self, tare_rehearsal *rehearse,
                                         uint64_t *lost);
-/* Stands in for a pause's work while calibrating. */
-void tare_drill_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
+/* Stands in for a pause's work while calibrating. False if the probe is not the rehearsal's. */
+bool tare_drill_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
                       const int64_t *entry);
 
 /* turns.c: with the record's mutex held and the log folded. True if other counters now run. */
