@@ -49,18 +49,18 @@ endforeach()
 set_target_properties(tare PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # nodelete: probes and thread-exit handlers point into the library, so dlclose must leave it mapped.
 target_link_options(tare PRIVATE
-  "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libtare.map" "LINKER:-z,nodelete")
+  "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libtare.map" "LINKER:-z,nodelete"
+  "LINKER:-z,now")
 
 if(TARE_COMMAND)
   # All of the command but main(), so that tests can link it.
   file(GLOB command_sources CONFIGURE_DEPENDS
        src/cli/*.c src/cli/*/*.c src/simulate/*.c src/simulate/*/*.c src/formats/import/*.c)
   list(FILTER command_sources EXCLUDE REGEX "/src/cli/main.c$")
-  add_library(tare_internal STATIC ${command_sources} src/cli/commands.h)
-  set_target_properties(tare_internal PROPERTIES LINKER_LANGUAGE C)
+  add_library(tare_internal STATIC ${command_sources})
   target_link_libraries(tare_internal PUBLIC tare_flags tare_static ${library_dependencies} csv yajl z elf)
   add_executable(tare_command src/cli/main.c)
-  target_link_libraries(tare_command PRIVATE -Wl,--whole-archive tare_internal -Wl,--no-whole-archive)
+  target_link_libraries(tare_command PRIVATE tare_internal)
   set_target_properties(tare_command PROPERTIES OUTPUT_NAME tare RUNTIME_OUTPUT_DIRECTORY bin)
 endif()
 

@@ -4,15 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Weak while the subcommands are being written. */
-#pragma weak tare_cli_stat
-#pragma weak tare_cli_compare
-#pragma weak tare_cli_report
-#pragma weak tare_cli_diff
-#pragma weak tare_cli_layout
-#pragma weak tare_cli_list
-#pragma weak tare_cli_doctor
-
 static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
@@ -57,7 +48,7 @@ int main(int argc, char **argv)
         return 0;
     }
     for (size_t i = 0; i < TARE_COUNT_OF(subcommands); i++)
-        if (!strcmp(argv[1], subcommands[i].name) && subcommands[i].run)
+        if (!strcmp(argv[1], subcommands[i].name))
             return subcommands[i].run(argc - 1, argv + 1);
     fputs("tare: unknown command; 'tare --help' lists them\n", stderr);
     return 2;

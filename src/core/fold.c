@@ -106,21 +106,24 @@ INLINE int64_t *fold_usual(struct tare_tracker *tracker, int64_t *record, int la
 }
 
 /* A constant number of lanes lets the compiler keep each lane's overhead in a register. */
+#define DEFINE_FOLD(name, lanes)                                                                  \
+    static __attribute__((noinline)) int64_t *name(struct tare_tracker *tracker, int64_t *record) \
+    {                                                                                             \
+        return fold_usual(tracker, record, lanes);                                                \
+    }
+DEFINE_FOLD(fold_1, 1)
+DEFINE_FOLD(fold_2, 2)
+DEFINE_FOLD(fold_3, 3)
+DEFINE_FOLD(fold_4, 4)
+DEFINE_FOLD(fold_6, 6)
+DEFINE_FOLD(fold_8, 8)
+DEFINE_FOLD(fold_any, tracker->lanes)
+
 static int64_t *fold_by_lanes(struct tare_tracker *tracker, int64_t *record)
 {
-#define FOLD_WITH(lanes) \
-    case lanes:          \
-        return fold_usual(tracker, record, lanes)
-    switch (tracker->lanes) {
-        FOLD_WITH(1);
-        FOLD_WITH(2);
-        FOLD_WITH(3);
-        FOLD_WITH(4);
-        FOLD_WITH(6);
-        FOLD_WITH(8);
-    default:
-        return fold_usual(tracker, record, tracker->lanes);
-    }
+    static int64_t *(*const folds[])(struct tare_tracker *, int64_t *) = {
+        fold_any, fold_1, fold_2, fold_3, fold_4, fold_any, fold_6, fold_any, fold_8};
+    return folds[tracker->lanes <= 8 ? tracker->lanes : 0](tracker, record);
 }
 
 /* Skipped calls that hold no other region only need counting. */

@@ -1,0 +1,75 @@
+tare-regions(3)
+
+# NAME
+
+TARE_BEGIN, TARE_END, TARE_SCOPE, TARE_REGION, TARE_BEGIN_REGION, TARE_END_REGION,
+TARE_SCOPE_REGION - count what a region of code does
+
+# SYNOPSIS
+
+```
+#include <tare.h>
+
+TARE_BEGIN("name");
+TARE_END("name");
+TARE_SCOPE("name");
+
+struct tare_region *region = TARE_REGION(const char *name);
+TARE_BEGIN_REGION(region);
+TARE_END_REGION(region);
+TARE_SCOPE_REGION(region);
+
+const char *tare_last_error(void);
+```
+
+Build with *pkg-config --cflags --libs tare*.
+
+# DESCRIPTION
+
+A region counts its calling thread, net of the probes' own cost. Regions nest and recurse, on any
+thread, with no set-up call. The profile goes to stderr at exit, to *TARE_OUTPUT*, or into that of
+*tare-stat*(1). Probes do not change _errno_, and are not for signal handlers.
+
+*TARE_BEGIN*, *TARE_END*
+	Begin and end a region on one thread. The name is a string literal.
+
+*TARE_SCOPE*
+	Begins a region that ends with the block.
+
+*TARE_REGION*
+	Gives the handle for a name made at run time. The name is copied, and equal names are one
+	region. The handle is never NULL, needs no freeing and works on any thread.
+
+*TARE_BEGIN_REGION*, *TARE_END_REGION*, *TARE_SCOPE_REGION*
+	The same three, for a handle.
+
+*tare_last_error*
+	Gives in words why the calling thread's last failed tare call failed.
+
+With *-DTARE_DISABLE* the macros evaluate no argument, and nothing needs linking. Names that end in
+an underscore serve the macros and are not for direct use.
+
+# ENVIRONMENT
+
+*TARE_EVENTS*, *TARE_METRICS*
+	As *-e* and *-M* of *tare-stat*(1). Wall time is always counted.
+
+*TARE_OUTPUT*
+	Where the profile goes at exit. The extension picks the format. *%p* is the pid, and
+	without it a child process adds its own.
+
+*TARE_TRACE*=_N_
+	Also keep the first _N_ calls of each thread.
+
+*TARE_SAMPLE*=_N_
+	Measure one call in _N_, at random. Totals become estimates.
+
+*TARE_READ*=syscall
+	Read counters with *read*(2), even where there is a cheaper way.
+
+*TARE_REGIONS*=off
+	Leave the probes idle.
+
+# SEE ALSO
+
+*tare*(1), *tare-profile*(3), *tare-counters*(3), *tare-bare*(3)
