@@ -14,7 +14,8 @@
   perf stat -x, -e instructions:u -o perf.csv ls / >/dev/null
   unset TARE_STORE
   run known stat_work known 200
-  run known_twice stat_work known 400
+  run known_once -e instructions:u stat_work known 200
+  run known_twice -e instructions:u stat_work known 400
   run reruns -r 2 -e "$(named 12),{cycles:u,instructions:u}" stat_tiny
   run long -e "$(named 12)" stat_work spin 150
   run short -e "$(named 12)" stat_tiny
@@ -44,7 +45,7 @@ check_json known.json 'all(.scopes[].counters[]; .status != "estimated") and
   .scopes[0].counters["instructions:k"].status == "measured"'
 check_json known.json '.scopes[0].counters["instructions:u"] | .total as $total | .breakdown |
   (.regions | near(200 * 20403; 200 * 8)) and .regions + .probes + .outside == $total'
-outside=$(jq '.scopes[0].counters["instructions:u"].breakdown.outside' known.json)
+outside=$(jq '.scopes[0].counters["instructions:u"].breakdown.outside' known_once.json)
 check_json known_twice.json '.scopes[0].counters["instructions:u"].breakdown.outside - '"$outside"' |
   near(200 * 10001; 200 * 100)'
 
@@ -69,7 +70,7 @@ check_json region_reruns.json '(finding("multiplexed") | not) and (.scopes[0] | 
 check_json region_single.json 'any(.findings[]; .id == "multiplexed" and (.message | test("twice")))'
 
 check_json observer.json '(finding("observer-effect") | not) and
-  (first(.comparisons[] | select(.counter == "instructions:u")) | .calibrated as $calibrated |
+  (first(.comparisons[] | select(.counter == "instructions:u")).details | .calibrated as $calibrated |
    .difference | near($calibrated; $calibrated / 3))'
 
 check_json nobody.json 'finding("user-only") and (scope("long").counters["instructions:u"].mean | near(20001; 4)) and
