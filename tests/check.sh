@@ -24,7 +24,7 @@ check_json() {
     def finding($id): any(.findings[]; .id == $id);
     def near($value; $tolerance): type == "number" and (. - $value | fabs) <= $tolerance;'
   [[ $(jq "$helpers $2" "$1") == true ]] && return
-  jq -c 'del(.. | .histogram?, .calls?)' "$1" | head -c 6000 >&2
+  jq -c 'del(.. | .histogram?, .calls?)' "$1" | cut -c1-6000 >&2 || true
   fail "$1: $2"
 }
 

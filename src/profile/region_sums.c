@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double mean_of(const struct tare_moments *moments)
+static long double mean_of(const struct tare_moments *moments)
 {
-    return moments->count > 0 ? (double)(moments->sum / moments->count) : 0;
+    return moments->count > 0 ? moments->sum / moments->count : 0;
 }
 
 static bool join(struct tare_moments *moments, const struct tare_moments *more)
