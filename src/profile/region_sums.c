@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* How far the cost taken off a call may be from its probes' own. Intervals allow for it. */
+enum { CALIBRATION_ERROR = 4 };
+
 static long double mean_of(const struct tare_moments *moments)
 {
     return moments->count > 0 ? moments->sum / moments->count : 0;
@@ -204,8 +207,10 @@ bool tare_region_sums_apply(struct tare_region_sums *sums, int64_t calls,
     counter->total = llroundl(total + sums->scaled + rest.middle);
     /* Other threads are no sample of one that could not count. */
     if (!sums->gap) {
-        counter->low = llroundl(floorl(total + sums->scaled_low + rest.low));
-        counter->high = llroundl(ceill(total + sums->scaled_high + rest.high));
+        double calibration =
+            read > 0 ? fmin(counter->overhead, CALIBRATION_ERROR) * (double)calls : 0;
+        counter->low = llroundl(floorl(total + sums->scaled_low + rest.low - calibration));
+        counter->high = llroundl(ceill(total + sums->scaled_high + rest.high + calibration));
     }
     if (sums->scaled_calls == 0)
         set_distribution(sums, profile, counter);

@@ -135,7 +135,7 @@ static void add_node(struct tare_profile *profile, struct region *region,
     region->migrated += node->migrated;
     region->watched |= source->watched;
 
-    struct tare_counter *counters[TARE_MAX_LANES];
+    struct tare_counter *counters[TARE_MAX_LANES] = {NULL};
     for (size_t i = 0; i < source->counter_count; i++)
         counters[i] = add_counter(profile, region, tracker, node, source, &source->counters[i]);
     add_ratios(profile, region, node, source);

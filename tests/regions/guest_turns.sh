@@ -12,27 +12,29 @@ events=$(printf 'armv8_pmuv3/inst_retired,name=i%d/u,' {1..12})
       TARE_OUTPUT=${case%:*}-${case#*:}-$access.json regions_cases ${case%:*} ${case#*:}
     done
   done
-  TARE_OUTPUT=periodic.json regions_cases periodic 200
+  TARE_TRACE=200 TARE_OUTPUT=periodic.json regions_cases periodic 200
   TARE_EVENTS={instructions:u,instructions:k} TARE_OUTPUT=crowded.json perf stat -o /dev/null -a \
     -e instructions:D,instructions:D,instructions:D,instructions:D,instructions:D regions_cases millions 60'
 
 twelve='def twelve($name): [scope($name).counters | to_entries[] | select(.key | test("^i[0-9]+$")).value]
           | if length == 12 then .[] else error("not twelve") end;
-        def holds($truth; $slack): .status == "estimated" and .low - $slack <= $truth and $truth <= .high + $slack;'
+        def holds($truth): .status == "estimated" and .low <= $truth and $truth <= .high;'
 for access in 0 1; do
   check_json millions-60-$access.json "$twelve"'
-    all(twelve("million"); holds(60000060; 240) and (.total | near(60000060; 240)) and .coverage > 0.25)'
+    all(twelve("million"); holds(60000060) and (.total | near(60000060; 240)) and .coverage > 0.25)'
   check_json millions-1-$access.json "$twelve"'
     all(twelve("million"); (.status == "measured" and (.total | near(1000001; 4))) or (.status == "unavailable" and .total == null))
     and any(twelve("million"); .status == "measured") and finding("window-too-short")'
   # No switch can be made under one long region, so the kernel rotates: inner calls stay exact.
   check_json under-one-region-2000-$access.json "$twelve"'
-    all(twelve("step"); holds(200002000; 8000) and (.mean | near(100001; 4)))
-    and all(twelve("outer"); holds(200010000; 8000) and (.total | near(200010000; 4000000)))'
+    all(twelve("step"); holds(200002000) and (.mean | near(100001; 4)))
+    and all(twelve("outer"); holds(200010000) and (.total | near(200010000; 4000000)))'
   check_json one-long-call-200-$access.json "$twelve"'
-    all(twelve("long"); holds(200000800; 400) and (.total | near(200000800; 2000000)) and (.coverage | near(0.5; 0.1)))'
+    all(twelve("long"); holds(200000800) and (.total | near(200000800; 2000000)) and (.coverage | near(0.5; 0.1)))'
 done
 
 # Locking on to the period would give one group 240 million and the other 480.
 check_json periodic.json "$twelve"' all(twelve("periodic"); .total | near(360000700; 50000000))'
+# Taking turns costs about 1%: the gaps between calls, once every group has been calibrated.
+check_json periodic.json 'scope("periodic").calls[20:] | (.[-1].end - .[0].start) / (map(.end - .start) | add) | near(1.01; 0.007)'
 check_json crowded.json 'scope("million").counters | (.["instructions:u"].total | near(60000060; 240)) and .["instructions:k"].total != null'

@@ -137,7 +137,7 @@ tare_reader_pmcs(const struct tare_reader *reader, int64_t *values, int count, b
 static inline __attribute__((always_inline)) bool tare_reader_quick(struct tare_reader *reader,
                                                                     int64_t *values)
 {
-    if (!reader->pmc_count)
+    if (!reader->turn)
         tare_fence();
     else if (!tare_reader_pmcs(reader, values + reader->turn->first_lane, reader->pmc_count, false))
         return false;

@@ -188,7 +188,7 @@ char *tare_settings_output(void)
     /* A program may set the variable itself, after it was loaded. */
     const char *now = setting("TARE_OUTPUT"), *pattern = output;
     size_t length = output ? strlen(output) : 0;
-    if (now && (length < strlen(now) || strcmp(output + length - strlen(now), now) != 0))
+    if (now && (!output || length < strlen(now) || strcmp(output + length - strlen(now), now) != 0))
         pattern = now;
     char *path = NULL;
     size_t size;
