@@ -23,7 +23,7 @@ void tare_bare_layer_end(uint32_t handle);
 
 # DESCRIPTION
 
-The macros of *tare*(3) on RISC-V, Cortex-M or any processor with a counter. No
+The macros of *tare-regions*(3) on RISC-V, Cortex-M or any processor with a counter. No
 libc, heap or floating point is used. Compile _src/bare/\*.c_ from
 _PREFIX/share/tare/firmware_ with its _include_ folder on the path, or in CMake
 add that _src/bare_ as a subdirectory and link *tare::bare*.
@@ -139,4 +139,4 @@ the function that *TARE_PERF_PUTCHAR* names. *NPROFILE* compiles the probes out.
 
 # SEE ALSO
 
-*tare*(3), *tare-report*(1), *tare-diff*(1), and _firmware.md_ in tare's manual
+*tare-regions*(3), *tare-report*(1), *tare-diff*(1), and _firmware.md_ in tare's manual

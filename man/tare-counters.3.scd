@@ -135,4 +135,4 @@ _shares_
 
 # SEE ALSO
 
-*tare*(3), *tare-profile*(3), *tare-list*(1), *perf_event_open*(2)
+*tare-regions*(3), *tare-profile*(3), *tare-list*(1), *perf_event_open*(2)

@@ -80,4 +80,4 @@ if (tare_profile_fetch(&profile) == 0) {
 
 # SEE ALSO
 
-*tare*(3), *tare-report*(1), and profile.md in the manual.
+*tare-regions*(3), *tare-report*(1), and profile.md in the manual.

@@ -94,7 +94,7 @@ profile, it takes these options:
 	Where temporary files go.
 
 The variables that start with *TARE\_* are read by programs that have regions.
-See *tare*(3).
+See *tare-regions*(3).
 
 # EXIT STATUS
 
@@ -119,6 +119,6 @@ Fail CI on a regression, on a machine with no hardware counters:
 
 # SEE ALSO
 
-*tare*(3), *perf-stat*(1), *perf_event_open*(2)
+*tare-regions*(3), *perf-stat*(1), *perf_event_open*(2)
 
 The manual is installed in share/doc/tare/docs.

@@ -46,5 +46,7 @@ check_text err '^tare: \\x1b\[2Jgone: No such file'
 printf 'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\nEND LC_NUMERIC\n' >comma.def
 localedef -c -i ./comma.def ./comma 2>/dev/null || true
 [[ -s comma/LC_NUMERIC ]] || skip 'localedef cannot build a locale here; the other checks passed'
-check_status 0 env LOCPATH="$PWD" "$TARE_BUILD/tests/formats/formats_public"
+# glibc's newlocale leaks its copy of LOCPATH.
+echo leak:__argz_add_sep >glibc.supp
+check_status 0 env LOCPATH="$PWD" LSAN_OPTIONS=suppressions=glibc.supp "$TARE_BUILD/tests/formats/formats_public"
 check_text out 'OK \] a_decimal_comma'
