@@ -28,7 +28,8 @@ are refused.
 
 *-o*, *--export* _file_
 	Also write _file_. Its extension picks the format: .json, .csv, .md, .html or
-	.trace.json. May be repeated; *-* is stdout.
+	.trace.json. Any other gets text, except those of formats that tare does not
+	write, such as .gz and .pdf. May be repeated; *-* is stdout.
 
 *--format* text|markdown|csv|json|html|perfetto
 	The format of the files, or without *-o* of what is printed.
@@ -49,7 +50,8 @@ are refused.
 	The cycles in one tick of a firmware log.
 
 *--level* layer|record|engine
-	How to show device records.
+	How to show device records or a trace. A stored profile keeps the level that
+	it was made at.
 
 # ENVIRONMENT
 
@@ -61,7 +63,8 @@ are refused.
 
 # EXIT STATUS
 
-0; 1 for a warning under *--strict*; 2 for bad usage or input.
+0; 1 for a warning under *--strict*; 2 for bad usage or input; 141, with no
+message, if the reader of stdout left early, as *head*(1) does.
 
 # EXAMPLES
 

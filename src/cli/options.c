@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -108,11 +109,28 @@ int tare_import_option(struct tare_import_options *options, int option, const ch
     }
 }
 
+/* An unknown extension gets text, which nobody who types one of these expects. */
+static int check_extension(const char *path)
+{
+    static const char *const others[] = {".gz",  ".xz",  ".zst", ".bz2",  ".zip",     ".pdf",
+                                         ".png", ".svg", ".xls", ".xlsx", ".pftrace", ".xml"};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < TARE_COUNT_OF(others); i++)
+        if (strcasecmp(extension, others[i]) == 0)
+            return tare_fail(EINVAL,
+                             "%s: tare writes no %s files; name it .json, .csv, .md, .html, "
+                             ".trace.json or .txt",
+                             path, others[i]);
+    return 0;
+}
+
 int tare_output_check(const struct tare_output *output)
 {
     int result = 0;
-    for (size_t i = 0; i < output->path_count && result == 0; i++)
-        result = tare_write_check(output->paths[i]);
+    for (size_t i = 0; i < output->path_count && result == 0; i++) {
+        result = output->format_given ? 0 : check_extension(output->paths[i]);
+        result = result ?: tare_write_check(output->paths[i]);
+    }
     return result;
 }
 
@@ -136,26 +154,49 @@ struct tare_write_options tare_output_style(const struct tare_output *output, FI
     return style;
 }
 
+/* Set when the only failure was that stdout's reader, such as head, had seen enough. */
+static bool reader_has_left;
+
+struct outcome {
+    int error;
+    char message[1024];
+    bool reader_has_left;
+};
+
+static void record(struct outcome *outcome, int written, bool to_reader)
+{
+    if (written == -EPIPE && to_reader) {
+        outcome->reader_has_left = true;
+    } else if (written < 0 && !outcome->error) {
+        outcome->error = written;
+        snprintf(outcome->message, sizeof outcome->message, "%s", tare_last_error());
+    }
+}
+
 static int write_all(const struct tare_output *output, const struct tare_profile *profile,
                      struct tare_write_options options, FILE *terminal)
 {
     /* One output that fails must not cost the others. Files go first: a pager may block. */
-    int result = 0;
+    struct outcome outcome = {0};
     bool terminal_taken = false;
     for (size_t i = 0; i < output->path_count; i++) {
         const char *path = output->paths[i];
+        bool is_terminal = tare_path_descriptor(path) == fileno(terminal);
         options.format = output->format_given ? output->format : tare_format_of_path(path);
-        int written = tare_write_file(profile, path, &options);
-        result = written < 0 ? written : result;
-        terminal_taken |= tare_path_descriptor(path) == fileno(terminal);
+        record(&outcome, tare_write_file(profile, path, &options),
+               is_terminal && terminal == stdout);
+        terminal_taken |= is_terminal;
     }
-    if (terminal_taken)
-        return result;
-    struct tare_write_options style = tare_output_style(output, terminal);
-    style.writer = options.writer;
-    style.context = options.context;
-    int written = tare_write_stream(profile, terminal, &style);
-    return written < 0 ? written : result;
+    if (!terminal_taken) {
+        struct tare_write_options style = tare_output_style(output, terminal);
+        style.writer = options.writer;
+        style.context = options.context;
+        record(&outcome, tare_write_stream(profile, terminal, &style), terminal == stdout);
+    }
+    if (outcome.error)
+        return tare_fail(-outcome.error, "%s", outcome.message);
+    reader_has_left = outcome.reader_has_left;
+    return reader_has_left ? -EPIPE : 0;
 }
 
 int tare_output_write(const struct tare_output *output, const struct tare_profile *profile,
@@ -186,6 +227,8 @@ int tare_option_integer(const char *option, const char *text, int64_t least, int
 
 int tare_cli_fail(int status)
 {
+    if (reader_has_left)
+        return 128 + SIGPIPE;
     /* A message may have lines of its own, such as a caret under a typo. */
     char message[1024], *rest = message;
     snprintf(message, sizeof message, "%s", tare_last_error());

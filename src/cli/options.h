@@ -60,5 +60,6 @@ int tare_output_write_own(const struct tare_output *output, struct tare_write_op
 int tare_option_integer(const char *option, const char *text, int64_t least, int64_t most,
                         int64_t *value);
 
-/* Prints "tare: " and tare_last_error() on stderr, made safe for a terminal. Gives `status`. */
+/* Prints "tare: " and tare_last_error() on stderr, made safe for a terminal. Gives `status`.
+ * After stdout's reader has left, it prints nothing and gives what SIGPIPE would have. */
 int tare_cli_fail(int status);

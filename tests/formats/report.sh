@@ -63,6 +63,17 @@ check_text out 'and 460 smaller regions'
 check_text out '_499 +10 +61,728,394,500'
 [[ $(wc -l <out) -lt 150 ]] || fail "$(wc -l <out) lines"
 
+# A reader that leaves early is not worth a message, and hides no other failure.
+into_head() {
+  tare report many.json --format csv "$@" | head -n 1
+}
+check_status 141 into_head
+[[ ! -s err ]] || fail "$(cat err)"
+check_status 141 into_head -o - -o kept.csv
+[[ ! -s err && $(wc -l <kept.csv) == 6001 ]] || fail "$(cat err) $(wc -l kept.csv)"
+check_status 2 into_head -o /dev/full -o -
+check_text err 'cannot write /dev/full'
+
 # A real recursion: 3 calls at each of 20 levels.
 TARE_OUTPUT=real.json formats_regions
 tare report real.json >out
