@@ -77,12 +77,26 @@ double tare_json_number(struct tare_json_reader *reader, json_t *object, const c
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+/* Jansson has already rounded it to a double. */
+static bool may_have_lost_digits(json_t *value)
+{
+    return json_is_real(value) && fabs(json_real_value(value)) >= 0x1p53;
+}
+
+const char *tare_json_whole_wanted(json_t *value)
+{
+    return may_have_lost_digits(value) && fabs(json_real_value(value)) < 0x1p63
+               ? "plain digits: a point or an exponent loses some of a number this large"
+               : "a number that fits 64 signed bits";
+}
+
 /* Tools that know only doubles write 1.43e4 or 14300.0. */
 int64_t tare_json_whole(json_t *value)
 {
     if (json_is_integer(value))
         return json_integer_value(value);
-    return json_is_real(value) ? tare_whole(json_real_value(value)) : TARE_ABSENT;
+    return json_is_real(value) && !may_have_lost_digits(value) ? tare_whole(json_real_value(value))
+                                                               : TARE_ABSENT;
 }
 
 int64_t tare_json_integer(struct tare_json_reader *reader, json_t *object, const char *key)
@@ -90,7 +104,7 @@ int64_t tare_json_integer(struct tare_json_reader *reader, json_t *object, const
     json_t *value = field(object, key);
     int64_t integer = tare_json_whole(value);
     if (value && integer == TARE_ABSENT)
-        tare_json_refuse(reader, key, "expected a number that fits 64 signed bits");
+        tare_json_refuse(reader, key, "expected %s", tare_json_whole_wanted(value));
     return integer;
 }
 

@@ -34,6 +34,8 @@ int64_t tare_json_integer(struct tare_json_reader *reader, json_t *object, const
 int64_t tare_json_count(struct tare_json_reader *reader, json_t *object, const char *key);
 /* Absent, and no error, if `value` is not a number that fits. */
 int64_t tare_json_whole(json_t *value);
+/* What to ask for in place of a value that tare_json_whole() did not take. */
+const char *tare_json_whole_wanted(json_t *value);
 /* The field's place among `names`. */
 int tare_json_choice(struct tare_json_reader *reader, json_t *object, const char *key,
                      const char *const *names, int otherwise);

@@ -113,8 +113,8 @@ static void read_samples(struct tare_json_reader *json, json_t *object,
     for (size_t i = 0; i < json_array_size(samples); i++) {
         int64_t sample = tare_json_whole(json_array_get(samples, i));
         if (sample == TARE_ABSENT)
-            tare_json_refuse(json, "samples", "entry %zu is not a number that fits 64 signed bits",
-                             i);
+            tare_json_refuse(json, "samples", "entry %zu: expected %s", i,
+                             tare_json_whole_wanted(json_array_get(samples, i)));
         tare_sample_add(json->profile, counter, sample);
     }
 }

@@ -117,6 +117,17 @@ static void nested_probes_count_against_their_parent(void **state)
                         "warning:probe-dominates");
 }
 
+static void a_pause_is_not_quoted_as_a_probe(void **state)
+{
+    (void)state;
+    struct tare_profile *profile = scope_of(
+        "region", 100, "'counters':{'wall-time':{'total':100,'raw':10100,'overhead':29,'mean':1}}");
+    tare_audit(profile);
+    assert_int_equal(profile->finding_count, 1);
+    assert_non_null(strstr(profile->findings[0]->message, "taking off 29 ns for probes"));
+    tare_profile_free(profile);
+}
+
 static void many_regions_give_one_finding(void **state)
 {
     (void)state;
@@ -172,6 +183,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_fires_on_its_evidence_alone),
         cmocka_unit_test(nested_probes_count_against_their_parent),
+        cmocka_unit_test(a_pause_is_not_quoted_as_a_probe),
         cmocka_unit_test(many_regions_give_one_finding),
         cmocka_unit_test(noise_seldom_alarms_and_drift_is_found),
     };

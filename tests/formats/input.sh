@@ -29,6 +29,13 @@ changed '.scopes[1].parent = 2' '\.scopes\[1\]\.parent: no earlier scope has the
 changed '.scopes[2].id = 1' 'another scope has the id 1'
 changed '.scopes[0].counters.cycles.status = "guessed"' "'guessed' is not one of measured"
 changed '.scopes[1].calls[0].end = 5' 'calls\[0\]\.end: comes before the start'
+sed 's/"count": 3,/"count": 9007199254740993.0,/' p.json | refused 'count: expected plain digits'
+tare report p.json --format csv | refused 'does not read its CSV or HTML back'
+tare report p.json --format html | refused 'does not read its CSV or HTML back'
+refused 'it has no records; --level needs' --level record <<<'{"tare": 1, "scopes": [{"name": "r"}]}'
+refused "needs the firmware's own log" --tick-cycles 2 \
+  <<<'{"tare": 1, "scopes": [{"name": "r", "counters": {"ticks": {"total": 1}}}]}'
+refused 'writes no .gz files' -o p.json.gz <p.json
 changed '.scopes[0].count = -1' 'cannot be negative'
 jq -n '{tare: 1, scopes: [range(1; 3000) | {id: ., parent: (if . > 1 then . - 1 else null end), name: "r"}]}' |
   refused 'nest more than 2048 deep'

@@ -162,17 +162,63 @@ static int open_input(struct tare_input *input, const char *path)
     return read_head(input);
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+    return strncasecmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_final_output(const struct tare_input *input)
+{
+    return starts_with(input->head, "id,parent,kind,scope,") ||
+           starts_with(input->head, "id,scope,call,thread,") ||
+           (starts_with(input->head, "<!doctype html") && strstr(input->head, "id=\"profile\""));
+}
+
+static bool has_kind(const struct tare_profile *profile, enum tare_kind kind)
+{
+    for (size_t i = 0; i < profile->scope_count; i++)
+        if (profile->scopes[i]->kind == kind)
+            return true;
+    return false;
+}
+
+static bool has_ticks(const struct tare_profile *profile)
+{
+    for (size_t i = 0; i < profile->scope_count; i++)
+        if (tare_counter_find(profile->scopes[i], "ticks"))
+            return true;
+    return false;
+}
+
+/* These options work on the original input. A stored profile's findings still suggest them. */
+static int check_options(const struct tare_input *input, const struct tare_importer *importer,
+                         const struct tare_profile *profile)
+{
+    const char *level = input->options->level;
+    for (enum tare_kind kind = 0; level && tare_kind_names[kind]; kind++)
+        if (!strcmp(level, tare_kind_names[kind]) && !has_kind(profile, kind))
+            return tare_fail(EINVAL,
+                             "%s: it has no %ss; --level needs the device's own records or trace",
+                             input->name, level);
+    if (input->options->tick_cycles && importer != &tare_import_firmware && has_ticks(profile))
+        return tare_fail(EINVAL, "%s: --tick-cycles needs the firmware's own log", input->name);
+    return 0;
+}
+
 static int read_by_content(struct tare_input *input, struct tare_profile *profile)
 {
     if (strspn(input->head, " \t\r\n") == input->head_size)
         return tare_fail(EINVAL, "%s: the input is empty", input->name);
+    if (is_final_output(input))
+        return tare_fail(EINVAL, "%s: tare does not read its CSV or HTML back; keep the .json",
+                         input->name);
     for (size_t i = 0; i < TARE_COUNT_OF(importers); i++) {
         if (!importers[i]->recognizes(input))
             continue;
         int result = importers[i]->read(input, profile);
         if (result >= 0 && profile->incomplete)
             return tare_fail(ENOMEM, "%s: out of memory", input->name);
-        return result < 0 ? result : 0;
+        return result < 0 ? result : check_options(input, importers[i], profile);
     }
     return tare_fail(EINVAL,
                      "%s: not a tare profile, perf stat -x or -j output, hyperfine JSON, a Chrome "
