@@ -356,6 +356,29 @@ static void note_gathered(const struct table *table)
     }
 }
 
+/* Only firmware has every layer in every run, unless its log lost a line. */
+static void note_lost_runs(const struct table *table)
+{
+    const struct tare_scope *run = table->rows.run, *first = NULL;
+    size_t count = 0;
+    if (!run || table->is_device || table->is_trace)
+        return;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct tare_scope *row = table->rows.items[i];
+        if (row->count > 0 && row->count < run->count && count++ == 0)
+            first = row;
+    }
+    if (!first)
+        return;
+    char others[64] = "";
+    if (count > 1)
+        snprintf(others, sizeof others, " So are those of %zu more.", count - 1);
+    tare_document_note(
+        table->document, "%s has only %s of the %s runs: its total and share are too low.%s",
+        tare_layer_label(first).text, tare_number_exact(first->count, TARE_UNIT_COUNT).text,
+        tare_number_exact(run->count, TARE_UNIT_COUNT).text, others);
+}
+
 static void note_runs(const struct table *table)
 {
     const struct tare_scope *run = table->rows.run;
@@ -395,6 +418,7 @@ static void put_tables(struct tare_document *document, const struct tare_scope *
             note_gathered(&table);
             if (is_first)
                 note_runs(&table);
+            note_lost_runs(&table);
             is_first = false;
         }
         free(table.rows.items);

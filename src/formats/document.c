@@ -124,25 +124,13 @@ static void put_markdown(struct tare_document *document, enum tare_style style, 
     fputs(emphasis, document->stream);
 }
 
-/* The size of the longest start of `text` that fits in `width` columns. */
-static size_t fitting(const char *text, int width)
-{
-    size_t used = 0;
-    for (size_t size; text[used]; used += size) {
-        width -= tare_character_width(tare_utf8_decode(text + used, &size));
-        if (width < 0)
-            break;
-    }
-    return used;
-}
-
 /* The cursor is at `column`; later lines start at `indent`. A long word is never broken, so that a
  * path or a command can be copied. */
 static void put_wrapped(struct tare_document *document, enum tare_style style, const char *text,
                         int column, int indent)
 {
     do {
-        size_t size = fitting(text, document->width - column);
+        size_t size = tare_text_fitting(text, document->width - column);
         if (text[size]) {
             const char *space = memrchr(text, ' ', size + 1);
             size = space ? (size_t)(space - text) : column > indent ? 0 : strcspn(text, " ");
@@ -344,10 +332,11 @@ static bool is_right_aligned(const struct tare_table *table, int column)
 static int put_shortened(struct tare_document *document, const struct cell *cell, int width)
 {
     int tail_width = (width - (int)strspn(cell->text, " ") - 1) / 3;
-    const char *tail = cell->text + fitting(cell->text, tare_text_width(cell->text) - tail_width);
+    const char *tail =
+        cell->text + tare_text_fitting(cell->text, tare_text_width(cell->text) - tail_width);
     if (tail_width < 1)
         tail = "";
-    size_t head = fitting(cell->text, width - 1 - tare_text_width(tail));
+    size_t head = tare_text_fitting(cell->text, width - 1 - tare_text_width(tail));
     put_terminal(document, cell->style, cell->text, head);
     put_terminal(document, cell->style, "…", strlen("…"));
     put_terminal(document, cell->style, tail, strlen(tail));

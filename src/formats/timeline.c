@@ -12,7 +12,7 @@ enum { MAX_LINES = 16, MAX_CELLS = 160, MAX_LABEL = 24, LABEL_BYTES = 8 * MAX_LA
 
 /* The slices of one track or scope, in order of their start. */
 struct line {
-    const char *label;
+    const char *label; /* of a track; NULL for a scope */
     const struct tare_slice *slices;
     size_t count;
     double busy;
@@ -97,26 +97,24 @@ static struct lines find_lines(struct tare_slices *all, bool of_tracks)
         while (end < all->count && (of_tracks ? all->items[end].track == head->track
                                               : all->items[end].scope == head->scope))
             end++;
-        const char *label =
-            of_tracks ? tare_name_text(&all->tracks, head->track) : head->scope->name;
+        const char *label = of_tracks ? tare_name_text(&all->tracks, head->track) : NULL;
         offer(&lines, all, (struct line){label, head, end - first, 0});
     }
     qsort(lines.items, lines.count, sizeof *lines.items, of_tracks ? by_label : by_scope);
     return lines;
 }
 
-/* Cuts the text to `width` columns, and gives how many it takes. */
+/* Fits the text in `width` columns, and gives how many it takes. As in tables, the middle goes. */
 static int fit_label(char label[LABEL_BYTES], const char *raw, int width)
 {
     char *text = tare_text_printable(raw);
-    size_t used = 0;
-    int room = text && tare_text_width(text) > width ? width - 1 : width;
-    for (size_t size; text && text[used] && used < LABEL_BYTES - 8; used += size) {
-        room -= tare_character_width(tare_utf8_decode(text + used, &size));
-        if (room < 0)
-            break;
+    const char *whole = text ?: "", *tail = "";
+    size_t head = strlen(whole);
+    if (tare_text_width(whole) > width) {
+        tail = whole + tare_text_fitting(whole, tare_text_width(whole) - (width - 1) / 2);
+        head = tare_text_fitting(whole, width - 1 - tare_text_width(tail));
     }
-    snprintf(label, LABEL_BYTES, "%.*s%s", (int)used, text ?: "", text && text[used] ? "…" : "");
+    snprintf(label, LABEL_BYTES, "%.*s%s%s", (int)head, whole, whole[head] ? "…" : "", tail);
     free(text);
     return tare_text_width(label);
 }
@@ -136,7 +134,9 @@ static void draw_lines(struct canvas *canvas, const struct lines *lines)
                                            : "█");
             canvas->is_shaded |= part > 0 && part < 0.9;
         }
-        int padding = canvas->label_width - fit_label(label, line->label, canvas->label_width);
+        struct tare_layer_label name = tare_layer_label(line->slices->scope);
+        int padding =
+            canvas->label_width - fit_label(label, line->label ?: name.text, canvas->label_width);
         tare_document_line(canvas->document, TARE_STYLE_PLAIN, "  %s%*s  %s", label, padding, "",
                            drawing);
     }
@@ -167,7 +167,8 @@ static int widest_label(const struct tare_slices *all, bool with_scopes, int mos
         widest = (int)fmax(widest, fit_label(label, tare_name_text(&all->tracks, i), most));
     for (size_t i = 0; with_scopes && i < all->count && widest < most; i++)
         if (i == 0 || all->items[i].scope != all->items[i - 1].scope)
-            widest = (int)fmax(widest, fit_label(label, all->items[i].scope->name, most));
+            widest = (int)fmax(widest,
+                               fit_label(label, tare_layer_label(all->items[i].scope).text, most));
     return widest;
 }
 
@@ -216,6 +217,8 @@ void tare_draw_timeline(struct tare_document *document, const struct tare_profil
         draw(document, &all, title);
         if (of_regions && lacks_calls(profile, run))
             tare_document_note(document, "It shows only the calls that were traced.");
+        else if (run && run->count > 1 && tare_detail_text(run->details, "system"))
+            tare_document_note(document, "It shows one run, probes included.");
     }
     tare_slices_free(&all);
 }

@@ -79,3 +79,14 @@ int tare_text_width(const char *text)
         width += tare_character_width(tare_utf8_decode(text, &size));
     return width;
 }
+
+size_t tare_text_fitting(const char *text, int width)
+{
+    size_t used = 0;
+    for (size_t size; text[used]; used += size) {
+        width -= tare_character_width(tare_utf8_decode(text + used, &size));
+        if (width < 0)
+            break;
+    }
+    return used;
+}

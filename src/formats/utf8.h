@@ -18,3 +18,5 @@ char *tare_text_printable(const char *text);
 /* In terminal columns. */
 int tare_character_width(int32_t character);
 int tare_text_width(const char *text);
+/* The size of the longest start of `text` that fits in `width` columns. */
+size_t tare_text_fitting(const char *text, int width);

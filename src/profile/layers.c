@@ -2,6 +2,7 @@
 
 #include "profile/number.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 const struct tare_counter *tare_layer_time(const struct tare_scope *scope)
@@ -15,13 +16,25 @@ const struct tare_counter *tare_layer_time(const struct tare_scope *scope)
     return NULL;
 }
 
+struct tare_layer_label tare_layer_label(const struct tare_scope *scope)
+{
+    struct tare_layer_label label;
+    int64_t index = tare_detail_integer(scope->details, "index");
+    if (index != TARE_ABSENT)
+        snprintf(label.text, sizeof label.text, "%" PRId64 " %s", index, scope->name);
+    else
+        snprintf(label.text, sizeof label.text, "%s", scope->name);
+    return label;
+}
+
 int64_t tare_layer_total(const struct tare_scope *scope, const char *key)
 {
     const struct tare_counter *counter = tare_counter_find(scope, key);
     return counter ? counter->total : TARE_ABSENT;
 }
 
-int64_t tare_run_engine_time(const struct tare_scope *run)
+/* What all of a run's records add up to, whichever engine they ran on. */
+static int64_t engine_time(const struct tare_scope *run)
 {
     int64_t cycles = tare_layer_total(run, "engine-cycles");
     return cycles != TARE_ABSENT ? cycles : tare_layer_total(run, "engine-time");
@@ -44,7 +57,9 @@ int64_t tare_run_outside_layers(const struct tare_scope *run)
         int64_t total = tare_layer_total(layer, time->key);
         if (layer->kind != TARE_KIND_LAYER)
             continue;
-        if (total == TARE_ABSENT || __builtin_sub_overflow(rest, total, &rest))
+        /* What a layer took in a run whose line was lost is not the runtime's. */
+        if (total == TARE_ABSENT || (layer->count != TARE_ABSENT && layer->count < run->count) ||
+            __builtin_sub_overflow(rest, total, &rest))
             return TARE_ABSENT;
         has_layers = true;
     }
@@ -70,7 +85,7 @@ static struct tare_number share_of(int64_t part, int64_t whole)
 static void find_overlap(struct tare_profile *profile, struct tare_scope *run,
                          const struct tare_counter *time)
 {
-    int64_t sum = tare_run_engine_time(run), busy = tare_layer_total(run, "busy");
+    int64_t sum = engine_time(run), busy = tare_layer_total(run, "busy");
     if (sum != TARE_ABSENT && busy > 0 && sum > busy)
         tare_finding_add(profile, "overlap", TARE_SEVERITY_NOTE, run,
                          "Use a layer's busy time for its latency. Its summed time is the work of "
@@ -106,7 +121,7 @@ static void find_unclassified(struct tare_profile *profile, struct tare_scope *r
                          "See the records with --level record.",
                          "Records of no layer took %s (%s), and are in the row \"%s\".",
                          tare_layer_duration(total, time->unit).text,
-                         share_of(total, tare_run_engine_time(run)).text, row->name);
+                         share_of(total, engine_time(run)).text, row->name);
     }
 }
 

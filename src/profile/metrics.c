@@ -193,8 +193,10 @@ static double share_counted(const struct tare_counter *counter)
                                                                                  : 1;
 }
 
-bool tare_window_sums(const struct tare_scope *scope, const struct tare_counter *const *counters,
-                      size_t count, double *sums)
+/* Sums of `count` counters of a scope that were counted over the same stretch of time. False if
+ * there is no such stretch. */
+static bool window_sums(const struct tare_scope *scope, const struct tare_counter *const *counters,
+                        size_t count, double *sums)
 {
     bool together = true, have_totals = true;
     for (size_t i = 0; i < count; i++) {
@@ -235,7 +237,7 @@ static void work_out(struct tare_profile *profile, const struct tare_scope *scop
             metric->status = inputs[i]->status;
     }
     double sums[TARE_FORMULA_INPUTS];
-    if (!tare_window_sums(scope, inputs, formula->input_count, sums)) {
+    if (!window_sums(scope, inputs, formula->input_count, sums)) {
         withhold(metric, "its events were never counted at the same time");
         return;
     }

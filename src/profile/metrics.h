@@ -28,11 +28,6 @@ void tare_metrics_refresh(struct tare_profile *profile);
 /* Words that can follow a metric's value and unit when it stands beside its counter. */
 const char *tare_metric_label(const struct tare_metric *metric);
 
-/* Sums of `count` counters of a scope that were counted over the same stretch of time. False if
- * there is no such stretch. */
-bool tare_window_sums(const struct tare_scope *scope, const struct tare_counter *const *counters,
-                      size_t count, double *sums);
-
 /* A metric's value for one traced call, from its formula. Binding gives false if it has none. */
 struct tare_call_metric {
     struct tare_formula formula;

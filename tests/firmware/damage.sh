@@ -36,6 +36,9 @@ cat playground.log <(sed '/MAX_POOL/d' playground.log) playground.log >runs.log
 damaged runs.log '' 23
 check 'all_of("command") | map(.count) == [3]'
 check 'all_of("layer") | map(.count) == [3, 2, 3, 3]'
+tare report damaged.log >text
+check_text text '^  1 MAX_POOL_2D has only 2 of the 3 runs'
+! grep -q 'in no layer' text || fail "the lost layer's time went to the runtime: $(cat text)"
 
 # Whichever checksummed line is changed or lost, it is named and no number comes out wrong.
 numbers='[.scopes[] | select(.counters.cycles.total) | [.kind, .name, .counters.cycles.total]]'
