@@ -1,4 +1,4 @@
-#include "formats/device_table.h"
+#include "formats/device/table.h"
 
 #include "profile/layers.h"
 

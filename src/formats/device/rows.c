@@ -1,4 +1,4 @@
-#include "formats/device_rows.h"
+#include "formats/device/rows.h"
 
 #include "profile/layers.h"
 

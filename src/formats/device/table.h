@@ -1,7 +1,7 @@
 /* The cells and rows that the tables of layers, operators, records and engines are made of. */
 #pragma once
 
-#include "formats/device_rows.h"
+#include "formats/device/rows.h"
 #include "formats/document.h"
 
 enum { TARE_MOST_EXTRA_COUNTERS = 4 };

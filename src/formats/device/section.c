@@ -1,5 +1,5 @@
 /* The report's tables of layers, operators, records and engines. */
-#include "formats/device_table.h"
+#include "formats/device/table.h"
 #include "formats/timeline.h"
 #include "profile/layers.h"
 
