@@ -15,7 +15,7 @@ enum { NAME_SIZE = 96 };
 static bool ask_cpu(char *name)
 {
     unsigned words[3][4];
-    if (__get_cpuid_max(0x80000000, NULL) < 0x80000004)
+    if ((unsigned)__get_cpuid_max(0x80000000, NULL) < 0x80000004)
         return false;
     for (unsigned i = 0; i < 3; i++)
         __cpuid(0x80000002 + i, words[i][0], words[i][1], words[i][2], words[i][3]);
