@@ -26,7 +26,8 @@ static void threads(long calls)
 static void faults(long calls)
 {
     long page = sysconf(_SC_PAGESIZE);
-    volatile char *memory = mmap(NULL, calls * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    volatile char *memory =
+        mmap(NULL, calls * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise((void *)memory, calls * page, MADV_NOHUGEPAGE);
     for (long i = 0; i < calls; i++)
         memory[i * page] = 1;
@@ -46,7 +47,8 @@ static void *echo(void *unused)
 static void switches(long calls)
 {
     char byte = 0;
-    for (long i = 0; i < calls && write(there[1], &byte, 1) == 1 && read(back[0], &byte, 1) == 1; i++)
+    for (long i = 0; i < calls && write(there[1], &byte, 1) == 1 && read(back[0], &byte, 1) == 1;
+         i++)
         probe(NULL);
 }
 
@@ -64,7 +66,8 @@ int main(int argc, char **argv)
         result = per_call(threads, calls);
     else if (!strcmp(argv[1], "fault"))
         result = per_call(faults, calls);
-    else if (!strcmp(argv[1], "switch") && !pipe(there) && !pipe(back) && !pthread_create(&thread, NULL, echo, NULL))
+    else if (!strcmp(argv[1], "switch") && !pipe(there) && !pipe(back) &&
+             !pthread_create(&thread, NULL, echo, NULL))
         result = per_call(switches, calls);
     printf("%.1f\n", result);
     return 0;

@@ -1,5 +1,5 @@
-/* bench_papi CASE CALLS prints the ns for PAPI's two reads, for a begin and an end of its high-level
- * API, or for its start-up. The events are those of PAPI_EVENTS. */
+/* bench_papi CASE CALLS prints the ns for PAPI's two reads, for a begin and an end of its
+ * high-level API, or for its start-up. The events are those of PAPI_EVENTS. */
 #include "timing.h"
 
 #include <papi.h>

@@ -14,7 +14,8 @@ static void one(long calls)
 
 static void nested(long calls)
 {
-    REPEAT(calls / 2, TARE_BEGIN("outer"); TARE_BEGIN("inner"); TARE_END("inner"); TARE_END("outer");)
+    REPEAT(calls / 2, TARE_BEGIN("outer"); TARE_BEGIN("inner"); TARE_END("inner");
+           TARE_END("outer");)
 }
 
 static struct tare_region *handles[REGIONS];
@@ -72,7 +73,10 @@ static volatile uint64_t total;
 
 static void timer(long calls)
 {
-    REPEAT(calls, { uint64_t start = fenced_timer(); total += fenced_timer() - start; })
+    REPEAT(calls, {
+        uint64_t start = fenced_timer();
+        total += fenced_timer() - start;
+    })
 }
 
 static long thread_calls;
@@ -126,7 +130,10 @@ int main(int argc, char **argv)
     } else if (!strcmp(name, "memory")) {
         result = memory_after(calls);
     } else {
-        result = per_call(!strcmp(name, "timer") ? timer : !strcmp(name, "nested") ? nested : one, calls);
+        result = per_call(!strcmp(name, "timer")    ? timer
+                          : !strcmp(name, "nested") ? nested
+                                                    : one,
+                          calls);
     }
     printf("%.1f\n", result);
     return 0;

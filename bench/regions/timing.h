@@ -14,9 +14,9 @@ static inline double nanoseconds(void)
 }
 
 /* Runs the body `calls` times, a multiple of 4, with a quarter of a loop's own cost on each. */
-#define REPEAT(calls, body)                              \
-    for (long left = (calls); left > 0; left -= 4) {     \
-        body body body body                              \
+#define REPEAT(calls, body)                          \
+    for (long left = (calls); left > 0; left -= 4) { \
+        body body body body                          \
     }
 
 /* The time for each call of the median of five rounds, after one to warm up. */
