@@ -24,10 +24,15 @@
 #if defined(TARE_DISABLE)
 
 struct tare_region;
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define TARE_NO_REGION_ static_cast<tare_region *>(nullptr)
+#else
+#define TARE_NO_REGION_ ((struct tare_region *)0)
+#endif
 #define TARE_BEGIN(name) ((void)sizeof("" name))
 #define TARE_END(name) ((void)sizeof("" name))
 #define TARE_SCOPE(name) ((void)sizeof("" name))
-#define TARE_REGION(name) ((void)sizeof(!(name)), (struct tare_region *)0)
+#define TARE_REGION(name) ((void)sizeof(!(name)), TARE_NO_REGION_)
 #define TARE_BEGIN_REGION(region) ((void)sizeof(!(region)))
 #define TARE_END_REGION(region) ((void)sizeof(!(region)))
 #define TARE_SCOPE_REGION(region) ((void)sizeof(!(region)))

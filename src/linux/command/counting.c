@@ -281,9 +281,10 @@ static void explain_withheld(const struct span *span, struct tare_profile *profi
     if (withheld)
         tare_finding_add(profile, "window-too-short", TARE_SEVERITY_WARNING, command,
                          "Add -r 2 to rerun the command for each turn, or name fewer events.",
-                         "%d events had to share counters, and %s on a CPU gave them too few "
-                         "turns for an estimate.",
-                         withheld, tare_number((double)enabled, TARE_UNIT_NS).text);
+                         "%d %s had to share counters, and %s on a CPU gave too few turns for "
+                         "an estimate.",
+                         withheld, withheld == 1 ? "event" : "events",
+                         tare_number((double)enabled, TARE_UNIT_NS).text);
 }
 
 /* At the exec of a set-user-ID program the kernel drops its events without a word, but wait4 still

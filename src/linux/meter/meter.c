@@ -280,8 +280,12 @@ int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **readin
     int result = tare_meter_lock(meter);
     if (result < 0)
         return result;
+    /* Cancelled while it reads /proc, the thread would take the lock with it. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     result = read_locked(meter, *reading);
     pthread_mutex_unlock(&meter->lock);
+    pthread_setcancelstate(cancel_state, NULL);
     return result;
 }
 

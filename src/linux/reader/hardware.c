@@ -51,6 +51,18 @@ static void break_turn(struct tare_reader *reader, struct tare_turn *turn)
     turn->broken = true;
 }
 
+/* For Intel's topdown-* events rdpmc gives a register of packed shares, which only read() turns
+ * into counts. They are event 0 with a umask of 0x80 or more. */
+static bool is_packed(const struct perf_event_attr *attr)
+{
+#if defined(__x86_64__)
+    return attr->type >= PERF_TYPE_RAW && (attr->config & 0x80ff) == 0x8000;
+#else
+    (void)attr;
+    return false;
+#endif
+}
+
 static void open_turn(struct tare_reader *reader, struct tare_turn *turn)
 {
     const struct tare_event *events[TARE_GROUP_MAX];
@@ -58,7 +70,7 @@ static void open_turn(struct tare_reader *reader, struct tare_turn *turn)
     for (int i = 0; i < turn->count; i++) {
         events[i] = &reader->events[reader->lanes->event[turn->first_lane + i]];
         /* A page covers one core type, and another type's counter faults when read. */
-        map &= events[i]->core_types == 1;
+        map &= events[i]->core_types == 1 && !is_packed(&events[i]->attrs[0]);
     }
     struct tare_group_options options = {.cpu = -1,
                                          .guest = true,
@@ -100,7 +112,11 @@ int tare_hardware_open(struct tare_reader *reader)
             turn->lanes |= (uint64_t)1 << lane;
         turn->count = lane - turn->first_lane;
         turn->enabled = i == 0;
-        open_turn(reader, turn);
+        int core_types = reader->events[lanes->event[turn->first_lane]].core_types;
+        if (tare_reader_claim(reader, turn->count * core_types))
+            open_turn(reader, turn);
+        else
+            break_turn(reader, turn);
     }
     return 0;
 }

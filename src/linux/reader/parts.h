@@ -8,6 +8,10 @@ extern const __u64 tare_reader_zero;
 /* Gives up on lanes, for the reason in tare_last_error(). */
 void tare_reader_fail(struct tare_reader *reader, uint64_t lanes);
 
+/* Before opening descriptors to keep. All readers together keep at most half of the process's
+ * limit, so that many threads cannot starve the program. False, with the error set, beyond that. */
+bool tare_reader_claim(struct tare_reader *reader, int descriptors);
+
 /* NULL, with the error set, if it fails. */
 struct perf_event_mmap_page *tare_reader_map(int fd, size_t data_pages);
 void tare_reader_unmap(const volatile void *inside_first_page, size_t data_pages);

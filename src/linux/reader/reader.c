@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 const __u64 tare_reader_zero;
@@ -14,6 +15,21 @@ void tare_reader_fail(struct tare_reader *reader, uint64_t lanes)
 {
     reader->failed |= lanes;
     snprintf(reader->failure, sizeof reader->failure, "%s", tare_last_error());
+}
+
+static int claimed;
+
+bool tare_reader_claim(struct tare_reader *reader, int descriptors)
+{
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if ((rlim_t)__atomic_add_fetch(&claimed, descriptors, __ATOMIC_RELAXED) <= limit.rlim_cur / 2) {
+        reader->descriptors += descriptors;
+        return true;
+    }
+    __atomic_sub_fetch(&claimed, descriptors, __ATOMIC_RELAXED);
+    tare_set_error("tare keeps at most half of the file descriptors");
+    return false;
 }
 
 struct perf_event_mmap_page *tare_reader_map(int fd, size_t data_pages)
@@ -52,6 +68,8 @@ void tare_reader_close(struct tare_reader *reader, bool forked)
 {
     tare_hardware_close(reader, forked);
     tare_software_close(reader, forked);
+    __atomic_sub_fetch(&claimed, reader->descriptors, __ATOMIC_RELAXED);
+    reader->descriptors = 0;
 }
 
 struct tare_change tare_reader_sync(struct tare_reader *reader)

@@ -48,6 +48,7 @@ struct tare_reader {
     struct tare_turn *turns, *turn; /* all of them, and the one being read or NULL */
     bool turn_polls;
 
+    int descriptors; /* claimed from the allowance of all readers */
     int switch_fd;
     uint64_t switch_id;
     int64_t cpu_ns, cpu_time, preemptions;

@@ -45,7 +45,7 @@ static void watch_switches(struct tare_reader *reader)
     if (page)
         reader->switch_head = &page->data_head;
     /* A mapping keeps its event alive. Only CPU time needs the descriptor. */
-    if (page && reader->lanes->timed != 1 &&
+    if (page && reader->lanes->timed != 1 && tare_reader_claim(reader, 1) &&
         tare_kernel.ioctl(fd, PERF_EVENT_IOC_ID, (uintptr_t)&reader->switch_id) == 0)
         reader->switch_fd = fd;
     else
@@ -70,9 +70,11 @@ static bool open_ring(const struct tare_reader *reader, struct tare_soft_lane *s
     return page;
 }
 
-static int open_group(const struct tare_reader *reader, struct tare_soft_lane *soft)
+static int open_group(struct tare_reader *reader, struct tare_soft_lane *soft)
 {
     const struct tare_event *event = event_of(reader, soft);
+    if (!soft->group && !tare_reader_claim(reader, 1))
+        return -EMFILE;
     if (!soft->group && !(soft->group = calloc(1, sizeof *soft->group)))
         return tare_fail(ENOMEM, "out of memory");
     tare_group_close(soft->group);

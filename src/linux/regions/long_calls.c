@@ -75,8 +75,9 @@ void tare_long_calls_stop(struct tare_self *self, bool forked)
         if (turn->group.count > turn->count)
             tare_group_truncate(&turn->group, turn->count);
     }
+    /* In this order, since a child that another thread forks now frees what it finds. */
+    __atomic_store_n(&self->turns.long_calls, NULL, __ATOMIC_SEQ_CST);
     free(calls);
-    self->turns.long_calls = NULL;
 }
 
 static void add_window(struct tare_long_calls *calls, int depth, const struct tare_turn *turn,

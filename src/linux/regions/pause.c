@@ -144,7 +144,11 @@ between_readings(struct tare_self *self, struct errand *errand, int64_t *entry, 
 {
     if (self->drill)
         return tare_drill_pause(self, errand->site, errand->cause, entry);
+    /* Closing a descriptor is a cancellation point, and a probe must not be one. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     work(self, errand, entry, starting);
+    pthread_setcancelstate(cancel_state, NULL);
     return true;
 }
 
@@ -156,7 +160,7 @@ static __attribute__((noinline)) bool pause_for(struct errand *errand)
     bool starting = self->state == TARE_THREAD_UNSTARTED;
     if (starting)
         self = tare_thread_start();
-    else if (self->state == TARE_THREAD_BUSY)
+    else if (self->state != TARE_THREAD_RUNNING)
         self = NULL;
     bool goes_on = false;
     if (self) {

@@ -17,34 +17,62 @@ __attribute__((destructor(101))) static void at_exit(void)
     tare_report_at_exit();
 }
 
+/* Other libraries' fork handlers may run between ours, and may hold regions. */
+static __thread struct tare_suspension forking;
+
+/* Forks from a signal handler that interrupted tare, and would wait for the thread's own locks.
+ * Their children stay inside tare, and can only exec or exit. */
+static __thread int interrupting_forks;
+
 static void before_fork(void)
 {
+    if (tare_self->state == TARE_THREAD_BUSY) {
+        interrupting_forks++;
+        return;
+    }
+    forking = tare_thread_suspend();
     pthread_mutex_lock(&tare_process.mutex);
-    tare_thread_before_fork();
+    tare_thread_before_fork(forking.self);
     pthread_mutex_lock(&tare_process.arena.mutex);
 }
 
 static void after_fork(void)
 {
+    if (interrupting_forks) {
+        interrupting_forks--;
+        return;
+    }
     pthread_mutex_unlock(&tare_process.arena.mutex);
     pthread_mutex_unlock(&tare_process.mutex);
+    tare_thread_resume(forking);
 }
 
 /* The child starts from nothing: what was counted so far is the parent's to report. */
 static void after_fork_in_child(void)
 {
-    tare_threads_forked();
-    tare_arena_forked(&tare_process.arena);
-    tare_process.record = NULL;
+    if (!interrupting_forks) {
+        forking.self = tare_threads_forked();
+        tare_arena_forked(&tare_process.arena);
+        tare_process.record = NULL;
+    }
     after_fork();
+}
+
+/* At load, because one thread may fork while another is in the first probe; and so that a program's
+ * own handlers take its locks before tare's, as its probes do. Simulation has its own handlers. */
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    if (secure_getenv("TARE_SIMULATE") && tare_process_mode() == TARE_MODE_SIMULATED)
+        return;
+    if (pthread_atfork(before_fork, after_fork, after_fork_in_child) != 0)
+        tare_process.failed = true;
 }
 
 static bool set_up(struct tare_process *process)
 {
     tare_timer_origin();
     if (!tare_arena_open(&process->arena, secure_getenv("TARE_STORE")) ||
-        !tare_settings_read(process) || !tare_threads_set_up() ||
-        pthread_atfork(before_fork, after_fork, after_fork_in_child) != 0)
+        !tare_settings_read(process) || !tare_threads_set_up())
         return false;
     process->model.origin = (uintptr_t)process->arena.header;
     process->model.pid = getpid();

@@ -65,21 +65,21 @@ static int gather(struct tare_profile **result, bool final)
 
 int tare_profile_fetch(struct tare_profile **profile)
 {
-    struct tare_self *self = tare_thread_suspend();
+    struct tare_suspension suspension = tare_thread_suspend();
     int result = gather(profile, false);
-    tare_thread_resume(self);
+    tare_thread_resume(suspension);
     return result;
 }
 
 int tare_profile_reset(void)
 {
-    struct tare_self *self = tare_thread_suspend();
+    struct tare_suspension suspension = tare_thread_suspend();
     struct tare_process_record *process = own_record();
     for (struct tare_thread_record *record = NULL; (record = next_thread(process, record));) {
         tare_tracker_reset(&record->tracker, process->ratio_count);
         record->trace = record->last_traced = NULL;
     }
-    tare_thread_resume(self);
+    tare_thread_resume(suspension);
     return 0;
 }
 
@@ -116,8 +116,7 @@ static int write_profile(const char *path)
 void tare_report_at_exit(void)
 {
     /* exit() from a signal handler that interrupted a pause would wait for its own locks. */
-    struct tare_self *self = tare_thread_suspend();
-    if (self->record && self->state == TARE_THREAD_BUSY) {
+    if (tare_thread_suspend().self->state == TARE_THREAD_BUSY) {
         if (!tare_process.arena.shared)
             warn("no profile: the program exited from a signal handler that interrupted tare");
         return;

@@ -12,7 +12,8 @@
 enum { THREADS_KEPT_APART = 128, CERTAIN_CALLS = 32 };
 
 /* Their limits are NULL, so every probe goes to a pause. They are never written. */
-static struct tare_self unstarted, stopped = {.state = TARE_THREAD_BUSY};
+static struct tare_self unstarted, suspended = {.state = TARE_THREAD_BUSY},
+                                   failed = {.state = TARE_THREAD_FAILED};
 __thread struct tare_self *tare_self __attribute__((tls_model("initial-exec"))) = &unstarted;
 
 struct spare {
@@ -50,7 +51,7 @@ static void on_thread_exit(void *value)
 {
     struct tare_self *self = value;
     struct tare_thread_record *record = self->record;
-    tare_self = &stopped;
+    struct tare_suspension suspension = tare_thread_suspend();
     pthread_mutex_lock(&tare_process.mutex);
     pthread_mutex_lock(&record->mutex);
     tare_record_charge_pause(record);
@@ -69,7 +70,8 @@ static void on_thread_exit(void *value)
     release(self, false);
     pthread_mutex_unlock(&tare_process.mutex);
     /* A later destructor of this thread may still use a region. */
-    tare_self = &unstarted;
+    suspension.self = &unstarted;
+    tare_thread_resume(suspension);
 }
 
 bool tare_threads_set_up(void)
@@ -164,39 +166,37 @@ static struct tare_self *new_self(struct tare_process *process)
 
 struct tare_self *tare_thread_start(void)
 {
-    /* Opening files is a cancellation point, and a probe must not be one. */
-    int cancel;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
-    tare_self = &stopped;
+    struct tare_suspension suspension = tare_thread_suspend();
     pthread_mutex_lock(&tare_process.mutex);
     struct tare_self *self = tare_process_start() ? new_self(&tare_process) : NULL;
     pthread_mutex_unlock(&tare_process.mutex);
-    if (self)
-        tare_self = self;
-    pthread_setcancelstate(cancel, &cancel);
+    suspension.self = self ? self : &failed;
+    tare_thread_resume(suspension);
     return self;
 }
 
-struct tare_self *tare_thread_suspend(void)
+struct tare_suspension tare_thread_suspend(void)
 {
-    struct tare_self *self = tare_self;
-    tare_self = &stopped;
-    return self;
+    struct tare_suspension suspension = {.self = tare_self};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &suspension.cancel_state);
+    tare_self = &suspended;
+    return suspension;
 }
 
-void tare_thread_resume(struct tare_self *self)
+void tare_thread_resume(struct tare_suspension suspension)
 {
-    tare_self = self;
+    tare_self = suspension.self;
+    pthread_setcancelstate(suspension.cancel_state, NULL);
 }
 
 /* The child will end the regions that are open now, and that is no mistake. */
 static __thread int open_at_fork;
 
-void tare_thread_before_fork(void)
+void tare_thread_before_fork(const struct tare_self *self)
 {
-    struct tare_thread_record *record = tare_self->record;
+    struct tare_thread_record *record = self->record;
     open_at_fork = threads.forked_tid == gettid() ? threads.depth_at_fork : 0;
-    if (tare_self->state != TARE_THREAD_RUNNING)
+    if (self->state != TARE_THREAD_RUNNING)
         return;
     pthread_mutex_lock(&record->mutex);
     tare_record_fold(record);
@@ -205,10 +205,10 @@ void tare_thread_before_fork(void)
     pthread_mutex_unlock(&record->mutex);
 }
 
-void tare_threads_forked(void)
+struct tare_self *tare_threads_forked(void)
 {
-    tare_self = &unstarted;
-    pthread_setspecific(threads.key, NULL);
+    if (tare_process.ready)
+        pthread_setspecific(threads.key, NULL);
     for (struct tare_self *self = threads.running, *next; self; self = next) {
         next = self->next;
         release(self, true);
@@ -222,4 +222,5 @@ void tare_threads_forked(void)
     threads.started = 0;
     threads.depth_at_fork = open_at_fork;
     threads.forked_tid = gettid();
+    return &unstarted;
 }

@@ -14,6 +14,7 @@ enum tare_thread_state {
     TARE_THREAD_UNSTARTED,
     TARE_THREAD_RUNNING,
     TARE_THREAD_BUSY, /* inside tare, where a signal handler's or allocator's probes are dropped */
+    TARE_THREAD_FAILED, /* it could not start, for lack of memory */
 };
 
 /* How a reader gets its values, which decides what probes cost. */
@@ -87,11 +88,17 @@ bool tare_threads_set_up(void);
 void tare_threads_tear_down(void);
 /* Leaves the thread busy. NULL if it cannot count. */
 struct tare_self *tare_thread_start(void);
-/* Drops the calling thread's probes, until the result is handed to tare_thread_resume(). */
-struct tare_self *tare_thread_suspend(void);
-void tare_thread_resume(struct tare_self *self);
-void tare_thread_before_fork(void);
-void tare_threads_forked(void);
+/* Drops the calling thread's probes and puts off its cancellation, which would leave tare's locks
+ * held, until the result is handed to tare_thread_resume(). */
+struct tare_suspension {
+    struct tare_self *self;
+    int cancel_state;
+};
+struct tare_suspension tare_thread_suspend(void);
+void tare_thread_resume(struct tare_suspension suspension);
+/* With the process's mutex held. The second gives the state that the child's thread starts in. */
+void tare_thread_before_fork(const struct tare_self *self);
+struct tare_self *tare_threads_forked(void);
 
 /* calibrate.c: the costs for the reader as it is now. NULL if memory ran out, or if lanes
  * were lost meanwhile. */
