@@ -65,12 +65,14 @@ TARE_API void tare_first_end_(struct tare_site_ *site);
 TARE_API struct tare_region *tare_region_(const char *name,
                                           void (*rehearse)(const struct tare_site_ *, int));
 
-#define TARE_PROBE_(site)                                      \
-    do {                                                       \
-        void (*tare_probe_)(struct tare_site_ *) =             \
-            __atomic_load_n(&(site)->probe, __ATOMIC_RELAXED); \
-        if (__builtin_expect(!!tare_probe_, 1))                \
-            tare_probe_(site);                                 \
+/* `site` is evaluated once, so that unoptimised scopes and handles cost what was calibrated. */
+#define TARE_PROBE_(site)                                        \
+    do {                                                         \
+        struct tare_site_ *tare_at_ = (site);                    \
+        void (*tare_probe_)(struct tare_site_ *) =               \
+            __atomic_load_n(&tare_at_->probe, __ATOMIC_RELAXED); \
+        if (__builtin_expect(!!tare_probe_, 1))                  \
+            tare_probe_(tare_at_);                               \
     } while (0)
 
 /* Empty regions for calibration. It is compiled with the caller's compiler and flags, so that the
@@ -105,12 +107,6 @@ static inline __attribute__((always_inline)) void tare_leave_(struct tare_site_ 
         &(end);                                                                                \
     TARE_BEGIN(name)
 
-#define TARE_HANDLE_(region, site)                       \
-    do {                                                 \
-        struct tare_site_ *tare_here_ = &(region)->site; \
-        TARE_PROBE_(tare_here_);                         \
-    } while (0)
-
 #define TARE_SCOPE_REGION_(region, handle)                                                        \
     struct tare_region *const handle = (region);                                                  \
     __attribute__((cleanup(tare_leave_), unused)) struct tare_site_ *TARE_JOIN_(handle, guard_) = \
@@ -124,8 +120,8 @@ static inline __attribute__((always_inline)) void tare_leave_(struct tare_site_ 
 /* The name is copied. Equal names give the same region, as a literal does. The handle is never
  * NULL, needs no freeing and works on any thread. */
 #define TARE_REGION(name) tare_region_(name, tare_rehearse_)
-#define TARE_BEGIN_REGION(region) TARE_HANDLE_(region, begin_)
-#define TARE_END_REGION(region) TARE_HANDLE_(region, end_)
+#define TARE_BEGIN_REGION(region) TARE_PROBE_(&(region)->begin_)
+#define TARE_END_REGION(region) TARE_PROBE_(&(region)->end_)
 #define TARE_SCOPE_REGION(region) TARE_SCOPE_REGION_(region, TARE_JOIN_(tare_scope_, __COUNTER__))
 
 #endif

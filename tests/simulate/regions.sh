@@ -24,7 +24,7 @@ for program in regions unoptimised; do
       and scope("outer").counters["branches:u"].mean == 1030'
   done
 done
-for run in regions:0 unoptimised:6; do
+for run in regions:0 unoptimised:4; do
   simulate handles.json -- "./${run%:*}" handles
   check_region handles.json 'two\nlines' 3 201 "${run#*:}"
   check_region handles.json scope 3 401 "${run#*:}"
