@@ -9,10 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The chance that any interval of a report misses is below 5%. Half of what is spent goes to the
- * headline counter, so that forty regions do not blunt the answer that was asked for. */
+/* The chance that any interval of a report misses is 2.5% at most: at a full 5%, a hundred reports
+ * would often hold more than five false alarms. Most of it goes to the headline counter, so that
+ * forty regions do not blunt the answer that was asked for. */
 enum family { FAMILY_HEADLINE, FAMILY_COMMAND, FAMILY_INSIDE, FAMILY_COUNT };
-static const double family_alpha[FAMILY_COUNT] = {0.02, 0.01, 0.01};
+static const double family_alpha[FAMILY_COUNT] = {0.015, 0.005, 0.005};
 
 static const struct tare_counter *find_headline(const struct tare_rounds *rounds,
                                                 const struct tare_profile *profile)
