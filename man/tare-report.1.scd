@@ -17,7 +17,7 @@ Gzip is unpacked, and *-* is stdin.
 
 Several files are merged. Scopes match by kind, name and position. Their counts
 add up, and metrics come from the new sums. Counters that cover different things
-are refused.
+are refused, as are simulated and measured runs of one command.
 
 # OPTIONS
 

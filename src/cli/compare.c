@@ -280,14 +280,12 @@ static void describe(const struct comparison *comparison, struct tare_profile *p
 static int report(struct comparison *comparison, bool cut_short)
 {
     struct tare_profile *profile = NULL;
-    int result = tare_rounds_finish(comparison->rounds, cut_short, &profile), status = 0;
-    if (result == 0) {
+    int result = tare_rounds_finish(comparison->rounds, cut_short, &profile);
+    if (result == 0)
         describe(comparison, profile, cut_short);
-        result = tare_output_write(&comparison->options.output, profile, stdout);
-        status = comparison->options.output.strict && tare_profile_has_warning(profile);
-    }
+    int status = tare_cli_conclude(&comparison->options.output, profile, result);
     tare_profile_free(profile);
-    return result < 0 ? tare_cli_fail(2) : status;
+    return status;
 }
 
 /* cpu-time is made here, from two clocks that every run has. */

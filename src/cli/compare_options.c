@@ -15,6 +15,8 @@ enum {
     OPTION_OUTPUT
 };
 
+#define QUOTING_HINT "A command and its arguments go in one pair of quotes: tare compare 'ls -l'"
+
 void tare_compare_print_help(void)
 {
     printf("Usage: tare compare [OPTIONS] 'COMMAND' ['COMMAND'...]\n\n"
@@ -80,12 +82,22 @@ static int set_once(const char **place, const char *option)
     return 0;
 }
 
-static int take_shared_option(struct tare_compare_options *options, int option)
+static int refuse_option(int option, char **argv)
+{
+    const char *word = argv[optind - 1];
+    if (option == '?' && optopt == 0 && strncmp(word, "--export-", strlen("--export-")) == 0)
+        return tare_fail(EINVAL, "for %s, use -o FILE: .json, .csv, .md or .html picks the format",
+                         word);
+    int result = tare_option_refuse(option, argv);
+    return option == '?' ? tare_fail(-result, "%s\n%s", tare_last_error(), QUOTING_HINT) : result;
+}
+
+static int take_shared_option(struct tare_compare_options *options, int option, char **argv)
 {
     int taken = tare_simulation_option(&options->simulation, option, optarg);
     if (taken == 0)
         taken = tare_output_option(&options->output, option, optarg);
-    return taken ? taken : tare_fail(EINVAL, "'tare compare --help' lists the options");
+    return taken ? taken : refuse_option(option, argv);
 }
 
 static int take_option(struct tare_compare_options *options, int option, int argc, char **argv)
@@ -133,7 +145,7 @@ static int take_option(struct tare_compare_options *options, int option, int arg
     case OPTION_OUTPUT:
         return set_once(&options->command_output, "--output");
     default:
-        return take_shared_option(options, option);
+        return take_shared_option(options, option, argv);
     }
 }
 
@@ -182,14 +194,17 @@ int tare_compare_parse(struct tare_compare_options *options, int argc, char **ar
     options->duration_ms = options->runs = options->warmup = options->seed = options->layouts = -1;
     options->same_percent = TARE_SAME_PERCENT;
     for (int option;
-         (option = getopt_long(argc, argv, "e:d:r:w:fin:L:S:Ns:p:c:o:h", known, NULL)) != -1;)
+         (option = getopt_long(argc, argv, ":e:d:r:w:fin:L:S:Ns:p:c:o:h", known, NULL)) != -1;)
         if (take_option(options, option, argc, argv) < 0)
             return -EINVAL;
     if (options->help)
         return 0;
-    for (int i = optind; i < argc; i++)
+    for (int i = optind; i < argc; i++) {
+        if (argv[i][0] == '-')
+            return tare_fail(EINVAL, "'%s' is not a command\n%s", argv[i], QUOTING_HINT);
         if (add_text(&options->commands, argv[i], "commands") < 0)
             return -E2BIG;
+    }
     if (options->commands.count == 0)
         return tare_fail(EINVAL, "compare needs a command; see 'tare compare --help'");
     int result = check_layouts(options);

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { SHOWN_ERROR_BYTES = 8192, BAR_CELLS = 16, REDRAW_NS = 100000000 };
@@ -50,6 +51,9 @@ static int open_input(struct tare_streams *streams, const char *where)
     streams->fds[0] = open(where, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (streams->fds[0] < 0)
         return tare_fail(errno, "--input %s: %s", where, strerror(errno));
+    struct stat file;
+    if (fstat(streams->fds[0], &file) == 0 && S_ISDIR(file.st_mode))
+        return tare_fail(EISDIR, "--input %s: %s", where, strerror(EISDIR));
     if (lseek(streams->fds[0], 0, SEEK_SET) < 0)
         return tare_fail(ESPIPE, "--input %s can be read only once; save it in a file", where);
     fcntl(streams->fds[0], F_SETFL, 0);

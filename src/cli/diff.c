@@ -56,7 +56,7 @@ static int add_gate(struct diff_command *command, char *text)
     return tare_option_percent("--fail-above", equals + 1, -100, &gate->percent);
 }
 
-static int take_option(struct diff_command *command, int option)
+static int take_option(struct diff_command *command, int option, char **argv)
 {
     switch (option) {
     case 'h':
@@ -77,7 +77,7 @@ static int take_option(struct diff_command *command, int option)
     int taken = tare_output_option(&command->output, option, optarg);
     if (taken == 0)
         taken = tare_import_option(&command->import, option, optarg);
-    return taken ? taken : tare_fail(EINVAL, "'tare diff --help' lists the options");
+    return taken ? taken : tare_option_refuse(option, argv);
 }
 
 static int parse(struct diff_command *command, int argc, char **argv)
@@ -90,8 +90,8 @@ static int parse(struct diff_command *command, int argc, char **argv)
         TARE_OUTPUT_OPTIONS,
         TARE_IMPORT_OPTIONS,
         {0}};
-    for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;)
-        if (take_option(command, option) < 0)
+    for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;)
+        if (take_option(command, option, argv) < 0)
             return -EINVAL;
     if (command->help)
         return 0;
@@ -145,14 +145,8 @@ static int run(const struct diff_command *command)
         result = tare_diff(before, after, &command->options, &diff);
     tare_profile_free(before);
     tare_profile_free(after);
-    if (result == 0)
-        result = tare_output_write(&command->output, diff, stdout);
-
-    int status = 0;
-    if (result < 0)
-        status = tare_cli_fail(2);
-    else if (!gates_passed(command, diff) ||
-             (command->output.strict && tare_profile_has_warning(diff)))
+    int status = tare_cli_conclude(&command->output, diff, result);
+    if (status < 2 && !gates_passed(command, diff))
         status = 1;
     tare_profile_free(diff);
     return status;

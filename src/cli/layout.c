@@ -1,7 +1,6 @@
 #include "simulate/layout/layout.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "profile/audit.h"
 #include "profile/error.h"
 #include "simulate/layout/hot.h"
 
@@ -11,7 +10,7 @@
 #include <unistd.h>
 
 enum { ICACHE = TARE_OPTION_OWN, HOT };
-enum { STATUS_WARNING = 1, STATUS_BAD_INPUT = 2, MOST_HOT_OPTIONS = 64 };
+enum { STATUS_BAD_INPUT = 2, MOST_HOT_OPTIONS = 64 };
 
 struct request {
     struct tare_output output;
@@ -56,9 +55,8 @@ static int take_option(struct request *request, int option, char **argv)
         request->hot[request->hot_count++] = optarg;
         return 0;
     case ':':
-        return tare_fail(EINVAL, "%s needs a value", argv[optind - 1]);
     case '?':
-        return tare_fail(EINVAL, "unknown option %s; see 'tare layout --help'", argv[optind - 1]);
+        return tare_option_refuse(option, argv);
     default:
         return tare_output_option(&request->output, option, optarg);
     }
@@ -172,11 +170,7 @@ int tare_cli_layout(int argc, char **argv)
     }
     struct tare_profile *profile = tare_profile_new();
     int result = profile ? analyse(&request, profile) : tare_fail(ENOMEM, "out of memory");
-    if (result >= 0)
-        result = tare_output_write(&request.output, profile, stdout);
-    bool warned = result >= 0 && request.output.strict && tare_profile_has_warning(profile);
+    int status = tare_cli_conclude(&request.output, profile, result);
     tare_profile_free(profile);
-    if (result < 0)
-        return tare_cli_fail(STATUS_BAD_INPUT);
-    return warned ? STATUS_WARNING : 0;
+    return status;
 }

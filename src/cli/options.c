@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "formats/utf8.h"
+#include "profile/audit.h"
 #include "profile/error.h"
 
 #include <ctype.h>
@@ -223,6 +224,24 @@ int tare_option_integer(const char *option, const char *text, int64_t least, int
                          option, least, most, text);
     *value = number;
     return 0;
+}
+
+int tare_option_refuse(int option, char **argv)
+{
+    /* Inside a cluster such as -xq, optind has not moved on yet. */
+    char letter[] = {'-', (char)optopt, '\0'};
+    const char *word = option == '?' && optopt > 0 && optopt < 128 ? letter : argv[optind - 1];
+    if (option == ':')
+        return tare_fail(EINVAL, "%s needs a value", word);
+    return tare_fail(EINVAL, "unknown option %s; try 'tare %s --help'", word, argv[0]);
+}
+
+int tare_cli_conclude(const struct tare_output *output, const struct tare_profile *profile,
+                      int result)
+{
+    if (result < 0 || tare_output_write(output, profile, stdout) < 0)
+        return tare_cli_fail(2);
+    return output->strict && tare_profile_has_warning(profile);
 }
 
 int tare_cli_fail(int status)

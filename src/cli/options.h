@@ -60,6 +60,14 @@ int tare_output_write_own(const struct tare_output *output, struct tare_write_op
 int tare_option_integer(const char *option, const char *text, int64_t least, int64_t most,
                         int64_t *value);
 
+/* The error for what getopt_long() gave as '?' or, with ':' leading its letters, as ':'. */
+int tare_option_refuse(int option, char **argv);
+
+/* Writes `profile` to stdout and each file, unless `result` is an error. Gives the exit status: 2
+ * for an error, which is printed, 1 for a warning under --strict, else 0. */
+int tare_cli_conclude(const struct tare_output *output, const struct tare_profile *profile,
+                      int result);
+
 /* Prints "tare: " and tare_last_error() on stderr, made safe for a terminal. Gives `status`.
  * After stdout's reader has left, it prints nothing and gives what SIGPIPE would have. */
 int tare_cli_fail(int status);

@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { STATUS_WARNING = 1, STATUS_BAD_INPUT = 2 };
+enum { STATUS_BAD_INPUT = 2 };
 
 struct request {
     struct tare_output output;
@@ -43,7 +43,7 @@ static int add_metrics(struct request *request, const char *list)
     return 0;
 }
 
-static int take_option(struct request *request, int option, const char *word)
+static int take_option(struct request *request, int option, char **argv)
 {
     if (option == 'h') {
         request->help = true;
@@ -54,11 +54,7 @@ static int take_option(struct request *request, int option, const char *word)
     int taken = tare_output_option(&request->output, option, optarg);
     if (taken == 0)
         taken = tare_import_option(&request->import, option, optarg);
-    if (taken != 0)
-        return taken;
-    return tare_fail(
-        EINVAL, option == ':' ? "%s needs a value" : "unknown option %s; try 'tare report --help'",
-        word);
+    return taken ? taken : tare_option_refuse(option, argv);
 }
 
 static int parse(struct request *request, int argc, char **argv)
@@ -69,9 +65,7 @@ static int parse(struct request *request, int argc, char **argv)
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     for (int option; (option = getopt_long(argc, argv, ":o:M:h", options, NULL)) != -1;) {
-        char letter[] = {'-', (char)optopt, '\0'};
-        bool is_letter = option == '?' && optopt > 0 && optopt < 128;
-        int result = take_option(request, option, is_letter ? letter : argv[optind - 1]);
+        int result = take_option(request, option, argv);
         if (result < 0)
             return result;
     }
@@ -152,10 +146,9 @@ int tare_cli_report(int argc, char **argv)
         /* Each side of a diff was audited on its own. */
         if (!has_view(profile, "diff"))
             tare_audit(profile);
-        result = tare_output_write(&request.output, profile, stdout);
     }
-    bool warned = result == 0 && request.output.strict && tare_profile_has_warning(profile);
+    int status = tare_cli_conclude(&request.output, profile, result);
     tare_profile_free(profile);
     tare_metrics_free(metrics);
-    return result < 0 ? tare_cli_fail(STATUS_BAD_INPUT) : warned ? STATUS_WARNING : 0;
+    return status;
 }

@@ -160,8 +160,22 @@ struct mismatch {
     size_t count;
 };
 
+static bool is_simulated(const struct tare_profile *side)
+{
+    return side->first_root && tare_detail_text(side->first_root->details, "simulator");
+}
+
+static const char *why_nothing_matches(const struct tare_profile *before,
+                                       const struct tare_profile *after)
+{
+    if (is_simulated(before) == is_simulated(after))
+        return "no scope has a counter on both sides";
+    return is_simulated(before) ? "the counts are simulated before and measured after"
+                                : "the counts are measured before and simulated after";
+}
+
 /* One finding for each way in which the sides differ, naming its events. */
-static void report_mismatches(const struct tare_sides *sides)
+static void report_mismatches(const struct tare_sides *sides, const char *why_nothing)
 {
     struct tare_profile *profile = sides->profile;
     struct mismatch mismatches[MOST_MISMATCHES];
@@ -195,7 +209,7 @@ static void report_mismatches(const struct tare_sides *sides)
                          mismatches[i].events, mismatches[i].how);
     if (ways == 0 && profile->comparison_count == 0)
         tare_finding_add(profile, "scope-mismatch", TARE_SEVERITY_WARNING, NULL, advice,
-                         "Nothing was compared: no scope has a counter on both sides.");
+                         "Nothing was compared: %s.", why_nothing);
 }
 
 static void describe(struct tare_profile *profile, const struct tare_diff_options *options,
@@ -234,7 +248,7 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
 
     add_comparisons(&sides);
     tare_comparisons_sort(profile);
-    report_mismatches(&sides);
+    report_mismatches(&sides, why_nothing_matches(before, after));
     tare_sides_check_hosts(&sides, before->host, after->host);
     tare_sides_check_probes(&sides);
     tare_sides_judge_gates(&sides);

@@ -41,12 +41,24 @@ static void join(struct tare_sides *sides, struct tare_scope *before, struct tar
     sides->partners[after->id] = before;
 }
 
-static void mark_unmatched(struct tare_sides *sides, const struct siblings *siblings,
-                           const char *mark)
+static bool lists_functions(const struct siblings *siblings)
 {
     for (size_t i = 0; i < siblings->count; i++)
-        if (!sides->partners[siblings->items[i]->id])
-            tare_detail_set_text(sides->profile, &siblings->items[i]->details, "match", mark);
+        if (siblings->items[i]->kind == TARE_KIND_FUNCTION)
+            return true;
+    return false;
+}
+
+/* A side that was run without --functions had them all the same. */
+static void mark_unmatched(struct tare_sides *sides, const struct siblings *siblings,
+                           const struct siblings *others, const char *mark)
+{
+    bool functions_known = lists_functions(others);
+    for (size_t i = 0; i < siblings->count; i++) {
+        struct tare_scope *scope = siblings->items[i];
+        if (!sides->partners[scope->id] && (functions_known || scope->kind != TARE_KIND_FUNCTION))
+            tare_detail_set_text(sides->profile, &scope->details, "match", mark);
+    }
 }
 
 /* Among scopes of one name, the first goes with the first, and so on. */
@@ -62,8 +74,8 @@ static void match_siblings(struct tare_sides *sides, struct siblings *before,
         i += order <= 0;
         j += order >= 0;
     }
-    mark_unmatched(sides, before, "removed");
-    mark_unmatched(sides, after, "added");
+    mark_unmatched(sides, before, after, "removed");
+    mark_unmatched(sides, after, before, "added");
 }
 
 static size_t count_commands(const struct siblings *roots, struct tare_scope **command)

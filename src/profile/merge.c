@@ -383,12 +383,32 @@ static void join_hosts(struct tare_profile *into, const struct tare_profile *fro
     tare_details_merge(into, &into->host, from->host);
 }
 
+/* Runs of one command, simulated in one profile and not in the other, or on other caches. */
+static int check_simulation(const struct tare_scope *into, const struct tare_scope *from)
+{
+    static const char *const caches[] = {"icache", "dcache", "llcache"};
+    for (size_t i = 0; i < TARE_COUNT_OF(caches); i++) {
+        const char *ours = tare_detail_text(into->details, caches[i]);
+        const char *theirs = tare_detail_text(from->details, caches[i]);
+        if (!ours != !theirs)
+            return tare_fail(EINVAL, "simulated and measured runs of '%s' cannot be merged",
+                             from->name);
+        if (ours && strcmp(ours, theirs) != 0)
+            return tare_fail(EINVAL, "runs of '%s' with --%s %s and %s cannot be merged",
+                             from->name, caches[i], ours, theirs);
+    }
+    return 0;
+}
+
 int tare_profile_merge(struct tare_profile *into, const struct tare_profile *from)
 {
     struct tare_scope **partners = calloc(from->scope_count + 1, sizeof(struct tare_scope *));
     if (!partners)
         return tare_fail(ENOMEM, "out of memory");
     int result = match_siblings(into->first_root, from->first_root, partners);
+    for (const struct tare_scope *root = from->first_root; root; root = root->next_sibling)
+        if (result == 0 && partners[root->id])
+            result = check_simulation(partners[root->id], root);
     for (size_t i = 0; i < from->scope_count && result == 0; i++) {
         const struct tare_scope *scope = from->scopes[i];
         struct tare_scope **partner = &partners[scope->id];

@@ -107,6 +107,11 @@ refuses 2 'more names' -n a -n b true
 refuses 2 'name and its values' -L x
 refuses 2 '--input missing' --input missing true
 refuses 2 '-o result.json' --output result.json true
+refuses 2 'Is a directory' --input . true
+refuses 2 'unknown option -l' ls -l
+refuses 2 'one pair of quotes' -- ls -l
+refuses 2 'use -o FILE' --export-json result.json true
+refuses 2 '-r needs a value' true -r
 refuses 2 'go together' --layouts 3 true
 refuses 2 'in the commands too' --layouts 3 --build 'echo {seed}' true
 refuses 2 'missing/x.json' -o missing/x.json true

@@ -40,6 +40,8 @@ done
 
 printf '71,,page-faults,1.69%%,1533554,100.00,37.732,K/sec\n' >repeated.csv
 read_back repeated.csv '.["page-faults"] | .mean == 71 and .details.standard_error_percent == 1.69 and .stddev == null'
+check_status 0 tare report repeated.csv
+check_text out 'means of several runs'
 printf '%s,,cs,10,100.00,,\n5,,faults,10,100.00,,\n' 1 2 6 >appended.csv
 read_back appended.csv '.count == 3 and .counters.cs.samples == [1, 2, 6] and .counters.cs.median == 2' '.scopes[0]'
 printf '1,,cycles,10,100.00,,\n5,,faults,10,100.00,,\n3,,cycles,10,100.00,,\n' >twice.csv

@@ -33,3 +33,17 @@ check_status 0 tare compare --simulate --functions --same 0.05 -o compare.json .
 check_json compare.json '.scopes[0].count == 1 and all(.comparisons[]; .counter | test("time") | not)'
 check_text out '^more: simulated instructions:u \+0.(09.|10)%'
 check_text out '^  edited .* \+1.0% '
+check_text out 'I1 32768,8,64'
+! grep -q L1-icache-loads out || fail "instructions are listed again as fetches"
+
+# Unlike runs of one command are neither merged nor subtracted.
+tare stat -e page-faults -o real.json ./new 2>/dev/null
+check_status 2 tare report real.json new.json
+check_text err 'simulated and measured runs'
+check_status 2 tare report new.json small.json
+check_text err 'icache 32768,8,64 and 4096,1,32'
+check_status 0 tare report --format json new.json new.json
+check_json out '.scopes[0].count == 2'
+check_status 0 tare diff --format json real.json new.json
+check_json out 'any(.findings[]; .id == "scope-mismatch" and (.message | test("measured before and simulated after")))
+  and all(.scopes[]; .details.match == null)'

@@ -111,6 +111,8 @@ static bool is_news(struct tare_span span, const struct tare_comparison *minor,
                     const struct tare_counter *counter)
 {
     const char *whole = counter->unit == TARE_UNIT_NS ? "cpu-time" : counter->event;
+    if (counter->source == TARE_SOURCE_SIMULATOR)
+        return false;
     for (size_t i = 0; i < span.count; i++)
         if (span.items[i] != minor && span.items[i]->verdict == minor->verdict &&
             strcmp(span.items[i]->counter, whole) == 0)
@@ -244,8 +246,7 @@ static bool inner_table(const struct tare_view *view, struct tare_span span, boo
         tare_document_paragraph(document, TARE_STYLE_FAINT, "No %s's %s changed.",
                                 tare_kind_names[kind], first->counter);
     if (shown && left_out)
-        tare_document_note(document, "And %zu that contribute less, which JSON and HTML list.",
-                           left_out);
+        tare_document_note(document, "And %zu with less effect, in JSON and HTML.", left_out);
     return shown > 0;
 }
 
@@ -278,9 +279,10 @@ void tare_view_inner_changes(const struct tare_view *view, struct tare_span span
         bool matters = kind == TARE_KIND_FUNCTION
                            ? change_of_whole(of_command, table.items[0]->counter) > 0
                            : kind == TARE_KIND_REGION || kind == TARE_KIND_LAYER;
+        const struct tare_counter *counter = counter_of(table.items[0]);
         if (at == 0)
             inner_table(view, table, true);
-        else if (matters)
+        else if (matters && !(counter && tare_view_is_minor(view, table.items[0]->scope, counter)))
             further += inner_table(view, table, false);
     }
 }

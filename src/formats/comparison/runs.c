@@ -33,6 +33,9 @@ bool tare_view_is_minor(const struct tare_view *view, const struct tare_scope *c
     const char *asked = tare_detail_text(view->profile->details, "events"), *event = counter->event;
     if (!strcmp(event, "user-time") || !strcmp(event, "system-time"))
         return tare_counter_find(command, "cpu-time") && !(asked && strstr(asked, event));
+    /* The simulator takes each instruction as one fetch. */
+    if (counter->source == TARE_SOURCE_SIMULATOR && !strcmp(event, "L1-icache-loads"))
+        return !asked && tare_counter_find(command, "instructions:u");
     if (asked || view->is_diff)
         return false;
     if (!strcmp(event, "task-clock") || !strcmp(event, "cpu-migrations"))

@@ -183,27 +183,50 @@ static struct basis find_basis(const struct tare_profile *profile)
     return basis;
 }
 
+/* The caches are named if all commands share them; `scope-mismatch` names those that differ. */
+static struct tare_label describe_simulation(const struct tare_profile *profile)
+{
+    static const char *const caches[] = {"icache", "dcache", "llcache"};
+    const char *models[TARE_COUNT_OF(caches)];
+    bool shared = true;
+    for (size_t i = 0; i < TARE_COUNT_OF(caches); i++) {
+        models[i] = tare_detail_text(profile->first_root->details, caches[i]);
+        for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling) {
+            const char *model = tare_detail_text(root->details, caches[i]);
+            shared = shared && model && strcmp(model, models[i]) == 0;
+        }
+    }
+    char named[128] = "";
+    if (shared)
+        snprintf(named, sizeof named, ", with I1 %.32s, D1 %.32s, LL %.32s", models[0], models[1],
+                 models[2]);
+    struct tare_label label;
+    snprintf(label.text, sizeof label.text,
+             "Simulated counts, of user code only%s; they say nothing of time. ", named);
+    return label;
+}
+
 static void write_basis(const struct tare_view *view)
 {
     const struct tare_detail *details = view->profile->details;
     struct basis basis = find_basis(view->profile);
     int64_t layouts = tare_detail_integer(details, "layouts");
-    char paired[256] = "";
+    const char *caveat = basis.few_pairs ? " if noise is normal, which so few cannot show" : "";
+    char paired[320] = "";
     if (basis.paired && layouts > 0)
         snprintf(paired, sizeof paired,
-                 "Each of %" PRId64 " layouts is one sample. The intervals hold together at 95%%. ",
-                 layouts);
+                 "Each of %" PRId64
+                 " layouts is one sample. The intervals hold together at 95%%%s. ",
+                 layouts, caveat);
     else if (basis.paired)
         snprintf(paired, sizeof paired,
-                 "Changes are from runs paired in random order (--seed %" PRId64
+                 "A change is that of a typical pair of runs, in random order (--seed %" PRId64
                  "), of one build each. The intervals hold together at 95%%%s. ",
-                 tare_detail_integer(details, "seed"),
-                 basis.few_pairs ? " if noise is normal, which so few runs cannot show" : "");
+                 tare_detail_integer(details, "seed"), caveat);
     char text[1024];
     int size = snprintf(
         text, sizeof text, "%s%s%s%s%s",
-        basis.simulated ? "Simulated counts, of user code only; they say nothing of time. " : "",
-        paired,
+        basis.simulated ? describe_simulation(view->profile).text : "", paired,
         basis.unpaired ? "These runs were not paired, so the intervals allow for drift, and may "
                          "still miss a change in the machine. "
                        : "",

@@ -223,10 +223,21 @@ static void put_breakdown(struct tare_document *document, const struct tare_scop
     tare_table_end(document);
 }
 
+/* perf stat -r gives means, and does not say of how many runs. */
+static bool is_mean_of_runs(const struct tare_scope *scope)
+{
+    for (size_t i = 0; i < scope->counter_count; i++)
+        if (!isnan(tare_detail_number(scope->counters[i]->details, "standard_error_percent")))
+            return true;
+    return false;
+}
+
 static void put_subtitle(struct tare_document *document, const struct tare_scope *scope)
 {
     struct tare_list phrase = {0};
-    if (scope->count > 0)
+    if (scope->count == 1 && is_mean_of_runs(scope))
+        tare_list_add(&phrase, "%s", "means of several runs");
+    else if (scope->count > 0)
         tare_list_add(&phrase, "%s", tare_number_of(scope->count, "run").text);
     tare_describe_coverage(&phrase, scope);
     int64_t status = tare_detail_integer(scope->details, "exit_status");
