@@ -284,10 +284,7 @@ static int report(struct tare_stat *stat, struct tare_profile *profile)
     if (stat->separator || (is_text && stat->interval_ms))
         return finish_stream(stat, profile);
     add_intervals(stat, profile);
-    int error = tare_output_write(&stat->output, profile, stderr);
-    if (is_text && stat->observer)
-        tare_stat_print_observer(profile, stderr);
-    return error;
+    return tare_output_write(&stat->output, profile, stderr);
 }
 
 static int measure(struct tare_stat *stat)

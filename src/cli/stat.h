@@ -55,5 +55,3 @@ void tare_stat_interval(void *stat, struct tare_profile *interval);
 bool tare_stat_is_unasked(const struct tare_stat *stat, const char *key);
 /* A scope's counters in the columns of `perf stat -x`. */
 void tare_stat_print_columns(const struct tare_stat *stat, const struct tare_scope *scope);
-/* The table of real and calibrated costs. */
-void tare_stat_print_observer(const struct tare_profile *profile, FILE *stream);

@@ -2,15 +2,12 @@
 #include "cli/stat.h"
 
 #include "core/random.h"
-#include "formats/utf8.h"
 #include "profile/change.h"
 #include "profile/error.h"
 #include "profile/merge.h"
 #include "profile/number.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum side { OFF, ON, SIDES };
 enum { DEFAULT_PAIRS = 20 };
@@ -141,37 +138,4 @@ int tare_stat_observe(struct tare_stat *stat, struct tare_profile **profile, int
               : on->status         ? on->status
                                    : off->status;
     return error;
-}
-
-static void print_cell(const char *text, int width, FILE *stream)
-{
-    int gap = width - tare_text_width(text);
-    fprintf(stream, " %*s%s", gap > 0 ? gap : 0, "", text);
-}
-
-static void print_cost(const struct tare_comparison *comparison, FILE *stream)
-{
-    const struct tare_detail *details = comparison->details;
-    enum tare_unit unit = tare_counter_find(comparison->scope, comparison->counter)->unit;
-    double low = tare_detail_number(details, "difference_low");
-    char interval[128] = "";
-    if (isfinite(low))
-        snprintf(interval, sizeof interval, "%s to %s", tare_number(low, unit).text,
-                 tare_number(tare_detail_number(details, "difference_high"), unit).text);
-    char *key = tare_text_printable(comparison->counter);
-    fprintf(stream, "  %-22s", key ? key : "");
-    free(key);
-    print_cell(tare_number(tare_detail_number(details, "difference"), unit).text, 11, stream);
-    print_cell(interval, 26, stream);
-    print_cell(tare_number(tare_detail_number(details, "calibrated"), unit).text, 12, stream);
-    fputc('\n', stream);
-}
-
-void tare_stat_print_observer(const struct tare_profile *profile, FILE *stream)
-{
-    fprintf(stream, "\n%-24s %11s %26s %12s\n", "Cost of probes in a run", "real", "95% interval",
-            "calibrated");
-    for (size_t i = 0; i < profile->comparison_count; i++)
-        if (isfinite(tare_detail_number(profile->comparisons[i]->details, "calibrated")))
-            print_cost(profile->comparisons[i], stream);
 }

@@ -9,6 +9,8 @@ check_json observer.json '[.scopes[] | select(.kind == "command") | .count] == [
 check_json observer.json 'finding("observer-effect") and
   first(.comparisons[] | select(.counter == "task-clock")).verdict == "more"'
 check_text err 'real +95% interval +calibrated'
+check_status 0 tare report --format markdown observer.json
+check_text out 'real . 95% interval . calibrated'
 
 check_status 125 tare stat --observer true
 check_text err 'TARE_BEGIN'

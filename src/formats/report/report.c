@@ -96,6 +96,8 @@ int tare_write_report(const struct tare_profile *profile, FILE *stream,
         tare_section_comparison(&document, profile);
     else
         put_scopes(&document, profile);
+    if (has_view(profile, "observer"))
+        tare_report_observer(&document, profile);
     put_findings(&document, profile);
     return tare_document_finish(&document);
 }

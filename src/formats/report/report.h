@@ -72,3 +72,5 @@ void tare_report_regions(struct tare_document *document, const struct tare_scope
 void tare_report_functions(struct tare_document *document, const struct tare_scope *first);
 void tare_report_intervals(struct tare_document *document, const struct tare_scope *first);
 void tare_report_threads(struct tare_document *document, const struct tare_scope *scope);
+/* What probes really cost beside what was calibrated, for a profile of `tare stat --observer`. */
+void tare_report_observer(struct tare_document *document, const struct tare_profile *profile);
