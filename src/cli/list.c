@@ -43,12 +43,20 @@ struct search {
     struct tare_event tracepoint;
 };
 
+/* Such as "cs" for context-switches. */
+static bool is_spelling_of(const char *word, const char *name)
+{
+    struct tare_event event = {0};
+    return tare_generic_resolve(&event, word, &(struct tare_core_types){.known = true}) == 0 &&
+           !strcmp(event.canonical, name);
+}
+
 static bool matches(const struct search *search, const char *family, const char *name,
                     const char *description)
 {
     for (char **word = search->words; *word; word++)
         if (!strcasestr(name, *word) && !strcasestr(description, *word) &&
-            strcasecmp(family, *word) != 0)
+            strcasecmp(family, *word) != 0 && !is_spelling_of(*word, name))
             return false;
     return true;
 }

@@ -15,6 +15,8 @@ check_json out '[.events[] | select(.family == "cache") | .name] ==
   ["dTLB-load-misses", "dTLB-store-misses", "dTLB-prefetch-misses"]'
 check_status 0 tare list --names tool
 check_text out '^peak-rss$'
+check_status 0 tare list --all --names cs
+check_text out '^context-switches$'
 check_status 0 tare list no-such-word
 check_text out 'No event matches'
 check_status 2 tare list --format html

@@ -131,9 +131,30 @@ static void keeps_descriptors(long count)
         pthread_join(threads[i], NULL);
 }
 
+static void *stays_inside(void *unused)
+{
+    work();
+    TARE_SCOPE("work");
+    pthread_barrier_wait(&together);
+    pause();
+    return unused;
+}
+
+static void exits_around(long kibibytes)
+{
+    pthread_t thread;
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, (size_t)kibibytes * 1024);
+    pthread_barrier_init(&together, NULL, 2);
+    REQUIRE(pthread_create(&thread, &small, stays_inside, NULL) == 0);
+    pthread_barrier_wait(&together);
+}
+
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {{"cancels", cancels},
+                                             {"exits-around", exits_around},
                                              {"fork-handlers", fork_handlers},
                                              {"forks-at-start", forks_at_start},
                                              {"signalled-in-reset", signalled_in_reset},

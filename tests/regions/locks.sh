@@ -16,5 +16,14 @@ done
 TARE_EVENTS=task-clock check_status 0 regions_locks keeps-descriptors 100
 check_json profile.json 'scope("work") | .count == 100 and .counters["task-clock"].status == "measured"'
 
+# A thread that is still at work is no mistake. It also has a small stack, for the deepest set-up.
+cut_off='scope("work").count == 1 and [.findings[] | select(.id == "unbalanced-region").severity] == ["note"]'
+stack=24
+[[ -z $TARE_SANITIZE ]] || stack=1024
+TARE_EVENTS=cylces check_status 0 regions_locks exits-around $stack
+check_json profile.json "$cut_off"
+check_status 0 env -u TARE_OUTPUT tare stat -o stat.json regions_locks exits-around $stack
+check_json stat.json "$cut_off"
+
 # A sanitizer's allocator has locks of its own that a fork can catch.
 [[ -n $TARE_SANITIZE ]] || check_status 0 regions_locks forks-at-start 30

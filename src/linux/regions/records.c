@@ -24,6 +24,12 @@ void tare_record_fold(struct tare_thread_record *record)
     record->unfolded = tare_tracker_fold(&record->tracker, record->unfolded);
 }
 
+void tare_record_finish(struct tare_thread_record *record)
+{
+    if (!record->cut_off)
+        tare_tracker_abandon(&record->tracker);
+}
+
 static const char *name_of(const void *shift, uint64_t tag)
 {
     return (const char *)(uintptr_t)(tag + (uint64_t) * (const intptr_t *)shift);
@@ -80,6 +86,13 @@ void tare_record_collect(const struct tare_thread_record *record,
         ratio_keys[i] = process->ratio_keys[i];
     tare_regions_add(regions, &record->tracker, &source);
 
+    const struct tare_node *innermost = record->tracker.current;
+    if (record->cut_off && innermost->parent)
+        tare_finding_add(profile, "unbalanced-region", TARE_SEVERITY_NOTE, NULL,
+                         "To count them, join the threads before exit.",
+                         "The program exited while other threads were inside \"%s\". Their open "
+                         "calls are left out.",
+                         name_of(&shift, innermost->tag));
     if (record->failed)
         tare_finding_add(
             profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,

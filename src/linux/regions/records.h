@@ -28,6 +28,7 @@ struct tare_thread_record {
     int64_t tid; /* absent when many short threads have used this record in turn */
     char name[16];
     bool watched;
+    bool cut_off;    /* it was still running when another thread ended the process */
     uint64_t failed; /* lanes that the thread could not count */
     char failure[120];
 };
@@ -71,6 +72,9 @@ void tare_record_charge_pause(struct tare_thread_record *record);
 
 /* Folds the records that are complete. Any thread may, with the mutex held. */
 void tare_record_fold(struct tare_thread_record *record);
+
+/* Gives up the calls that are still open, as unclosed unless the thread was cut off. */
+void tare_record_finish(struct tare_thread_record *record);
 
 /* A tag is the address of the region's name. `shift` leads from there to where the name is now. */
 void tare_record_collect(const struct tare_thread_record *record,

@@ -197,6 +197,7 @@ bool tare_relocate_thread(struct tare_copy *copy, const struct tare_process_reco
     END_TEXT(record->name);
     END_TEXT(record->failure);
     make_bool(&record->watched);
+    make_bool(&record->cut_off);
     make_bool(&tracker->costs_vary);
     return move(copy, &record->next, tare_record_size(process->lanes.count)) &&
            tracker->lanes == process->lanes.count &&

@@ -41,7 +41,7 @@ static int gather(struct tare_profile **result, bool final)
     struct tare_regions *regions = tare_regions_start(profile, NULL);
     for (struct tare_thread_record *record = NULL; (record = next_thread(process, record));) {
         if (final)
-            tare_tracker_abandon(&record->tracker);
+            tare_record_finish(record);
         tare_record_collect(record, process, 0, regions, profile);
     }
     tare_regions_finish(regions);
@@ -116,7 +116,8 @@ static int write_profile(const char *path)
 void tare_report_at_exit(void)
 {
     /* exit() from a signal handler that interrupted a pause would wait for its own locks. */
-    if (tare_thread_suspend().self->state == TARE_THREAD_BUSY) {
+    const struct tare_self *self = tare_thread_suspend().self;
+    if (self->state == TARE_THREAD_BUSY) {
         if (!tare_process.arena.shared)
             warn("no profile: the program exited from a signal handler that interrupted tare");
         return;
@@ -127,7 +128,7 @@ void tare_report_at_exit(void)
 
     char *path = tare_settings_output();
     for (struct tare_thread_record *record = NULL; (record = next_thread(process, record));)
-        continue;
+        record->cut_off = record->tracker.context && record != self->record;
     if ((path || !tare_process.arena.shared) && write_profile(path) < 0)
         warn(tare_last_error());
     free(path);

@@ -156,7 +156,7 @@ static int collect_process(struct tare_copy *copy, const struct tare_process_rec
         }
         tare_tracker_keep_open_calls(&record->tracker);
         tare_record_fold(record);
-        tare_tracker_abandon(&record->tracker);
+        tare_record_finish(record);
         tare_record_collect(record, process, (intptr_t)((uintptr_t)copy->base - copy->origin),
                             regions, profile);
     }
