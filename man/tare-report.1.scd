@@ -16,8 +16,9 @@ hyperfine's JSON, a Chrome trace, device records as CSV, or a firmware log.
 Gzip is unpacked, and *-* is stdin.
 
 Several files are merged. Scopes match by kind, name and position. Their counts
-add up, and metrics come from the new sums. Counters that cover different things
-are refused, as are simulated and measured runs of one command.
+add up, and metrics and the findings on regions and layers come from the new
+sums. Counters that cover different things are refused, as are simulated and
+measured runs of one command.
 
 # OPTIONS
 

@@ -121,6 +121,7 @@ static int read_files(const struct request *request, char **paths, int count,
     if (result == 0 && count > 1) {
         drop_comparisons(*profile);
         tare_profile_settle(*profile);
+        tare_audit_merged(*profile);
     }
     return result;
 }

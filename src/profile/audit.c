@@ -1,6 +1,7 @@
 #include "profile/audit.h"
 
 #include "profile/audit_rule.h"
+#include "profile/layers.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -118,6 +119,46 @@ void tare_audit(struct tare_profile *profile)
 {
     for (size_t i = 0; i < TARE_COUNT_OF(rules); i++)
         apply(&rules[i], profile);
+}
+
+/* Sources raise some ids too, on evidence that the profile does not keep. These they do not. */
+static bool follows_from_sums(const struct tare_finding *finding)
+{
+    static const char *const ids[] = {"probe-dominates", "preempted", "migrated", "mean-of-ratios"};
+    for (size_t i = 0; i < TARE_COUNT_OF(ids); i++)
+        if (strcmp(finding->id, ids[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_note_on_layers(const struct tare_finding *finding)
+{
+    return finding->severity == TARE_SEVERITY_NOTE && finding->scope && !finding->scope->parent &&
+           (!strcmp(finding->id, "overlap") || !strcmp(finding->id, "unattributed"));
+}
+
+/* Gives how many went. With a scope, only its findings do. */
+static size_t forget(struct tare_profile *profile, const struct tare_scope *scope,
+                     bool (*is_stale)(const struct tare_finding *))
+{
+    size_t before = profile->finding_count, kept = 0;
+    for (size_t i = 0; i < before; i++)
+        if ((scope && profile->findings[i]->scope != scope) || !is_stale(profile->findings[i]))
+            profile->findings[kept++] = profile->findings[i];
+    profile->finding_count = kept;
+    return before - kept;
+}
+
+void tare_audit_merged(struct tare_profile *profile)
+{
+    forget(profile, NULL, follows_from_sums);
+    for (struct tare_scope *run = profile->first_root; run; run = run->next_sibling) {
+        if (forget(profile, run, is_note_on_layers))
+            tare_layers_audit(profile, run);
+        if (tare_detail_integer(run->details, "outside_layers") != TARE_ABSENT)
+            tare_detail_set_integer(profile, &run->details, "outside_layers",
+                                    tare_run_outside_layers(run));
+    }
 }
 
 bool tare_profile_has_warning(const struct tare_profile *profile)

@@ -32,6 +32,8 @@ sed 's/150,950/150,650/' npu.csv >faster.csv
 tare report npu.csv faster.csv >text
 check_text text '^  mac +compute +2,100 +70.0%'
 check_text text 'Totals are over 2 runs'
+tare report npu.csv npu.csv --format json >twice.json
+check_json twice.json '[.findings[] | select(.id == "overlap").message[:28]] == ["The records add up to 4,900 "]'
 tare report npu.csv --format markdown >text
 check_text text '^\| dense2 \| 400 \| 1,450 \|'
 check_text text '^```text$'

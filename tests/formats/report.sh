@@ -40,6 +40,12 @@ tare report m.json m.json -o twice.json >out
 check_json twice.json '.scopes[0] | .count == 6 and .metrics.k.value == 0.25 and (.counters["wall-time"].samples | length) == 6'
 check_json twice.json 'scope("parse") | .count == 6000 and .metrics["per-branch"].status == "unavailable"'
 
+# Findings quote the sums, not the first file.
+jq -n '{tare: 1, scopes: [{name: "r", count: 100, details: {migrated_calls: 5}}]}' |
+  tare report - -o moved.json >out
+tare report moved.json moved.json -o twice.json >out
+check_json twice.json '[.findings[].message] == ["\"r\" moved to another CPU in 10 of 200 calls."]'
+
 # A name of the user's own does not hide that the kernel was left out.
 jq '.scopes[].counters.mine = {privilege: "user", total: 6}' p.json | tare report - >out
 check_text out '^  mine \(user\) +2$'
