@@ -91,8 +91,16 @@ function numbersAreReadable() {
     expect("ticks", tickLabels(roundTicks(1000000, 1000020, 2), "ns"), ["1 ms", "1.00001 ms", "1.00002 ms"]);
 }
 
+function firmwareHasNoKernel() {
+    const counters = { cycles: { event: "cycles", privilege: "all", covers: "cpu", source: "hardware" } };
+    const scopes = [{ id: 1, kind: "command", details: { system: "firmware" }, counters: {}, metrics: {} },
+        { id: 2, parent: 1, kind: "layer", counters, metrics: {} }];
+    const profile = readProfile(JSON.stringify({ scopes, comparisons: [], findings: [] }));
+    expect("coverage", coverageOf(profile.scopes[1].counters.get("cycles")), "whole core, interrupts included · hardware");
+}
+
 for (const check of [findingsComeFirst, hostileNamesStayText, numbersAreMarked, tablesSortAndOpen,
-    plotsAreToScale, timelineZoomsAndHovers, themesSwitch, numbersAreReadable]) {
+    plotsAreToScale, timelineZoomsAndHovers, themesSwitch, numbersAreReadable, firmwareHasNoKernel]) {
     try {
         check();
     } catch (error) {

@@ -93,6 +93,7 @@ function caveatsOf(counter) {
 function coverageOf(counter) {
     const covers = counter.covers === "thread" ? "calling thread only" : counter.covers;
     if (counter.source === "clock" || counter.source === "device") return counter.source;
+    if (counter.inFirmware) return `whole core, interrupts included · ${counter.source}`;
     if (counter.event === "user-time" || counter.event === "system-time") return `${covers} · ${counter.source}`;
     const privilege = counter.privilege === "all" ? "user + kernel" : `${counter.privilege} only`;
     return `${privilege} · ${covers} · ${counter.source}`;

@@ -8,7 +8,8 @@
  *   key: string, event: string, privilege: string, covers: string, source: string, status: string,
  *   unit: string, reason?: string, raw?: number, overhead?: number, low?: number, high?: number,
  *   coverage?: number, shared_with?: string[], samples?: number[], histogram?: [number, number][],
- *   breakdown?: {regions: number, probes: number, outside: number}, details?: Details}} Counter
+ *   breakdown?: {regions: number, probes: number, outside: number}, details?: Details,
+ *   inFirmware?: boolean}} Counter
  * @typedef {Partial<Record<SpreadKey, number>> & {
  *   key: string, status: string, source?: string, value?: number, unit?: string, formula?: string,
  *   beside?: string, reason?: string, details?: Details}} Metric
@@ -41,6 +42,7 @@ function readProfile(json) {
         scope.children = [];
         scope.counters = keyed(scope.counters);
         scope.metrics = keyed(scope.metrics);
+        for (const counter of scope.counters.values()) counter.inFirmware = scope.root.details?.system === "firmware";
         markSimulatedMetrics(scope);
         (scope.parent?.children ?? profile.roots).push(scope);
     }
