@@ -130,11 +130,14 @@ static void write_hot_table(struct tare_document *document, const struct selecti
 /* The start of a name's last word before its arguments, as far as it is plain ASCII. */
 static void shorten(char label[LABEL_WIDTH + 1], size_t number, const char *name)
 {
-    const char *end = name + strcspn(name, "(<"), *start = end;
-    while (start > name && start[-1] != ':' && start[-1] != ' ')
-        start--;
+    const char *start = name;
+    for (int depth = 0; *name && (depth > 0 || *name != '(' || name == start); name++) {
+        depth += (*name == '<' || *name == '(') - (*name == '>' || *name == ')');
+        if (depth == 0 && (*name == ':' || *name == ' '))
+            start = name + 1;
+    }
     int length = 0;
-    while (start + length < end && start[length] > ' ' && start[length] <= '~')
+    while (start[length] > ' ' && start[length] <= '~' && !strchr("(<", start[length]))
         length++;
     int used = snprintf(label, LABEL_WIDTH + 1, "%2d ", (int)(number % 100));
     snprintf(label + used, LABEL_WIDTH + 1 - (size_t)used, "%.*s", length, start);

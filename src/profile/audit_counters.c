@@ -71,7 +71,7 @@ bool tare_rule_implausible_ratio(const struct tare_profile *profile, const struc
 static bool took_turns(const struct tare_scope *scope, const struct tare_counter *counter)
 {
     if (counter->status != TARE_STATUS_ESTIMATED || counter->source == TARE_SOURCE_CLOCK ||
-        !(counter->coverage < 1))
+        counter->source == TARE_SOURCE_SIMULATOR || !(counter->coverage < 1))
         return false;
     const struct tare_counter *clock = tare_counted_event(scope, "wall-time");
     return !(clock && clock->status == TARE_STATUS_ESTIMATED &&

@@ -5,12 +5,14 @@
 
 #include <stdlib.h>
 
-const char *const tare_method_names[] = {"none", "sign", "student", "range", "unpaired", NULL};
+const char *const tare_method_names[] = {"none",     "sign",    "student", "range",
+                                         "unpaired", "sampled", NULL};
 
 enum {
     LEAST_RUNS = 3,
-    STRETCHES = 5,    /* of a stored session, to see how it drifted */
-    PRIOR_WEIGHT = 8, /* makes an anytime interval tightest at some hundreds of pairs */
+    SAMPLED_FREEDOM = 30, /* the error of an estimate is itself known only roughly */
+    STRETCHES = 5,        /* of a stored session, to see how it drifted */
+    PRIOR_WEIGHT = 8,     /* makes an anytime interval tightest at some hundreds of pairs */
 };
 
 static const struct tare_change unknown = {.before = NAN,
@@ -299,7 +301,16 @@ struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_
     }
     if (counter->low != TARE_ABSENT && counter->high != TARE_ABSENT)
         runs.estimate_error = ((double)counter->high - (double)counter->low) / (2 * 1.96 * count);
+    /* The simulator picks the same calls in every run, so more runs do not shrink the error. */
+    if (counter->source == TARE_SOURCE_SIMULATOR)
+        runs.estimate_error *= sqrt(tare_scope_runs(scope));
     return runs;
+}
+
+bool tare_counter_repeats(const struct tare_counter *counter)
+{
+    return counter->source == TARE_SOURCE_SIMULATOR &&
+           (counter->status == TARE_STATUS_MEASURED || counter->low != TARE_ABSENT);
 }
 
 static double variance_between_stretches(const struct tare_runs *runs)
@@ -355,11 +366,15 @@ struct tare_change tare_change_unpaired(const struct tare_runs *before,
     struct tare_change change = unknown;
     double difference = after->mean - before->mean;
     double margin = unpaired_margin(before, after, options);
+    double sampling_error = hypot(before->estimate_error, after->estimate_error);
+    bool sampled = isnan(margin) && options.repeatable && sampling_error > 0;
+    if (sampled)
+        margin = critical_t(options.alpha, SAMPLED_FREEDOM) * sampling_error;
     /* One simulated run supports a verdict, though not an interval. */
     bool verdict_only = isnan(margin) && options.repeatable;
     if (verdict_only)
         margin = 0;
-    change.method = TARE_METHOD_UNPAIRED;
+    change.method = sampled ? TARE_METHOD_SAMPLED : TARE_METHOD_UNPAIRED;
     change.after = after->mean;
     set_from_differences(&change,
                          (struct interval){difference, difference - margin, difference + margin},

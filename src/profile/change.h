@@ -11,6 +11,7 @@ enum tare_method {
     TARE_METHOD_STUDENT,  /* few pairs, or values that are not all above zero */
     TARE_METHOD_RANGE,    /* simulated counts: the range of what was seen */
     TARE_METHOD_UNPAIRED, /* stored runs */
+    TARE_METHOD_SAMPLED,  /* simulated regions, of which only some calls were measured */
 };
 extern const char *const tare_method_names[];
 
@@ -57,6 +58,9 @@ struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_
 struct tare_change tare_change_unpaired(const struct tare_runs *before,
                                         const struct tare_runs *after,
                                         struct tare_change_options options);
+
+/* Simulated, and either measured or estimated with a known error. */
+bool tare_counter_repeats(const struct tare_counter *counter);
 
 /* Adds a comparison, with the rest of the change as its details. */
 struct tare_comparison *tare_change_record(struct tare_profile *profile, struct tare_scope *scope,

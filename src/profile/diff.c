@@ -112,9 +112,8 @@ static void compare_counter(const struct tare_sides *sides, struct tare_scope *s
     struct tare_runs before = tare_runs_of(baseline, partner), after = tare_runs_of(scope, counter);
     struct tare_change_options options = {.alpha = alpha,
                                           .same_percent = band_for(sides->options, counter),
-                                          .repeatable = counter->source == TARE_SOURCE_SIMULATOR &&
-                                                        counter->status == TARE_STATUS_MEASURED &&
-                                                        partner->status == TARE_STATUS_MEASURED,
+                                          .repeatable = tare_counter_repeats(counter) &&
+                                                        tare_counter_repeats(partner),
                                           .drifts = drifts(counter)};
     struct tare_change change = tare_change_unpaired(&before, &after, options);
     struct tare_comparison *comparison =
@@ -129,6 +128,11 @@ static void compare_counter(const struct tare_sides *sides, struct tare_scope *s
                                total_per_run(scope, counter) - total_per_run(baseline, partner));
 }
 
+static bool has_interval(struct tare_runs runs)
+{
+    return runs.count > 1 || runs.estimate_error > 0;
+}
+
 /* Counts them if `alphas` is NULL. */
 static void compare_scopes(const struct tare_sides *sides, size_t counts[2], const double *alphas)
 {
@@ -141,7 +145,7 @@ static void compare_scopes(const struct tare_sides *sides, size_t counts[2], con
             if (partner && alphas)
                 compare_counter(sides, scope, counter, partner, alphas[tare_is_top_command(scope)]);
             else if (partner)
-                counts[tare_is_top_command(scope)] += tare_runs_of(scope, counter).count > 1;
+                counts[tare_is_top_command(scope)] += has_interval(tare_runs_of(scope, counter));
         }
     }
 }

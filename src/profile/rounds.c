@@ -141,6 +141,21 @@ static double contribution_of(const struct pairing *pairing, const struct tare_c
            change->before * tare_scope_calls_per_run(pairing->baseline);
 }
 
+/* Simulated runs agree with each other even where their sample of a region's calls is off. */
+static struct tare_change change_in(const struct tare_rounds *rounds, const struct pairing *pairing,
+                                    const struct tare_counter *counter,
+                                    struct tare_change_options options)
+{
+    struct tare_runs before =
+        tare_runs_of(pairing->baseline, tare_counter_find(pairing->baseline, counter->key));
+    struct tare_runs after = tare_runs_of(pairing->scope, counter);
+    if (options.repeatable && !rounds->options.layouts &&
+        before.estimate_error + after.estimate_error > 0)
+        return tare_change_unpaired(&before, &after, options);
+    return change_of(rounds, tare_rounds_series(rounds, pairing->place, counter->key),
+                     pairing->command, options);
+}
+
 static void add_comparisons(const struct verdicts *verdicts, const struct pairing *pairing)
 {
     const struct tare_rounds *rounds = verdicts->rounds;
@@ -154,9 +169,7 @@ static void add_comparisons(const struct verdicts *verdicts, const struct pairin
             .same_percent = rounds->options.same_percent,
             .repeatable = counter->source == TARE_SOURCE_SIMULATOR,
             .anytime = verdicts->cut_short};
-        struct tare_change change =
-            change_of(rounds, tare_rounds_series(rounds, pairing->place, counter->key),
-                      pairing->command, options);
+        struct tare_change change = change_in(rounds, pairing, counter, options);
         struct tare_comparison *comparison = tare_change_record(
             verdicts->profile, pairing->scope, pairing->baseline, counter->key, &change);
         if (comparison && pairing->scope->parent)

@@ -47,3 +47,21 @@ check_json out '.scopes[0].count == 2'
 check_status 0 tare diff --format json real.json new.json
 check_json out 'any(.findings[]; .id == "scope-mismatch" and (.message | test("measured before and simulated after")))
   and all(.scopes[]; .details.match == null)'
+
+# Past its first thousand calls a region is sampled. Its error must not pass for a change.
+cat >sampled.c <<'END'
+#include <stdlib.h>
+#include <tare.h>
+int main(int argc, char **argv) {
+  int base = atoi(argv[1]), phase = atoi(argv[2]);
+  for (int i = 0; i < 4200; i++) {
+    TARE_BEGIN("step");
+    for (volatile int left = base + (i + phase) % 7 * 10; left; left--) {}
+    TARE_END("step");
+  }
+}
+END
+cc -O1 sampled.c -I"$TARE_SOURCE/include" -L"$TARE_BUILD" -ltare "-Wl,-rpath,$TARE_BUILD" -o sampled
+check_status 0 tare compare --simulate -e instructions -o sampled.json './sampled 10 '{0,3} './sampled 60 0'
+check_json sampled.json '(finding("multiplexed") | not) and ([.comparisons[] | select(.details.method == "sampled")]
+  | map(.verdict) == ["unresolved", "more"] and .[0].low < 0 and .[0].high > 0)'

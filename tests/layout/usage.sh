@@ -40,6 +40,9 @@ check_hot 'net::Layer::*' "$both"
 check_hot _ZN3net5Layer3runEi '["net::Layer::run(int)"]'
 check_hot 'net::Layer::run(float, int), main' '["net::Layer::run(float, int)", "main"]'
 check_hot 'net::mix<int, char>' '["int net::mix<int, char>(int, char)"]'
+check_status 0 tare layout --hot mix,run names
+check_text out '^ +[0-9] mix +[.=#]'
+check_text out '^ +[0-9] run +[.=#]'
 layout names.json --hot mix names
 check_json names.json '[.scopes[1:][].details.short_name] == [null, "net::mix"]'
 

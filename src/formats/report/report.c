@@ -44,6 +44,14 @@ static void put_scopes(struct tare_document *document, const struct tare_profile
         tare_document_paragraph(document, TARE_STYLE_PLAIN, "Nothing was counted.");
 }
 
+/* A region's name may be any common word, so it counts only in quotes. */
+static bool names_scope(const char *message, const struct tare_scope *scope)
+{
+    char quoted[128];
+    snprintf(quoted, sizeof quoted, "\"%s\"", scope->name);
+    return strstr(message, scope->kind == TARE_KIND_REGION ? quoted : scope->name);
+}
+
 static void put_finding(struct tare_document *document, const struct tare_profile *profile,
                         const struct tare_finding *finding)
 {
@@ -52,7 +60,7 @@ static void put_finding(struct tare_document *document, const struct tare_profil
         root = root->parent;
     /* The two sides of a diff often have one name. */
     const char *side = root ? tare_detail_text(root->details, "side") : NULL;
-    bool is_obvious = !scope || (!side && strstr(finding->message, scope->name)) ||
+    bool is_obvious = !scope || (!side && names_scope(finding->message, scope)) ||
                       (!scope->parent && profile->first_root == profile->last_root);
     char label[96], text[2048];
     snprintf(label, sizeof label, "%s[%.64s]:", tare_severity_names[finding->severity],
