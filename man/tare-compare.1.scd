@@ -97,6 +97,8 @@ to round, equally for all commands.
 *--strict*; 2 for bad usage. After SIGINT, SIGTERM or SIGHUP the runs so far are
 reported, nothing is left running, and the status is 128 plus the signal.
 
+141, with no message, if the reader of stdout left early.
+
 # EXAMPLES
 
 	tare compare './old input' './new input'

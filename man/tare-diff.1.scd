@@ -51,6 +51,8 @@ allows for drift, and is wider than that of *tare-compare*(1).
 
 0; 1 for a failed gate, or a warning under *--strict*; 2 for bad usage or input.
 
+141, with no message, if the reader of stdout left early.
+
 # EXAMPLES
 
 Catch a regression of 0.1% on a machine with no PMU:

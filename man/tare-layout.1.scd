@@ -56,6 +56,8 @@ randomisation and physical indexing weaken the prediction.
 
 0 on success, 1 for a conflict under *--strict*, 2 for bad usage or input.
 
+141, with no message, if the reader of stdout left early.
+
 # EXAMPLES
 
 Why did a small edit change the cycles on a soft core?

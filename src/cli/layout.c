@@ -159,18 +159,21 @@ static int analyse(const struct request *request, struct tare_profile *profile)
     return result;
 }
 
+static int run(const struct request *request)
+{
+    struct tare_profile *profile = tare_profile_new();
+    int result = profile ? analyse(request, profile) : tare_fail(ENOMEM, "out of memory");
+    int status = tare_cli_conclude(&request->output, profile, result);
+    tare_profile_free(profile);
+    return status;
+}
+
 int tare_cli_layout(int argc, char **argv)
 {
     struct request request = {0};
     if (parse(&request, argc, argv) < 0)
         return tare_cli_fail(STATUS_BAD_INPUT);
-    if (request.help) {
+    if (request.help)
         print_help();
-        return 0;
-    }
-    struct tare_profile *profile = tare_profile_new();
-    int result = profile ? analyse(&request, profile) : tare_fail(ENOMEM, "out of memory");
-    int status = tare_cli_conclude(&request.output, profile, result);
-    tare_profile_free(profile);
-    return status;
+    return request.help ? 0 : run(&request);
 }

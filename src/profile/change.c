@@ -11,7 +11,7 @@ const char *const tare_method_names[] = {"none",     "sign",    "student", "rang
 enum {
     LEAST_RUNS = 3,
     SAMPLED_FREEDOM = 30, /* the error of an estimate is itself known only roughly */
-    STRETCHES = 5,        /* of a stored session, to see how it drifted */
+    STRETCHES = 5,        /* of a stored series, to see how it drifted */
     PRIOR_WEIGHT = 8,     /* makes an anytime interval tightest at some hundreds of pairs */
 };
 
@@ -327,8 +327,8 @@ static double variance_between_stretches(const struct tare_runs *runs)
     return variance_of(sums, STRETCHES);
 }
 
-/* A session's runs share the machine's state at the time, and more runs do not average that out.
- * So the whole session is taken to be off by as much as its stretches differ from each other, and
+/* A series' runs share the machine's state at the time, and more runs do not average that out.
+ * So the whole series is taken to be off by as much as its stretches differ from each other, and
  * by half the spread of its runs at least. */
 static double variance_of_mean(const struct tare_runs *runs, bool drifts)
 {

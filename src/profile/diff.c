@@ -169,11 +169,24 @@ static bool is_simulated(const struct tare_profile *side)
     return side->first_root && tare_detail_text(side->first_root->details, "simulator");
 }
 
-static const char *why_nothing_matches(const struct tare_profile *before,
+static const char *lead_of(const struct tare_profile *side)
+{
+    const struct tare_counter *lead =
+        side->first_root ? tare_scope_lead(side, side->first_root) : NULL;
+    return lead ? lead->key : "nothing";
+}
+
+static const char *why_nothing_matches(struct tare_profile *profile,
+                                       const struct tare_profile *before,
                                        const struct tare_profile *after)
 {
     if (is_simulated(before) == is_simulated(after))
-        return "no scope has a counter on both sides";
+        return strcmp(lead_of(before), lead_of(after)) == 0
+                   ? "no scope has a counter on both sides"
+                   : tare_profile_printf(
+                         profile,
+                         "no scope has a counter on both sides, which count %s before and %s after",
+                         lead_of(before), lead_of(after));
     return is_simulated(before) ? "the counts are simulated before and measured after"
                                 : "the counts are measured before and simulated after";
 }
@@ -252,7 +265,7 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
 
     add_comparisons(&sides);
     tare_comparisons_sort(profile);
-    report_mismatches(&sides, why_nothing_matches(before, after));
+    report_mismatches(&sides, why_nothing_matches(profile, before, after));
     tare_sides_check_hosts(&sides, before->host, after->host);
     tare_sides_check_probes(&sides);
     tare_sides_judge_gates(&sides);

@@ -221,8 +221,8 @@ static void the_pairs_asked_for_mostly_resolve_it(void **unused)
     assert_in_range(100 * resolved / (tried ? tried : 1), 70, 100);
 }
 
-/* A machine whose speed wanders, and goes on wandering from one session to the next. */
-static struct tare_runs session(int64_t *samples, double *speed, uint64_t *state)
+/* A machine whose speed wanders, and goes on wandering from one series to the next. */
+static struct tare_runs series(int64_t *samples, double *speed, uint64_t *state)
 {
     enum { RUNS = 150 };
     double sum = 0, squares = 0;
@@ -246,8 +246,8 @@ static void stored_runs_allow_for_drift(void **unused)
     int naive = 0, allowing = 0, found = 0;
     for (int trial = 0; trial < 200; trial++) {
         int64_t samples[2][MOST_PAIRS];
-        struct tare_runs before = session(samples[0], &speed, &state);
-        struct tare_runs after = session(samples[1], &speed, &state);
+        struct tare_runs before = series(samples[0], &speed, &state);
+        struct tare_runs after = series(samples[1], &speed, &state);
         struct tare_change_options options = TARE_CHANGE_DEFAULTS;
         naive += claims_change(tare_change_unpaired(&before, &after, options));
         options.drifts = true;

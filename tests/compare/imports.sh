@@ -81,6 +81,9 @@ printf '1000,,instructions:u,10,100.00,,\n' >before.csv
 printf '1100;;instructions:u;10;100.00;;\n' >after.csv
 check_status 1 tare diff --fail-above instructions=5% before.csv after.csv
 check_text err '\+10.0%'
+printf '7,,cycles,10,100.00,,\n' >other.csv
+check_status 0 tare diff --format json before.csv other.csv
+check_text out 'instructions:u before and cycles after'
 
 refuses() {
   check_status 2 tare report "$1"
