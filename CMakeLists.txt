@@ -34,6 +34,9 @@ set_target_properties(tare_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VIS
 # A probe's cost is the product: it is optimised in a debug build too, and keeps no frame.
 set_source_files_properties(src/linux/regions/probe.c src/core/fold.c PROPERTIES
   COMPILE_OPTIONS "-O2;-fomit-frame-pointer;-fno-stack-protector")
+# Counters wrap, and so may sums over a store that its program damaged.
+file(GLOB wrapping src/core/*.c src/profile/region*.c src/linux/regions/*.c)
+set_property(SOURCE ${wrapping} APPEND PROPERTY COMPILE_OPTIONS -fwrapv)
 set(library_dependencies PkgConfig::JANSSON Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(tare_objects PRIVATE tare_flags ${library_dependencies})
 

@@ -30,7 +30,8 @@ static bool cover(struct tare_tally *tally, int32_t bucket, struct tare_allocato
     if (!buckets)
         return false;
     for (int32_t i = tally->first_bucket; i < tally->first_bucket + tally->bucket_count; i++)
-        buckets[i - first] = *tare_tally_bucket(tally, i);
+        if (*tare_tally_bucket(tally, i)) /* leaves empty pages untouched */
+            buckets[i - first] = *tare_tally_bucket(tally, i);
     tally->bucket_zero = (uintptr_t)buckets - (uintptr_t)(int64_t)first * sizeof *buckets;
     tally->first_bucket = first;
     tally->bucket_count = end - first;

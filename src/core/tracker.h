@@ -43,6 +43,7 @@ struct tare_lane {
     int64_t removed; /* beyond the nominal overhead and the node's `nested` */
     struct tare_partial *partial;
     int64_t start, paused; /* of the open call */
+    int64_t padding[4];
 };
 
 /* A region under one parent. Recursion makes a new node at each depth, so it is open at most once.
@@ -62,8 +63,12 @@ struct tare_node {
     int64_t preempted, migrated, unclosed, stray;
     int64_t last_observed;
     struct tare_tally *ratios; /* the observer's */
+    int64_t padding[5];
     struct tare_lane lanes[];
 };
+
+_Static_assert(sizeof(struct tare_node) % 64 == 0 && sizeof(struct tare_lane) % 64 == 0,
+               "a call should touch one cache line of each tally");
 
 struct tare_lane_cost {
     struct tare_overhead probe;

@@ -43,7 +43,7 @@ for error in 1 38; do
 done
 
 regions_hostile signals 2000000
-check_json profile.json 'scope("interrupted").count > 1000000'
+check_json profile.json '[.scopes[].name] | unique == ["handler", "interrupted"]'
 
 [[ -z $TARE_SANITIZE ]] || exit 0
 

@@ -118,10 +118,10 @@ static inline void tare_reader_soft(const struct tare_reader *reader, int64_t cl
 static inline __attribute__((always_inline)) bool
 tare_reader_pmcs(const struct tare_reader *reader, int64_t *values, int count, bool usual_width)
 {
-    const volatile struct perf_event_mmap_page *first = count > 0 ? reader->pmcs[0].page : NULL;
+    const volatile struct perf_event_mmap_page *first = reader->pmcs[0].page;
     uint32_t first_lock = reader->first_lock, lock_sum = reader->lock_sum;
     /* A counter that has left the PMU may fault when read, and a group leaves as one. */
-    if (count > 0 && first->lock != first_lock)
+    if (first->lock != first_lock)
         return false;
     tare_fence();
 #pragma GCC unroll 4
@@ -131,14 +131,14 @@ tare_reader_pmcs(const struct tare_reader *reader, int64_t *values, int count, b
             tare_pmc_count(pmc, usual_width ? TARE_USUAL_UNUSED_BITS(pmc) : pmc->unused_bits);
         lock_sum -= (i ? pmc->page : first)->lock;
     }
-    return count == 0 || lock_sum == 0;
+    return lock_sum == 0;
 }
 
 /* Reads every live lane. False if a sync is due. */
 static inline __attribute__((always_inline)) bool tare_reader_quick(struct tare_reader *reader,
                                                                     int64_t *values)
 {
-    if (!reader->turn)
+    if (!reader->turn || !reader->pmc_count)
         tare_fence();
     else if (!tare_reader_pmcs(reader, values + reader->turn->first_lane, reader->pmc_count, false))
         return false;

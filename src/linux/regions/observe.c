@@ -4,8 +4,18 @@
 
 #include <string.h>
 
-/* Every call is looked at up to this many. Then the gaps widen, to about twice this. */
-enum { DENSE_CALLS = 256 };
+/* Of a region's n calls so far, the next gap is about n / density, up to the widest. A thread with
+ * many regions looks at each less densely. */
+enum { MOST_DENSE = 256, LEAST_DENSE = 16, DENSITY_FOR_ALL = 8192, WIDEST_GAP = 512 };
+
+static int64_t mean_gap(const struct tare_tracker *tracker, int64_t calls)
+{
+    int density = DENSITY_FOR_ALL / tracker->node_count;
+    int64_t gap = calls / (density > MOST_DENSE    ? MOST_DENSE
+                           : density < LEAST_DENSE ? LEAST_DENSE
+                                                   : density);
+    return gap < WIDEST_GAP ? gap : WIDEST_GAP;
+}
 
 static void trace(struct tare_self *self, struct tare_node *node,
                   const struct tare_closed_call *call)
@@ -54,9 +64,9 @@ void tare_observe(struct tare_tracker *tracker, struct tare_node *node,
         tally_ratios(tracker, node, call, calls - node->last_observed);
     node->last_observed = calls;
 
-    int64_t widest = calls / DENSE_CALLS < 2 * DENSE_CALLS ? calls / DENSE_CALLS : 2 * DENSE_CALLS;
     if (self->traces_left > 0)
         node->next_observed = calls;
     else if (tare_process.model.ratio_count)
-        node->next_observed = calls + tare_random_below(&self->random, 2 * (uint32_t)widest + 1);
+        node->next_observed =
+            calls + tare_random_below(&self->random, 2 * (uint32_t)mean_gap(tracker, calls) + 1);
 }

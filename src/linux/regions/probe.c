@@ -47,16 +47,18 @@ static __attribute__((noinline)) void probe_any(struct tare_site_ *site)
 /* For the CPU's timer, so many mapped counters and so many software lanes, with no system call. */
 INLINE void probe_exactly(struct tare_site_ *site, int counters, int softs)
 {
+    /* The timer alone is safe to read before any check, and the checks then run in its shadow. */
+    int64_t clock = counters ? 0 : (tare_fence(), tare_cpu_timer());
     struct tare_self *self = tare_self;
     const struct tare_reader *reader = &self->reader;
     int64_t *record = self->cursor;
     if (UNLIKELY(record >= self->quick_limit ||
-                 !tare_reader_pmcs(reader, record + 2, counters, true))) {
+                 (counters && !tare_reader_pmcs(reader, record + 2, counters, true)))) {
         probe_any(site);
         return;
     }
     const struct tare_soft_lane *soft = reader->soft;
-    int64_t clock = record[1] = tare_cpu_timer();
+    record[1] = clock = counters ? tare_cpu_timer() : clock;
 #pragma GCC unroll 4
     for (int i = 0; i < softs; i++)
         record[2 + counters + i] = tare_soft_value(&soft[i], clock);
@@ -123,7 +125,9 @@ static void probe_choosing(struct tare_site_ *site)
 {
     struct tare_self *self = tare_self;
     struct tare_choices *choices = &self->choices;
+#if !defined(__SANITIZE_THREAD__) /* which has no fences */
     __atomic_thread_fence(__ATOMIC_ACQUIRE);
+#endif
     uint64_t tag = tag_of(site), random = 0;
     if (UNLIKELY(self->cursor >= self->limit)) {
         tare_pause(site, TARE_CAUSE_FULL);

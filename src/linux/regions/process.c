@@ -119,7 +119,8 @@ static struct tare_region *new_region(const char *name)
 {
     bool simulated = tare_process_mode() == TARE_MODE_SIMULATED;
     size_t size = strlen(name) + 1;
-    struct tare_region *region = malloc(sizeof *region + (simulated ? size : 0));
+    struct tare_region *region =
+        simulated ? malloc(sizeof *region + size) : aligned_alloc(TARE_LINE_BYTES, sizeof *region);
     char *copy = !region     ? NULL
                  : simulated ? (char *)(region + 1)
                              : tare_arena_take(&tare_process.arena, size);
