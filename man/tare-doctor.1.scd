@@ -38,7 +38,7 @@ where there is no PMU, and compares the count with the known answer.
 # EXIT STATUS
 
 0; 1 if the self-test read a wrong count; 2 for bad usage or output that could
-not be written.
+not be written; 141 if the reader of stdout left early.
 
 # EXAMPLES
 

@@ -69,7 +69,8 @@ _event_/name=_label_/u
 
 # EXIT STATUS
 
-0, or 2 for bad usage or output that could not be written.
+0; 2 for bad usage or output that could not be written; 141 if the reader of
+stdout left early.
 
 # EXAMPLES
 

@@ -3,7 +3,7 @@
 set -euo pipefail
 PATH=$TARE_BUILD/programs:$PATH
 command -v bench_papi >/dev/null || { echo "regions: skipped, because PAPI is missing"; exit 0; }
-calls=1000000 rounds=5 many=100000000
+calls=1000000 rounds=9 many=100000000
 [[ -z ${BENCH_QUICK:-} ]] || calls=4000 rounds=1 many=200000
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -13,9 +13,15 @@ static inline int64_t tare_bucket_of_size(uint64_t size)
 /* Rises with the value. */
 static inline int64_t tare_bucket_of(int64_t value)
 {
+#if defined(__x86_64__)
+    /* A short region's net time is as often below zero as above, which a branch cannot predict. */
+    int64_t sign = value >> 63;
+    return (tare_bucket_of_size(((uint64_t)value ^ (uint64_t)sign) - (uint64_t)sign) ^ sign) - sign;
+#else
     if (__builtin_expect(value < 0, 0))
         return -tare_bucket_of_size(-(uint64_t)value);
     return tare_bucket_of_size((uint64_t)value);
+#endif
 }
 
 static inline int64_t tare_bucket_middle(int64_t bucket)

@@ -47,8 +47,6 @@ static __attribute__((noinline)) void probe_any(struct tare_site_ *site)
 /* For the CPU's timer, so many mapped counters and so many software lanes, with no system call. */
 INLINE void probe_exactly(struct tare_site_ *site, int counters, int softs)
 {
-    /* The timer alone is safe to read before any check, and the checks then run in its shadow. */
-    int64_t clock = counters ? 0 : (tare_fence(), tare_cpu_timer());
     struct tare_self *self = tare_self;
     const struct tare_reader *reader = &self->reader;
     int64_t *record = self->cursor;
@@ -58,7 +56,9 @@ INLINE void probe_exactly(struct tare_site_ *site, int counters, int softs)
         return;
     }
     const struct tare_soft_lane *soft = reader->soft;
-    record[1] = clock = counters ? tare_cpu_timer() : clock;
+    if (!counters)
+        tare_fence();
+    int64_t clock = record[1] = tare_cpu_timer();
 #pragma GCC unroll 4
     for (int i = 0; i < softs; i++)
         record[2 + counters + i] = tare_soft_value(&soft[i], clock);
