@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# How often a region's 95% interval holds the truth when twelve events take turns on the guest's PMU.
+set -euo pipefail
+workloads=200
+[[ -z ${BENCH_QUICK:-} ]] || workloads=4
+events=$(printf 'armv8_pmuv3/inst_retired,name=i%d/u,' {1..12})
+result=$("$TARE_SOURCE/tests/guest/run" "TARE_OUTPUT=/dev/null TARE_EVENTS=${events%,} bench_intervals $workloads")
+read -r held width <<<"$result"
+outcome=met
+((10 * held >= 9 * workloads)) || outcome=MISSED
+echo "$held of $workloads intervals held the truth, at ±$width% on average. Target 90%: $outcome"
