@@ -30,7 +30,7 @@ check_json() {
 
 # check_text FILE PATTERN: some line matches the extended regular expression.
 check_text() {
-  grep -Eq -- "$2" "$1" || fail "$1 lacks /$2/: $(head -c 4000 "$1")"
+  LC_ALL=C.UTF-8 grep -Eq -- "$2" "$1" || fail "$1 lacks /$2/: $(head -c 4000 "$1")"
 }
 
 # check_status STATUS COMMAND...: leaves the command's output in the files out and err.
