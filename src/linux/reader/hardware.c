@@ -187,6 +187,8 @@ static bool runs_by_read(struct tare_reader *reader, struct tare_turn *turn,
         open_turn(reader, turn);
         if (turn->broken)
             return false;
+        /* It was read by read() before. Finding that out again would cost a later call. */
+        unmap_turn(turn, false);
         result = tare_group_read(&turn->group, &first);
     }
     if (result < 0 || tare_group_read(&turn->group, &second) < 0) {
