@@ -26,16 +26,16 @@ target_compile_options(tare_flags INTERFACE
   $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
   $<$<BOOL:${TARE_WERROR}>:-Werror>)
 
-file(GLOB library_sources CONFIGURE_DEPENDS
-     src/core/*.c src/profile/*.c src/formats/*.c src/formats/*/*.c src/linux/*.c src/linux/*/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/formats/import/[^/]*$")
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/bare/[^/]*$")
 add_library(tare_objects OBJECT ${library_sources})
 set_target_properties(tare_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 # A probe's cost is the product: it is optimised in a debug build too, and keeps no frame.
 set_source_files_properties(src/linux/regions/probe.c src/core/fold.c PROPERTIES
   COMPILE_OPTIONS "-O2;-fomit-frame-pointer;-fno-stack-protector")
 # Counters wrap, and so may sums over a store that its program damaged.
-file(GLOB wrapping src/core/*.c src/profile/region*.c src/linux/regions/*.c)
+file(GLOB wrapping src/core/*.c src/model/region*.c src/linux/regions/*.c
+     tool/launch/store.c tool/launch/relocate.c)
 set_property(SOURCE ${wrapping} APPEND PROPERTY COMPILE_OPTIONS -fwrapv)
 set(library_dependencies PkgConfig::JANSSON Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(tare_objects PRIVATE tare_flags ${library_dependencies})
@@ -57,12 +57,12 @@ target_link_options(tare PRIVATE
 
 if(TARE_COMMAND)
   # All of the command but main(), so that tests can link it.
-  file(GLOB command_sources CONFIGURE_DEPENDS
-       src/cli/*.c src/cli/*/*.c src/simulate/*.c src/simulate/*/*.c src/formats/import/*.c)
-  list(FILTER command_sources EXCLUDE REGEX "/src/cli/main.c$")
+  file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS tool/*.c)
+  list(FILTER command_sources EXCLUDE REGEX "/tool/cli/main.c$")
   add_library(tare_internal STATIC ${command_sources})
+  target_include_directories(tare_internal PUBLIC tool)
   target_link_libraries(tare_internal PUBLIC tare_flags tare_static ${library_dependencies} csv yajl z elf)
-  add_executable(tare_command src/cli/main.c)
+  add_executable(tare_command tool/cli/main.c)
   target_link_libraries(tare_command PRIVATE tare_internal)
   set_target_properties(tare_command PROPERTIES OUTPUT_NAME tare RUNTIME_OUTPUT_DIRECTORY bin)
 endif()

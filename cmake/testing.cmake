@@ -11,7 +11,7 @@ function(tare_register_test name)
   set_tests_properties(${area}/${name} PROPERTIES
     SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT "${environment}")
   # These make builds of their own, so a sanitized run would only repeat them.
-  if("${area}/${name}" MATCHES "/guest_|^install/|^firmware/(riscv|cortex_m|builds)$")
+  if("${area}/${name}" MATCHES "/guest_|^install/|^bare/(riscv|cortex_m|builds)$")
     set_tests_properties(${area}/${name} PROPERTIES LABELS unsanitized)
   endif()
   if(name MATCHES tsan)

@@ -1,5 +1,5 @@
 # Joins the page, its styles and its scripts into the two byte arrays that go around a profile.
-set(html_folder ${PROJECT_SOURCE_DIR}/src/formats/html)
+set(html_folder ${PROJECT_SOURCE_DIR}/src/output/html)
 file(GLOB html_files CONFIGURE_DEPENDS ${html_folder}/*.js ${html_folder}/page.*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${html_files})
 

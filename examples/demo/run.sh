@@ -5,7 +5,7 @@ PATH=$(dirname "$TARE"):$TARE_BUILD/programs:$PATH
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cat "$TARE_SOURCE"/src/*/*.c "$TARE_SOURCE"/src/*/*/*.c >source.txt
+cat "$TARE_SOURCE"/{src,tool}/*/*.c "$TARE_SOURCE"/{src,tool}/*/*/*.c >source.txt
 
 show() {
   echo "\$ $*"

@@ -1,7 +1,7 @@
 /* Two ELF files, the halves of the input, through all of `tare layout`. */
-#include "formats/write.h"
-#include "simulate/layout/hot.h"
-#include "simulate/layout/layout.h"
+#include "layout/hot.h"
+#include "layout/layout.h"
+#include "output/write.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-#include "formats/import/import.h"
-#include "profile/audit.h"
+#include "analysis/audit/audit.h"
+#include "import/import.h"
 
 #include <stdio.h>
 #include <string.h>

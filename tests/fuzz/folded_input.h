@@ -1,8 +1,8 @@
 /* Reads bytes as the command would, and then writes what they gave as text and for Perfetto. */
 #pragma once
 
-#include "formats/import/import.h"
-#include "formats/write.h"
+#include "import/import.h"
+#include "output/write.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

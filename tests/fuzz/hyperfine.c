@@ -1,4 +1,4 @@
-#include "compare/fuzz_import.h"
+#include "fuzz/imported_input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,5 +1,5 @@
 /* The text of -M, applied to a few counters. */
-#include "profile/metrics.h"
+#include "analysis/metrics/metrics.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Whatever the JSON reader accepts must survive merging, the audit and every writer. */
-#include "formats/json_read.h"
-#include "formats/write.h"
-#include "profile/audit.h"
-#include "profile/merge.h"
-#include "profile/metrics.h"
+#include "analysis/audit/audit.h"
+#include "analysis/metrics/metrics.h"
+#include "model/merge.h"
+#include "output/json/read.h"
+#include "output/write.h"
 
 #include <stdlib.h>
 

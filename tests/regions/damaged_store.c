@@ -1,7 +1,7 @@
 /* A command may write anywhere in the store. Reading it must still end, and not crash. */
 #include "core/random.h"
+#include "launch/store.h"
 #include "linux/regions/arena.h"
-#include "linux/regions/store.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The tracker and the statistics behind regions, on readings that the test makes up. */
 #include "core/random.h"
-#include "profile/regions.h"
-#include "profile/summary.h"
+#include "model/regions.h"
+#include "model/summary.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "linux/counters/local.h"
 
+#include "base/error.h"
 #include "linux/meter/meter.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <stdlib.h>

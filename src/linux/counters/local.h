@@ -2,7 +2,7 @@
 #pragma once
 
 #include "linux/reader/reader.h"
-#include "profile/estimate.h"
+#include "stats/estimate.h"
 
 struct tare_local_reading {
     int64_t values[TARE_MAX_EVENTS + 1]; /* by lane */

@@ -1,6 +1,6 @@
 /* Measuring a function by calling it once for each turn of the hardware counters. */
+#include "base/error.h"
 #include "linux/counters/set.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "linux/counters/set.h"
 
-#include "profile/audit.h"
-#include "profile/error.h"
-#include "profile/metrics.h"
+#include "analysis/audit/audit.h"
+#include "analysis/metrics/metrics.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <pthread.h>

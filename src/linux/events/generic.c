@@ -1,7 +1,7 @@
 /* Names that mean the same on every CPU: generic, cache, software and raw events, and tare's own.
  */
+#include "base/ascii.h"
 #include "linux/events/names.h"
-#include "linux/events/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "linux/events/group.h"
 
+#include "base/error.h"
 #include "linux/kernel.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
+#include "base/ascii.h"
 #include "linux/events/names.h"
-#include "linux/events/text.h"
 
 #include <stdio.h>
 #include <string.h>

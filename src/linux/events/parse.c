@@ -4,8 +4,8 @@
  *     item  = event | "{" events "}" [":" modifiers] | "(" events ")" [":" modifiers]
  *     event = name [":" modifiers] | name "/" terms "/" [[":"] modifiers]
  */
+#include "base/error.h"
 #include "linux/events/names.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <stdio.h>

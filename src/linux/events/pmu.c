@@ -1,8 +1,8 @@
 /* Events that sysfs describes: PMU/TERM=VALUE,.../ and the aliases in a PMU's events folder. */
+#include "base/ascii.h"
+#include "base/error.h"
 #include "linux/events/names.h"
 #include "linux/events/sysfs.h"
-#include "linux/events/text.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <locale.h>

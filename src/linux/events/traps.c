@@ -1,7 +1,7 @@
 /* Events that the kernel counts when code passes a point: breakpoints and tracepoints. */
+#include "base/error.h"
 #include "linux/events/names.h"
 #include "linux/events/sysfs.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <linux/hw_breakpoint.h>

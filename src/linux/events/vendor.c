@@ -1,9 +1,9 @@
 /* Vendors' event names, through libpfm4. It is loaded only when a name needs it, because relocating
  * its tables takes longer than all the rest of start-up. */
+#include "base/ascii.h"
+#include "base/error.h"
 #include "linux/events/names.h"
 #include "linux/events/sysfs.h"
-#include "linux/events/text.h"
-#include "profile/error.h"
 
 /* libpfm4's copy of the kernel's header would clash with the real one. */
 #define __PERFMON_PERF_EVENT_H__

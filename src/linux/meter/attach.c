@@ -1,7 +1,7 @@
 /* Opening counters on every target thread or CPU. */
+#include "base/error.h"
 #include "linux/events/sysfs.h"
 #include "linux/meter/state.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <stdlib.h>

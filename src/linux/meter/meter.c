@@ -1,7 +1,7 @@
+#include "base/error.h"
 #include "linux/events/names.h"
 #include "linux/meter/state.h"
 #include "linux/reader/timer.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "linux/events/event.h"
-#include "profile/estimate.h"
+#include "stats/estimate.h"
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
 /* What was counted between two readings. */
+#include "base/error.h"
 #include "linux/meter/state.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <stdlib.h>

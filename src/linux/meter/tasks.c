@@ -1,7 +1,7 @@
 /* The threads of the target processes, from /proc. */
+#include "base/error.h"
 #include "linux/events/sysfs.h"
 #include "linux/meter/state.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
+#include "base/error.h"
 #include "core/tracker.h"
 #include "linux/kernel.h"
 #include "linux/reader/parts.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The reader's other lanes: events counted by a ring's head, and what follows context switches. */
+#include "base/error.h"
 #include "linux/kernel.h"
 #include "linux/reader/parts.h"
-#include "profile/error.h"
 
 #include <errno.h>
 #include <sched.h>

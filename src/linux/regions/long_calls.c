@@ -3,7 +3,7 @@
  */
 #include "linux/kernel.h"
 #include "linux/regions/thread.h"
-#include "profile/estimate.h"
+#include "stats/estimate.h"
 
 #include <stdlib.h>
 #include <string.h>

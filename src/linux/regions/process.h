@@ -1,9 +1,9 @@
 /* What the threads of a process share: its settings, events, arena and region names. */
 #pragma once
 
+#include "analysis/metrics/metrics.h"
 #include "linux/regions/arena.h"
 #include "linux/regions/records.h"
-#include "profile/metrics.h"
 
 #include <tare.h>
 

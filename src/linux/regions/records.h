@@ -2,7 +2,7 @@
 #pragma once
 
 #include "linux/reader/lanes.h"
-#include "profile/regions.h"
+#include "model/regions.h"
 
 #include <pthread.h>
 

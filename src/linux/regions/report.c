@@ -1,8 +1,8 @@
 /* This process's profile: on request, and at exit. */
-#include "formats/write.h"
+#include "analysis/audit/audit.h"
+#include "base/error.h"
 #include "linux/regions/thread.h"
-#include "profile/audit.h"
-#include "profile/error.h"
+#include "output/write.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,0 +1,170 @@
+#include "analysis/audit/audit.h"
+
+#include "analysis/audit/rule.h"
+#include "analysis/layers/layers.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct rule {
+    const char *id;
+    tare_rule *judge;
+} rules[] = {
+    {"counter-stuck", tare_rule_counter_stuck},
+    {"implausible-ratio", tare_rule_implausible_ratio},
+    {"window-too-short", tare_rule_window_too_short},
+    {"multiplexed", tare_rule_multiplexed},
+    {"probe-dominates", tare_rule_probe_dominates},
+    {"preempted", tare_rule_preempted},
+    {"migrated", tare_rule_migrated},
+    {"mean-of-ratios", tare_rule_mean_of_ratios},
+    {"drift", tare_rule_drift},
+    {"first-run-slower", tare_rule_first_run_slower},
+};
+
+bool tare_evidence(struct tare_evidence *evidence, enum tare_severity severity, double weight,
+                   const char *advice, const char *format, ...)
+{
+    evidence->severity = severity;
+    evidence->weight = weight;
+    evidence->advice = advice;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(evidence->message, sizeof evidence->message, format, arguments);
+    va_end(arguments);
+    return true;
+}
+
+const struct tare_counter *tare_counted_event(const struct tare_scope *scope, const char *event)
+{
+    for (size_t i = 0; i < scope->counter_count; i++) {
+        const struct tare_counter *counter = scope->counters[i];
+        if (counter->status != TARE_STATUS_UNAVAILABLE && strcmp(counter->event, event) == 0)
+            return counter;
+    }
+    return NULL;
+}
+
+/* By an earlier audit, or by the profile's source, which knows more. */
+static bool is_said(const struct tare_profile *profile, const char *id, enum tare_severity severity)
+{
+    for (size_t i = 0; i < profile->finding_count; i++)
+        if (profile->findings[i]->severity >= severity && !strcmp(profile->findings[i]->id, id))
+            return true;
+    return false;
+}
+
+static bool is_worse(const struct tare_evidence *a, const struct tare_evidence *b)
+{
+    return a->severity != b->severity ? a->severity > b->severity : a->weight > b->weight;
+}
+
+enum { NAMED = 3 };
+
+/* The scopes that a rule applies to. The levels of a recursion share a name, and count as one. */
+struct cases {
+    struct tare_evidence worst;
+    struct tare_scope *worst_scope;
+    const char *names[NAMED + 1];
+    size_t name_count, unnamed;
+};
+
+static void add_case(struct cases *cases, struct tare_scope *scope,
+                     const struct tare_evidence *evidence)
+{
+    if (!cases->worst_scope || is_worse(evidence, &cases->worst)) {
+        cases->worst = *evidence;
+        cases->worst_scope = scope;
+    }
+    for (size_t i = 0; i < cases->name_count; i++)
+        if (strcmp(cases->names[i], scope->name) == 0)
+            return;
+    if (cases->name_count <= NAMED)
+        cases->names[cases->name_count++] = scope->name;
+    else
+        cases->unnamed++;
+}
+
+static void report(const char *id, const struct cases *cases, struct tare_profile *profile)
+{
+    char others[256] = "", *end = others;
+    size_t named = 0, count = cases->name_count + cases->unnamed - 1;
+    for (size_t i = 0; i < cases->name_count && named < NAMED; i++)
+        if (strcmp(cases->names[i], cases->worst_scope->name) != 0)
+            end += sprintf(end, "%s\"%.48s\"", named++ ? ", " : " Likewise ", cases->names[i]);
+    if (named < count)
+        sprintf(end, " and %zu more", count - named);
+    tare_finding_add(profile, id, cases->worst.severity, cases->worst_scope, cases->worst.advice,
+                     "%s%s%s", cases->worst.message, others, named ? "." : "");
+}
+
+static void apply(const struct rule *rule, struct tare_profile *profile)
+{
+    struct cases cases = {0};
+    for (size_t i = 0; i < profile->scope_count; i++) {
+        struct tare_scope *scope = profile->scopes[i];
+        /* These are slices of their command, which is judged whole. */
+        bool is_slice = scope->parent &&
+                        (scope->kind == TARE_KIND_FUNCTION || scope->kind == TARE_KIND_INTERVAL);
+        struct tare_evidence evidence;
+        if (!is_slice && rule->judge(profile, scope, &evidence))
+            add_case(&cases, scope, &evidence);
+    }
+    if (cases.worst_scope && !is_said(profile, rule->id, cases.worst.severity))
+        report(rule->id, &cases, profile);
+}
+
+void tare_audit(struct tare_profile *profile)
+{
+    for (size_t i = 0; i < TARE_COUNT_OF(rules); i++)
+        apply(&rules[i], profile);
+}
+
+/* Sources raise some ids too, on evidence that the profile does not keep. These they do not. */
+static bool follows_from_sums(const struct tare_finding *finding)
+{
+    static const char *const ids[] = {"probe-dominates", "preempted", "migrated", "mean-of-ratios"};
+    for (size_t i = 0; i < TARE_COUNT_OF(ids); i++)
+        if (strcmp(finding->id, ids[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_note_on_layers(const struct tare_finding *finding)
+{
+    return finding->severity == TARE_SEVERITY_NOTE && finding->scope && !finding->scope->parent &&
+           (!strcmp(finding->id, "overlap") || !strcmp(finding->id, "unattributed"));
+}
+
+/* Gives how many went. With a scope, only its findings do. */
+static size_t forget(struct tare_profile *profile, const struct tare_scope *scope,
+                     bool (*is_stale)(const struct tare_finding *))
+{
+    size_t before = profile->finding_count, kept = 0;
+    for (size_t i = 0; i < before; i++)
+        if ((scope && profile->findings[i]->scope != scope) || !is_stale(profile->findings[i]))
+            profile->findings[kept++] = profile->findings[i];
+    profile->finding_count = kept;
+    return before - kept;
+}
+
+void tare_audit_merged(struct tare_profile *profile)
+{
+    forget(profile, NULL, follows_from_sums);
+    for (struct tare_scope *run = profile->first_root; run; run = run->next_sibling) {
+        if (forget(profile, run, is_note_on_layers))
+            tare_layers_audit(profile, run);
+        if (tare_detail_integer(run->details, "outside_layers") != TARE_ABSENT)
+            tare_detail_set_integer(profile, &run->details, "outside_layers",
+                                    tare_run_outside_layers(run));
+    }
+}
+
+bool tare_profile_has_warning(const struct tare_profile *profile)
+{
+    for (size_t i = 0; i < profile->finding_count; i++)
+        if (profile->findings[i]->severity == TARE_SEVERITY_WARNING)
+            return true;
+    return false;
+}

@@ -1,0 +1,147 @@
+/* Rules about the calls of a region. */
+#include "analysis/audit/rule.h"
+#include "base/number.h"
+
+#include <string.h>
+
+/* A probe's instructions are the same each time and come off exactly. Its time is not: it overlaps
+ * with the region's own work and depends on caches. */
+static bool is_time_like(const struct tare_counter *counter)
+{
+    return counter->status != TARE_STATUS_UNAVAILABLE && counter->source != TARE_SOURCE_SIMULATOR &&
+           (counter->unit == TARE_UNIT_NS || counter->unit == TARE_UNIT_CYCLES ||
+            counter->unit == TARE_UNIT_TICKS || strstr(counter->event, "cycles"));
+}
+
+static double calls_below(const struct tare_scope *scope)
+{
+    double calls = 0;
+    for (const struct tare_scope *child = scope->first_child; child; child = child->next_sibling)
+        if (child->kind == TARE_KIND_REGION)
+            calls += fmax(tare_real(child->count), 0) + calls_below(child);
+    return calls;
+}
+
+/* For one call. A nested pair costs about twice what a region reads of its own. Whatever else came
+ * off, such as setting a region up on its first use, was timed and is no guess. */
+static double probe_cost(const struct tare_scope *scope, const struct tare_counter *counter)
+{
+    double taken = (tare_real(counter->raw) - tare_real(counter->total)) / (double)scope->count;
+    if (counter->status != TARE_STATUS_MEASURED || !(taken > counter->spread.mean))
+        return counter->overhead;
+    return fmin(taken, counter->overhead * (1 + 2 * calls_below(scope) / (double)scope->count));
+}
+
+static double net_per_call(const struct tare_scope *scope, const struct tare_counter *counter)
+{
+    return isnan(counter->spread.mean) ? tare_real(counter->total) / (double)scope->count
+                                       : counter->spread.mean;
+}
+
+static const struct tare_counter *dominated_counter(const struct tare_scope *scope)
+{
+    if (scope->kind != TARE_KIND_REGION || scope->count <= 0)
+        return NULL;
+    for (size_t i = 0; i < scope->counter_count; i++) {
+        const struct tare_counter *counter = scope->counters[i];
+        /* A probe that stays in user space reads next to nothing of the kernel. */
+        if (is_time_like(counter) && counter->privilege != TARE_PRIVILEGE_KERNEL &&
+            probe_cost(scope, counter) > 0 &&
+            probe_cost(scope, counter) > net_per_call(scope, counter))
+            return counter;
+    }
+    return NULL;
+}
+
+bool tare_rule_probe_dominates(const struct tare_profile *profile, const struct tare_scope *scope,
+                               struct tare_evidence *evidence)
+{
+    (void)profile;
+    const struct tare_counter *counter = dominated_counter(scope);
+    if (!counter)
+        return false;
+    double cost = probe_cost(scope, counter), net = net_per_call(scope, counter);
+    return tare_evidence(
+        evidence, TARE_SEVERITY_WARNING, (cost - net) / cost,
+        tare_counted_event(scope, "instructions")
+            ? "Its instruction counts still hold. To time it, put the region around a loop of many "
+              "calls."
+            : "Put the region around a loop of many calls, or count instructions (--simulate needs "
+              "no PMU).",
+        "\"%.80s\" is too short to time: %s is %s a call after taking off %s for probes.",
+        scope->name, counter->key, tare_number(net, counter->unit).text,
+        tare_number(cost, counter->unit).text);
+}
+
+bool tare_rule_preempted(const struct tare_profile *profile, const struct tare_scope *scope,
+                         struct tare_evidence *evidence)
+{
+    (void)profile;
+    static const char advice[] = "Read the median or task-clock. If the region does not wait by "
+                                 "design, measure on a quieter CPU (--pin).";
+    int64_t calls = tare_detail_integer(scope->details, "preempted_calls");
+    if (calls <= 0 || scope->count <= 0)
+        return false;
+    const struct tare_counter *wall = tare_counted_event(scope, "wall-time");
+    const struct tare_counter *on_cpu = tare_counted_event(scope, "task-clock");
+    double share = (double)calls / (double)scope->count;
+    double away = wall && on_cpu ? 1 - tare_real(on_cpu->total) / tare_real(wall->total) : NAN;
+    double skew = wall ? wall->spread.mean / wall->spread.median : NAN;
+    if (isnan(away) ? share < 0.01 && !(skew > 1.5) : away < 0.05)
+        return false;
+    if (isnan(away) || !wall)
+        return tare_evidence(evidence, TARE_SEVERITY_NOTE, share, advice,
+                             "\"%.80s\" left the CPU in %s of %s calls.", scope->name,
+                             tare_number_exact(calls, TARE_UNIT_COUNT).text,
+                             tare_number_exact(scope->count, TARE_UNIT_COUNT).text);
+    /* A region that waits in most calls is meant to. Here a few calls hide all the others. */
+    bool distorts = scope->count >= 20 && share <= 0.25 && away > 0.9 && skew > 10;
+    return tare_evidence(evidence, distorts ? TARE_SEVERITY_WARNING : TARE_SEVERITY_NOTE,
+                         away * tare_real(wall->total), advice,
+                         "\"%.80s\" left the CPU in %s of %s calls, for %s of its wall-time.",
+                         scope->name, tare_number_exact(calls, TARE_UNIT_COUNT).text,
+                         tare_number_exact(scope->count, TARE_UNIT_COUNT).text,
+                         tare_number_share(away, 1).text);
+}
+
+bool tare_rule_migrated(const struct tare_profile *profile, const struct tare_scope *scope,
+                        struct tare_evidence *evidence)
+{
+    (void)profile;
+    int64_t calls = tare_detail_integer(scope->details, "migrated_calls");
+    double share = (double)calls / (double)scope->count;
+    if (calls <= 0 || scope->count <= 0 || share < 0.01)
+        return false;
+    return tare_evidence(evidence, TARE_SEVERITY_NOTE, share,
+                         "Each move starts with cold caches. --pin CPU or taskset prevents it.",
+                         "\"%.80s\" moved to another CPU in %s of %s calls.", scope->name,
+                         tare_number_exact(calls, TARE_UNIT_COUNT).text,
+                         tare_number_exact(scope->count, TARE_UNIT_COUNT).text);
+}
+
+bool tare_rule_mean_of_ratios(const struct tare_profile *profile, const struct tare_scope *scope,
+                              struct tare_evidence *evidence)
+{
+    (void)profile;
+    const struct tare_metric *worst = NULL;
+    double widest = 0.1;
+    for (size_t i = 0; i < scope->metric_count; i++) {
+        const struct tare_metric *metric = scope->metrics[i];
+        double gap = fabs(metric->spread.mean / metric->value - 1);
+        /* A user's formula need not be a ratio: then its sum grows with the calls. */
+        bool is_sum = fabs(metric->spread.mean * (double)scope->count / metric->value - 1) < 0.01;
+        if (isfinite(gap) && gap > widest && !is_sum) {
+            widest = gap;
+            worst = metric;
+        }
+    }
+    if (!worst || scope->count < 2 || dominated_counter(scope))
+        return false;
+    return tare_evidence(
+        evidence, TARE_SEVERITY_NOTE, widest,
+        "Quote the first: it is what a tool outside the program sees. An average over calls gives "
+        "a short call as much weight as a long one.",
+        "In \"%.80s\", %s is %s from the sums, but single calls average %s.", scope->name,
+        worst->key, tare_number_ratio(worst->value, worst->unit).text,
+        tare_number_ratio(worst->spread.mean, worst->unit).text);
+}

@@ -1,0 +1,34 @@
+/* A rule looks at one scope and says what it sees. The audit reports each rule's worst case once,
+ * with the number of other scopes that it applies to. */
+#pragma once
+
+#include "model/model.h"
+
+struct tare_evidence {
+    enum tare_severity severity;
+    double weight; /* how bad, to choose among scopes */
+    char message[400];
+    const char *advice;
+};
+
+/* Pure. Gives whether the rule applies to the scope. */
+typedef bool tare_rule(const struct tare_profile *profile, const struct tare_scope *scope,
+                       struct tare_evidence *evidence);
+
+/* Fills in the evidence and gives true. */
+__attribute__((format(printf, 5, 6))) bool tare_evidence(struct tare_evidence *evidence,
+                                                         enum tare_severity severity, double weight,
+                                                         const char *advice, const char *format,
+                                                         ...);
+
+/* The scope's first counter of that event that has numbers, or NULL. */
+const struct tare_counter *tare_counted_event(const struct tare_scope *scope, const char *event);
+
+/* audit_counters.c */
+tare_rule tare_rule_implausible_ratio, tare_rule_multiplexed, tare_rule_window_too_short,
+    tare_rule_counter_stuck;
+/* audit_regions.c */
+tare_rule tare_rule_probe_dominates, tare_rule_preempted, tare_rule_migrated,
+    tare_rule_mean_of_ratios;
+/* audit_runs.c */
+tare_rule tare_rule_drift, tare_rule_first_run_slower;

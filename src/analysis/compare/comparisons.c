@@ -1,0 +1,215 @@
+#include "analysis/compare/comparisons.h"
+
+#include "stats/change.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEEPEST_LABEL = 4 };
+
+const struct tare_scope *tare_scope_top(const struct tare_scope *scope)
+{
+    while (scope->parent)
+        scope = scope->parent;
+    return scope;
+}
+
+double tare_scope_runs(const struct tare_scope *scope)
+{
+    const struct tare_scope *top = tare_scope_top(scope);
+    return top->kind == TARE_KIND_COMMAND && top->count > 0 ? (double)top->count : 1;
+}
+
+double tare_scope_calls_per_run(const struct tare_scope *scope)
+{
+    return (double)scope->count / tare_scope_runs(scope);
+}
+
+/* Counts from 0, as firmware does. Gives -1 if names are enough to tell the siblings apart. */
+static long place_among_namesakes(const struct tare_scope *scope)
+{
+    long place = 0;
+    bool repeats = false, passed = false;
+    const struct tare_scope *first = scope->parent ? scope->parent->first_child : NULL;
+    for (const struct tare_scope *other = first; other; other = other->next_sibling) {
+        passed = passed || other == scope;
+        if (other == scope || other->kind != scope->kind)
+            continue;
+        place += !passed;
+        repeats = repeats || strcmp(other->name, scope->name) == 0;
+    }
+    return repeats ? place : -1;
+}
+
+static struct tare_label make_label(const struct tare_scope *scope, bool with_places)
+{
+    const struct tare_scope *path[DEEPEST_LABEL] = {scope}, *above = scope->parent;
+    size_t depth = 1;
+    for (; above && !tare_is_top_command(above) && depth < DEEPEST_LABEL; above = above->parent)
+        path[depth++] = above;
+
+    struct tare_label label = {""};
+    if (above && !tare_is_top_command(above))
+        snprintf(label.text, sizeof label.text, "…/");
+    while (depth-- > 0) {
+        char number[24] = "";
+        int64_t place = with_places ? tare_detail_integer(path[depth]->details, "index") : -1;
+        if (place == TARE_ABSENT)
+            place = place_among_namesakes(path[depth]);
+        if (place >= 0)
+            snprintf(number, sizeof number, "%lld ", (long long)place);
+        size_t used = strlen(label.text);
+        snprintf(label.text + used, sizeof label.text - used, "%s%s%s", number, path[depth]->name,
+                 depth ? "/" : "");
+    }
+    return label;
+}
+
+struct tare_label tare_scope_label(const struct tare_scope *scope)
+{
+    return make_label(scope, true);
+}
+
+struct tare_label tare_scope_plain_label(const struct tare_scope *scope)
+{
+    return make_label(scope, false);
+}
+
+struct tare_label tare_percent_label(double percent)
+{
+    struct tare_label label = {""};
+    double size = fabs(percent);
+    int decimals = size >= 99.95 ? 0 : size >= 0.995 ? 1 : size >= 0.0995 ? 2 : 3;
+    if (size > 0 && size < 0.001)
+        decimals = (int)fmin(12, -floor(log10(size)));
+    if (percent == 0)
+        snprintf(label.text, sizeof label.text, "0%%");
+    else if (percent >= 900 && isfinite(percent))
+        snprintf(label.text, sizeof label.text, "%.*g×", percent < 99850 ? 3 : 6,
+                 percent < 99850 ? percent / 100 + 1 : round(percent / 100 + 1));
+    else if (isfinite(percent))
+        snprintf(label.text, sizeof label.text, "%+.*f%%", decimals, percent);
+    return label;
+}
+
+int tare_counter_rank(const struct tare_profile *profile, const struct tare_counter *counter)
+{
+    static const char *const telling[] = {"wall-time", "cycles", "instructions"};
+    const char *headline = tare_detail_text(profile->details, "headline");
+    if (headline && strcmp(counter->key, headline) == 0)
+        return 0;
+    if (headline && strcmp(counter->event, headline) == 0)
+        return 1;
+    int rank = 0;
+    while (rank < (int)TARE_COUNT_OF(telling) && strcmp(counter->event, telling[rank]) != 0)
+        rank++;
+    return 2 + 4 * rank + (int)counter->privilege;
+}
+
+const struct tare_counter *tare_scope_lead(const struct tare_profile *profile,
+                                           const struct tare_scope *scope)
+{
+    const struct tare_counter *lead = NULL;
+    for (size_t i = 0; i < scope->counter_count; i++) {
+        const struct tare_counter *counter = scope->counters[i];
+        if (tare_counter_has_number(counter) &&
+            (!lead || tare_counter_rank(profile, counter) < tare_counter_rank(profile, lead)))
+            lead = counter;
+    }
+    return lead;
+}
+
+bool tare_is_listed_first(const char *key)
+{
+    return strcmp(key, "wall-time") == 0 || strcmp(key, "cpu-time") == 0;
+}
+
+struct ranked {
+    struct tare_comparison *comparison;
+    int command, kind, counter;
+    double weight;
+    size_t place;
+};
+
+static int by_rank(const void *left, const void *right)
+{
+    const struct ranked *a = left, *b = right;
+    if (a->command != b->command)
+        return a->command - b->command;
+    if (a->kind != b->kind)
+        return a->kind - b->kind;
+    if (a->counter != b->counter)
+        return a->counter - b->counter;
+    int by_key = a->kind < 0 ? 0 : strcmp(a->comparison->counter, b->comparison->counter);
+    if (by_key)
+        return by_key;
+    if (a->weight != b->weight)
+        return a->weight < b->weight ? 1 : -1;
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+static struct ranked rank_comparison(const struct tare_profile *profile, size_t place)
+{
+    struct tare_comparison *comparison = profile->comparisons[place];
+    const struct tare_scope *scope = comparison->scope, *top = tare_scope_top(scope);
+    struct ranked ranked = {.comparison = comparison,
+                            .command = top->kind == TARE_KIND_COMMAND ? top->id : 0,
+                            .kind = -1,
+                            .counter = !tare_is_listed_first(comparison->counter),
+                            .place = place};
+    if (tare_is_top_command(scope))
+        return ranked;
+    double contribution = tare_detail_number(comparison->details, "contribution");
+    ranked.kind = (int)scope->kind;
+    ranked.counter = tare_counter_rank(profile, tare_counter_find(scope, comparison->counter));
+    ranked.weight = isnan(contribution) ? 0 : fabs(contribution);
+    return ranked;
+}
+
+void tare_comparisons_sort(struct tare_profile *profile)
+{
+    size_t count = profile->comparison_count;
+    struct ranked *ranks = count ? calloc(count, sizeof *ranks) : NULL;
+    if (!ranks) {
+        profile->incomplete = profile->incomplete || count > 0;
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = rank_comparison(profile, i);
+    qsort(ranks, count, sizeof *ranks, by_rank);
+    for (size_t i = 0; i < count; i++)
+        profile->comparisons[i] = ranks[i].comparison;
+    free(ranks);
+}
+
+struct tare_outliers tare_outliers_of(const struct tare_counter *counter)
+{
+    struct tare_outliers outliers = {0, counter->spread.min, counter->spread.max};
+    size_t count = counter->sample_count;
+    double *values = count >= 5 ? calloc(count, sizeof *values) : NULL;
+    if (!values)
+        return outliers;
+    for (size_t i = 0; i < count; i++)
+        values[i] = (double)counter->samples[i];
+    double median = tare_median(values, count);
+    double lower = values[count / 4], upper = values[count - 1 - count / 4];
+    double reach = fmax(1.5 * (upper - lower), fabs(median) / 100);
+    size_t first = 0, last = count - 1;
+    while (values[first] < lower - reach)
+        first++;
+    while (values[last] > upper + reach)
+        last--;
+    outliers = (struct tare_outliers){count - (last - first + 1), values[first], values[last]};
+    free(values);
+    return outliers;
+}
+
+struct tare_gate_result tare_gate_result(const struct tare_profile *profile, size_t gate)
+{
+    char key[48];
+    int size = snprintf(key, sizeof key, "gate_%zu", gate + 1);
+    const char *result = tare_detail_text(profile->details, key);
+    snprintf(key + size, sizeof key - (size_t)size, "_passed");
+    return (struct tare_gate_result){result, tare_detail_integer(profile->details, key) == 1};
+}

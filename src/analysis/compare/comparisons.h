@@ -1,0 +1,58 @@
+/* What comparing commands and comparing stored profiles have in common. */
+#pragma once
+
+#include "model/model.h"
+
+static inline bool tare_is_top_command(const struct tare_scope *scope)
+{
+    return !scope->parent && scope->kind == TARE_KIND_COMMAND;
+}
+
+static inline bool tare_counter_has_number(const struct tare_counter *counter)
+{
+    return counter && counter->status != TARE_STATUS_UNAVAILABLE &&
+           (!isnan(counter->spread.mean) || counter->total != TARE_ABSENT);
+}
+
+const struct tare_scope *tare_scope_top(const struct tare_scope *scope);
+/* How many runs of its command a scope's totals cover. */
+double tare_scope_runs(const struct tare_scope *scope);
+double tare_scope_calls_per_run(const struct tare_scope *scope);
+
+/* "outer/inner", without the command. Layers whose names repeat get their place: "2 CONV_2D". */
+struct tare_label {
+    char text[256];
+};
+struct tare_label tare_scope_label(const struct tare_scope *scope);
+/* The same without places, in time that does not grow with the scope's siblings. */
+struct tare_label tare_scope_plain_label(const struct tare_scope *scope);
+
+/* "+2.1%", "-0.043%" or "174×"; "" if it is undefined. */
+struct tare_label tare_percent_label(double percent);
+
+/* The lower, the more a counter says about a change. The "headline" detail's event comes first. */
+int tare_counter_rank(const struct tare_profile *profile, const struct tare_counter *counter);
+/* The available counter that ranks first, or NULL. */
+const struct tare_counter *tare_scope_lead(const struct tare_profile *profile,
+                                           const struct tare_scope *scope);
+
+/* Wall time and CPU time are listed before the rest of a command's counters. */
+bool tare_is_listed_first(const char *key);
+
+/* Orders comparisons by command; then by kind of scope and counter; then by the size of their
+ * "contribution" detail, which is the change in the total of one run. */
+void tare_comparisons_sort(struct tare_profile *profile);
+
+/* Runs more than 1.5 interquartile ranges, and more than 1%, outside the quartiles. */
+struct tare_outliers {
+    size_t count;
+    double low, high; /* the least and greatest runs that are not outliers */
+};
+struct tare_outliers tare_outliers_of(const struct tare_counter *counter);
+
+/* Counts from 0. `result` is NULL past the last gate. */
+struct tare_gate_result {
+    const char *result; /* in words */
+    bool passed;
+};
+struct tare_gate_result tare_gate_result(const struct tare_profile *profile, size_t gate);

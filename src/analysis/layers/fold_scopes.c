@@ -1,0 +1,314 @@
+/* Turns a folded row into a scope's counters, metrics and details. */
+#include "analysis/layers/fold.h"
+
+#include "analysis/layers/layers.h"
+#include "model/summary.h"
+
+#include "core/histogram.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct tare_identity time_named(const struct tare_fold *fold, const char *key)
+{
+    struct tare_identity identity = fold->device->amounts[TARE_AMOUNT_TIME];
+    identity.key = key;
+    return identity;
+}
+
+void tare_fold_add_counters(struct tare_fold *fold, struct tare_scope *scope)
+{
+    for (size_t i = 0; i < fold->device->amount_count; i++)
+        if (fold->device->counted >> i & 1)
+            tare_counter_add(fold->profile, scope, fold->device->amounts[i]);
+}
+
+static void set_integer(struct tare_fold *fold, const struct tare_fold_row *row, const char *key,
+                        int64_t value)
+{
+    tare_detail_set_integer(fold->profile, &row->scope->details, key, value);
+}
+
+static void set_text(struct tare_fold *fold, const struct tare_fold_row *row, const char *key,
+                     const char *text)
+{
+    tare_detail_set_text(fold->profile, &row->scope->details, key, text);
+}
+
+/* Records outside the runs are in the total but in no sample. If all are, there are no samples. */
+static void set_numbers(struct tare_fold *fold, const struct tare_scope *scope,
+                        struct tare_counter *counter, int64_t total, const int64_t *samples,
+                        size_t stride)
+{
+    if (!counter)
+        return;
+    bool is_in_runs = total == 0;
+    for (size_t run = 0; samples && run < fold->run_count; run++)
+        is_in_runs |= samples[run * stride] != 0;
+    counter->spread.mean = (double)total / (double)scope->count;
+    for (size_t run = 0; samples && is_in_runs && run < fold->run_count; run++)
+        tare_sample_add(fold->profile, counter, samples[run * stride]);
+    tare_counter_summarize(fold->profile, counter);
+    counter->total = total;
+}
+
+static const char **partner_names(struct tare_fold *fold, const struct tare_fold_row *row)
+{
+    const char **names = tare_profile_alloc(fold->profile, row->partner_count, sizeof *names);
+    for (size_t i = 0; names && i < row->partner_count; i++)
+        names[i] = tare_fold_text(fold, &fold->device->layers, row->partners[i]);
+    return names;
+}
+
+/* The scope's counters from `first` on are the device's amounts. Busy time is added after them. */
+static void set_amounts(struct tare_fold *fold, const struct tare_fold_row *row, size_t first)
+{
+    const struct tare_device *device = fold->device;
+    struct tare_scope *scope = row->scope;
+    size_t stride = device->amount_count + 1;
+    const char **partners = row->partner_count ? partner_names(fold, row) : NULL;
+    for (size_t i = 0, place = first; i < device->amount_count && place < scope->counter_count;
+         i++) {
+        if (!(device->counted >> i & 1))
+            continue;
+        struct tare_counter *counter = scope->counters[place++];
+        set_numbers(fold, scope, counter, row->amounts[i], row->samples ? row->samples + i : NULL,
+                    stride);
+        if (partners && row->apportioned >> i & 1) {
+            counter->status = TARE_STATUS_APPORTIONED;
+            counter->shared_with = partners;
+            counter->shared_with_count = row->partner_count;
+        }
+    }
+    set_numbers(fold, scope, tare_counter_add(fold->profile, scope, time_named(fold, "busy")),
+                row->time.busy.length, row->samples ? row->samples + stride - 1 : NULL, stride);
+}
+
+/* With no runs to sample, a layer's calls give its distribution, as a region's do. */
+static void spread_over_calls(struct tare_fold *fold, struct tare_scope *scope)
+{
+    struct tare_counter *time = scope->counters[TARE_AMOUNT_TIME];
+    size_t count = scope->call_count;
+    int64_t *values = calloc(count, sizeof *values);
+    struct tare_bin *bins = calloc(count, sizeof *bins);
+    if (values && bins) {
+        for (size_t i = 0; i < count; i++) {
+            values[i] = scope->calls[i].values.values[TARE_AMOUNT_TIME];
+            bins[i] = (struct tare_bin){tare_bucket_middle(tare_bucket_of(values[i])), 1};
+        }
+        struct tare_counter calls = {.event = "", .samples = values, .sample_count = count};
+        tare_counter_summarize(fold->profile, &calls);
+        time->spread = calls.spread;
+        count = tare_bins_normalize(bins, count);
+        time->bins = tare_profile_alloc(fold->profile, count, sizeof *bins);
+        if (time->bins)
+            memcpy(time->bins, bins, (time->bin_count = count) * sizeof *bins);
+    } else {
+        fold->profile->incomplete = true;
+    }
+    free(values);
+    free(bins);
+}
+
+static void add_ratio(struct tare_fold *fold, const struct tare_fold_row *row,
+                      struct tare_metric like, double above, int64_t below)
+{
+    struct tare_metric *metric =
+        below > 0 ? tare_metric_add(fold->profile, row->scope, like.key) : NULL;
+    if (!metric)
+        return;
+    metric->unit = like.unit;
+    metric->formula = like.formula;
+    metric->value = above / (double)below;
+}
+
+/* Fused layers move their bytes together, so each has the bandwidth of them all. */
+static void add_bandwidth(struct tare_fold *fold, const struct tare_fold_row *row)
+{
+    static const struct {
+        size_t read, write;
+        struct tare_metric per_cycle, per_second;
+    } memories[] = {
+        {TARE_AMOUNT_DRAM_READ,
+         TARE_AMOUNT_DRAM_WRITE,
+         {.key = "dram-bytes-per-cycle", .unit = "", .formula = "DRAM bytes / busy"},
+         {.key = "dram-bandwidth", .unit = "GB/s", .formula = "DRAM bytes / busy * clock"}},
+        {TARE_AMOUNT_SRAM_READ,
+         TARE_AMOUNT_SRAM_WRITE,
+         {.key = "sram-bytes-per-cycle", .unit = "", .formula = "SRAM bytes / busy"},
+         {.key = "sram-bandwidth", .unit = "GB/s", .formula = "SRAM bytes / busy * clock"}},
+    };
+    double hertz = fold->options->clock_hz;
+    for (size_t i = 0; i < TARE_COUNT_OF(memories); i++) {
+        if (!(fold->device->counted & (1U << memories[i].read | 1U << memories[i].write)))
+            continue;
+        double bytes = row->unshared[memories[i].read] + row->unshared[memories[i].write];
+        add_ratio(fold, row, memories[i].per_cycle, bytes, row->time.busy.length);
+        if (hertz > 0)
+            add_ratio(fold, row, memories[i].per_second, bytes * hertz / 1e9,
+                      row->time.busy.length);
+    }
+}
+
+static void add_transfer(struct tare_fold *fold, const struct tare_fold_row *row)
+{
+    static const struct tare_metric hidden = {
+        .key = "transfer-hidden", .unit = "%", .formula = "transfer_hidden / transfer_busy"};
+    const struct tare_occupancy *time = &row->time;
+    if (!time->transfer.started || fold->computing.count == 0)
+        return;
+    set_integer(fold, row, "transfer_busy", time->transfer.length);
+    set_integer(fold, row, "transfer_hidden", time->hidden);
+    add_ratio(fold, row, hidden, 100 * (double)time->hidden, time->transfer.length);
+}
+
+/* Only a device that reports both kinds of work can tell. A trace cannot: a GPU kernel's own
+ * memory traffic is not in it. */
+static void add_bound(struct tare_fold *fold, const struct tare_fold_row *row)
+{
+    if (tare_device_is_trace(fold->device) || !fold->has_transfers || fold->computing.count == 0)
+        return;
+    set_integer(fold, row, "compute_busy", row->time.compute.length);
+    if (row->time.busy.length > 0)
+        set_text(fold, row, "bound",
+                 tare_occupancy_waits_on_memory(&row->time) ? "memory" : "compute");
+}
+
+static const char *work_of(const struct tare_occupancy *time)
+{
+    if (!time->on_device.started)
+        return "host";
+    return !time->transfer.started ? "compute" : time->compute.started ? "mixed" : "transfer";
+}
+
+static void describe_engine(struct tare_fold *fold, const struct tare_fold_row *row)
+{
+    static const struct tare_metric utilisation = {
+        .key = "utilisation", .unit = "%", .formula = "busy / the length of the run"};
+    const struct tare_occupancy *time = &row->time;
+    int64_t total = fold->options->total_cycles;
+    add_ratio(fold, row, utilisation, 100 * (double)time->busy.length,
+              total > fold->length ? total : fold->length);
+    set_text(fold, row, "work", work_of(time));
+    if (row->first->engine < fold->device->origins.count)
+        set_text(fold, row, "origin", tare_name_text(&fold->device->origins, row->first->engine));
+    set_integer(fold, row, "gaps", time->gap_count);
+    set_integer(fold, row, "idle", time->idle);
+    if (time->gap_count) {
+        set_integer(fold, row, "longest_gap", time->longest_gap.end - time->longest_gap.start);
+        set_integer(fold, row, "longest_gap_start", time->longest_gap.start);
+    }
+    if (time->overlapping && !tare_device_is_trace(fold->device))
+        set_integer(fold, row, "overlapping_records", time->overlapping);
+}
+
+static void describe_record(struct tare_fold *fold, const struct tare_fold_row *row)
+{
+    const struct tare_device *device = fold->device;
+    const struct tare_stored_record *record = row->first;
+    set_text(fold, row, "engine", tare_name_text(&device->engines, record->engine));
+    set_text(fold, row, "work", work_of(&row->time));
+    if (device->has_sequence)
+        set_integer(fold, row, "sequence", record->sequence);
+
+    struct tare_member only;
+    struct tare_members layers = tare_record_members(device, record, &only);
+    size_t size = 0;
+    for (size_t i = 0; i < layers.count; i++)
+        size += device->layers.entries[layers.items[i].layer].size + 1;
+    char *joined = size ? malloc(size) : NULL, *end = joined;
+    fold->profile->incomplete |= size && !joined;
+    for (size_t i = 0; joined && i < layers.count; i++) {
+        if (i)
+            *end++ = '|';
+        end = stpcpy(end, tare_name_text(&device->layers, layers.items[i].layer));
+    }
+    set_text(fold, row, "layers", joined);
+    free(joined);
+}
+
+static void describe_layer(struct tare_fold *fold, const struct tare_fold_row *row)
+{
+    const struct tare_stored_record *first = row->first;
+    if (first->layers == TARE_NO_NAME)
+        set_integer(fold, row, "unclassified", 1);
+    else if (first->work == TARE_WORK_HOST && first->name != TARE_NO_NAME)
+        set_text(fold, row, "operator", tare_name_text(&fold->device->names, first->name));
+    if (row->more_partners)
+        set_integer(fold, row, "shared_with_more", 1);
+    add_bound(fold, row);
+}
+
+static void set_extent(struct tare_fold *fold, const struct tare_fold_row *row, int64_t count)
+{
+    row->scope->count = count;
+    row->scope->start = row->time.start;
+    row->scope->end = row->time.busy.end;
+    row->scope->clock = fold->device->amounts[TARE_AMOUNT_TIME].unit;
+    set_integer(fold, row, "records", row->records);
+}
+
+void tare_fold_finish_row(struct tare_fold *fold, struct tare_fold_row *row)
+{
+    struct tare_scope *scope = row->scope;
+    bool is_trace = tare_device_is_trace(fold->device);
+    int64_t calls = row->host_calls ?: row->records;
+    if (scope->kind == TARE_KIND_RECORD) {
+        free(row->samples);
+        row->samples = NULL;
+        set_extent(fold, row, 1);
+    } else if (fold->run_count) {
+        set_extent(fold, row, (int64_t)fold->run_count);
+    } else {
+        set_extent(fold, row, is_trace && scope->kind != TARE_KIND_ENGINE ? calls : 1);
+    }
+    set_amounts(fold, row, 0);
+    if (row->gathered) {
+        set_integer(fold, row, "gathered", (int64_t)row->gathered);
+        return;
+    }
+
+    if (is_trace && scope->kind != TARE_KIND_RECORD)
+        set_integer(fold, row, "operator_calls", calls);
+    if (!is_trace)
+        add_bandwidth(fold, row);
+    add_transfer(fold, row);
+    if (scope->kind == TARE_KIND_ENGINE)
+        describe_engine(fold, row);
+    if (scope->kind == TARE_KIND_RECORD)
+        describe_record(fold, row);
+    if (scope->kind == TARE_KIND_LAYER)
+        describe_layer(fold, row);
+    if (scope->kind == TARE_KIND_LAYER && is_trace && !fold->run_count && !fold->has_launches &&
+        scope->call_count && scope->calls->values.count)
+        spread_over_calls(fold, scope);
+}
+
+/* The run's own time is its length. What its records add up to goes by another name. */
+void tare_fold_finish_run(struct tare_fold *fold, struct tare_fold_row *whole)
+{
+    const struct tare_device *device = fold->device;
+    struct tare_profile *profile = fold->profile;
+    struct tare_scope *run = whole->scope;
+    bool is_trace = tare_device_is_trace(device);
+    int64_t total = fold->options->total_cycles;
+
+    set_extent(fold, whole, fold->run_count ? (int64_t)fold->run_count : 1);
+    set_numbers(fold, run, tare_counter_add(profile, run, device->amounts[TARE_AMOUNT_TIME]),
+                total ?: fold->length, fold->run_lengths, 1);
+    set_text(fold, whole, "total_from", total ? "device" : fold->run_count ? "runs" : "span");
+    tare_counter_add(profile, run, time_named(fold, is_trace ? "engine-time" : "engine-cycles"));
+    for (size_t i = TARE_AMOUNT_TIME + 1; i < device->amount_count; i++)
+        if (device->counted >> i & 1)
+            tare_counter_add(profile, run, device->amounts[i]);
+    set_amounts(fold, whole, 1);
+
+    if (fold->run_count && fold->outside_runs)
+        set_integer(fold, whole, "outside_runs", fold->outside_runs);
+    if (fold->options->clock_hz > 0)
+        tare_detail_set_number(profile, &run->details, "clock_hz", fold->options->clock_hz);
+    if (!is_trace)
+        add_bandwidth(fold, whole);
+    add_transfer(fold, whole);
+    add_bound(fold, whole);
+}

@@ -1,0 +1,53 @@
+/* Metrics: named formulas over counters, from one table and from the user. */
+#pragma once
+
+#include "analysis/metrics/formula.h"
+#include "model/model.h"
+
+struct tare_metrics;
+
+/* `text` is as -M takes it: sets, metrics and NAME=FORMULA, with commas between. NULL asks for no
+ * events. The built-in metrics whose counters are present are always included. */
+int tare_metrics_parse(struct tare_metrics **metrics, const char *text);
+/* The same, for a profile that may come from another machine: nothing is asked of this CPU. */
+int tare_metrics_parse_stored(struct tare_metrics **metrics, const char *text);
+void tare_metrics_free(struct tare_metrics *metrics);
+const char *tare_metrics_text(const struct tare_metrics *metrics);
+
+/* The events that the chosen metrics need on this CPU, as -e takes them, each ratio's in braces.
+ * This and the text are "" when there are none. */
+const char *tare_metrics_events(const struct tare_metrics *metrics);
+
+/* Sets each scope's metric values from sums of one window. Keeps a spread that is there already.
+ * Here and below, NULL stands for the built-in metrics. */
+void tare_metrics_apply(const struct tare_metrics *metrics, struct tare_profile *profile);
+
+/* Works out again, from their formulas, the metrics that a profile has. */
+void tare_metrics_refresh(struct tare_profile *profile);
+
+/* Words that can follow a metric's value and unit when it stands beside its counter. */
+const char *tare_metric_label(const struct tare_metric *metric);
+
+/* A metric's value for one traced call, from its formula. Binding gives false if it has none. */
+struct tare_call_metric {
+    struct tare_formula formula;
+    const struct tare_counter *inputs[TARE_FORMULA_INPUTS];
+};
+bool tare_call_metric_bind(struct tare_call_metric *bound, const struct tare_scope *scope,
+                           const struct tare_metric *metric);
+double tare_call_metric_value(const struct tare_call_metric *bound, const struct tare_row *row);
+
+/* A metric tied to places in a list of counters, to evaluate single calls. */
+struct tare_bound_metric {
+    char key[64];
+    uint64_t inputs; /* a bit for each counter that it reads */
+    const void *formula;
+    unsigned char places[TARE_FORMULA_INPUTS];
+};
+
+/* Gives how many of the metrics these counters (at most 64) can feed, up to `room`. */
+size_t tare_metrics_bind(const struct tare_metrics *metrics, const struct tare_identity *counters,
+                         size_t count, struct tare_bound_metric *bound, size_t room);
+
+/* Does not allocate. NAN where it is undefined. */
+double tare_metric_evaluate(const struct tare_bound_metric *metric, const double *values);

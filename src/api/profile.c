@@ -1,0 +1,165 @@
+/* The calls of tare/profile.h that need no measuring. */
+#include "base/error.h"
+#include "base/number.h"
+#include "output/json/read.h"
+#include "output/write.h"
+
+#include <errno.h>
+#include <string.h>
+#include <tare/profile.h>
+
+static int missing_argument(void)
+{
+    return tare_fail(EINVAL, "an argument is NULL");
+}
+
+int tare_profile_load(struct tare_profile **profile, const char *path)
+{
+    if (!profile || !path)
+        return missing_argument();
+    *profile = tare_profile_new();
+    int result =
+        *profile ? tare_read_json_file(*profile, path) : tare_fail(ENOMEM, "out of memory");
+    if (result < 0) {
+        tare_profile_free(*profile);
+        *profile = NULL;
+    }
+    return result;
+}
+
+int tare_profile_save(const struct tare_profile *profile, const char *path, const char *format)
+{
+    if (!profile || !path)
+        return missing_argument();
+    struct tare_write_options options = {.format = tare_format_of_path(path)};
+    int result = format ? tare_format_named(format, &options.format) : 0;
+    return result < 0 ? result : tare_write_file(profile, path, &options);
+}
+
+int tare_profile_print(const struct tare_profile *profile, FILE *stream, const char *format)
+{
+    if (!profile || !stream)
+        return missing_argument();
+    struct tare_write_options options = {.format = TARE_FORMAT_TEXT};
+    int result = format ? tare_format_named(format, &options.format) : 0;
+    return result < 0 ? result : tare_write_stream(profile, stream, &options);
+}
+
+enum match { MATCH_NONE, MATCH_END, MATCH_WHOLE };
+
+/* Names are matched whole, so they may hold slashes of their own. */
+static enum match match_path(const struct tare_scope *scope, const char *path)
+{
+    for (size_t left = strlen(path); scope; scope = scope->parent, left--) {
+        size_t size = strlen(scope->name);
+        if (size > left || memcmp(path + left - size, scope->name, size) != 0)
+            break;
+        left -= size;
+        if (left == 0)
+            return scope->parent && scope->parent->kind == scope->kind ? MATCH_END : MATCH_WHOLE;
+        if (path[left - 1] != '/')
+            break;
+    }
+    return MATCH_NONE;
+}
+
+static int find_scope(const struct tare_profile *profile, const char *path,
+                      const struct tare_scope **found)
+{
+    enum match best = MATCH_NONE;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->scope_count; i++) {
+        enum match match = match_path(profile->scopes[i], path);
+        if (match > best) {
+            best = match;
+            *found = profile->scopes[i];
+            count = 0;
+        }
+        count += match == best;
+    }
+    if (best == MATCH_NONE)
+        return tare_fail(ENOENT, "there is no scope '%s'", path);
+    return count > 1
+               ? tare_fail(ENOTUNIQ, "%zu scopes match '%s'; give more of the path", count, path)
+               : 0;
+}
+
+static int pick_figure(const struct tare_counter *counter, double metric_value, const char *figure,
+                       double *value)
+{
+    const struct {
+        const char *name;
+        double value;
+    } figures[] = {
+        {"total", tare_real(counter->total)}, {"self", tare_real(counter->self)},
+        {"raw", tare_real(counter->raw)},     {"overhead", counter->overhead},
+        {"mean", counter->spread.mean},       {"stddev", counter->spread.stddev},
+        {"min", counter->spread.min},         {"median", counter->spread.median},
+        {"p99", counter->spread.p99},         {"max", counter->spread.max},
+        {"low", tare_real(counter->low)},     {"high", tare_real(counter->high)},
+        {"coverage", counter->coverage},      {"value", metric_value},
+    };
+    for (size_t i = 0; i < TARE_COUNT_OF(figures); i++) {
+        if (strcmp(figures[i].name, figure) != 0)
+            continue;
+        if (counter->status == TARE_STATUS_UNAVAILABLE)
+            return tare_fail(ENODATA, "%s is unavailable: %s", counter->key,
+                             counter->reason ? counter->reason : "no reason was given");
+        *value = figures[i].value;
+        return isnan(*value) ? tare_fail(ENODATA, "%s has no %s", counter->key, figure) : 0;
+    }
+    return tare_fail(EINVAL, "'%s' is not a figure such as total, mean or value", figure);
+}
+
+static struct tare_counter as_counter(const struct tare_metric *metric)
+{
+    return (struct tare_counter){.key = metric->key,
+                                 .status = metric->status,
+                                 .reason = metric->reason,
+                                 .spread = metric->spread,
+                                 .total = TARE_ABSENT,
+                                 .self = TARE_ABSENT,
+                                 .raw = TARE_ABSENT,
+                                 .low = TARE_ABSENT,
+                                 .high = TARE_ABSENT,
+                                 .overhead = NAN,
+                                 .coverage = NAN};
+}
+
+static int read_count(const struct tare_scope *scope, const char *figure, double *value,
+                      const char **status)
+{
+    if (strcmp(figure, "count") != 0)
+        return tare_fail(EINVAL, "'%s' needs a counter", figure);
+    *value = tare_real(scope->count);
+    if (isnan(*value))
+        return tare_fail(ENODATA, "'%s' has no count", scope->name);
+    *status = tare_status_names[TARE_STATUS_MEASURED];
+    return 0;
+}
+
+int tare_profile_value(const struct tare_profile *profile, const char *scope, const char *counter,
+                       const char *figure, double *value, const char **status)
+{
+    const char *unwanted;
+    status = status ? status : &unwanted;
+    *status = tare_status_names[TARE_STATUS_UNAVAILABLE];
+    if (value)
+        *value = NAN;
+    if (!profile || !scope || !figure || !value)
+        return missing_argument();
+    const struct tare_scope *found = NULL;
+    int result = find_scope(profile, scope, &found);
+    if (result < 0 || !found)
+        return result;
+    if (!counter)
+        return read_count(found, figure, value, status);
+
+    const struct tare_counter *counted = tare_counter_find(found, counter);
+    const struct tare_metric *metric = counted ? NULL : tare_metric_find(found, counter);
+    if (!counted && !metric)
+        return tare_fail(ENOENT, "'%s' has no counter or metric '%s'", scope, counter);
+    struct tare_counter numbers = counted ? *counted : as_counter(metric);
+    *status = tare_status_names[numbers.status];
+    return pick_figure(&numbers, metric ? metric->value : NAN, figure, value);
+}

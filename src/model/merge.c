@@ -1,0 +1,455 @@
+#include "model/merge.h"
+
+#include "analysis/metrics/metrics.h"
+#include "base/error.h"
+#include "model/merge_counter.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_THREAD_ROWS = 1024, MAX_FINDINGS_OF_A_KIND = 3 };
+
+/* Two scopes being joined. */
+struct join {
+    struct tare_profile *profile;
+    struct tare_scope *into;
+    const struct tare_scope *from;
+    bool is_new;                    /* `into` is empty, so this is a copy */
+    struct tare_counter **counters; /* in `into`, for each counter of `from` */
+};
+
+static const char *difference(const struct tare_counter *a, const struct tare_counter *b)
+{
+    if (a->status == TARE_STATUS_UNAVAILABLE || b->status == TARE_STATUS_UNAVAILABLE)
+        return NULL;
+    if ((a->source == TARE_SOURCE_SIMULATOR) != (b->source == TARE_SOURCE_SIMULATOR))
+        return "is simulated in only one of them";
+    if (a->privilege != b->privilege)
+        return "was counted at different privileges";
+    if (a->covers != b->covers)
+        return "covers different things in them";
+    if (a->unit != b->unit || strcmp(a->event, b->event) != 0)
+        return "names different events in them";
+    return NULL;
+}
+
+static struct tare_counter *counter_like(const struct tare_scope *scope,
+                                         const struct tare_counter *counter)
+{
+    bool in_place = counter->index < scope->counter_count &&
+                    !strcmp(scope->counters[counter->index]->key, counter->key);
+    return in_place ? scope->counters[counter->index] : tare_counter_find(scope, counter->key);
+}
+
+static int match_counters(struct join *join)
+{
+    for (size_t i = 0; i < join->from->counter_count; i++) {
+        const struct tare_counter *from = join->from->counters[i];
+        struct tare_counter *into = join->is_new ? NULL : counter_like(join->into, from);
+        const char *obstacle = into ? difference(into, from) : NULL;
+        if (obstacle)
+            return tare_fail(EINVAL, "cannot merge profiles: %s %s", from->key, obstacle);
+        if (!into) {
+            into = tare_counter_add(join->profile, join->into, tare_counter_identity(from));
+            if (!join->is_new)
+                tare_counter_withhold(join->profile, into,
+                                      "counted in only some of the merged profiles");
+        }
+        if (!into)
+            return tare_fail(ENOMEM, "out of memory");
+        join->counters[i] = into;
+    }
+    return 0;
+}
+
+static bool has_regions(const struct tare_scope *scope)
+{
+    const struct tare_scope *child = scope->first_child;
+    while (child && child->kind != TARE_KIND_REGION)
+        child = child->next_sibling;
+    return child;
+}
+
+static void join_counters(const struct join *join)
+{
+    struct tare_merge_sides sides = {.into_count = join->into->count,
+                                     .from_count = join->from->count,
+                                     .are_runs = join->from->kind == TARE_KIND_COMMAND,
+                                     .into_has_regions = has_regions(join->into),
+                                     .from_has_regions = has_regions(join->from)};
+    for (size_t i = 0; i < join->into->counter_count; i++) {
+        struct tare_counter *into = join->into->counters[i];
+        if (join->is_new)
+            tare_counter_copy(join->profile, into, join->from->counters[i]);
+        else
+            tare_counter_merge(join->profile, into, counter_like(join->from, into), sides);
+    }
+}
+
+/* Fills a row that was just added. */
+static void copy_row(const struct join *join, struct tare_row *into, const struct tare_row *from)
+{
+    for (size_t i = 0; i < join->from->counter_count; i++)
+        into->values[join->counters[i]->index] = tare_row_value(from, join->from->counters[i]);
+}
+
+static void add_row(const struct join *join, struct tare_row *into, const struct tare_row *from)
+{
+    for (size_t i = 0; i < into->count && i < join->into->counter_count; i++) {
+        const struct tare_counter *counter = counter_like(join->from, join->into->counters[i]);
+        into->values[i] = tare_add_or_absent(into->values[i],
+                                             counter ? tare_row_value(from, counter) : TARE_ABSENT);
+    }
+}
+
+static size_t count_values(const struct tare_row *row)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < row->count; i++)
+        count += row->values[i] != TARE_ABSENT;
+    return count;
+}
+
+static bool hold_same_counters(const struct join *join, const struct tare_row *into,
+                               const struct tare_row *from)
+{
+    for (size_t i = 0; i < join->from->counter_count; i++)
+        if ((tare_row_value(into, join->counters[i]) == TARE_ABSENT) !=
+            (tare_row_value(from, join->from->counters[i]) == TARE_ABSENT))
+            return false;
+    return count_values(into) == count_values(from);
+}
+
+/* Gives the window's number in `into`. */
+static int join_window(const struct join *join, const struct tare_row *from)
+{
+    struct tare_scope *scope = join->into;
+    for (size_t i = 0; !join->is_new && i < scope->window_count; i++) {
+        if (hold_same_counters(join, &scope->windows[i], from)) {
+            add_row(join, &scope->windows[i], from);
+            return (int)i + 1;
+        }
+    }
+    struct tare_row *row = tare_window_add(join->profile, scope);
+    if (row)
+        copy_row(join, row, from);
+    return (int)scope->window_count;
+}
+
+/* A counter whose company changed between runs gets an empty window to itself. Its total is then
+ * divided by no other, and its ratios come from the windows that it did share. */
+static void place_in_window(const struct join *join, struct tare_counter *counter, int window)
+{
+    struct tare_scope *scope = join->into;
+    if (join->is_new) {
+        counter->window = window;
+        return;
+    }
+    bool is_alone = counter->window > 0 && (size_t)counter->window <= scope->window_count &&
+                    count_values(&scope->windows[counter->window - 1]) == 0;
+    if (counter->window != window && !is_alone && tare_window_add(join->profile, scope))
+        counter->window = (int)scope->window_count;
+}
+
+static void join_windows(const struct join *join)
+{
+    const struct tare_scope *from = join->from;
+    for (size_t i = 0; i < from->window_count; i++) {
+        int window = join_window(join, &from->windows[i]);
+        for (size_t j = 0; j < from->counter_count; j++)
+            if ((size_t)from->counters[j]->window == i + 1)
+                place_in_window(join, join->counters[j], window);
+    }
+    /* A window may have a number and no row. */
+    for (size_t i = 0; i < from->counter_count; i++)
+        if ((size_t)from->counters[i]->window > from->window_count)
+            place_in_window(join, join->counters[i], from->counters[i]->window);
+}
+
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static struct tare_thread *find_thread(const struct tare_scope *scope,
+                                       const struct tare_thread *like)
+{
+    for (struct tare_thread *thread = scope->threads; thread < scope->threads + scope->thread_count;
+         thread++)
+        if (thread->tid == like->tid && thread->pid == like->pid && thread->cpu == like->cpu &&
+            (like->tid != TARE_ABSENT || same_text(thread->name, like->name)))
+            return thread;
+    return NULL;
+}
+
+/* Every run brings new threads, so past a limit they share a row. */
+static void join_thread(const struct join *join, struct tare_thread from)
+{
+    struct tare_thread *into = NULL;
+    if (!join->is_new && join->into->thread_count) {
+        into = find_thread(join->into, &from);
+        if (!into && join->into->thread_count >= MAX_THREAD_ROWS) {
+            from.pid = from.tid = from.cpu = TARE_ABSENT;
+            from.name = "other threads";
+            into = find_thread(join->into, &from);
+        }
+    }
+    if (into) {
+        into->count = tare_add_or_absent(into->count, from.count);
+        add_row(join, &into->totals, &from.totals);
+    } else if ((into = tare_thread_add(join->profile, join->into))) {
+        *into = (struct tare_thread){from.pid,
+                                     from.tid,
+                                     from.cpu,
+                                     from.count,
+                                     tare_profile_text(join->profile, from.name),
+                                     into->totals};
+        copy_row(join, &into->totals, &from.totals);
+    }
+}
+
+/* Neighbouring calls mostly share their text. */
+static const char *text_like(struct tare_profile *profile, const char *text, const char *last)
+{
+    return same_text(text, last) ? last : tare_profile_text(profile, text);
+}
+
+static void join_calls(const struct join *join)
+{
+    /* A device's clock starts again with each run, so the first run's timeline stands for all. */
+    if (!join->is_new && join->from->kind != TARE_KIND_REGION)
+        return;
+    const char *track = NULL, *name = NULL;
+    for (size_t i = 0; i < join->from->call_count; i++) {
+        const struct tare_call *from = &join->from->calls[i];
+        struct tare_call *into = tare_call_add(join->profile, join->into);
+        if (!into)
+            return;
+        track = text_like(join->profile, from->track, track);
+        name = text_like(join->profile, from->name, name);
+        *into = (struct tare_call){from->start, from->end, track, name, into->values};
+        copy_row(join, &into->values, &from->values);
+    }
+}
+
+static void join_metric(const struct join *join, const struct tare_metric *from)
+{
+    struct tare_profile *profile = join->profile;
+    struct tare_metric *into = tare_metric_find(join->into, from->key);
+    bool is_first = !into;
+    if (!into && !(into = tare_metric_add(profile, join->into, from->key)))
+        return;
+    if (is_first || (from->formula && !into->formula)) {
+        into->unit = tare_profile_text(profile, from->unit);
+        into->formula = tare_profile_text(profile, from->formula);
+        into->beside = tare_profile_text(profile, from->beside);
+    }
+    tare_details_merge(profile, &into->details, from->details);
+    if (join->is_new || join->into->count == 0) {
+        into->status = from->status;
+        into->reason = tare_profile_text(profile, from->reason);
+        into->value = from->value;
+        into->spread = from->spread;
+        return;
+    }
+    if (join->from->count == 0)
+        return;
+    into->spread = tare_spread_merge(into->spread, (double)join->into->count, from->spread,
+                                     (double)join->from->count);
+    /* Averaging two ratios would be wrong. Settling works the value out again from the sums. */
+    if (into->value != from->value && !(isnan(into->value) && isnan(from->value))) {
+        into->value = NAN;
+        into->status = TARE_STATUS_UNAVAILABLE;
+        into->reason = "it differs between the merged profiles";
+    }
+}
+
+static int join_scopes(struct tare_profile *profile, struct tare_scope *into,
+                       const struct tare_scope *from, bool is_new)
+{
+    struct join join = {profile, into, from, is_new,
+                        calloc(from->counter_count + 1, sizeof(struct tare_counter *))};
+    int result = into && join.counters ? match_counters(&join) : tare_fail(ENOMEM, "out of memory");
+    if (result == 0) {
+        join_counters(&join);
+        join_windows(&join);
+        for (size_t i = 0; i < from->thread_count; i++)
+            join_thread(&join, from->threads[i]);
+        join_calls(&join);
+        for (size_t i = 0; i < from->metric_count; i++)
+            join_metric(&join, from->metrics[i]);
+        tare_details_merge(profile, &into->details, from->details);
+        into->count = is_new ? from->count : tare_add_or_absent(into->count, from->count);
+    }
+    if (result == 0 && is_new) {
+        into->start = from->start;
+        into->end = from->end;
+        into->clock = from->clock;
+    }
+    free(join.counters);
+    return result;
+}
+
+static int by_identity(const struct tare_scope *a, const struct tare_scope *b)
+{
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
+}
+
+static int by_identity_and_position(const void *left, const void *right)
+{
+    const struct tare_scope *a = *(struct tare_scope *const *)left;
+    const struct tare_scope *b = *(struct tare_scope *const *)right;
+    int order = by_identity(a, b);
+    return order ? order : a->id - b->id;
+}
+
+static struct tare_scope **sorted_siblings(struct tare_scope *first, size_t *count)
+{
+    *count = 0;
+    for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling)
+        ++*count;
+    struct tare_scope **sorted = calloc(*count + 1, sizeof(struct tare_scope *));
+    if (!sorted)
+        return NULL;
+    for (size_t i = 0; first; first = first->next_sibling)
+        sorted[i++] = first;
+    qsort(sorted, *count, sizeof(struct tare_scope *), by_identity_and_position);
+    return sorted;
+}
+
+/* Pairs the n-th sibling of a name with the n-th of that name. `partners` is by id in `from`. */
+static int match_siblings(struct tare_scope *into, struct tare_scope *from,
+                          struct tare_scope **partners)
+{
+    for (; into && from && by_identity(into, from) == 0; from = from->next_sibling) {
+        partners[from->id] = into;
+        into = into->next_sibling;
+    }
+    if (!into || !from)
+        return 0;
+    size_t into_count, from_count;
+    struct tare_scope **intos = sorted_siblings(into, &into_count);
+    struct tare_scope **froms = sorted_siblings(from, &from_count);
+    int result = intos && froms ? 0 : tare_fail(ENOMEM, "out of memory");
+    for (size_t i = 0, j = 0; intos && froms && i < into_count && j < from_count;) {
+        int order = by_identity(intos[i], froms[j]);
+        if (order == 0)
+            partners[froms[j]->id] = intos[i];
+        i += order <= 0;
+        j += order >= 0;
+    }
+    free(intos);
+    free(froms);
+    return result;
+}
+
+static bool differ_only_in_numbers(const char *a, const char *b)
+{
+    static const char numeric[] = "0123456789.,";
+    for (;; a++, b++) {
+        a += strspn(a, numeric);
+        b += strspn(b, numeric);
+        if (!*a || *a != *b)
+            return *a == *b;
+    }
+}
+
+static void join_finding(struct tare_profile *into, struct tare_scope *scope,
+                         const struct tare_finding *from)
+{
+    int of_its_kind = 0;
+    for (size_t i = 0; i < into->finding_count; i++) {
+        const struct tare_finding *known = into->findings[i];
+        if (known->scope != scope || known->severity < from->severity ||
+            strcmp(known->id, from->id) != 0)
+            continue;
+        if (differ_only_in_numbers(known->message, from->message) ||
+            ++of_its_kind == MAX_FINDINGS_OF_A_KIND)
+            return;
+    }
+    tare_finding_add(into, from->id, from->severity, scope, from->advice, "%s", from->message);
+}
+
+static void join_hosts(struct tare_profile *into, const struct tare_profile *from)
+{
+    const char *ours = tare_detail_text(into->host, "cpu");
+    const char *theirs = tare_detail_text(from->host, "cpu");
+    if (ours && theirs && strcmp(ours, theirs) != 0)
+        tare_finding_add(
+            into, "host-mismatch", TARE_SEVERITY_WARNING, NULL,
+            "Report each machine's profiles on their own, or compare them with tare diff.",
+            "The merged profiles come from different CPUs: %s and %s.", ours, theirs);
+    tare_details_merge(into, &into->host, from->host);
+}
+
+/* Runs of one command, simulated in one profile and not in the other, or on other caches. */
+static int check_simulation(const struct tare_scope *into, const struct tare_scope *from)
+{
+    static const char *const caches[] = {"icache", "dcache", "llcache"};
+    for (size_t i = 0; i < TARE_COUNT_OF(caches); i++) {
+        const char *ours = tare_detail_text(into->details, caches[i]);
+        const char *theirs = tare_detail_text(from->details, caches[i]);
+        if (!ours != !theirs)
+            return tare_fail(EINVAL, "simulated and measured runs of '%s' cannot be merged",
+                             from->name);
+        if (ours && strcmp(ours, theirs) != 0)
+            return tare_fail(EINVAL, "runs of '%s' with --%s %s and %s cannot be merged",
+                             from->name, caches[i], ours, theirs);
+    }
+    return 0;
+}
+
+int tare_profile_merge(struct tare_profile *into, const struct tare_profile *from)
+{
+    struct tare_scope **partners = calloc(from->scope_count + 1, sizeof(struct tare_scope *));
+    if (!partners)
+        return tare_fail(ENOMEM, "out of memory");
+    int result = match_siblings(into->first_root, from->first_root, partners);
+    for (const struct tare_scope *root = from->first_root; root; root = root->next_sibling)
+        if (result == 0 && partners[root->id])
+            result = check_simulation(partners[root->id], root);
+    for (size_t i = 0; i < from->scope_count && result == 0; i++) {
+        const struct tare_scope *scope = from->scopes[i];
+        struct tare_scope **partner = &partners[scope->id];
+        bool is_new = !*partner;
+        if (is_new)
+            *partner = tare_scope_add(into, scope->parent ? partners[scope->parent->id] : NULL,
+                                      scope->kind, scope->name);
+        result = join_scopes(into, *partner, scope, is_new);
+        if (result == 0 && *partner)
+            result = match_siblings((*partner)->first_child, scope->first_child, partners);
+    }
+    for (size_t i = 0; i < from->finding_count && result == 0; i++) {
+        const struct tare_finding *finding = from->findings[i];
+        join_finding(into, finding->scope ? partners[finding->scope->id] : NULL, finding);
+    }
+    free(partners);
+    join_hosts(into, from);
+    tare_details_merge(into, &into->details, from->details);
+    into->incomplete |= from->incomplete;
+    return result == 0 && into->incomplete ? tare_fail(ENOMEM, "out of memory") : result;
+}
+
+void tare_profile_settle(struct tare_profile *profile)
+{
+    for (size_t i = 0; i < profile->scope_count; i++)
+        for (size_t j = 0; j < profile->scopes[i]->counter_count; j++)
+            tare_counter_settle(profile, profile->scopes[i]->counters[j]);
+    tare_metrics_refresh(profile);
+}
+
+struct tare_scope *tare_scope_copy(struct tare_profile *into, struct tare_scope *parent,
+                                   const struct tare_profile *from, const struct tare_scope *scope)
+{
+    struct tare_scope *copy = tare_scope_add(into, parent, scope->kind, scope->name);
+    into->incomplete |= join_scopes(into, copy, scope, true) < 0;
+    if (into->incomplete)
+        return NULL;
+    for (size_t i = 0; i < from->finding_count; i++)
+        if (from->findings[i]->scope == scope)
+            join_finding(into, copy, from->findings[i]);
+    for (const struct tare_scope *child = scope->first_child; child; child = child->next_sibling)
+        tare_scope_copy(into, copy, from, child);
+    return copy;
+}

@@ -1,0 +1,278 @@
+#include "model/merge_counter.h"
+
+#include "base/number.h"
+#include "model/summary.h"
+
+#include <string.h>
+
+/* A profile's memory is freed only as a whole, so a histogram that thousands of runs add to grows
+ * by doubling. This detail holds its capacity until the profile is settled. */
+static const char bin_room[] = "bin_room";
+
+static bool adds_up(const struct tare_detail *detail)
+{
+    const char *suffix = strrchr(detail->key, '_');
+    return detail->integer != TARE_ABSENT && suffix &&
+           (!strcmp(suffix, "_calls") || !strcmp(suffix, "_runs"));
+}
+
+void tare_details_merge(struct tare_profile *profile, struct tare_detail **into,
+                        const struct tare_detail *from)
+{
+    for (; from; from = from->next) {
+        int64_t known = tare_detail_integer(*into, from->key);
+        if (known != TARE_ABSENT && adds_up(from))
+            tare_detail_set_integer(profile, into, from->key,
+                                    tare_add_or_absent(known, from->integer));
+        else if (tare_detail_text(*into, from->key) ||
+                 !isnan(tare_detail_number(*into, from->key)) || !strcmp(from->key, bin_room))
+            continue;
+        else if (from->text)
+            tare_detail_set_text(profile, into, from->key, from->text);
+        else if (from->integer != TARE_ABSENT)
+            tare_detail_set_integer(profile, into, from->key, from->integer);
+        else
+            tare_detail_set_number(profile, into, from->key, from->number);
+    }
+}
+
+static void forget_bin_room(struct tare_counter *counter)
+{
+    struct tare_detail **place = &counter->details;
+    while (*place && strcmp((*place)->key, bin_room) != 0)
+        place = &(*place)->next;
+    if (*place)
+        *place = (*place)->next;
+}
+
+void tare_counter_copy(struct tare_profile *profile, struct tare_counter *into,
+                       const struct tare_counter *from)
+{
+    forget_bin_room(into);
+    struct tare_counter copy = *from;
+    copy.key = into->key;
+    copy.event = strcmp(into->event, from->event) != 0 ? tare_profile_text(profile, from->event)
+                                                       : into->event;
+    copy.index = into->index;
+    copy.window = into->window;
+    copy.details = into->details;
+    copy.reason = tare_profile_text(profile, from->reason);
+    copy.samples = NULL;
+    copy.sample_count = copy.bin_count = copy.shared_with_count = 0;
+    copy.bins = tare_profile_alloc(profile, from->bin_count, sizeof *copy.bins);
+    for (size_t i = 0; copy.bins && i < from->bin_count; i++)
+        copy.bins[copy.bin_count++] = from->bins[i];
+    copy.shared_with = tare_profile_alloc(profile, from->shared_with_count, sizeof(char *));
+    for (size_t i = 0; copy.shared_with && i < from->shared_with_count; i++)
+        copy.shared_with[copy.shared_with_count++] =
+            tare_profile_text(profile, from->shared_with[i]);
+    *into = copy;
+    for (size_t i = 0; i < from->sample_count; i++)
+        tare_sample_add(profile, into, from->samples[i]);
+    tare_details_merge(profile, &into->details, from->details);
+}
+
+static double weighted(double a, double a_count, double b, double b_count)
+{
+    return a == b ? a : (a * a_count + b * b_count) / (a_count + b_count);
+}
+
+static double squares_about_mean(struct tare_spread spread, double count)
+{
+    return count > 1 ? spread.stddev * spread.stddev * (count - 1) : 0;
+}
+
+struct tare_spread tare_spread_merge(struct tare_spread a, double a_count, struct tare_spread b,
+                                     double b_count)
+{
+    double count = a_count + b_count, gap = b.mean - a.mean;
+    double squares = squares_about_mean(a, a_count) + squares_about_mean(b, b_count) +
+                     gap * gap * a_count * b_count / count;
+    return (struct tare_spread){
+        .mean = weighted(a.mean, a_count, b.mean, b_count),
+        .stddev = sqrt(squares / (count - 1)),
+        .min = isnan(a.min + b.min) ? NAN : fmin(a.min, b.min),
+        .median = a.median == b.median ? a.median : NAN,
+        .p99 = a.p99 == b.p99 ? a.p99 : NAN,
+        .max = isnan(a.max + b.max) ? NAN : fmax(a.max, b.max),
+    };
+}
+
+/* Each run scales its timer a little differently, so bins within 0.2% of each other are joined. */
+static bool are_close(int64_t a, int64_t b)
+{
+    return fabs((double)a - (double)b) * 512 <= fabs((double)a);
+}
+
+static bool make_bin_room(struct tare_profile *profile, struct tare_counter *counter, size_t needed)
+{
+    if (tare_detail_integer(counter->details, bin_room) >= (int64_t)needed)
+        return true;
+    struct tare_bin *bins = tare_profile_alloc(profile, 2 * needed, sizeof *bins);
+    if (!bins)
+        return false;
+    counter->bins = memcpy(bins, counter->bins, counter->bin_count * sizeof *bins);
+    tare_detail_set_integer(profile, &counter->details, bin_room, 2 * (int64_t)needed);
+    return true;
+}
+
+static void merge_bins(struct tare_profile *profile, struct tare_counter *into,
+                       const struct tare_counter *from)
+{
+    size_t old_count = into->bin_count, count = 0;
+    if (!old_count || !from->bin_count ||
+        !make_bin_room(profile, into, old_count + from->bin_count)) {
+        into->bin_count = 0;
+        return;
+    }
+    /* Old bins move up to make way. They keep their values, so errors do not pile up. */
+    const struct tare_bin *old =
+        memmove(into->bins + from->bin_count, into->bins, old_count * sizeof *old);
+    const struct tare_bin *old_end = old + old_count;
+    for (const struct tare_bin *bin = from->bins; bin < from->bins + from->bin_count; bin++) {
+        while (old < old_end && (old->value <= bin->value || are_close(old->value, bin->value))) {
+            into->bins[count++] = *old++;
+            if (are_close(into->bins[count - 1].value, bin->value))
+                break;
+        }
+        struct tare_bin *last = count ? &into->bins[count - 1] : NULL;
+        if (!last || !are_close(last->value, bin->value))
+            into->bins[count++] = *bin;
+        else if (__builtin_add_overflow(last->count, bin->count, &last->count))
+            last->count = INT64_MAX;
+    }
+    while (old < old_end)
+        into->bins[count++] = *old++;
+    into->bin_count = count;
+}
+
+/* A single run's total is a sample, even where its source did not say so. */
+static bool is_lone_sample(const struct tare_counter *counter, int64_t count,
+                           struct tare_merge_sides sides)
+{
+    return sides.are_runs && count == 1 && !counter->sample_count && counter->total != TARE_ABSENT;
+}
+
+static void merge_samples(struct tare_profile *profile, struct tare_counter *into,
+                          const struct tare_counter *from, struct tare_merge_sides sides)
+{
+    if (is_lone_sample(into, sides.into_count, sides))
+        tare_sample_add(profile, into, into->total);
+    if (into->sample_count && is_lone_sample(from, sides.from_count, sides))
+        tare_sample_add(profile, into, from->total);
+    else if (!from->sample_count)
+        into->sample_count = 0;
+    for (size_t i = 0; into->sample_count && i < from->sample_count; i++)
+        tare_sample_add(profile, into, from->samples[i]);
+}
+
+static double error_to(const struct tare_counter *counter, int64_t bound)
+{
+    return counter->status == TARE_STATUS_ESTIMATED ? tare_real(bound) - tare_real(counter->total)
+                                                    : 0;
+}
+
+static double coverage_of(const struct tare_counter *counter)
+{
+    return counter->status == TARE_STATUS_ESTIMATED ? counter->coverage : 1;
+}
+
+/* Separate runs err independently, so their errors add in squares. */
+static void merge_estimates(struct tare_counter *into, double into_weight,
+                            const struct tare_counter *from, double from_weight)
+{
+    if (into->status != TARE_STATUS_ESTIMATED && from->status != TARE_STATUS_ESTIMATED)
+        return;
+    double total = tare_real(into->total) + tare_real(from->total);
+    double below = hypot(error_to(into, into->low), error_to(from, from->low));
+    double above = hypot(error_to(into, into->high), error_to(from, from->high));
+    into->low = tare_whole(floor(total - below));
+    into->high = tare_whole(ceil(total + above));
+    into->coverage = weighted(coverage_of(into), into_weight, coverage_of(from), from_weight);
+}
+
+/* A run that met no region spent everything outside. */
+static void merge_breakdown(struct tare_counter *into, const struct tare_counter *from,
+                            struct tare_merge_sides sides)
+{
+    __typeof__(into->breakdown) a = into->breakdown, b = from->breakdown;
+    if (sides.into_has_regions && !sides.from_has_regions)
+        b = (__typeof__(b)){0, 0, from->total};
+    if (sides.from_has_regions && !sides.into_has_regions)
+        a = (__typeof__(a)){0, 0, into->total};
+    into->breakdown.regions = tare_add_or_absent(a.regions, b.regions);
+    into->breakdown.probes = tare_add_or_absent(a.probes, b.probes);
+    into->breakdown.outside = tare_add_or_absent(a.outside, b.outside);
+}
+
+static double weight_of(int64_t count)
+{
+    return count > 0 ? (double)count : 1;
+}
+
+static void add_numbers(struct tare_profile *profile, struct tare_counter *into,
+                        const struct tare_counter *from, struct tare_merge_sides sides)
+{
+    double into_weight = weight_of(sides.into_count), from_weight = weight_of(sides.from_count);
+    merge_samples(profile, into, from, sides);
+    merge_bins(profile, into, from);
+    merge_estimates(into, into_weight, from, from_weight);
+    merge_breakdown(into, from, sides);
+    into->raw = tare_add_or_absent(into->raw, from->raw);
+    into->total = tare_add_or_absent(into->total, from->total);
+    into->self = tare_add_or_absent(into->self, from->self);
+    into->overhead = weighted(into->overhead, into_weight, from->overhead, from_weight);
+    into->spread = tare_spread_merge(into->spread, into_weight, from->spread, from_weight);
+    if (from->status > into->status)
+        into->status = from->status;
+    tare_details_merge(profile, &into->details, from->details);
+}
+
+/* Runs of one command stand in for each other. Calls in different processes may not. */
+static void cover_missing_runs(struct tare_profile *profile, struct tare_counter *counter,
+                               int64_t counted, int64_t missed, bool are_runs)
+{
+    if (!are_runs || !counter->sample_count) {
+        tare_counter_withhold(profile, counter, "counted in only some of the merged profiles");
+        return;
+    }
+    double share = weight_of(counted) / (weight_of(counted) + weight_of(missed));
+    counter->coverage = coverage_of(counter) * share;
+    counter->status = TARE_STATUS_ESTIMATED;
+    counter->total = tare_whole(tare_real(counter->total) / share);
+    counter->raw = counter->self = counter->low = counter->high = TARE_ABSENT;
+    counter->breakdown.regions = counter->breakdown.probes = TARE_ABSENT;
+    counter->breakdown.outside = TARE_ABSENT;
+}
+
+void tare_counter_merge(struct tare_profile *profile, struct tare_counter *into,
+                        const struct tare_counter *from, struct tare_merge_sides sides)
+{
+    bool into_counted = into->status != TARE_STATUS_UNAVAILABLE;
+    bool from_counted = from && from->status != TARE_STATUS_UNAVAILABLE;
+    if (into_counted && from_counted) {
+        add_numbers(profile, into, from, sides);
+    } else if (into_counted && sides.from_count != 0) {
+        cover_missing_runs(profile, into, sides.into_count, sides.from_count, sides.are_runs);
+    } else if (from_counted && (sides.into_count == 0 || sides.are_runs)) {
+        tare_counter_copy(profile, into, from);
+        if (sides.into_count != 0)
+            cover_missing_runs(profile, into, sides.from_count, sides.into_count, true);
+    }
+}
+
+void tare_counter_settle(struct tare_profile *profile, struct tare_counter *counter)
+{
+    forget_bin_room(counter);
+    if (counter->sample_count) {
+        int64_t total = counter->total;
+        tare_counter_summarize(profile, counter);
+        counter->total = total;
+    } else if (counter->bin_count) {
+        struct tare_spread *spread = &counter->spread;
+        double median = tare_bins_quantile(counter->bins, counter->bin_count, 0.5);
+        double p99 = tare_bins_quantile(counter->bins, counter->bin_count, 0.99);
+        spread->median = fmin(fmax(median, spread->min), spread->max);
+        spread->p99 = fmin(fmax(p99, spread->min), spread->max);
+    }
+}

@@ -1,0 +1,376 @@
+#include "model/model.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const tare_kind_names[] = {"command", "region", "layer",    "function", "operator",
+                                       "engine",  "record", "interval", NULL};
+const char *const tare_privilege_names[] = {"all", "user", "kernel", "hypervisor", NULL};
+const char *const tare_covers_names[] = {"thread", "process", "cpu", "device", NULL};
+const char *const tare_source_names[] = {"hardware",  "software", "clock",
+                                         "simulator", "device",   NULL};
+const char *const tare_status_names[] = {"measured", "apportioned", "estimated", "unavailable",
+                                         NULL};
+const char *const tare_unit_names[] = {"count", "ns", "bytes", "cycles", "ticks", NULL};
+const char *const tare_verdict_names[] = {"unresolved", "same", "more", "less", NULL};
+const char *const tare_severity_names[] = {"note", "warning", NULL};
+
+enum { BLOCK_BYTES = 32768 };
+
+struct tare_block {
+    struct tare_block *next;
+    size_t used, size;
+    char bytes[];
+};
+
+struct tare_profile *tare_profile_new(void)
+{
+    return calloc(1, sizeof(struct tare_profile));
+}
+
+void tare_profile_free(struct tare_profile *profile)
+{
+    if (!profile)
+        return;
+    for (size_t i = 0; i < profile->scope_count; i++)
+        free(profile->scopes[i]->calls);
+    for (struct tare_block *block = profile->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    free(profile);
+}
+
+static void *out_of_memory(struct tare_profile *profile)
+{
+    profile->incomplete = true;
+    return NULL;
+}
+
+void *tare_profile_alloc(struct tare_profile *profile, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+        return out_of_memory(profile);
+    bytes = (bytes + 7) & ~(size_t)7;
+
+    struct tare_block *block = profile->blocks;
+    if (!block || block->size - block->used < bytes) {
+        bool large = bytes > BLOCK_BYTES / 4;
+        /* A large item gets a block to itself, behind the one still being filled. */
+        struct tare_block **place = large && block ? &block->next : &profile->blocks;
+        size_t room = large ? bytes : BLOCK_BYTES;
+        block = malloc(sizeof *block + room);
+        if (!block)
+            return out_of_memory(profile);
+        *block = (struct tare_block){.next = *place, .size = room};
+        *place = block;
+    }
+    block->used += bytes;
+    return memset(block->bytes + block->used - bytes, 0, bytes);
+}
+
+const char *tare_profile_text(struct tare_profile *profile, const char *text)
+{
+    if (!text)
+        return NULL;
+    size_t size = strlen(text) + 1;
+    char *copy = tare_profile_alloc(profile, size, 1);
+    return copy ? memcpy(copy, text, size) : "";
+}
+
+__attribute__((format(printf, 2, 0))) static const char *
+profile_vprintf(struct tare_profile *profile, const char *format, va_list arguments)
+{
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0) {
+        out_of_memory(profile);
+        return "";
+    }
+    const char *copy = tare_profile_text(profile, text);
+    free(text);
+    return copy;
+}
+
+const char *tare_profile_printf(struct tare_profile *profile, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = profile_vprintf(profile, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+/* Arrays hold a power of two, so their count tells when they are full. */
+static bool is_full(size_t count)
+{
+    return (count & (count - 1)) == 0;
+}
+
+static void *with_room(struct tare_profile *profile, void *items, size_t count, size_t size)
+{
+    if (!is_full(count))
+        return items;
+    void *grown = tare_profile_alloc(profile, count ? 2 * count : 1, size);
+    return grown && count ? memcpy(grown, items, count * size) : grown;
+}
+
+/* Appends `item`, and gives whether there was memory for it. */
+#define APPEND(profile, items, count, item)                                                       \
+    ({                                                                                            \
+        __typeof__(items) grown = with_room(profile, items, count, sizeof(__typeof__(*(items)))); \
+        if (grown) {                                                                              \
+            (items) = grown;                                                                      \
+            grown[(count)++] = (item);                                                            \
+        }                                                                                         \
+        grown != NULL;                                                                            \
+    })
+
+struct tare_scope *tare_scope_add(struct tare_profile *profile, struct tare_scope *parent,
+                                  enum tare_kind kind, const char *name)
+{
+    struct tare_scope *scope = tare_profile_alloc(profile, 1, sizeof *scope);
+    if (!scope || !APPEND(profile, profile->scopes, profile->scope_count, scope))
+        return NULL;
+    *scope = (struct tare_scope){.id = (int)profile->scope_count,
+                                 .parent = parent,
+                                 .kind = kind,
+                                 .name = tare_profile_text(profile, name),
+                                 .start = TARE_ABSENT,
+                                 .end = TARE_ABSENT,
+                                 .clock = TARE_UNIT_NS};
+
+    struct tare_scope **first = parent ? &parent->first_child : &profile->first_root;
+    struct tare_scope **last = parent ? &parent->last_child : &profile->last_root;
+    *(*last ? &(*last)->next_sibling : first) = scope;
+    *last = scope;
+    return scope;
+}
+
+static void clear_numbers(struct tare_counter *counter)
+{
+    counter->raw = counter->total = counter->self = counter->low = counter->high = TARE_ABSENT;
+    counter->breakdown.regions = counter->breakdown.probes = TARE_ABSENT;
+    counter->breakdown.outside = TARE_ABSENT;
+    counter->overhead = counter->coverage = NAN;
+    counter->spread = TARE_NO_SPREAD;
+    counter->bin_count = counter->sample_count = 0;
+}
+
+struct tare_counter *tare_counter_add(struct tare_profile *profile, struct tare_scope *scope,
+                                      struct tare_identity identity)
+{
+    struct tare_counter *counter = scope ? tare_profile_alloc(profile, 1, sizeof *counter) : NULL;
+    if (!counter || !APPEND(profile, scope->counters, scope->counter_count, counter))
+        return NULL;
+    counter->key = tare_profile_text(profile, identity.key);
+    counter->event = identity.event ? tare_profile_text(profile, identity.event) : counter->key;
+    counter->privilege = identity.privilege;
+    counter->covers = identity.covers;
+    counter->source = identity.source;
+    counter->unit = identity.unit;
+    counter->index = scope->counter_count - 1;
+    clear_numbers(counter);
+    return counter;
+}
+
+struct tare_identity tare_counter_identity(const struct tare_counter *counter)
+{
+    return (struct tare_identity){counter->key,    counter->event,  counter->privilege,
+                                  counter->covers, counter->source, counter->unit};
+}
+
+struct tare_counter *tare_counter_find(const struct tare_scope *scope, const char *key)
+{
+    for (size_t i = 0; scope && i < scope->counter_count; i++)
+        if (strcmp(scope->counters[i]->key, key) == 0)
+            return scope->counters[i];
+    return NULL;
+}
+
+void tare_counter_withhold(struct tare_profile *profile, struct tare_counter *counter,
+                           const char *reason)
+{
+    if (!counter)
+        return;
+    clear_numbers(counter);
+    counter->status = TARE_STATUS_UNAVAILABLE;
+    counter->reason = tare_profile_text(profile, reason);
+}
+
+void tare_sample_add(struct tare_profile *profile, struct tare_counter *counter, int64_t value)
+{
+    if (counter)
+        APPEND(profile, counter->samples, counter->sample_count, value);
+}
+
+bool tare_counter_is_peak(const struct tare_counter *counter)
+{
+    return strncmp(counter->event, "peak-", 5) == 0;
+}
+
+struct tare_metric *tare_metric_add(struct tare_profile *profile, struct tare_scope *scope,
+                                    const char *key)
+{
+    struct tare_metric *metric = scope ? tare_profile_alloc(profile, 1, sizeof *metric) : NULL;
+    if (!metric || !APPEND(profile, scope->metrics, scope->metric_count, metric))
+        return NULL;
+    *metric = (struct tare_metric){
+        .key = tare_profile_text(profile, key), .unit = "", .value = NAN, .spread = TARE_NO_SPREAD};
+    return metric;
+}
+
+struct tare_metric *tare_metric_find(const struct tare_scope *scope, const char *key)
+{
+    for (size_t i = 0; scope && i < scope->metric_count; i++)
+        if (strcmp(scope->metrics[i]->key, key) == 0)
+            return scope->metrics[i];
+    return NULL;
+}
+
+static bool start_row(struct tare_profile *profile, const struct tare_scope *scope,
+                      struct tare_row *row)
+{
+    if (!scope)
+        return false;
+    row->count = scope->counter_count;
+    row->values = tare_profile_alloc(profile, row->count, sizeof *row->values);
+    for (size_t i = 0; row->values && i < row->count; i++)
+        row->values[i] = TARE_ABSENT;
+    return row->values;
+}
+
+struct tare_row *tare_window_add(struct tare_profile *profile, struct tare_scope *scope)
+{
+    struct tare_row row;
+    if (!start_row(profile, scope, &row) ||
+        !APPEND(profile, scope->windows, scope->window_count, row))
+        return NULL;
+    return &scope->windows[scope->window_count - 1];
+}
+
+struct tare_thread *tare_thread_add(struct tare_profile *profile, struct tare_scope *scope)
+{
+    struct tare_thread thread = {
+        .pid = TARE_ABSENT, .tid = TARE_ABSENT, .cpu = TARE_ABSENT, .count = TARE_ABSENT};
+    if (!start_row(profile, scope, &thread.totals) ||
+        !APPEND(profile, scope->threads, scope->thread_count, thread))
+        return NULL;
+    return &scope->threads[scope->thread_count - 1];
+}
+
+/* Calls come by the million, so their array is on the heap, where growing leaves nothing behind. */
+struct tare_call *tare_call_add(struct tare_profile *profile, struct tare_scope *scope)
+{
+    struct tare_call call = {.start = TARE_ABSENT, .end = TARE_ABSENT};
+    if (!start_row(profile, scope, &call.values))
+        return NULL;
+    if (is_full(scope->call_count)) {
+        size_t room = scope->call_count ? 2 * scope->call_count : 1;
+        struct tare_call *grown = reallocarray(scope->calls, room, sizeof call);
+        if (!grown)
+            return out_of_memory(profile);
+        scope->calls = grown;
+    }
+    scope->calls[scope->call_count] = call;
+    return &scope->calls[scope->call_count++];
+}
+
+struct tare_comparison *tare_comparison_add(struct tare_profile *profile, struct tare_scope *scope,
+                                            struct tare_scope *baseline, const char *counter)
+{
+    struct tare_comparison *comparison =
+        scope && baseline ? tare_profile_alloc(profile, 1, sizeof *comparison) : NULL;
+    if (!comparison ||
+        !APPEND(profile, profile->comparisons, profile->comparison_count, comparison))
+        return NULL;
+    *comparison = (struct tare_comparison){.scope = scope,
+                                           .baseline = baseline,
+                                           .counter = tare_profile_text(profile, counter),
+                                           .change_percent = NAN,
+                                           .low = NAN,
+                                           .high = NAN};
+    return comparison;
+}
+
+void tare_finding_add(struct tare_profile *profile, const char *id, enum tare_severity severity,
+                      struct tare_scope *scope, const char *advice, const char *message, ...)
+{
+    va_list arguments;
+    va_start(arguments, message);
+    const char *text = profile_vprintf(profile, message, arguments);
+    va_end(arguments);
+
+    for (size_t i = 0; i < profile->finding_count; i++) {
+        const struct tare_finding *known = profile->findings[i];
+        if (known->scope == scope && !strcmp(known->id, id) && !strcmp(known->message, text))
+            return;
+    }
+    struct tare_finding *finding = tare_profile_alloc(profile, 1, sizeof *finding);
+    if (finding && APPEND(profile, profile->findings, profile->finding_count, finding))
+        *finding = (struct tare_finding){tare_profile_text(profile, id), severity, scope, text,
+                                         tare_profile_text(profile, advice)};
+}
+
+static void set_detail(struct tare_profile *profile, struct tare_detail **place,
+                       struct tare_detail detail)
+{
+    while (*place && strcmp((*place)->key, detail.key) != 0)
+        place = &(*place)->next;
+    if (!*place)
+        *place = tare_profile_alloc(profile, 1, sizeof **place);
+    if (!*place)
+        return;
+    detail.next = (*place)->next;
+    detail.key = (*place)->key ? (*place)->key : tare_profile_text(profile, detail.key);
+    **place = detail;
+}
+
+void tare_detail_set_text(struct tare_profile *profile, struct tare_detail **details,
+                          const char *key, const char *text)
+{
+    if (text)
+        set_detail(
+            profile, details,
+            (struct tare_detail){NULL, key, tare_profile_text(profile, text), TARE_ABSENT, NAN});
+}
+
+void tare_detail_set_integer(struct tare_profile *profile, struct tare_detail **details,
+                             const char *key, int64_t integer)
+{
+    if (integer != TARE_ABSENT)
+        set_detail(profile, details,
+                   (struct tare_detail){NULL, key, NULL, integer, (double)integer});
+}
+
+void tare_detail_set_number(struct tare_profile *profile, struct tare_detail **details,
+                            const char *key, double number)
+{
+    if (isfinite(number))
+        set_detail(profile, details, (struct tare_detail){NULL, key, NULL, TARE_ABSENT, number});
+}
+
+static const struct tare_detail *find_detail(const struct tare_detail *detail, const char *key)
+{
+    static const struct tare_detail missing = {.integer = TARE_ABSENT, .number = NAN};
+    while (detail && strcmp(detail->key, key) != 0)
+        detail = detail->next;
+    return detail ? detail : &missing;
+}
+
+const char *tare_detail_text(const struct tare_detail *details, const char *key)
+{
+    return find_detail(details, key)->text;
+}
+
+int64_t tare_detail_integer(const struct tare_detail *details, const char *key)
+{
+    return find_detail(details, key)->integer;
+}
+
+double tare_detail_number(const struct tare_detail *details, const char *key)
+{
+    return find_detail(details, key)->number;
+}

@@ -1,0 +1,355 @@
+/* Tables of changes: a command's counters, and the scopes inside it by their contribution. */
+#include "output/comparison/view.h"
+#include "stats/change.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ROWS = 20, MOST_FURTHER_ROWS = 5, MOST_FURTHER_TABLES = 3 };
+
+static const char *const kind_titles[] = {"Commands",  "Regions", "Layers",  "Functions",
+                                          "Operators", "Engines", "Records", "Intervals"};
+
+enum tare_style tare_verdict_style(enum tare_verdict verdict)
+{
+    return verdict == TARE_VERDICT_MORE   ? TARE_STYLE_BAD
+           : verdict == TARE_VERDICT_LESS ? TARE_STYLE_GOOD
+                                          : TARE_STYLE_PLAIN;
+}
+
+struct tare_label tare_interval_label(const struct tare_comparison *comparison)
+{
+    struct tare_label label = {""};
+    /* A single pair has a range of no width, which would look like certainty. */
+    if (isfinite(comparison->low) && isfinite(comparison->high) &&
+        tare_detail_integer(comparison->details, "pairs") != 1)
+        snprintf(label.text, sizeof label.text, "%.32s … %.32s",
+                 tare_percent_label(comparison->low).text,
+                 tare_percent_label(comparison->high).text);
+    return label;
+}
+
+static const struct tare_counter *counter_of(const struct tare_comparison *comparison)
+{
+    return tare_counter_find(comparison->scope, comparison->counter);
+}
+
+static bool has_changed(const struct tare_comparison *comparison)
+{
+    return comparison->verdict == TARE_VERDICT_MORE || comparison->verdict == TARE_VERDICT_LESS;
+}
+
+static bool was_judged(const struct tare_comparison *comparison)
+{
+    return comparison->verdict != TARE_VERDICT_UNRESOLVED || isfinite(comparison->low) ||
+           tare_detail_text(comparison->details, "method");
+}
+
+static void value_cell(struct tare_document *document, const struct tare_scope *scope,
+                       const struct tare_counter *counter, double value)
+{
+    if (!counter)
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", "");
+    else
+        tare_table_number(
+            document, counter->status,
+            tare_number(isnan(value) ? tare_runs_of(scope, counter).mean : value, counter->unit));
+}
+
+static struct tare_label signed_number(double value, enum tare_unit unit)
+{
+    struct tare_label label = {""};
+    if (isfinite(value))
+        snprintf(label.text, sizeof label.text, "%s%s", value > 0 ? "+" : "",
+                 tare_number(value, unit).text);
+    return label;
+}
+
+/* Before, after and the change; from a baseline of zero, that is a difference. */
+static void change_cells(struct tare_document *document, const struct tare_comparison *comparison)
+{
+    const struct tare_detail *details = comparison->details;
+    const struct tare_counter *counter = counter_of(comparison);
+    const char *baseline_key = tare_detail_text(details, "baseline_counter");
+    value_cell(
+        document, comparison->baseline,
+        tare_counter_find(comparison->baseline, baseline_key ? baseline_key : comparison->counter),
+        tare_detail_number(details, "before"));
+    value_cell(document, comparison->scope, counter, tare_detail_number(details, "after"));
+    struct tare_label change = tare_percent_label(comparison->change_percent);
+    if (!*change.text && counter)
+        change = signed_number(tare_detail_number(details, "difference"), counter->unit);
+    tare_table_cell(document, tare_verdict_style(comparison->verdict), "%s", change.text);
+}
+
+static void verdict_cell(struct tare_document *document, const struct tare_comparison *comparison)
+{
+    enum tare_style style = tare_verdict_style(comparison->verdict);
+    tare_table_cell(document, style == TARE_STYLE_PLAIN ? TARE_STYLE_FAINT : style, "%s",
+                    was_judged(comparison) ? tare_verdict_names[comparison->verdict] : "");
+}
+
+static void value_titles(const struct tare_view *view, const struct tare_comparison *comparison,
+                         const char *first)
+{
+    struct tare_document *document = view->document;
+    tare_table_header(document, first);
+    if (view->is_diff) {
+        tare_table_cell(document, TARE_STYLE_FAINT, "before");
+        tare_table_cell(document, TARE_STYLE_FAINT, "after");
+    } else {
+        tare_table_cell(document, TARE_STYLE_FAINT, "in %d",
+                        tare_view_number(view, tare_scope_top(comparison->baseline)));
+        tare_table_cell(document, TARE_STYLE_FAINT, "in %d",
+                        tare_view_number(view, tare_scope_top(comparison->scope)));
+    }
+    tare_table_cell(document, TARE_STYLE_FAINT, "change");
+}
+
+/* It changed, and the counter that it is a part or a twin of does not say so already. */
+static bool is_news(struct tare_span span, const struct tare_comparison *minor,
+                    const struct tare_counter *counter)
+{
+    const char *whole = counter->unit == TARE_UNIT_NS ? "cpu-time" : counter->event;
+    if (counter->source == TARE_SOURCE_SIMULATOR)
+        return false;
+    for (size_t i = 0; i < span.count; i++)
+        if (span.items[i] != minor && span.items[i]->verdict == minor->verdict &&
+            strcmp(span.items[i]->counter, whole) == 0)
+            return false;
+    return has_changed(minor);
+}
+
+void tare_view_command_changes(const struct tare_view *view, struct tare_span span)
+{
+    struct tare_document *document = view->document;
+    const struct tare_scope *scope = span.items[0]->scope, *baseline = span.items[0]->baseline;
+    if (!view->is_diff)
+        tare_document_heading(document, "Change from %d to %d", tare_view_number(view, baseline),
+                              tare_view_number(view, scope));
+    else if (strcmp(scope->name, baseline->name) == 0)
+        tare_document_heading(document, "%s", scope->name);
+    else
+        tare_document_heading(document, "%s → %s", baseline->name, scope->name);
+
+    tare_table_begin(document, "nrrrrl");
+    value_titles(view, span.items[0], "counter");
+    tare_table_cell(document, TARE_STYLE_FAINT, "interval");
+    tare_table_cell(document, TARE_STYLE_FAINT, "verdict");
+    for (size_t i = 0; i < span.count; i++) {
+        const struct tare_comparison *comparison = span.items[i];
+        const struct tare_counter *counter = counter_of(comparison);
+        if (counter && tare_view_is_minor(view, scope, counter) &&
+            !is_news(span, comparison, counter))
+            continue;
+        tare_table_row(document);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", comparison->counter);
+        change_cells(document, comparison);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_interval_label(comparison).text);
+        verdict_cell(document, comparison);
+    }
+    tare_table_end(document);
+}
+
+static bool calls_differ(const struct tare_comparison *comparison)
+{
+    double before = tare_scope_calls_per_run(comparison->baseline);
+    return comparison->scope->kind == TARE_KIND_REGION &&
+           fabs(tare_scope_calls_per_run(comparison->scope) - before) > before / 100;
+}
+
+static void calls_row(struct tare_document *document, const struct tare_comparison *comparison)
+{
+    double before = tare_scope_calls_per_run(comparison->baseline);
+    double after = tare_scope_calls_per_run(comparison->scope);
+    tare_table_row(document);
+    tare_table_cell(document, TARE_STYLE_FAINT, "  calls");
+    tare_table_number(document, TARE_STATUS_MEASURED, tare_number(before, TARE_UNIT_COUNT));
+    tare_table_number(document, TARE_STATUS_MEASURED, tare_number(after, TARE_UNIT_COUNT));
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
+                    tare_percent_label(100 * (after / before - 1)).text);
+}
+
+static void inner_row(struct tare_document *document, const struct tare_comparison *comparison)
+{
+    const struct tare_counter *counter = counter_of(comparison);
+    double margin = fmax(comparison->high - comparison->change_percent,
+                         comparison->change_percent - comparison->low);
+    tare_table_row(document);
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_scope_label(comparison->scope).text);
+    change_cells(document, comparison);
+    if (margin > 0 && margin < 900)
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_percent_label(margin).text + 1);
+    else
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", margin >= 900 ? "wide" : "");
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
+                    signed_number(tare_detail_number(comparison->details, "contribution"),
+                                  counter ? counter->unit : TARE_UNIT_COUNT)
+                        .text);
+    verdict_cell(document, comparison);
+    if (calls_differ(comparison))
+        calls_row(document, comparison);
+}
+
+/* The first table of a kind lists all that moved, and the rest too if they are a few regions or
+ * layers. Further ones list what is known to have changed. */
+static bool is_listed(const struct tare_comparison *comparison, bool is_first, size_t rows)
+{
+    enum tare_kind kind = comparison->scope->kind;
+    bool moved = tare_detail_number(comparison->details, "difference") != 0;
+    if (is_first)
+        return moved || calls_differ(comparison) ||
+               (rows <= MOST_ROWS && (kind == TARE_KIND_REGION || kind == TARE_KIND_LAYER));
+    /* Without a verdict, only what cannot be noise: bytes moved, and work done. */
+    const struct tare_counter *counter = counter_of(comparison);
+    bool steady = counter &&
+                  (counter->unit == TARE_UNIT_BYTES || strcmp(counter->event, "instructions") == 0);
+    return has_changed(comparison) || (!was_judged(comparison) && moved && steady);
+}
+
+/* Beside a function that gained a million misses, one that gained three is not worth a row. */
+static bool is_dwarfed(const struct tare_comparison *comparison,
+                       const struct tare_comparison *largest)
+{
+    return comparison->scope->kind == TARE_KIND_FUNCTION &&
+           fabs(tare_detail_number(comparison->details, "contribution")) <
+               fabs(tare_detail_number(largest->details, "contribution")) / 100;
+}
+
+static bool inner_table(const struct tare_view *view, struct tare_span span, bool is_first)
+{
+    struct tare_document *document = view->document;
+    const struct tare_comparison *first = span.items[0];
+    enum tare_kind kind = first->scope->kind;
+    size_t most = is_first ? MOST_ROWS : MOST_FURTHER_ROWS, shown = 0, left_out = 0;
+    for (size_t i = 0; i < span.count; i++) {
+        if (!is_listed(span.items[i], is_first, span.count))
+            continue;
+        if (shown == most || is_dwarfed(span.items[i], first)) {
+            left_out++;
+            continue;
+        }
+        if (shown++ == 0) {
+            tare_document_heading(document, "%s by %s%s", kind_titles[kind], first->counter,
+                                  kind == TARE_KIND_REGION ? ", for each call" : "");
+            tare_table_begin(document, "nrrrrrl");
+            value_titles(view, first, tare_kind_names[kind]);
+            tare_table_cell(document, TARE_STYLE_FAINT, "±");
+            tare_table_cell(document, TARE_STYLE_FAINT, "in all");
+            tare_table_cell(document, TARE_STYLE_FAINT, "verdict");
+        }
+        inner_row(document, span.items[i]);
+    }
+    if (shown)
+        tare_table_end(document);
+    else if (is_first)
+        tare_document_paragraph(document, TARE_STYLE_FAINT, "No %s's %s changed.",
+                                tare_kind_names[kind], first->counter);
+    if (shown && left_out)
+        tare_document_note(document, "And %zu with less effect, in JSON and HTML.", left_out);
+    return shown > 0;
+}
+
+static size_t same_counter(struct tare_span span)
+{
+    size_t count = 1;
+    while (count < span.count && !strcmp(span.items[count]->counter, span.items[0]->counter))
+        count++;
+    return count;
+}
+
+/* By how many percent the whole command's counter is known to have changed. */
+static double change_of_whole(struct tare_span of_command, const char *key)
+{
+    for (size_t i = 0; i < of_command.count; i++)
+        if (strcmp(of_command.items[i]->counter, key) == 0 && has_changed(of_command.items[i]))
+            return fmin(fabs(of_command.items[i]->change_percent), 1e18);
+    return 0;
+}
+
+void tare_view_inner_changes(const struct tare_view *view, struct tare_span span,
+                             struct tare_span of_command)
+{
+    int further = 0;
+    for (size_t at = 0, count; at < span.count && further < MOST_FURTHER_TABLES; at += count) {
+        count = same_counter((struct tare_span){span.items + at, span.count - at});
+        struct tare_span table = {span.items + at, count};
+        enum tare_kind kind = table.items[0]->scope->kind;
+        /* Some function's misses move with any edit. */
+        bool matters = kind == TARE_KIND_FUNCTION
+                           ? change_of_whole(of_command, table.items[0]->counter) > 0
+                           : kind == TARE_KIND_REGION || kind == TARE_KIND_LAYER;
+        const struct tare_counter *counter = counter_of(table.items[0]);
+        if (at == 0)
+            inner_table(view, table, true);
+        else if (matters && !(counter && tare_view_is_minor(view, table.items[0]->scope, counter)))
+            further += inner_table(view, table, false);
+    }
+}
+
+struct unmatched {
+    const struct tare_scope *scope;
+    const struct tare_counter *lead;
+    double size;
+};
+
+static int by_size(const void *left, const void *right)
+{
+    const struct unmatched *a = left, *b = right;
+    if (a->size != b->size && !isnan(a->size - b->size))
+        return a->size < b->size ? 1 : -1;
+    if (isnan(a->size) != isnan(b->size))
+        return isnan(a->size) ? 1 : -1;
+    return a->scope->id - b->scope->id;
+}
+
+static void unmatched_row(const struct tare_view *view, const struct unmatched *row)
+{
+    struct tare_document *document = view->document;
+    tare_table_row(document);
+    if (view->is_diff)
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
+                        tare_detail_text(row->scope->details, "match"));
+    else
+        tare_table_cell(document, TARE_STYLE_PLAIN, "only in %d",
+                        tare_view_number(view, tare_scope_top(row->scope)));
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_kind_names[row->scope->kind]);
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_scope_label(row->scope).text);
+    double calls =
+        row->scope->kind == TARE_KIND_REGION ? tare_scope_calls_per_run(row->scope) : NAN;
+    tare_table_number(document, TARE_STATUS_MEASURED, tare_number(calls, TARE_UNIT_COUNT));
+    if (row->lead) {
+        tare_table_number(document, row->lead->status, tare_number(row->size, row->lead->unit));
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", row->lead->key);
+    }
+}
+
+void tare_view_unmatched(const struct tare_view *view)
+{
+    const struct tare_profile *profile = view->profile;
+    struct tare_document *document = view->document;
+    struct unmatched *rows = calloc(profile->scope_count + 1, sizeof *rows);
+    document->out_of_memory = document->out_of_memory || !rows;
+    size_t count = 0;
+    for (size_t i = 0; rows && i < profile->scope_count; i++) {
+        const struct tare_scope *scope = profile->scopes[i];
+        if (!tare_detail_text(scope->details, "match"))
+            continue;
+        const struct tare_counter *lead = tare_scope_lead(profile, scope);
+        double size = lead ? tare_real(lead->total) / tare_scope_runs(scope) : NAN;
+        rows[count++] = (struct unmatched){scope, lead, size};
+    }
+    if (count) {
+        qsort(rows, count, sizeof *rows, by_size);
+        tare_document_heading(document, "Added and removed");
+        tare_table_begin(document, "llnrrl");
+        tare_table_header(document, "change|kind|name|calls|in all|counter");
+        for (size_t i = 0; i < count && i < MOST_ROWS; i++)
+            unmatched_row(view, &rows[i]);
+        tare_table_end(document);
+    }
+    if (count > MOST_ROWS)
+        tare_document_note(document, "And %zu smaller ones, which JSON and HTML list.",
+                           count - MOST_ROWS);
+    free(rows);
+}

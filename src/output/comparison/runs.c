@@ -1,0 +1,231 @@
+/* Each command by itself: its counters' spread, and a histogram. */
+#include "base/utf8.h"
+#include "output/comparison/view.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_BINS = 48, LEAST_RUNS_TO_DRAW = 5, LEAST_RUNS_TO_TRIM = 20, MOST_REGIONS = 30 };
+
+int tare_view_number(const struct tare_view *view, const struct tare_scope *command)
+{
+    int number = 1;
+    for (const struct tare_scope *root = view->profile->first_root; root && root != command;
+         root = root->next_sibling)
+        number++;
+    return number;
+}
+
+static bool has_whole(const struct tare_scope *command, const char *event)
+{
+    for (size_t i = 0; i < command->counter_count; i++) {
+        const struct tare_counter *counter = command->counters[i];
+        if (counter->privilege == TARE_PRIVILEGE_ALL && strcmp(counter->event, event) == 0 &&
+            tare_counter_has_number(counter))
+            return true;
+    }
+    return false;
+}
+
+bool tare_view_is_minor(const struct tare_view *view, const struct tare_scope *command,
+                        const struct tare_counter *counter)
+{
+    const char *asked = tare_detail_text(view->profile->details, "events"), *event = counter->event;
+    if (!strcmp(event, "user-time") || !strcmp(event, "system-time"))
+        return tare_counter_find(command, "cpu-time") && !(asked && strstr(asked, event));
+    /* The simulator takes each instruction as one fetch. */
+    if (counter->source == TARE_SOURCE_SIMULATOR && !strcmp(event, "L1-icache-loads"))
+        return !asked && tare_counter_find(command, "instructions:u");
+    if (asked || view->is_diff)
+        return false;
+    if (!strcmp(event, "task-clock") || !strcmp(event, "cpu-migrations"))
+        return true;
+    /* User instructions are the one count that repeats exactly. */
+    bool is_exact = counter->privilege == TARE_PRIVILEGE_USER && !strcmp(event, "instructions");
+    return counter->privilege != TARE_PRIVILEGE_ALL && !is_exact && has_whole(command, event);
+}
+
+static bool is_shown(const struct tare_view *view, const struct tare_scope *command,
+                     const struct tare_counter *counter)
+{
+    return tare_counter_has_number(counter) && !tare_view_is_minor(view, command, counter);
+}
+
+struct widths {
+    int stddev, max;
+};
+
+static int wider(int width, double value, enum tare_unit unit)
+{
+    int needed = tare_text_width(tare_number(value, unit).text);
+    return needed > width ? needed : width;
+}
+
+/* "a ± b", padded so that the signs line up in a column that is aligned right. */
+static struct tare_number joined(const struct tare_view *view, double first, const char *sign,
+                                 double second, int width, enum tare_unit unit)
+{
+    struct tare_number text = {""}, tail = tare_number(second, unit);
+    int padding = view->document->markdown ? 0 : width - tare_text_width(tail.text);
+    if (view->document->markdown && !*tail.text)
+        return tare_number(first, unit);
+    if (!isnan(first))
+        snprintf(text.text, sizeof text.text, "%.18s%s%*s%.18s", tare_number(first, unit).text,
+                 *tail.text ? sign
+                 : width    ? "   "
+                            : "",
+                 padding, "", tail.text);
+    return text;
+}
+
+static void spread_row(const struct tare_view *view, const struct tare_scope *command,
+                       const struct tare_counter *counter, struct widths widths)
+{
+    struct tare_document *document = view->document;
+    const struct tare_spread *spread = &counter->spread;
+    tare_table_row(document);
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", counter->key);
+    tare_table_number(
+        document, counter->status,
+        joined(view, spread->mean, " ± ", spread->stddev, widths.stddev, counter->unit));
+    if (command->count < 2)
+        return;
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
+                    tare_number(spread->median, counter->unit).text);
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
+                    joined(view, spread->min, " … ", spread->max, widths.max, counter->unit).text);
+    size_t outliers = tare_outliers_of(counter).count;
+    if (counter->sample_count >= LEAST_RUNS_TO_DRAW)
+        tare_table_cell(document, outliers ? TARE_STYLE_PLAIN : TARE_STYLE_FAINT, "%zu", outliers);
+}
+
+static void spread_table(const struct tare_view *view, const struct tare_scope *command)
+{
+    struct widths widths = {0};
+    for (size_t i = 0; i < command->counter_count; i++) {
+        const struct tare_counter *counter = command->counters[i];
+        if (is_shown(view, command, counter)) {
+            widths.stddev = wider(widths.stddev, counter->spread.stddev, counter->unit);
+            widths.max = wider(widths.max, counter->spread.max, counter->unit);
+        }
+    }
+    tare_table_begin(view->document, "nrrrr");
+    tare_table_header(view->document, command->count > 1
+                                          ? "counter|mean ± σ|median|min … max|outliers"
+                                          : "counter|value");
+    for (int first = 1; first >= 0; first--) {
+        for (size_t i = 0; i < command->counter_count; i++) {
+            const struct tare_counter *counter = command->counters[i];
+            if (tare_is_listed_first(counter->key) == first && is_shown(view, command, counter))
+                spread_row(view, command, counter, widths);
+        }
+    }
+    tare_table_end(view->document);
+}
+
+static void region_table(const struct tare_view *view)
+{
+    struct tare_document *document = view->document;
+    size_t regions = 0;
+    for (size_t i = 0; i < view->profile->scope_count; i++) {
+        const struct tare_scope *scope = view->profile->scopes[i];
+        const struct tare_counter *lead = tare_scope_lead(view->profile, scope);
+        if (scope->kind != TARE_KIND_REGION || !lead || ++regions > MOST_REGIONS)
+            continue;
+        if (regions == 1) {
+            tare_table_begin(document, "nlrrr");
+            tare_table_header(document, "region|counter|calls a run|mean|median");
+        }
+        tare_table_row(document);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_scope_label(scope).text);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", lead->key);
+        tare_table_number(document, TARE_STATUS_MEASURED,
+                          tare_number(tare_scope_calls_per_run(scope), TARE_UNIT_COUNT));
+        tare_table_number(document, lead->status, tare_number(lead->spread.mean, lead->unit));
+        tare_table_number(document, lead->status, tare_number(lead->spread.median, lead->unit));
+    }
+    if (regions)
+        tare_table_end(document);
+    if (regions > MOST_REGIONS)
+        tare_document_note(document, "And %zu more regions, which JSON and HTML list.",
+                           regions - MOST_REGIONS);
+}
+
+void tare_view_runs(const struct tare_view *view, const struct tare_scope *command)
+{
+    bool compared = view->profile->comparison_count > 0;
+    int64_t failed = tare_detail_integer(command->details, "failed_runs");
+    char failures[48] = "";
+    if (failed > 0)
+        snprintf(failures, sizeof failures, ", %" PRId64 " failed", failed);
+    tare_document_heading(view->document, "%d: %s (%s run%s%s)", tare_view_number(view, command),
+                          command->name, tare_number_exact(command->count, TARE_UNIT_COUNT).text,
+                          command->count == 1 ? "" : "s", failures);
+    /* The table of changes shows all there is to say about a single run. */
+    if (command->count > 1 || !compared)
+        spread_table(view, command);
+    if (!compared && !command->next_sibling)
+        region_table(view);
+}
+
+static const struct tare_counter *drawn_counter(const struct tare_scope *command, const char *key)
+{
+    const struct tare_counter *counter = tare_counter_find(command, key);
+    return counter && counter->sample_count >= LEAST_RUNS_TO_DRAW ? counter : NULL;
+}
+
+struct axis {
+    double low, high;
+    int bins;
+};
+
+static void draw_histogram(const struct tare_view *view, const struct tare_scope *command,
+                           const struct tare_counter *counter, struct axis axis)
+{
+    static const char *const bars[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    size_t heights[MOST_BINS] = {0}, tallest = 1, beyond = 0;
+    for (size_t i = 0; i < counter->sample_count; i++) {
+        double place = ((double)counter->samples[i] - axis.low) / (axis.high - axis.low);
+        if (!(place >= 0 && place <= 1)) {
+            beyond++;
+            continue;
+        }
+        size_t *height = &heights[(int)fmin(place * axis.bins, axis.bins - 1)];
+        if (++*height > tallest)
+            tallest = *height;
+    }
+    char drawing[4 * MOST_BINS], *end = drawing, rest[48] = "";
+    for (int i = 0; i < axis.bins; i++)
+        end = stpcpy(end, bars[(8 * heights[i] + tallest - 1) / tallest]);
+    if (beyond)
+        snprintf(rest, sizeof rest, " %zu beyond", beyond);
+    tare_document_line(view->document, TARE_STYLE_PLAIN, "%3d │%s│%s",
+                       tare_view_number(view, command), drawing, rest);
+}
+
+void tare_view_histograms(const struct tare_view *view)
+{
+    const struct tare_scope *first = view->profile->first_root;
+    const struct tare_counter *lead = first ? tare_scope_lead(view->profile, first) : NULL;
+    struct axis axis = {INFINITY, -INFINITY, (int)fmin(MOST_BINS, view->document->width - 20)};
+    for (const struct tare_scope *root = first; lead && root; root = root->next_sibling) {
+        const struct tare_counter *counter = drawn_counter(root, lead->key);
+        if (counter) {
+            struct tare_outliers outliers = tare_outliers_of(counter);
+            bool trims = counter->sample_count >= LEAST_RUNS_TO_TRIM;
+            axis.low = fmin(axis.low, trims ? outliers.low : counter->spread.min);
+            axis.high = fmax(axis.high, trims ? outliers.high : counter->spread.max);
+        }
+    }
+    if (!lead || !(axis.low < axis.high))
+        return;
+    tare_document_heading(view->document, "Runs by %s", lead->key);
+    for (const struct tare_scope *root = first; root; root = root->next_sibling)
+        if (drawn_counter(root, lead->key))
+            draw_histogram(view, root, drawn_counter(root, lead->key), axis);
+    struct tare_number low = tare_number(axis.low, lead->unit);
+    struct tare_number high = tare_number(axis.high, lead->unit);
+    int gap = axis.bins + 2 - tare_text_width(low.text) - tare_text_width(high.text);
+    tare_document_line(view->document, TARE_STYLE_FAINT, "    %s%*s%s", low.text, gap, "",
+                       high.text);
+}

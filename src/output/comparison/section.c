@@ -1,0 +1,263 @@
+/* The report of a comparison or a diff. The answer comes last on a terminal, where the eye rests,
+ * and first in Markdown, where a pull request shows the top. */
+#include "output/comparison/view.h"
+#include "stats/change.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool same_table(const struct tare_comparison *a, const struct tare_comparison *b)
+{
+    if (tare_is_top_command(a->scope) || tare_is_top_command(b->scope))
+        return a->scope == b->scope;
+    const struct tare_scope *top_a = tare_scope_top(a->scope), *top_b = tare_scope_top(b->scope);
+    return a->scope->kind == b->scope->kind &&
+           (top_a == top_b || (!tare_is_top_command(top_a) && !tare_is_top_command(top_b)));
+}
+
+static struct tare_span span_at(const struct tare_profile *profile, size_t at)
+{
+    struct tare_span span = {profile->comparisons + at, 1};
+    while (at + span.count < profile->comparison_count &&
+           same_table(span.items[0], span.items[span.count]))
+        span.count++;
+    return span;
+}
+
+static void write_changes(const struct tare_view *view)
+{
+    struct tare_span span, of_command = {0};
+    for (size_t at = 0; at < view->profile->comparison_count; at += span.count) {
+        span = span_at(view->profile, at);
+        if (tare_is_top_command(span.items[0]->scope))
+            tare_view_command_changes(view, of_command = span);
+        else
+            tare_view_inner_changes(view, span, of_command);
+    }
+    tare_view_unmatched(view);
+}
+
+static const struct tare_comparison *find_headline(const struct tare_view *view,
+                                                   struct tare_span span)
+{
+    const struct tare_comparison *headline = NULL;
+    int best = 0;
+    for (size_t i = 0; i < span.count; i++) {
+        const struct tare_counter *counter =
+            tare_counter_find(span.items[i]->scope, span.items[i]->counter);
+        if (counter && (!headline || tare_counter_rank(view->profile, counter) < best)) {
+            headline = span.items[i];
+            best = tare_counter_rank(view->profile, counter);
+        }
+    }
+    return headline;
+}
+
+static struct tare_label rough_duration(double seconds)
+{
+    struct tare_label label;
+    double amount = seconds < 100 ? seconds : seconds < 6000 ? seconds / 60 : seconds / 3600;
+    snprintf(label.text, sizeof label.text, "%.0f %s", ceil(amount),
+             seconds < 100    ? "s"
+             : seconds < 6000 ? "min"
+                              : "h");
+    return label;
+}
+
+/* Up to two significant digits. */
+static double round_up(double count)
+{
+    double step = pow(10, fmax(0, floor(log10(count)) - 1));
+    return ceil(count / step) * step;
+}
+
+static struct tare_label how_to_resolve(const struct tare_view *view,
+                                        const struct tare_comparison *comparison)
+{
+    const struct tare_detail *details = view->profile->details;
+    double needed = round_up(tare_detail_number(comparison->details, "pairs_needed"));
+    double seconds = needed * tare_detail_number(details, "round_ns") / 1e9;
+    struct tare_label label = {""};
+    if (tare_detail_integer(comparison->details, "means_differ") > 0)
+        snprintf(label.text, sizeof label.text,
+                 "Typical runs are alike but the means are not: look at the outliers.");
+    else if (needed > 0 && tare_detail_integer(details, "layouts") > 0)
+        snprintf(label.text, sizeof label.text, "About %.0f layouts would resolve it.", needed);
+    else if (seconds > 0)
+        snprintf(label.text, sizeof label.text, "Resolving it would take about %.32s: -r %.0f.",
+                 rough_duration(seconds).text, needed);
+    else if (isfinite(comparison->low) && tare_detail_integer(comparison->details, "pairs") < 0)
+        snprintf(label.text, sizeof label.text, "Paired runs with tare compare may resolve it.");
+    return label;
+}
+
+/* The other counters of this command that are known to have changed. */
+static struct tare_label other_changes(const struct tare_view *view, struct tare_span span,
+                                       const struct tare_comparison *headline)
+{
+    struct tare_label label = {""};
+    size_t used = 0;
+    for (size_t i = 0; i < span.count && used < sizeof label.text / 2; i++) {
+        const struct tare_comparison *other = span.items[i];
+        const struct tare_counter *counter = tare_counter_find(other->scope, other->counter);
+        if (other == headline || tare_verdict_style(other->verdict) == TARE_STYLE_PLAIN ||
+            !counter || tare_view_is_minor(view, other->scope, counter))
+            continue;
+        struct tare_label change = tare_percent_label(other->change_percent);
+        used += (size_t)snprintf(label.text + used, sizeof label.text - used, "%s%.64s %.32s",
+                                 used ? ", " : " Changed: ", other->counter,
+                                 *change.text ? change.text : tare_verdict_names[other->verdict]);
+    }
+    if (used)
+        snprintf(label.text + used, sizeof label.text - used, ".");
+    return label;
+}
+
+static void write_answer(const struct tare_view *view, struct tare_span span)
+{
+    const struct tare_comparison *headline = find_headline(view, span);
+    if (!headline)
+        return;
+    const struct tare_counter *counter = tare_counter_find(headline->scope, headline->counter);
+    struct tare_label interval = tare_interval_label(headline);
+    struct tare_label change = tare_percent_label(headline->change_percent), others = {""};
+    bool changed = tare_verdict_style(headline->verdict) != TARE_STYLE_PLAIN;
+    if (!changed)
+        others = other_changes(view, span, headline);
+    bool judged = headline->verdict != TARE_VERDICT_UNRESOLVED || !view->is_diff || *interval.text;
+    char label[32], text[1024];
+    snprintf(label, sizeof label, "%s:", judged ? tare_verdict_names[headline->verdict] : "change");
+    snprintf(text, sizeof text, "%s%.100s %.32s%s%.80s%s %s '%.200s'%s%.200s%s.%.256s",
+             counter->source == TARE_SOURCE_SIMULATOR ? "simulated " : "", headline->counter,
+             *change.text ? change.text : "from zero", *interval.text ? " (" : "", interval.text,
+             *interval.text ? ")" : "", "in", headline->scope->name,
+             view->is_diff ? "" : " against '", view->is_diff ? "" : headline->baseline->name,
+             view->is_diff ? "" : "'", others.text);
+    struct tare_label advice = {""};
+    if (headline->verdict == TARE_VERDICT_UNRESOLVED)
+        advice = how_to_resolve(view, headline);
+    tare_document_item(view->document,
+                       changed ? tare_verdict_style(headline->verdict) : TARE_STYLE_STRONG, label,
+                       text, advice.text);
+}
+
+static void write_answers(const struct tare_view *view)
+{
+    struct tare_span span;
+    for (size_t at = 0; at < view->profile->comparison_count; at += span.count) {
+        span = span_at(view->profile, at);
+        if (tare_is_top_command(span.items[0]->scope))
+            write_answer(view, span);
+    }
+    struct tare_gate_result gate;
+    for (size_t i = 0; (gate = tare_gate_result(view->profile, i)).result; i++)
+        tare_document_item(view->document, gate.passed ? TARE_STYLE_GOOD : TARE_STYLE_BAD,
+                           gate.passed ? "gate passed:" : "gate FAILED:", gate.result, NULL);
+}
+
+struct basis {
+    bool simulated, sign, few_pairs, paired, unpaired, unjudged, thread_only;
+};
+
+static struct basis find_basis(const struct tare_profile *profile)
+{
+    struct basis basis = {0};
+    for (size_t i = 0; i < profile->comparison_count; i++) {
+        const struct tare_comparison *comparison = profile->comparisons[i];
+        const char *method = tare_detail_text(comparison->details, "method");
+        const struct tare_counter *counter =
+            tare_counter_find(comparison->scope, comparison->counter);
+        basis.thread_only |= counter && counter->covers == TARE_COVERS_THREAD;
+        basis.unjudged |= !method && comparison->verdict == TARE_VERDICT_UNRESOLVED;
+        basis.sign |= method && !strcmp(method, tare_method_names[TARE_METHOD_SIGN]);
+        basis.few_pairs |= method && !strcmp(method, tare_method_names[TARE_METHOD_STUDENT]);
+        basis.unpaired |= method && !strcmp(method, tare_method_names[TARE_METHOD_UNPAIRED]);
+    }
+    basis.paired = basis.sign || basis.few_pairs;
+    basis.few_pairs &= !basis.sign;
+    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
+        for (size_t i = 0; i < root->counter_count; i++)
+            basis.simulated |= root->counters[i]->source == TARE_SOURCE_SIMULATOR &&
+                               tare_counter_has_number(root->counters[i]);
+    return basis;
+}
+
+/* The caches are named if all commands share them; `scope-mismatch` names those that differ. */
+static struct tare_label describe_simulation(const struct tare_profile *profile)
+{
+    static const char *const caches[] = {"icache", "dcache", "llcache"};
+    const char *models[TARE_COUNT_OF(caches)];
+    bool shared = true;
+    for (size_t i = 0; i < TARE_COUNT_OF(caches); i++) {
+        models[i] = tare_detail_text(profile->first_root->details, caches[i]);
+        for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling) {
+            const char *model = tare_detail_text(root->details, caches[i]);
+            shared = shared && model && strcmp(model, models[i]) == 0;
+        }
+    }
+    char named[128] = "";
+    if (shared)
+        snprintf(named, sizeof named, ", with I1 %.32s, D1 %.32s, LL %.32s", models[0], models[1],
+                 models[2]);
+    struct tare_label label;
+    snprintf(label.text, sizeof label.text,
+             "Simulated counts, of user code only%s; they say nothing of time. ", named);
+    return label;
+}
+
+static void write_basis(const struct tare_view *view)
+{
+    const struct tare_detail *details = view->profile->details;
+    struct basis basis = find_basis(view->profile);
+    int64_t layouts = tare_detail_integer(details, "layouts");
+    const char *caveat = basis.few_pairs ? " if noise is normal, which so few cannot show" : "";
+    char paired[320] = "";
+    if (basis.paired && layouts > 0)
+        snprintf(paired, sizeof paired,
+                 "Each of %" PRId64
+                 " layouts is one sample. The intervals hold together at 95%%%s. ",
+                 layouts, caveat);
+    else if (basis.paired)
+        snprintf(paired, sizeof paired,
+                 "A change is that of a typical pair of runs, in random order (--seed %" PRId64
+                 "), of one build each. The intervals hold together at 95%%%s. ",
+                 tare_detail_integer(details, "seed"), caveat);
+    char text[1024];
+    int size = snprintf(
+        text, sizeof text, "%s%s%s%s%s",
+        basis.simulated ? describe_simulation(view->profile).text : "", paired,
+        basis.unpaired ? "These runs were not paired, so the intervals allow for drift, and may "
+                         "still miss a change in the machine. "
+                       : "",
+        basis.unjudged ? "A change with no verdict has too few runs to tell it from noise. " : "",
+        basis.thread_only ? "Regions count the calling thread only. " : "");
+    if (size > 0)
+        tare_document_paragraph(view->document, TARE_STYLE_FAINT, "%.*s", size - 1, text);
+}
+
+static void write_commands(const struct tare_view *view)
+{
+    for (const struct tare_scope *root = view->profile->first_root; root; root = root->next_sibling)
+        tare_view_runs(view, root);
+    tare_view_histograms(view);
+}
+
+void tare_section_comparison(struct tare_document *document, const struct tare_profile *profile)
+{
+    const char *name = tare_detail_text(profile->details, "view");
+    const char *before = tare_detail_text(profile->details, "before");
+    const char *after = tare_detail_text(profile->details, "after");
+    struct tare_view view = {document, profile, .is_diff = name && strcmp(name, "diff") == 0};
+    if (before && after)
+        tare_document_heading(document, "From %s to %s", before, after);
+    if (document->markdown)
+        write_answers(&view);
+    else if (!view.is_diff)
+        write_commands(&view);
+    write_changes(&view);
+    if (document->markdown && !view.is_diff)
+        write_commands(&view);
+    write_basis(&view);
+    if (!document->markdown)
+        write_answers(&view);
+}

@@ -1,0 +1,447 @@
+/* The report's tables of layers, operators, records and engines. */
+#include "analysis/layers/layers.h"
+#include "output/device/table.h"
+#include "output/device/timeline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_IN_ORDER = 100,
+    MOST_RANKED = 24,
+    MOST_OPERATORS = 10,
+    MOST_EXACT_BYTES = 100000000,
+};
+
+static void put_device_row(const struct table *table, const struct row *row)
+{
+    const char *bound = row->scope ? tare_detail_text(row->scope->details, "bound") : NULL;
+    tare_cell_text(table, row, row->label);
+    tare_cell_extent(table, row);
+    tare_cell_busy(table, row);
+    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
+    tare_cell_share(table, row);
+    tare_cell_time_bar(table, row);
+    tare_table_cell(table->document,
+                    bound && !strcmp(bound, "memory") ? TARE_STYLE_CAUTION : TARE_STYLE_PLAIN, "%s",
+                    bound ?: "");
+}
+
+static const char *const byte_keys[] = {"dram-read-bytes", "dram-write-bytes", "sram-read-bytes",
+                                        "sram-write-bytes"};
+
+static bool has_exact_bytes(const struct table *table)
+{
+    for (size_t i = 0; i < TARE_COUNT_OF(byte_keys); i++)
+        if (tare_layer_total(table->rows.run, byte_keys[i]) >= MOST_EXACT_BYTES)
+            return false;
+    return true;
+}
+
+static void put_memory_row(const struct table *table, const struct row *row)
+{
+    bool has_clock = tare_metric_find(table->rows.run, "dram-bandwidth");
+    bool is_total = !row->scope && row->end - row->first == table->rows.count;
+    const struct tare_scope *scope = is_total ? table->rows.run : row->scope;
+    tare_cell_text(table, row, row->label);
+    for (size_t i = 0; i < TARE_COUNT_OF(byte_keys); i++)
+        tare_cell_counter(table, row, byte_keys[i],
+                          has_exact_bytes(table) ? TARE_UNIT_COUNT : TARE_UNIT_BYTES);
+    double bandwidth =
+        tare_metric_value_of(scope, has_clock ? "dram-bandwidth" : "dram-bytes-per-cycle");
+    tare_cell_text(table, row, tare_number_ratio(bandwidth, "").text);
+    tare_cell_percent(table, row, tare_metric_value_of(scope, "transfer-hidden"));
+}
+
+static void put_calls(const struct table *table, const struct row *row)
+{
+    double calls = 0;
+    for (size_t i = row->first; i < row->end; i++) {
+        const struct tare_scope *scope = table->rows.items[i];
+        int64_t own = tare_detail_integer(scope->details, "operator_calls");
+        calls += tare_real(own != TARE_ABSENT ? own : scope->count);
+    }
+    tare_cell_exact(table, row, tare_whole(calls), TARE_UNIT_COUNT);
+}
+
+static void put_per_run(const struct table *table, const struct row *row)
+{
+    const struct tare_counter *time = tare_counter_find(row->scope, tare_time_key(table));
+    if (time && time->sample_count > 1)
+        tare_table_cell(table->document, row->style, "%s … %s",
+                        tare_number(time->spread.min, time->unit).text,
+                        tare_number(time->spread.max, time->unit).text);
+    else
+        tare_cell_text(table, row, NULL);
+}
+
+static void put_gpu_trace_row(const struct table *table, const struct row *row)
+{
+    double on_gpu = fmax(0, tare_real(tare_row_total(table, row, "gpu-kernel-time"))) +
+                    fmax(0, tare_real(tare_row_total(table, row, "gpu-copy-time")));
+    tare_cell_text(table, row, row->label);
+    put_calls(table, row);
+    tare_cell_text(table, row,
+                   tare_number(tare_real(tare_row_total(table, row, tare_time_key(table))) - on_gpu,
+                               TARE_UNIT_NS)
+                       .text);
+    tare_cell_unless_zero(table, row, "gpu-kernels", TARE_UNIT_COUNT);
+    tare_cell_unless_zero(table, row, "gpu-kernel-time", TARE_UNIT_NS);
+    tare_cell_unless_zero(table, row, "gpu-copy-time", TARE_UNIT_NS);
+    tare_cell_share(table, row);
+    tare_cell_time_bar(table, row);
+}
+
+static bool has_nesting(const struct table *table)
+{
+    for (size_t i = 0; i < table->rows.shown; i++)
+        if (tare_layer_total(table->rows.items[i], "busy") >
+            tare_layer_total(table->rows.items[i], tare_time_key(table)))
+            return true;
+    return false;
+}
+
+static void put_trace_row(const struct table *table, const struct row *row)
+{
+    tare_cell_text(table, row, row->label);
+    tare_cell_detail(table, row, "operator");
+    put_calls(table, row);
+    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
+    tare_cell_share(table, row);
+    tare_cell_time_bar(table, row);
+    tare_cell_exact(table, row,
+                    has_nesting(table) ? tare_layer_total(row->scope, "busy") : TARE_ABSENT,
+                    tare_time_unit(table));
+    put_per_run(table, row);
+    tare_cell_exact(table, row, tare_row_total(table, row, "output-bytes"), TARE_UNIT_BYTES);
+}
+
+static void put_operator_row(const struct table *table, const struct row *row)
+{
+    tare_cell_text(table, row, row->label);
+    int64_t layers = tare_row_detail(row, "layers");
+    if (layers != TARE_ABSENT)
+        tare_cell_exact(table, row, layers, TARE_UNIT_COUNT);
+    else
+        put_calls(table, row);
+    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
+    tare_cell_share(table, row);
+    tare_cell_time_bar(table, row);
+}
+
+/* The cycles in a tick, if the log counted in those. */
+static int64_t tick_of(const struct table *table)
+{
+    return table->rows.time ? tare_detail_integer(table->rows.time->details, "resolution") : 0;
+}
+
+/* Names repeat in firmware, so a layer goes by its place, as in the log. */
+static void put_plain_row(const struct table *table, const struct row *row)
+{
+    int64_t index = tare_row_detail(row, "index");
+    if (index == TARE_ABSENT && row->scope && !table->rows.is_ranked)
+        index = (int64_t)row->first;
+    tare_cell_exact(table, row, index, TARE_UNIT_COUNT);
+    tare_cell_text(table, row, row->label);
+    int64_t tick = tick_of(table), time = tare_row_total(table, row, tare_time_key(table));
+    tare_cell_exact(table, row,
+                    tick > 1 && time >= 0 && time % tick == 0 ? time / tick : TARE_ABSENT,
+                    TARE_UNIT_COUNT);
+    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
+    tare_cell_share(table, row);
+    tare_cell_time_bar(table, row);
+    for (size_t i = 0; i < table->extra_count; i++)
+        tare_cell_counter(table, row, table->extras[i]->key, table->extras[i]->unit);
+    put_per_run(table, row);
+}
+
+static void put_record_row(const struct table *table, const struct row *row)
+{
+    tare_cell_exact(table, row, tare_row_detail(row, "sequence"), TARE_UNIT_COUNT);
+    tare_cell_text(table, row, row->label);
+    tare_cell_detail(table, row, "engine");
+    tare_cell_extent(table, row);
+    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
+    tare_cell_detail(table, row, "layers");
+}
+
+static void put_engine_row(const struct table *table, const struct row *row)
+{
+    double utilisation = tare_metric_value_of(row->scope, "utilisation");
+    if (isnan(utilisation)) /* merging drops ratios */
+        utilisation = 100 * tare_real(tare_layer_total(row->scope, "busy")) /
+                      tare_real(tare_layer_total(table->rows.run, tare_time_key(table)));
+    tare_cell_text(table, row, row->label);
+    tare_cell_detail(table, row, "work");
+    tare_cell_busy(table, row);
+    tare_cell_percent(table, row, utilisation);
+    tare_cell_bar(table, utilisation / 100);
+    tare_cell_exact(table, row, tare_row_detail(row, "gaps"), TARE_UNIT_COUNT);
+    tare_cell_exact(table, row, tare_row_detail(row, "longest_gap"), tare_time_unit(table));
+    tare_cell_moment(table, row, tare_row_detail(row, "longest_gap_start"));
+    tare_cell_exact(table, row, tare_row_detail(row, "records"), TARE_UNIT_COUNT);
+}
+
+static void put_table(const struct table *table, const char *heading, const char *columns,
+                      const char *header, tare_row_writer *writer)
+{
+    tare_begin_rows(table, heading, columns, header);
+    tare_put_rows(table, writer);
+    if (table->rows.count > 1 && writer != put_engine_row && writer != put_operator_row)
+        tare_put_row(table, writer,
+                     (struct row){NULL, 0, table->rows.count, "total", TARE_STYLE_STRONG});
+    tare_table_end(table->document);
+}
+
+static void put_memory(const struct table *table)
+{
+    const struct tare_scope *run = table->rows.run;
+    bool has_bytes = false, has_hidden = tare_metric_find(run, "transfer-hidden");
+    for (size_t i = 0; i < TARE_COUNT_OF(byte_keys); i++)
+        has_bytes |= tare_counter_find(run, byte_keys[i]) != NULL;
+    if (!has_bytes && !has_hidden)
+        return;
+
+    bool has_clock = tare_metric_find(run, "dram-bandwidth");
+    char header[96];
+    snprintf(header, sizeof header, "%s|DRAM read|DRAM write|SRAM read|SRAM write|%s|hidden",
+             tare_kind_names[table->kind], has_clock ? "GB/s" : "B/cycle");
+    put_table(table, has_bytes ? "Bytes moved" : "Transfers", "nrrrrrr", header, put_memory_row);
+    bool has_bandwidth = tare_metric_find(run, "dram-bytes-per-cycle");
+    if (has_bandwidth || has_hidden)
+        tare_document_note(table->document, "%s%s%s%s",
+                           !has_bandwidth ? ""
+                           : has_clock    ? "GB/s"
+                                          : "B/cycle",
+                           has_bandwidth ? ": DRAM traffic while busy" : "",
+                           has_bandwidth && has_hidden ? "; " : "",
+                           has_hidden ? "hidden: transfer time behind compute" : "");
+}
+
+static void put_remainder(const struct table *table, const char *label, int64_t time)
+{
+    const struct row row = {.style = TARE_STYLE_FAINT};
+    if (time == TARE_ABSENT || time == 0)
+        return;
+    tare_table_row(table->document);
+    tare_cell_text(table, &row, NULL);
+    tare_cell_text(table, &row, label);
+    tare_cell_text(table, &row, NULL);
+    tare_cell_exact(table, &row, time, tare_time_unit(table));
+    tare_cell_percent(table, &row, 100 * (double)time / tare_whole_time(table));
+}
+
+static void put_plain_layers(struct table *table)
+{
+    const struct tare_scope *first = table->rows.items[0];
+    for (size_t i = 0; i < first->counter_count && table->extra_count < TARE_MOST_EXTRA_COUNTERS;
+         i++)
+        if (strcmp(first->counters[i]->key, tare_time_key(table)) != 0)
+            table->extras[table->extra_count++] = first->counters[i];
+
+    char columns[16];
+    snprintf(columns, sizeof columns, "rnRrrl%.*s", (int)table->extra_count + 1, "RRRRRRRR");
+    tare_begin_rows(table, "Layers", columns, "#|layer|ticks");
+    tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", tare_time_key(table));
+    tare_table_cell(table->document, TARE_STYLE_FAINT, "share");
+    tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", "");
+    for (size_t i = 0; i < table->extra_count; i++)
+        tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", table->extras[i]->key);
+    tare_table_cell(table->document, TARE_STYLE_FAINT, "per run");
+    tare_put_rows(table, put_plain_row);
+
+    const struct tare_counter *whole = tare_counter_find(table->rows.run, tare_time_key(table));
+    if (whole) {
+        put_remainder(table, "probes", whole->breakdown.probes);
+        put_remainder(table, table->rows.run->parent ? "its own" : "in no layer",
+                      tare_run_outside_layers(table->rows.run));
+    }
+    tare_table_end(table->document);
+}
+
+/* With every digit, to compare with the profiler that wrote the trace. */
+static void note_gpu(const struct table *table)
+{
+    int64_t kernels = tare_layer_total(table->rows.run, "gpu-kernels");
+    int64_t time = tare_layer_total(table->rows.run, "gpu-kernel-time");
+    char fraction[8] = "";
+    if (kernels <= 0 || time < 0)
+        return;
+    if (time % 1000)
+        snprintf(fraction, sizeof fraction, ".%03d", (int)(time % 1000));
+    tare_document_note(table->document, "%s GPU kernel%s took %s%s µs in all.",
+                       tare_number_exact(kernels, TARE_UNIT_COUNT).text, kernels == 1 ? "" : "s",
+                       tare_number_exact(time / 1000, TARE_UNIT_COUNT).text, fraction);
+    double hidden = tare_metric_value_of(table->rows.run, "transfer-hidden");
+    if (isfinite(hidden))
+        tare_document_note(table->document, "%s of the time in copies was hidden behind kernels.",
+                           tare_number_share(hidden, 100).text);
+}
+
+static bool uses_gpu(const struct table *table)
+{
+    return tare_counter_find(table->rows.run, "gpu-kernels") ||
+           tare_counter_find(table->rows.run, "gpu-copy-time");
+}
+
+static void put_layers(struct table *table)
+{
+    if (table->is_device) {
+        put_table(table, "Layers", "nrrrrrLl", "layer|start|end|busy|cycles|share||waits on",
+                  put_device_row);
+        tare_document_note(table->document,
+                           "busy: while any of its records ran; cycles: summed over engines");
+        put_memory(table);
+    } else if (table->is_trace && uses_gpu(table)) {
+        put_table(table, "Layers", "nrrrrrrL", "layer|calls|host|kernels|on GPU|copies|share|",
+                  put_gpu_trace_row);
+        tare_document_note(
+            table->document,
+            "Nested operators are not counted twice. GPU work is with its launcher.");
+        note_gpu(table);
+    } else if (table->is_trace) {
+        put_table(table, "Layers", "nnrrrLRRR",
+                  "layer|operator|calls|own time|share||with nested|per run|output", put_trace_row);
+    } else {
+        put_plain_layers(table);
+    }
+}
+
+static void put_operators(const struct table *table)
+{
+    bool counts_layers = tare_detail_integer(table->rows.items[0]->details, "layers") >= 0;
+    char header[96];
+    snprintf(header, sizeof header, "%s|%s|%s|share|", uses_gpu(table) ? "name" : "operator",
+             counts_layers ? "layers" : "calls",
+             tare_time_unit(table) == TARE_UNIT_NS ? "time" : tare_time_key(table));
+    const char *heading = "Operators";
+    if (uses_gpu(table))
+        heading = tare_detail_text(table->rows.run->first_child->details, "operator")
+                      ? "Operators, kernels and copies"
+                      : "Kernels and copies";
+    put_table(table, heading, "nrrrL", header, put_operator_row);
+}
+
+static void put_kind(struct table *table, bool is_only_kind)
+{
+    if (table->kind == TARE_KIND_LAYER)
+        put_layers(table);
+    if (table->kind == TARE_KIND_OPERATOR && (table->rows.count > 1 || is_only_kind))
+        put_operators(table);
+    if (table->kind == TARE_KIND_RECORD)
+        put_table(table, "Records", "Rnnrrrn",
+                  tare_time_unit(table) == TARE_UNIT_NS ? "#|record|engine|start|end|own time|layer"
+                                                        : "#|record|engine|start|end|cycles|layers",
+                  put_record_row);
+    if (table->kind == TARE_KIND_ENGINE)
+        put_table(table, "Engines", "nlrrlrrRR",
+                  "engine|work|busy|utilised||idle gaps|longest|at|records", put_engine_row);
+    if (table->is_device &&
+        (table->kind == TARE_KIND_RECORD || (table->kind == TARE_KIND_ENGINE && is_only_kind)))
+        put_memory(table);
+    if (table->is_trace && table->kind == TARE_KIND_ENGINE && is_only_kind)
+        note_gpu(table);
+}
+
+static void note_gathered(const struct table *table)
+{
+    for (size_t i = 0; i < table->rows.count; i++) {
+        int64_t gathered = tare_detail_integer(table->rows.items[i]->details, "gathered");
+        if (gathered > 0)
+            tare_document_note(table->document,
+                               "The profile sums the %s shortest %ss as \"others\"; --max-rows "
+                               "keeps more apart.",
+                               tare_number_exact(gathered, TARE_UNIT_COUNT).text,
+                               tare_kind_names[table->kind]);
+    }
+}
+
+/* Only firmware has every layer in every run, unless its log lost a line. */
+static void note_lost_runs(const struct table *table)
+{
+    const struct tare_scope *run = table->rows.run, *first = NULL;
+    size_t count = 0;
+    if (!run || table->is_device || table->is_trace)
+        return;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct tare_scope *row = table->rows.items[i];
+        if (row->count > 0 && row->count < run->count && count++ == 0)
+            first = row;
+    }
+    if (!first)
+        return;
+    char others[64] = "";
+    if (count > 1)
+        snprintf(others, sizeof others, " So are those of %zu more.", count - 1);
+    tare_document_note(
+        table->document, "%s has only %s of the %s runs: its total and share are too low.%s",
+        tare_layer_label(first).text, tare_number_exact(first->count, TARE_UNIT_COUNT).text,
+        tare_number_exact(run->count, TARE_UNIT_COUNT).text, others);
+}
+
+static void note_runs(const struct table *table)
+{
+    const struct tare_scope *run = table->rows.run;
+    if (!run || run->kind != TARE_KIND_COMMAND)
+        return;
+    if (run->count > 1)
+        tare_document_note(table->document, "Totals are over %s runs.%s",
+                           tare_number_exact(run->count, TARE_UNIT_COUNT).text,
+                           table->is_device ? " Moments, gaps and waits are the first run's." : "");
+    int64_t outside = tare_detail_integer(run->details, "outside_runs");
+    if (outside > 0)
+        tare_document_note(table->document, "Totals include %s outside the runs; means do not.",
+                           tare_layer_duration(outside, tare_time_unit(table)).text);
+}
+
+/* `first` is the first child of a run, or the first root. */
+static void put_tables(struct tare_document *document, const struct tare_scope *first,
+                       const char *title)
+{
+    static const enum tare_kind kinds[] = {TARE_KIND_LAYER, TARE_KIND_OPERATOR, TARE_KIND_RECORD,
+                                           TARE_KIND_ENGINE};
+    bool is_first = true;
+    for (size_t i = 0; first && i < TARE_COUNT_OF(kinds); i++) {
+        struct table table = {.document = document,
+                              .title = title,
+                              .kind = kinds[i],
+                              .is_device = tare_counter_find(first->parent, "engine-cycles"),
+                              .is_trace = tare_counter_find(first->parent, "engine-time")};
+        bool is_operator = table.kind == TARE_KIND_OPERATOR;
+        bool ranks = is_operator || (table.is_trace && table.kind == TARE_KIND_LAYER);
+        size_t most = !ranks ? MOST_IN_ORDER : is_operator ? MOST_OPERATORS : MOST_RANKED;
+        document->out_of_memory |= !tare_rows_choose(&table.rows, first, table.kind, most, ranks);
+        if (table.rows.shown < table.rows.count && table.rows.shown > MOST_RANKED)
+            table.rows.shown = MOST_RANKED;
+        if (table.rows.count) {
+            put_kind(&table, is_first);
+            note_gathered(&table);
+            if (is_first)
+                note_runs(&table);
+            note_lost_runs(&table);
+            is_first = false;
+        }
+        free(table.rows.items);
+    }
+    const char *ignored =
+        first && first->parent ? tare_detail_text(first->parent->details, "ignored_columns") : NULL;
+    if (ignored)
+        tare_document_paragraph(document, TARE_STYLE_FAINT, "Columns not read: %s.", ignored);
+}
+
+void tare_section_device(struct tare_document *document, const struct tare_profile *profile)
+{
+    size_t runs = 0;
+    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
+        runs += root->kind == TARE_KIND_COMMAND;
+
+    put_tables(document, profile->first_root, NULL);
+    for (size_t i = 0; i < profile->scope_count; i++) {
+        const struct tare_scope *scope = profile->scopes[i];
+        put_tables(document, scope->first_child, runs > 1 || scope->parent ? scope->name : NULL);
+    }
+    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
+        if (root->kind == TARE_KIND_COMMAND)
+            tare_draw_timeline(document, profile, root, runs > 1 ? root->name : NULL);
+    tare_draw_timeline(document, profile, NULL, NULL);
+}

@@ -1,0 +1,76 @@
+/* A report as headings, paragraphs and tables, rendered as terminal text or as Markdown.
+ *
+ * All text is taken as plain text: control characters and markup in it are escaped here. Blank
+ * lines between blocks are added here too. A failure is kept and given by tare_document_finish().
+ */
+#pragma once
+
+#include "base/number.h"
+#include "output/write.h"
+
+enum tare_style {
+    TARE_STYLE_PLAIN,
+    TARE_STYLE_STRONG,
+    TARE_STYLE_FAINT,
+    TARE_STYLE_GOOD,
+    TARE_STYLE_BAD,
+    TARE_STYLE_CAUTION, /* warnings, and numbers that were not measured outright */
+};
+
+struct tare_document {
+    FILE *stream;
+    bool markdown, color;
+    int width;
+
+    enum { TARE_BLOCK_NONE, TARE_BLOCK_HEADING, TARE_BLOCK_LINES, TARE_BLOCK_OTHER } last_block;
+    struct tare_table *table;
+    bool out_of_memory;
+};
+
+#define TARE_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+
+struct tare_document tare_document_start(FILE *stream, const struct tare_write_options *options);
+int tare_document_finish(struct tare_document *document);
+
+TARE_PRINTF(2) void tare_document_heading(struct tare_document *document, const char *format, ...);
+/* Wrapped to the width. */
+TARE_PRINTF(3)
+void tare_document_paragraph(struct tare_document *document, enum tare_style style,
+                             const char *format, ...);
+/* A faint paragraph that belongs to the block above it, with no blank line between. */
+TARE_PRINTF(2) void tare_document_note(struct tare_document *document, const char *format, ...);
+/* A list item: a styled label, then text, then `more` (or NULL) on a line of its own. */
+void tare_document_item(struct tare_document *document, enum tare_style style, const char *label,
+                        const char *text, const char *more);
+/* One line of a drawing, never wrapped. In Markdown, lines in a row share a code block. */
+TARE_PRINTF(3)
+void tare_document_line(struct tare_document *document, enum tare_style style, const char *format,
+                        ...);
+
+/* `columns` has a letter for each column: l or r to align it left or right; n for names, which are
+ * cut in the middle when the table is too wide; L or R for a column that is left out, last first,
+ * when it is too wide even so. The first row is the header. A column with nothing below its header
+ * is left out. Text tables start two columns in, and have two between cells. */
+void tare_table_begin(struct tare_document *document, const char *columns);
+/* Adds the header from titles with | between them. */
+void tare_table_header(struct tare_document *document, const char *titles);
+/* Starts a row. Cells that it does not get are empty. */
+void tare_table_row(struct tare_document *document);
+/* Leading spaces are kept, to draw trees. */
+TARE_PRINTF(3)
+void tare_table_cell(struct tare_document *document, enum tare_style style, const char *format,
+                     ...);
+/* A counter's number, marked by its status: ~ if estimated, * if apportioned. The table is then
+ * followed by a line that explains the marks. */
+void tare_table_number(struct tare_document *document, enum tare_status status,
+                       struct tare_number number);
+void tare_table_end(struct tare_document *document);
+
+/* Sections of the text and Markdown report. Findings follow them. */
+
+/* In place of all the scope tables, for a profile with comparisons or whose "view" detail is
+ * "compare" or "diff". */
+void tare_section_comparison(struct tare_document *document, const struct tare_profile *profile);
+/* Once, after the tables of commands and regions, for a profile that has any layer, operator,
+ * engine or record, or any calls: all scopes of those kinds, and the timeline. */
+void tare_section_device(struct tare_document *document, const struct tare_profile *profile);

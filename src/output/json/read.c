@@ -1,0 +1,466 @@
+#include "output/json/read.h"
+
+#include "base/error.h"
+#include "model/summary.h"
+#include "output/json/fields.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_COUNTERS = 1024, MAX_WINDOWS = 4096, MAX_FINDINGS = 10000, MAX_DEPTH = 2048 };
+
+struct reader {
+    struct tare_json_reader json;
+    json_t *scopes_by_id; /* [place in the profile, depth] */
+    struct tare_scope *scope;
+    size_t spare_cells;
+};
+
+typedef void read_item(struct reader *reader, const char *key, json_t *item);
+
+static bool is_going(const struct reader *reader)
+{
+    return !reader->json.error && !reader->json.profile->incomplete;
+}
+
+static void read_array(struct reader *reader, json_t *object, const char *key, size_t most,
+                       read_item *read)
+{
+    json_t *items = tare_json_nest(&reader->json, object, key, JSON_ARRAY, most);
+    tare_json_enter(&reader->json, key, 0);
+    for (size_t i = 0; i < json_array_size(items) && is_going(reader); i++) {
+        tare_json_enter(&reader->json, NULL, i);
+        if (tare_json_is_object(&reader->json, json_array_get(items, i)))
+            read(reader, NULL, json_array_get(items, i));
+        tare_json_leave(&reader->json);
+    }
+    tare_json_leave(&reader->json);
+}
+
+static void read_members(struct reader *reader, json_t *object, const char *key, read_item *read)
+{
+    json_t *items = tare_json_nest(&reader->json, object, key, JSON_OBJECT, MAX_COUNTERS), *item;
+    const char *name;
+    tare_json_enter(&reader->json, key, 0);
+    json_object_foreach(items, name, item)
+    {
+        tare_json_enter(&reader->json, name, 0);
+        if (tare_json_is_object(&reader->json, item) && is_going(reader))
+            read(reader, name, item);
+        tare_json_leave(&reader->json);
+    }
+    tare_json_leave(&reader->json);
+}
+
+static const char *kept_text(struct reader *reader, json_t *object, const char *key)
+{
+    return tare_profile_text(reader->json.profile, tare_json_text(&reader->json, object, key));
+}
+
+static const char *needed_text(struct tare_json_reader *json, json_t *object, const char *key)
+{
+    const char *text = tare_json_text(json, object, key);
+    if (!text)
+        tare_json_refuse(json, key, "missing");
+    return text ? text : "";
+}
+
+static struct tare_spread read_spread(struct tare_json_reader *json, json_t *object)
+{
+    return (struct tare_spread){
+        tare_json_number(json, object, "mean"), tare_json_number(json, object, "stddev"),
+        tare_json_number(json, object, "min"),  tare_json_number(json, object, "median"),
+        tare_json_number(json, object, "p99"),  tare_json_number(json, object, "max")};
+}
+
+static bool ends_with(const char *text, const char *end)
+{
+    size_t length = strlen(text), size = strlen(end);
+    return length >= size && strcmp(text + length - size, end) == 0;
+}
+
+/* A profile written by hand may leave out what a counter's key already says. */
+static struct tare_identity implied_identity(struct reader *reader, const char *key)
+{
+    struct tare_identity identity = {.key = key, .event = key};
+    if (ends_with(key, ":u") || ends_with(key, ":k")) {
+        identity.privilege = ends_with(key, ":u") ? TARE_PRIVILEGE_USER : TARE_PRIVILEGE_KERNEL;
+        identity.event =
+            tare_profile_printf(reader->json.profile, "%.*s", (int)strlen(key) - 2, key);
+    }
+    const char *event = identity.event;
+    if (ends_with(event, "-time") || ends_with(event, "-clock"))
+        identity.unit = TARE_UNIT_NS;
+    if (ends_with(event, "-bytes") || ends_with(event, "-rss"))
+        identity.unit = TARE_UNIT_BYTES;
+    if (ends_with(event, "-faults") || ends_with(event, "-switches") ||
+        ends_with(event, "-migrations") || ends_with(event, "-clock") || ends_with(event, "-rss"))
+        identity.source = TARE_SOURCE_SOFTWARE;
+    if (ends_with(event, "-time"))
+        identity.source = TARE_SOURCE_CLOCK;
+    enum tare_kind kind = reader->scope->kind;
+    identity.covers = kind == TARE_KIND_REGION  ? TARE_COVERS_THREAD
+                      : kind == TARE_KIND_LAYER ? TARE_COVERS_DEVICE
+                                                : TARE_COVERS_PROCESS;
+    return identity;
+}
+
+static void read_samples(struct tare_json_reader *json, json_t *object,
+                         struct tare_counter *counter)
+{
+    json_t *samples = tare_json_nest(json, object, "samples", JSON_ARRAY, SIZE_MAX);
+    for (size_t i = 0; i < json_array_size(samples); i++) {
+        int64_t sample = tare_json_whole(json_array_get(samples, i));
+        if (sample == TARE_ABSENT)
+            tare_json_refuse(json, "samples", "entry %zu: expected %s", i,
+                             tare_json_whole_wanted(json_array_get(samples, i)));
+        tare_sample_add(json->profile, counter, sample);
+    }
+}
+
+static void read_histogram(struct tare_json_reader *json, json_t *object,
+                           struct tare_counter *counter)
+{
+    json_t *bins = tare_json_nest(json, object, "histogram", JSON_ARRAY, SIZE_MAX);
+    size_t count = json_array_size(bins);
+    counter->bins = tare_profile_alloc(json->profile, count, sizeof *counter->bins);
+    if (!counter->bins)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        json_t *pair = json_array_get(bins, i);
+        counter->bins[i] = (struct tare_bin){tare_json_whole(json_array_get(pair, 0)),
+                                             tare_json_whole(json_array_get(pair, 1))};
+        if (counter->bins[i].value == TARE_ABSENT || counter->bins[i].count < 0) {
+            tare_json_refuse(json, "histogram", "entry %zu is not [value, count]", i);
+            return;
+        }
+    }
+    counter->bin_count = tare_bins_normalize(counter->bins, count);
+}
+
+static void read_shared_with(struct tare_json_reader *json, json_t *object,
+                             struct tare_counter *counter)
+{
+    json_t *names = tare_json_nest(json, object, "shared_with", JSON_ARRAY, SIZE_MAX);
+    counter->shared_with =
+        tare_profile_alloc(json->profile, json_array_size(names), sizeof(char *));
+    for (size_t i = 0; counter->shared_with && i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (name)
+            counter->shared_with[counter->shared_with_count++] =
+                tare_profile_text(json->profile, name);
+        else
+            tare_json_refuse(json, "shared_with", "entry %zu is not a string", i);
+    }
+}
+
+static void read_breakdown(struct tare_json_reader *json, json_t *object,
+                           struct tare_counter *counter)
+{
+    json_t *breakdown = tare_json_nest(json, object, "breakdown", JSON_OBJECT, SIZE_MAX);
+    tare_json_enter(json, "breakdown", 0);
+    counter->breakdown.regions = tare_json_integer(json, breakdown, "regions");
+    counter->breakdown.probes = tare_json_integer(json, breakdown, "probes");
+    counter->breakdown.outside = tare_json_integer(json, breakdown, "outside");
+    tare_json_leave(json);
+}
+
+static void read_counts(struct tare_json_reader *json, json_t *object, struct tare_counter *counter)
+{
+    counter->raw = tare_json_integer(json, object, "raw");
+    counter->overhead = tare_json_number(json, object, "overhead");
+    counter->total = tare_json_integer(json, object, "total");
+    counter->self = tare_json_integer(json, object, "self");
+    counter->low = tare_json_integer(json, object, "low");
+    counter->high = tare_json_integer(json, object, "high");
+    counter->coverage = tare_json_number(json, object, "coverage");
+    counter->spread = read_spread(json, object);
+    int64_t window = tare_json_count(json, object, "window");
+    if (window > MAX_WINDOWS)
+        tare_json_refuse(json, "window", "there is no such window");
+    counter->window = window > 0 && window <= MAX_WINDOWS ? (int)window : 0;
+    read_breakdown(json, object, counter);
+    read_samples(json, object, counter);
+    read_histogram(json, object, counter);
+    read_shared_with(json, object, counter);
+}
+
+/* Gates and comparisons use the mean, which samples or a total imply. */
+static void imply_figures(struct reader *reader, struct tare_counter *counter)
+{
+    if (!isnan(counter->spread.mean) || !is_going(reader))
+        return;
+    int64_t total = counter->total;
+    tare_counter_summarize(reader->json.profile, counter);
+    if (total != TARE_ABSENT)
+        counter->total = total;
+    if (isnan(counter->spread.mean) && total != TARE_ABSENT && reader->scope->count > 0 &&
+        reader->scope->kind <= TARE_KIND_REGION)
+        counter->spread.mean = (double)total / (double)reader->scope->count;
+}
+
+static void read_counter(struct reader *reader, const char *key, json_t *object)
+{
+    struct tare_json_reader *json = &reader->json;
+    struct tare_identity identity = implied_identity(reader, key);
+    identity.event = tare_json_text(json, object, "event") ?: identity.event;
+    identity.privilege =
+        tare_json_choice(json, object, "privilege", tare_privilege_names, identity.privilege);
+    identity.covers = tare_json_choice(json, object, "covers", tare_covers_names, identity.covers);
+    identity.source = tare_json_choice(json, object, "source", tare_source_names, identity.source);
+    identity.unit = tare_json_choice(json, object, "unit", tare_unit_names, identity.unit);
+
+    struct tare_counter *counter = tare_counter_add(json->profile, reader->scope, identity);
+    if (!counter)
+        return;
+    counter->status =
+        tare_json_choice(json, object, "status", tare_status_names, TARE_STATUS_MEASURED);
+    counter->reason = kept_text(reader, object, "reason");
+    tare_json_details(json, object, "details", &counter->details);
+    if (counter->status != TARE_STATUS_UNAVAILABLE) {
+        read_counts(json, object, counter);
+        imply_figures(reader, counter);
+    }
+}
+
+static void read_metric(struct reader *reader, const char *key, json_t *object)
+{
+    struct tare_json_reader *json = &reader->json;
+    struct tare_metric *metric = tare_metric_add(json->profile, reader->scope, key);
+    if (!metric)
+        return;
+    metric->status =
+        tare_json_choice(json, object, "status", tare_status_names, TARE_STATUS_MEASURED);
+    metric->reason = kept_text(reader, object, "reason");
+    metric->unit = kept_text(reader, object, "unit") ?: "";
+    metric->formula = kept_text(reader, object, "formula");
+    metric->beside = kept_text(reader, object, "beside");
+    tare_json_details(json, object, "details", &metric->details);
+    if (metric->status != TARE_STATUS_UNAVAILABLE) {
+        metric->value = tare_json_number(json, object, "value");
+        metric->spread = read_spread(json, object);
+    }
+}
+
+/* A row has a cell for every counter, so a small file of empty rows could ask for any memory. */
+static void read_row(struct reader *reader, json_t *object, struct tare_row *row)
+{
+    reader->spare_cells += 64 * (1 + json_object_size(object));
+    if (__builtin_sub_overflow(reader->spare_cells, row->count, &reader->spare_cells))
+        tare_json_refuse(&reader->json, NULL, "too many rows that leave out nearly every counter");
+    for (size_t i = 0; i < row->count; i++)
+        row->values[i] = tare_json_integer(&reader->json, object, reader->scope->counters[i]->key);
+}
+
+static void read_named_row(struct reader *reader, json_t *object, const char *key,
+                           struct tare_row *row)
+{
+    json_t *values = tare_json_nest(&reader->json, object, key, JSON_OBJECT, SIZE_MAX);
+    tare_json_enter(&reader->json, key, 0);
+    read_row(reader, values, row);
+    tare_json_leave(&reader->json);
+}
+
+static void read_window(struct reader *reader, const char *key, json_t *object)
+{
+    (void)key;
+    struct tare_row *row = tare_window_add(reader->json.profile, reader->scope);
+    if (row)
+        read_row(reader, object, row);
+}
+
+static void read_thread(struct reader *reader, const char *key, json_t *object)
+{
+    (void)key;
+    struct tare_json_reader *json = &reader->json;
+    struct tare_thread *thread = tare_thread_add(json->profile, reader->scope);
+    if (!thread)
+        return;
+    thread->pid = tare_json_integer(json, object, "pid");
+    thread->tid = tare_json_integer(json, object, "tid");
+    thread->cpu = tare_json_integer(json, object, "cpu");
+    thread->count = tare_json_count(json, object, "count");
+    thread->name = kept_text(reader, object, "name");
+    read_named_row(reader, object, "totals", &thread->totals);
+}
+
+/* Neighbouring calls mostly share their text. */
+static const char *text_like(struct reader *reader, json_t *object, const char *key,
+                             const char *last)
+{
+    const char *text = tare_json_text(&reader->json, object, key);
+    return text && last && !strcmp(text, last) ? last
+                                               : tare_profile_text(reader->json.profile, text);
+}
+
+static void read_call(struct reader *reader, const char *key, json_t *object)
+{
+    (void)key;
+    struct tare_json_reader *json = &reader->json;
+    struct tare_call *call = tare_call_add(json->profile, reader->scope);
+    if (!call)
+        return;
+    const struct tare_call *last = reader->scope->call_count > 1 ? call - 1 : call;
+    call->start = tare_json_integer(json, object, "start");
+    call->end = tare_json_integer(json, object, "end");
+    if (call->end != TARE_ABSENT && call->end < call->start)
+        tare_json_refuse(json, "end", "comes before the start");
+    call->track = text_like(reader, object, "track", last->track);
+    call->name = text_like(reader, object, "name", last->name);
+    read_named_row(reader, object, "values", &call->values);
+}
+
+struct id_text {
+    char text[24];
+};
+
+static struct id_text id_text(int64_t id)
+{
+    struct id_text result;
+    snprintf(result.text, sizeof result.text, "%" PRId64, id);
+    return result;
+}
+
+static struct tare_scope *scope_named_by(struct reader *reader, json_t *object, const char *key,
+                                         json_int_t *depth)
+{
+    int64_t id = tare_json_integer(&reader->json, object, key);
+    if (id == TARE_ABSENT)
+        return NULL;
+    json_t *entry = json_object_get(reader->scopes_by_id, id_text(id).text);
+    if (!entry) {
+        tare_json_refuse(&reader->json, key, "no earlier scope has the id %" PRId64, id);
+        return NULL;
+    }
+    if (depth)
+        *depth = json_integer_value(json_array_get(entry, 1));
+    return reader->json.profile->scopes[json_integer_value(json_array_get(entry, 0))];
+}
+
+static void remember_scope(struct reader *reader, json_t *object, json_int_t depth)
+{
+    int64_t id = tare_json_integer(&reader->json, object, "id");
+    if (depth > MAX_DEPTH)
+        tare_json_refuse(&reader->json, NULL, "scopes nest more than %d deep", MAX_DEPTH);
+    if (id == TARE_ABSENT)
+        return;
+    struct id_text key = id_text(id);
+    if (json_object_get(reader->scopes_by_id, key.text))
+        tare_json_refuse(&reader->json, "id", "another scope has the id %" PRId64, id);
+    json_t *entry = json_pack("[iI]", reader->scope->id - 1, depth);
+    reader->json.profile->incomplete |=
+        json_object_set_new(reader->scopes_by_id, key.text, entry) < 0;
+}
+
+static void read_scope(struct reader *reader, const char *key, json_t *object)
+{
+    (void)key;
+    struct tare_json_reader *json = &reader->json;
+    json_int_t depth = 0;
+    struct tare_scope *parent = scope_named_by(reader, object, "parent", &depth);
+    enum tare_kind kind = tare_json_choice(json, object, "kind", tare_kind_names, TARE_KIND_REGION);
+    struct tare_scope *scope =
+        tare_scope_add(json->profile, parent, kind, needed_text(json, object, "name"));
+    if (!scope)
+        return;
+    reader->scope = scope;
+    remember_scope(reader, object, depth + 1);
+    scope->count = tare_json_count(json, object, "count");
+    scope->start = tare_json_integer(json, object, "start");
+    scope->end = tare_json_integer(json, object, "end");
+    if (scope->end != TARE_ABSENT && scope->end < scope->start)
+        tare_json_refuse(json, "end", "comes before the start");
+    scope->clock = tare_json_choice(json, object, "clock", tare_unit_names, TARE_UNIT_NS);
+    tare_json_details(json, object, "details", &scope->details);
+    read_members(reader, object, "counters", read_counter);
+    read_members(reader, object, "metrics", read_metric);
+    read_array(reader, object, "windows", MAX_WINDOWS, read_window);
+    read_array(reader, object, "threads", SIZE_MAX, read_thread);
+    read_array(reader, object, "calls", SIZE_MAX, read_call);
+}
+
+static void read_comparison(struct reader *reader, const char *key, json_t *object)
+{
+    (void)key;
+    struct tare_json_reader *json = &reader->json;
+    struct tare_scope *scope = scope_named_by(reader, object, "scope", NULL);
+    struct tare_scope *baseline = scope_named_by(reader, object, "baseline", NULL);
+    if (!scope || !baseline)
+        tare_json_refuse(json, scope ? "baseline" : "scope", "missing");
+    struct tare_comparison *comparison =
+        tare_comparison_add(json->profile, scope, baseline, needed_text(json, object, "counter"));
+    if (!comparison)
+        return;
+    comparison->change_percent = tare_json_number(json, object, "change_percent");
+    comparison->low = tare_json_number(json, object, "low");
+    comparison->high = tare_json_number(json, object, "high");
+    comparison->verdict =
+        tare_json_choice(json, object, "verdict", tare_verdict_names, TARE_VERDICT_UNRESOLVED);
+    tare_json_details(json, object, "details", &comparison->details);
+}
+
+static void read_finding(struct reader *reader, const char *key, json_t *object)
+{
+    (void)key;
+    struct tare_json_reader *json = &reader->json;
+    tare_finding_add(
+        json->profile, needed_text(json, object, "id"),
+        tare_json_choice(json, object, "severity", tare_severity_names, TARE_SEVERITY_WARNING),
+        scope_named_by(reader, object, "scope", NULL), tare_json_text(json, object, "advice") ?: "",
+        "%s", tare_json_text(json, object, "message") ?: "");
+}
+
+static void read_profile(struct reader *reader, json_t *root)
+{
+    struct tare_json_reader *json = &reader->json;
+    int64_t version = tare_json_whole(json_object_get(root, "tare"));
+    if (version < 1)
+        tare_json_refuse(json, NULL, "not a tare profile: it has no \"tare\" version number");
+    else if (version > TARE_FORMAT_VERSION)
+        tare_json_refuse(json, NULL,
+                         "a version %" PRId64
+                         " profile needs a newer tare; this one reads version %d",
+                         version, TARE_FORMAT_VERSION);
+    if (!json_object_get(root, "scopes"))
+        tare_json_refuse(json, "scopes", "missing");
+    tare_json_details(json, root, "host", &json->profile->host);
+    tare_json_details(json, root, "details", &json->profile->details);
+    read_array(reader, root, "scopes", INT32_MAX, read_scope);
+    read_array(reader, root, "comparisons", SIZE_MAX, read_comparison);
+    read_array(reader, root, "findings", MAX_FINDINGS, read_finding);
+}
+
+/* Takes the tree, which is NULL if parsing failed. */
+static int read_tree(struct tare_profile *profile, const char *name, json_t *root,
+                     const json_error_t *error)
+{
+    if (!root)
+        return tare_fail(EINVAL, "%s:%d:%d: %s", name, error->line, error->column, error->text);
+    struct reader reader = {.json = {.profile = profile, .name = name},
+                            .scopes_by_id = json_object(),
+                            .spare_cells = 1 << 20};
+    read_profile(&reader, root);
+    json_decref(reader.scopes_by_id);
+    json_decref(root);
+    return profile->incomplete ? tare_fail(ENOMEM, "%s: out of memory", name) : reader.json.error;
+}
+
+int tare_read_json(struct tare_profile *profile, const char *name, const char *text, size_t size)
+{
+    json_error_t error;
+    return read_tree(profile, name, json_loadb(text, size, JSON_REJECT_DUPLICATES, &error), &error);
+}
+
+int tare_read_json_file(struct tare_profile *profile, const char *path)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return tare_fail(errno, "%s: %s", path, strerror(errno));
+    json_error_t error;
+    json_t *root = json_loadf(file, JSON_REJECT_DUPLICATES, &error);
+    int cause = !root && ferror(file) ? errno : 0;
+    fclose(file);
+    return cause ? tare_fail(cause, "%s: %s", path, strerror(cause))
+                 : read_tree(profile, path, root, &error);
+}

@@ -1,0 +1,366 @@
+/* The profile as JSON, a line for each counter, call and finding. Only one line's tree exists at a
+ * time. */
+#include "output/write.h"
+#include "base/error.h"
+#include "base/utf8.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+struct writer {
+    FILE *stream;
+    int depth;
+    bool has_items; /* the innermost open object or array does */
+    bool with_calls, failed;
+};
+
+static json_t *text_value(const char *text)
+{
+    json_t *value = json_string(text);
+    if (value)
+        return value;
+    char *valid = tare_text_valid(text);
+    value = json_string(valid);
+    free(valid);
+    return value;
+}
+
+static void set(struct writer *writer, json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set(object, key, value) < 0) {
+        char *valid = tare_text_valid(key);
+        writer->failed |= json_object_set(object, valid, value) < 0;
+        free(valid);
+    }
+    json_decref(value);
+}
+
+static void append(struct writer *writer, json_t *array, json_t *value)
+{
+    writer->failed |= json_array_append_new(array, value) < 0;
+}
+
+static void set_text(struct writer *writer, json_t *object, const char *key, const char *text)
+{
+    if (text)
+        set(writer, object, key, text_value(text));
+}
+
+static void set_integer(struct writer *writer, json_t *object, const char *key, int64_t value)
+{
+    if (value != TARE_ABSENT)
+        set(writer, object, key, json_integer(value));
+}
+
+static void set_number(struct writer *writer, json_t *object, const char *key, double value)
+{
+    if (fabs(value) < 0x1p63 && value == rint(value))
+        set(writer, object, key, json_integer((json_int_t)value));
+    else if (isfinite(value))
+        set(writer, object, key, json_real(value));
+}
+
+static void set_spread(struct writer *writer, json_t *object, const struct tare_spread *spread)
+{
+    set_number(writer, object, "mean", spread->mean);
+    set_number(writer, object, "stddev", spread->stddev);
+    set_number(writer, object, "min", spread->min);
+    set_number(writer, object, "median", spread->median);
+    set_number(writer, object, "p99", spread->p99);
+    set_number(writer, object, "max", spread->max);
+}
+
+static json_t *details_value(struct writer *writer, const struct tare_detail *detail)
+{
+    json_t *object = json_object();
+    for (; detail; detail = detail->next) {
+        if (detail->text)
+            set_text(writer, object, detail->key, detail->text);
+        else if (detail->integer != TARE_ABSENT)
+            set_integer(writer, object, detail->key, detail->integer);
+        else
+            set_number(writer, object, detail->key, detail->number);
+    }
+    return object;
+}
+
+static void set_details(struct writer *writer, json_t *object, const struct tare_detail *details)
+{
+    if (details)
+        set(writer, object, "details", details_value(writer, details));
+}
+
+static void set_distribution(struct writer *writer, json_t *object,
+                             const struct tare_counter *counter)
+{
+    if (counter->sample_count) {
+        json_t *samples = json_array();
+        for (size_t i = 0; i < counter->sample_count; i++)
+            append(writer, samples, json_integer(counter->samples[i]));
+        set(writer, object, "samples", samples);
+    }
+    if (counter->bin_count) {
+        json_t *bins = json_array();
+        for (size_t i = 0; i < counter->bin_count; i++)
+            append(writer, bins,
+                   json_pack("[II]", (json_int_t)counter->bins[i].value,
+                             (json_int_t)counter->bins[i].count));
+        set(writer, object, "histogram", bins);
+    }
+}
+
+static void set_counts(struct writer *writer, json_t *object, const struct tare_counter *counter)
+{
+    set_integer(writer, object, "raw", counter->raw);
+    set_number(writer, object, "overhead", counter->overhead);
+    set_integer(writer, object, "total", counter->total);
+    set_integer(writer, object, "self", counter->self);
+    set_integer(writer, object, "low", counter->low);
+    set_integer(writer, object, "high", counter->high);
+    set_number(writer, object, "coverage", counter->coverage);
+    if (counter->window)
+        set_integer(writer, object, "window", counter->window);
+    set_spread(writer, object, &counter->spread);
+    if (counter->breakdown.regions != TARE_ABSENT) {
+        json_t *breakdown = json_object();
+        set_integer(writer, breakdown, "regions", counter->breakdown.regions);
+        set_integer(writer, breakdown, "probes", counter->breakdown.probes);
+        set_integer(writer, breakdown, "outside", counter->breakdown.outside);
+        set(writer, object, "breakdown", breakdown);
+    }
+    if (counter->shared_with_count) {
+        json_t *names = json_array();
+        for (size_t i = 0; i < counter->shared_with_count; i++)
+            append(writer, names, text_value(counter->shared_with[i]));
+        set(writer, object, "shared_with", names);
+    }
+    set_distribution(writer, object, counter);
+}
+
+static json_t *counter_value(struct writer *writer, const struct tare_counter *counter)
+{
+    json_t *object = json_object();
+    set_text(writer, object, "event", counter->event);
+    set_text(writer, object, "privilege", tare_privilege_names[counter->privilege]);
+    set_text(writer, object, "covers", tare_covers_names[counter->covers]);
+    set_text(writer, object, "source", tare_source_names[counter->source]);
+    set_text(writer, object, "status", tare_status_names[counter->status]);
+    set_text(writer, object, "unit", tare_unit_names[counter->unit]);
+    set_text(writer, object, "reason", counter->reason);
+    if (counter->status != TARE_STATUS_UNAVAILABLE)
+        set_counts(writer, object, counter);
+    set_details(writer, object, counter->details);
+    return object;
+}
+
+static json_t *metric_value(struct writer *writer, const struct tare_metric *metric)
+{
+    json_t *object = json_object();
+    set_text(writer, object, "status", tare_status_names[metric->status]);
+    set_text(writer, object, "reason", metric->reason);
+    if (metric->status != TARE_STATUS_UNAVAILABLE) {
+        set_number(writer, object, "value", metric->value);
+        set_spread(writer, object, &metric->spread);
+    }
+    set_text(writer, object, "unit", metric->unit);
+    set_text(writer, object, "formula", metric->formula);
+    set_text(writer, object, "beside", metric->beside);
+    set_details(writer, object, metric->details);
+    return object;
+}
+
+static json_t *row_value(struct writer *writer, const struct tare_scope *scope,
+                         const struct tare_row *row)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < scope->counter_count; i++)
+        set_integer(writer, object, scope->counters[i]->key,
+                    tare_row_value(row, scope->counters[i]));
+    return object;
+}
+
+static json_t *thread_value(struct writer *writer, const struct tare_scope *scope,
+                            const struct tare_thread *thread)
+{
+    json_t *object = json_object();
+    set_integer(writer, object, "pid", thread->pid);
+    set_integer(writer, object, "tid", thread->tid);
+    set_integer(writer, object, "cpu", thread->cpu);
+    set_text(writer, object, "name", thread->name);
+    set_integer(writer, object, "count", thread->count);
+    set(writer, object, "totals", row_value(writer, scope, &thread->totals));
+    return object;
+}
+
+static json_t *call_value(struct writer *writer, const struct tare_scope *scope,
+                          const struct tare_call *call)
+{
+    json_t *object = json_object();
+    set_integer(writer, object, "start", call->start);
+    set_integer(writer, object, "end", call->end);
+    set_text(writer, object, "track", call->track);
+    set_text(writer, object, "name", call->name);
+    set(writer, object, "values", row_value(writer, scope, &call->values));
+    return object;
+}
+
+static json_t *scope_reference(const struct tare_scope *scope)
+{
+    return scope ? json_integer(scope->id) : json_null();
+}
+
+static json_t *comparison_value(struct writer *writer, const struct tare_comparison *comparison)
+{
+    json_t *object = json_object();
+    set(writer, object, "scope", scope_reference(comparison->scope));
+    set(writer, object, "baseline", scope_reference(comparison->baseline));
+    set_text(writer, object, "counter", comparison->counter);
+    set_number(writer, object, "change_percent", comparison->change_percent);
+    set_number(writer, object, "low", comparison->low);
+    set_number(writer, object, "high", comparison->high);
+    set_text(writer, object, "verdict", tare_verdict_names[comparison->verdict]);
+    set_details(writer, object, comparison->details);
+    return object;
+}
+
+static json_t *finding_value(struct writer *writer, const struct tare_finding *finding)
+{
+    json_t *object = json_object();
+    set_text(writer, object, "id", finding->id);
+    set_text(writer, object, "severity", tare_severity_names[finding->severity]);
+    set(writer, object, "scope", scope_reference(finding->scope));
+    set_text(writer, object, "message", finding->message);
+    set_text(writer, object, "advice", finding->advice);
+    return object;
+}
+
+static void dump(struct writer *writer, json_t *value)
+{
+    /* Fifteen digits come back from a file as they went in, and spare people 0.10000000000000001.
+     */
+    writer->failed |=
+        json_dumpf(value, writer->stream, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)) < 0;
+    json_decref(value);
+}
+
+/* `key` is NULL in an array. */
+static void start_line(struct writer *writer, const char *key)
+{
+    fprintf(writer->stream, "%s\n%*s", writer->has_items ? "," : "", 2 * writer->depth, "");
+    writer->has_items = true;
+    if (key) {
+        dump(writer, text_value(key));
+        fputs(": ", writer->stream);
+    }
+}
+
+static void put(struct writer *writer, const char *key, json_t *value)
+{
+    start_line(writer, key);
+    dump(writer, value);
+}
+
+static void open_nest(struct writer *writer, const char *key, char bracket)
+{
+    start_line(writer, key);
+    fputc(bracket, writer->stream);
+    writer->depth++;
+    writer->has_items = false;
+}
+
+static void close_nest(struct writer *writer, char bracket)
+{
+    writer->depth--;
+    if (writer->has_items)
+        fprintf(writer->stream, "\n%*s", 2 * writer->depth, "");
+    fputc(bracket, writer->stream);
+    writer->has_items = true;
+}
+
+static void put_rows(struct writer *writer, const struct tare_scope *scope)
+{
+    if (scope->window_count) {
+        open_nest(writer, "windows", '[');
+        for (size_t i = 0; i < scope->window_count; i++)
+            put(writer, NULL, row_value(writer, scope, &scope->windows[i]));
+        close_nest(writer, ']');
+    }
+    if (scope->thread_count) {
+        open_nest(writer, "threads", '[');
+        for (size_t i = 0; i < scope->thread_count; i++)
+            put(writer, NULL, thread_value(writer, scope, &scope->threads[i]));
+        close_nest(writer, ']');
+    }
+    if (scope->call_count && writer->with_calls) {
+        open_nest(writer, "calls", '[');
+        for (size_t i = 0; i < scope->call_count; i++)
+            put(writer, NULL, call_value(writer, scope, &scope->calls[i]));
+        close_nest(writer, ']');
+    }
+}
+
+static void put_scope(struct writer *writer, const struct tare_scope *scope)
+{
+    open_nest(writer, NULL, '{');
+    put(writer, "id", json_integer(scope->id));
+    put(writer, "parent", scope_reference(scope->parent));
+    put(writer, "kind", json_string(tare_kind_names[scope->kind]));
+    put(writer, "name", text_value(scope->name));
+    if (scope->count != TARE_ABSENT)
+        put(writer, "count", json_integer(scope->count));
+    if (scope->start != TARE_ABSENT)
+        put(writer, "start", json_integer(scope->start));
+    if (scope->end != TARE_ABSENT)
+        put(writer, "end", json_integer(scope->end));
+    if (scope->start != TARE_ABSENT || scope->call_count || scope->clock != TARE_UNIT_NS)
+        put(writer, "clock", json_string(tare_unit_names[scope->clock]));
+    if (scope->details)
+        put(writer, "details", details_value(writer, scope->details));
+
+    open_nest(writer, "counters", '{');
+    for (size_t i = 0; i < scope->counter_count; i++)
+        put(writer, scope->counters[i]->key, counter_value(writer, scope->counters[i]));
+    close_nest(writer, '}');
+    open_nest(writer, "metrics", '{');
+    for (size_t i = 0; i < scope->metric_count; i++)
+        put(writer, scope->metrics[i]->key, metric_value(writer, scope->metrics[i]));
+    close_nest(writer, '}');
+    put_rows(writer, scope);
+    close_nest(writer, '}');
+}
+
+static int write_profile(const struct tare_profile *profile, FILE *stream, bool with_calls)
+{
+    struct writer writer = {.stream = stream, .depth = 1, .with_calls = with_calls};
+    fputc('{', stream);
+    put(&writer, "tare", json_integer(TARE_FORMAT_VERSION));
+    put(&writer, "host", details_value(&writer, profile->host));
+    if (profile->details)
+        put(&writer, "details", details_value(&writer, profile->details));
+
+    open_nest(&writer, "scopes", '[');
+    for (size_t i = 0; i < profile->scope_count; i++)
+        put_scope(&writer, profile->scopes[i]);
+    close_nest(&writer, ']');
+    open_nest(&writer, "comparisons", '[');
+    for (size_t i = 0; i < profile->comparison_count; i++)
+        put(&writer, NULL, comparison_value(&writer, profile->comparisons[i]));
+    close_nest(&writer, ']');
+    open_nest(&writer, "findings", '[');
+    for (size_t i = 0; i < profile->finding_count; i++)
+        put(&writer, NULL, finding_value(&writer, profile->findings[i]));
+    close_nest(&writer, ']');
+    fputs("\n}\n", stream);
+    return writer.failed ? tare_fail(ENOMEM, "out of memory while writing JSON") : 0;
+}
+
+int tare_write_json(const struct tare_profile *profile, FILE *stream)
+{
+    return write_profile(profile, stream, true);
+}
+
+int tare_write_json_summary(const struct tare_profile *profile, FILE *stream)
+{
+    return write_profile(profile, stream, false);
+}

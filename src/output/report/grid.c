@@ -1,0 +1,228 @@
+#include "base/utf8.h"
+#include "output/report/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ACROSS = 12, ROOMY_LABEL = 26, DEEPEST_INDENT = 8 };
+
+struct tare_grid *tare_grid_new(struct tare_document *document, const char *title,
+                                const char *count_title)
+{
+    struct tare_grid *grid = calloc(1, sizeof *grid);
+    document->out_of_memory |= !grid;
+    if (grid) {
+        grid->title = title;
+        grid->count_title = count_title;
+    }
+    return grid;
+}
+
+void tare_grid_add_line(struct tare_grid *grid, struct tare_grid_line line)
+{
+    line.depth = line.depth < DEEPEST_INDENT ? line.depth : DEEPEST_INDENT;
+    if (grid->line_count < TARE_GRID_LINES)
+        grid->lines[grid->line_count++] = line;
+}
+
+struct entry {
+    struct tare_number number;
+    enum tare_status status;
+    bool is_zero;
+};
+
+static struct entry counter_entry(const struct tare_grid_line *line,
+                                  const struct tare_counter *counter, bool self)
+{
+    int64_t value = line->row ? tare_row_value(line->row, counter)
+                    : self    ? counter->self
+                              : counter->total;
+    if (value == TARE_ABSENT && !line->row && !self && tare_counter_is_peak(counter))
+        value = tare_whole(counter->spread.max);
+    if (counter->status == TARE_STATUS_UNAVAILABLE || (self && line->row))
+        value = TARE_ABSENT;
+    struct entry entry = {tare_number_exact(value, counter->unit), counter->status, value == 0};
+    struct tare_number error = tare_number_error(counter);
+    if (*error.text && !line->row && !self)
+        snprintf(entry.number.text, sizeof entry.number.text, "%.26s %.20s",
+                 tare_number(tare_real(value), counter->unit).text, error.text);
+    return entry;
+}
+
+static struct entry entry_at(const struct tare_grid_line *line,
+                             const struct tare_grid_column *column)
+{
+    struct entry none = {{""}, TARE_STATUS_MEASURED, false};
+    if (!line->scope)
+        return none;
+    if (column->figure == TARE_GRID_DETAIL) {
+        int64_t value = tare_detail_integer(line->scope->details, column->key);
+        return (struct entry){tare_number_count(value), TARE_STATUS_MEASURED, value == 0};
+    }
+    if (column->figure == TARE_GRID_METRIC) {
+        const struct tare_metric *metric = tare_metric_find(line->scope, column->key);
+        return metric ? (struct entry){tare_number_ratio(metric->value, metric->unit),
+                                       metric->status, false}
+                      : none;
+    }
+    const struct tare_counter *counter = tare_counter_find(line->scope, column->key);
+    return counter ? counter_entry(line, counter, column->figure == TARE_GRID_SELF) : none;
+}
+
+static bool has_column(const struct tare_grid *grid, struct tare_grid_column column)
+{
+    for (size_t i = 0; i < grid->column_count; i++)
+        if (grid->columns[i].figure == column.figure && !strcmp(grid->columns[i].key, column.key))
+            return true;
+    return false;
+}
+
+void tare_grid_add_column(struct tare_grid *grid, struct tare_grid_column column)
+{
+    if (grid->column_count < TARE_GRID_COLUMNS && !has_column(grid, column))
+        grid->columns[grid->column_count++] = column;
+}
+
+const struct tare_counter *tare_leading_counter(const struct tare_scope *scope)
+{
+    const struct tare_counter *first = NULL;
+    for (size_t i = 0; i < scope->counter_count; i++) {
+        const struct tare_counter *counter = scope->counters[i];
+        if (counter->total == TARE_ABSENT)
+            continue;
+        if (strcmp(counter->event, "wall-time") == 0)
+            return counter;
+        first = first ? first : counter;
+    }
+    return first;
+}
+
+void tare_grid_add_counters(struct tare_grid *grid, bool with_self)
+{
+    for (size_t i = 0; i < grid->line_count; i++) {
+        const struct tare_scope *scope = grid->lines[i].scope;
+        const struct tare_counter *leading = scope ? tare_leading_counter(scope) : NULL;
+        if (leading && grid->column_count == 0) {
+            tare_grid_add_column(grid,
+                                 (struct tare_grid_column){leading->key, TARE_GRID_TOTAL, NULL});
+            if (with_self)
+                tare_grid_add_column(
+                    grid, (struct tare_grid_column){leading->key, TARE_GRID_SELF, "self"});
+        }
+        for (size_t j = 0; leading && j < scope->counter_count; j++)
+            tare_grid_add_column(
+                grid, (struct tare_grid_column){scope->counters[j]->key, TARE_GRID_TOTAL, NULL});
+    }
+}
+
+void tare_grid_add_metrics(struct tare_grid *grid)
+{
+    for (size_t i = 0; i < grid->line_count; i++) {
+        const struct tare_scope *scope = grid->lines[i].scope;
+        for (size_t j = 0; scope && j < scope->metric_count; j++)
+            tare_grid_add_column(
+                grid, (struct tare_grid_column){scope->metrics[j]->key, TARE_GRID_METRIC, NULL});
+    }
+}
+
+static int wider(int width, const char *text, int extra)
+{
+    int needed = tare_text_width(text) + extra;
+    return needed > width ? needed : width;
+}
+
+static const char *mark_of(const struct tare_grid *grid, const struct tare_grid_column *column)
+{
+    for (size_t i = 0; !column->title && i < grid->line_count; i++) {
+        const struct tare_counter *counter = tare_counter_find(grid->lines[i].scope, column->key);
+        if (counter)
+            return tare_privilege_mark(counter);
+    }
+    return "";
+}
+
+/* 0 for a column with nothing to tell. */
+static int measure_column(struct tare_grid *grid, const struct tare_grid_column *column)
+{
+    int width = 0;
+    bool moved = false, has_zero = false;
+    for (size_t i = 0; i < grid->line_count; i++) {
+        struct entry entry = entry_at(&grid->lines[i], column);
+        moved |= *entry.number.text && !entry.is_zero;
+        has_zero |= entry.is_zero;
+        width = wider(width, entry.number.text, entry.status != TARE_STATUS_MEASURED);
+    }
+    /* The first column stays, so that the lines are shown at all. */
+    if (moved || (has_zero && column == grid->columns))
+        return wider(width, column->title ? column->title : column->key,
+                     (int)strlen(mark_of(grid, column)));
+    if (has_zero && column->figure == TARE_GRID_TOTAL)
+        tare_list_add(&grid->zeros, "%s", column->key);
+    return 0;
+}
+
+static void put_table(struct tare_document *document, const struct tare_grid *grid, size_t first,
+                      size_t end)
+{
+    char kinds[MOST_ACROSS + 3] = "n";
+    memset(kinds + 1, 'r', 1 + end - first);
+    tare_table_begin(document, kinds);
+    tare_table_cell(document, TARE_STYLE_FAINT, "%s", grid->title);
+    tare_table_cell(document, TARE_STYLE_FAINT, "%s", grid->count_title);
+    for (const struct tare_grid_column *column = grid->columns + first;
+         column < grid->columns + end; column++)
+        tare_table_cell(document, TARE_STYLE_FAINT, "%s%s",
+                        column->title ? column->title : column->key, mark_of(grid, column));
+    for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count;
+         line++) {
+        enum tare_style style = line->scope ? TARE_STYLE_PLAIN : TARE_STYLE_FAINT;
+        if (first > 0 && !line->scope)
+            continue;
+        tare_table_row(document);
+        tare_table_cell(document, style, "%*s%s", 2 * line->depth, "", line->label);
+        tare_table_cell(document, style, "%s",
+                        tare_number_count(first ? TARE_ABSENT : line->count).text);
+        for (size_t i = first; i < end; i++) {
+            struct entry entry = entry_at(line, &grid->columns[i]);
+            tare_table_number(document, entry.status, entry.number);
+        }
+    }
+    tare_table_end(document);
+}
+
+void tare_grid_put(struct tare_document *document, struct tare_grid *grid, int most_tables)
+{
+    int widths[TARE_GRID_COLUMNS], label_width = wider(0, grid->title, 0), count_width = 0;
+    for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count;
+         line++) {
+        label_width = wider(label_width, line->label, 2 * line->depth);
+        if (line->count != TARE_ABSENT)
+            count_width = wider(wider(count_width, grid->count_title, 2),
+                                tare_number_count(line->count).text, 2);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < grid->column_count; i++)
+        if ((widths[count] = measure_column(grid, &grid->columns[i])) > 0)
+            grid->columns[count++] = grid->columns[i];
+    grid->column_count = count;
+
+    int page = document->markdown ? 120 : document->width;
+    int room =
+        page - 2 - (label_width < ROOMY_LABEL + page - 80 ? label_width : ROOMY_LABEL + page - 80);
+    size_t first = 0;
+    do {
+        size_t end = first;
+        for (int left = room - (first ? 0 : count_width);
+             end < count && end - first < MOST_ACROSS && (end == first || widths[end] + 2 <= left);
+             end++)
+            left -= widths[end] + 2;
+        put_table(document, grid, first, end);
+        first = end;
+    } while (first < count && --most_tables > 0);
+
+    struct tare_list rest = {0};
+    for (; first < count; first++)
+        tare_list_add(&rest, "%s", grid->columns[first].key);
+    if (rest.count && most_tables == 0)
+        tare_document_note(document, "in CSV and JSON too: %s", tare_list_text(&rest));
+}

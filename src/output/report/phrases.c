@@ -1,0 +1,206 @@
+/* What a report says in words. */
+#include "output/report/report.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+void tare_list_add(struct tare_list *list, const char *format, ...)
+{
+    char item[160];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(item, sizeof item, format, arguments);
+    va_end(arguments);
+    size_t used = strlen(list->text);
+    if (list->left_out || used + strlen(item) + 40 > sizeof list->text)
+        list->left_out++;
+    else
+        stpcpy(stpcpy(list->text + used, list->count++ ? ", " : ""), item);
+}
+
+const char *tare_list_text(struct tare_list *list)
+{
+    size_t used = strlen(list->text);
+    if (list->left_out)
+        snprintf(list->text + used, sizeof list->text - used, " and %zu more", list->left_out);
+    list->left_out = 0;
+    return list->text;
+}
+
+struct tare_number tare_number_count(int64_t count)
+{
+    return tare_number_exact(count, TARE_UNIT_COUNT);
+}
+
+struct tare_number tare_number_of(int64_t count, const char *noun)
+{
+    struct tare_number phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.26s %.18s%s", tare_number_count(count).text, noun,
+             count == 1 ? "" : "s");
+    return phrase;
+}
+
+struct tare_number tare_number_error(const struct tare_counter *counter)
+{
+    struct tare_number error = {""};
+    double total = tare_real(counter->total);
+    double widest = fmax(total - tare_real(counter->low), tare_real(counter->high) - total);
+    if (counter->status != TARE_STATUS_ESTIMATED || isnan(widest))
+        return error;
+    /* Rounded up, so that a small error never reads as none. */
+    double thousandths = ceil(1000 * widest / fabs(total) - 1e-9);
+    snprintf(error.text, sizeof error.text, "±%.40s",
+             thousandths < 10000 ? tare_number_share(thousandths, 1000).text
+                                 : tare_number(widest, counter->unit).text);
+    return error;
+}
+
+const char *tare_privilege_mark(const struct tare_counter *counter)
+{
+    static const char *const marks[] = {"", " (user)", " (kernel)", " (hypervisor)"};
+    bool says_so = strpbrk(counter->key, ":/") || counter->unit == TARE_UNIT_NS;
+    return says_so ? "" : marks[counter->privilege];
+}
+
+static bool is_firmware(const struct tare_scope *scope)
+{
+    while (scope->parent)
+        scope = scope->parent;
+    const char *system = tare_detail_text(scope->details, "system");
+    return system && strcmp(system, "firmware") == 0;
+}
+
+/* Time and memory have no privilege, nor has a device, and a part adds nothing to its whole. */
+static bool tells_privilege(const struct tare_scope *scope, const struct tare_counter *counter)
+{
+    const struct tare_counter *whole = tare_counter_find(scope, counter->event);
+    bool is_part = whole && whole != counter && whole->status != TARE_STATUS_UNAVAILABLE;
+    return counter->unit != TARE_UNIT_NS && counter->unit != TARE_UNIT_BYTES &&
+           counter->covers != TARE_COVERS_DEVICE && !(is_part && strchr(counter->key, ':'));
+}
+
+static const char *covers_phrase(const struct tare_scope *scope, enum tare_covers covers)
+{
+    switch (covers) {
+    case TARE_COVERS_THREAD:
+        return scope->kind == TARE_KIND_REGION ? "calling thread only" : "one thread only";
+    case TARE_COVERS_PROCESS:
+        return "whole process";
+    case TARE_COVERS_CPU:
+        return is_firmware(scope) ? "whole core, interrupts included"
+                                  : "all tasks on the counted CPUs";
+    default:
+        return "whole device";
+    }
+}
+
+static const char *privilege_phrase(unsigned privileges)
+{
+    switch (privileges) {
+    case 0:
+        return NULL;
+    case 1 << TARE_PRIVILEGE_ALL:
+        return "user and kernel";
+    case 1 << TARE_PRIVILEGE_USER:
+        return "user space only";
+    case 1 << TARE_PRIVILEGE_KERNEL:
+        return "kernel only";
+    default:
+        return "user and kernel unless marked";
+    }
+}
+
+void tare_describe_coverage(struct tare_list *phrase, const struct tare_scope *scope)
+{
+    unsigned covers = 0, privileges = 0;
+    bool simulated = false;
+    for (size_t i = 0; i < scope->counter_count; i++) {
+        const struct tare_counter *counter = scope->counters[i];
+        if (counter->status == TARE_STATUS_UNAVAILABLE)
+            continue;
+        covers |= 1U << counter->covers;
+        simulated |= counter->source == TARE_SOURCE_SIMULATOR;
+        if (tells_privilege(scope, counter))
+            privileges |= 1U << counter->privilege;
+    }
+    if (simulated)
+        tare_list_add(phrase, "simulated");
+    for (int i = 0; tare_covers_names[i]; i++)
+        if (covers >> i & 1)
+            tare_list_add(phrase, "%s", covers_phrase(scope, (enum tare_covers)i));
+    if (privilege_phrase(privileges) && !is_firmware(scope))
+        tare_list_add(phrase, "%s", privilege_phrase(privileges));
+}
+
+static const char *reason_of(const char *reason)
+{
+    return reason ? reason : "no reason given";
+}
+
+/* NULL if there is nothing to say of it. */
+static const char *counter_gap(const struct tare_scope *scope, const struct tare_counter *counter,
+                               const struct tare_scope *said)
+{
+    if (counter->status != TARE_STATUS_UNAVAILABLE)
+        return NULL;
+    const struct tare_counter *known = tare_counter_find(said, counter->key);
+    /* "cycles" speaks for cycles:u and cycles:k. */
+    const struct tare_counter *whole = tare_counter_find(scope, counter->event);
+    bool is_implied = whole && whole != counter && whole->status == TARE_STATUS_UNAVAILABLE &&
+                      strncmp(counter->key, whole->key, strlen(whole->key)) == 0 &&
+                      !strcmp(reason_of(whole->reason), reason_of(counter->reason));
+    return is_implied || (known && known->status == TARE_STATUS_UNAVAILABLE)
+               ? NULL
+               : reason_of(counter->reason);
+}
+
+static const char *metric_gap(const struct tare_metric *metric, const struct tare_scope *said)
+{
+    if (metric->status != TARE_STATUS_UNAVAILABLE ||
+        tare_detail_integer(metric->details, "asked") != 1)
+        return NULL;
+    const struct tare_metric *known = tare_metric_find(said, metric->key);
+    if (known && known->status == TARE_STATUS_UNAVAILABLE)
+        return NULL;
+    const char *reason = reason_of(metric->reason);
+    return strstr(reason, " is unavailable") || strstr(reason, "were not counted")
+               ? "their events were not counted"
+               : reason;
+}
+
+static const char *gap_at(const struct tare_scope *scope, size_t i, const struct tare_scope *said,
+                          const char **key)
+{
+    if (i < scope->counter_count) {
+        *key = scope->counters[i]->key;
+        return counter_gap(scope, scope->counters[i], said);
+    }
+    *key = scope->metrics[i - scope->counter_count]->key;
+    return metric_gap(scope->metrics[i - scope->counter_count], said);
+}
+
+void tare_note_unavailable(struct tare_document *document, const struct tare_scope *scope,
+                           const struct tare_scope *said)
+{
+    struct {
+        const char *reason;
+        struct tare_list keys;
+    } groups[6] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < scope->counter_count + scope->metric_count; i++) {
+        const char *key, *reason = gap_at(scope, i, said, &key);
+        if (!reason)
+            continue;
+        size_t group = 0;
+        while (group < count && strcmp(groups[group].reason, reason) != 0)
+            group++;
+        if (group == TARE_COUNT_OF(groups))
+            groups[--group].reason = "several reasons, given in the JSON";
+        else if (group == count)
+            groups[count++].reason = reason;
+        tare_list_add(&groups[group].keys, "%s", key);
+    }
+    for (size_t i = 0; i < count; i++)
+        tare_document_note(document, "unavailable: %s (%s)", tare_list_text(&groups[i].keys),
+                           groups[i].reason);
+}

@@ -1,0 +1,176 @@
+/* Other ways to cut the same counts: by thread, by function and by interval. */
+#include "output/report/report.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_THREADS = 16, MOST_REGION_THREADS = 8, MOST_FUNCTIONS = 15, MOST_INTERVALS = 40 };
+
+struct label {
+    char text[96];
+};
+
+/* The `room` heaviest lines offered so far, heaviest first. */
+struct ranking {
+    size_t room, offered;
+    double weights[MOST_THREADS];
+    const void *items[MOST_THREADS];
+};
+
+static void offer(struct ranking *ranking, const void *item, double weight)
+{
+    size_t place = ranking->offered < ranking->room ? ranking->offered : ranking->room;
+    ranking->offered++;
+    weight = isnan(weight) ? -INFINITY : weight;
+    for (; place > 0 && ranking->weights[place - 1] < weight; place--) {
+        if (place < ranking->room) {
+            ranking->weights[place] = ranking->weights[place - 1];
+            ranking->items[place] = ranking->items[place - 1];
+        }
+    }
+    if (place < ranking->room) {
+        ranking->weights[place] = weight;
+        ranking->items[place] = item;
+    }
+}
+
+static size_t ranked(const struct ranking *ranking)
+{
+    return ranking->offered < ranking->room ? ranking->offered : ranking->room;
+}
+
+static void note_rest(struct tare_document *document, size_t rest, const char *noun,
+                      const char *where)
+{
+    if (rest)
+        tare_document_note(document, "and %s in %s", tare_number_of((int64_t)rest, noun).text,
+                           where);
+}
+
+static struct label thread_label(const struct tare_thread *thread)
+{
+    struct label label;
+    const char *name = thread->name ? thread->name : "";
+    int64_t id = thread->tid != TARE_ABSENT ? thread->tid : thread->pid;
+    if (id != TARE_ABSENT)
+        snprintf(label.text, sizeof label.text, "%" PRId64 "%s%.64s", id, *name ? " " : "", name);
+    else if (thread->cpu != TARE_ABSENT)
+        snprintf(label.text, sizeof label.text, "CPU %" PRId64, thread->cpu);
+    else
+        snprintf(label.text, sizeof label.text, "%s", *name ? name : "others");
+    return label;
+}
+
+static const struct tare_counter *thread_measure(const struct tare_scope *scope)
+{
+    const struct tare_counter *leading = tare_leading_counter(scope);
+    if (leading && tare_row_value(&scope->threads[0].totals, leading) != TARE_ABSENT)
+        return leading;
+    for (size_t i = 0; i < scope->counter_count; i++)
+        if (tare_row_value(&scope->threads[0].totals, scope->counters[i]) != TARE_ABSENT)
+            return scope->counters[i];
+    return NULL;
+}
+
+void tare_report_threads(struct tare_document *document, const struct tare_scope *scope)
+{
+    const struct tare_counter *measure = scope->thread_count > 1 ? thread_measure(scope) : NULL;
+    if (!measure)
+        return;
+    bool is_region = scope->kind == TARE_KIND_REGION, are_cpus = measure->covers == TARE_COVERS_CPU;
+    struct ranking ranking = {.room = is_region ? MOST_REGION_THREADS : MOST_THREADS};
+    bool in_order = scope->thread_count <= ranking.room;
+    for (const struct tare_thread *thread = scope->threads;
+         thread < scope->threads + scope->thread_count; thread++)
+        offer(&ranking, thread, in_order ? 0 : tare_real(tare_row_value(&thread->totals, measure)));
+
+    struct label title, labels[MOST_THREADS];
+    snprintf(title.text, sizeof title.text, "%.64s%sby %s", is_region ? scope->name : "",
+             is_region ? " " : "", are_cpus ? "CPU" : "thread");
+    struct tare_grid *grid = tare_grid_new(document, title.text, "calls");
+    if (!grid)
+        return;
+    for (size_t i = 0; i < ranked(&ranking); i++) {
+        const struct tare_thread *thread = ranking.items[i];
+        labels[i] = thread_label(thread);
+        tare_grid_add_line(grid, (struct tare_grid_line){labels[i].text, 0,
+                                                         is_region ? thread->count : TARE_ABSENT,
+                                                         scope, &thread->totals});
+    }
+    tare_grid_add_counters(grid, false);
+    tare_grid_put(document, grid, is_region ? 0 : 3);
+    note_rest(document, ranking.offered - ranked(&ranking),
+              are_cpus ? "quieter CPU" : "smaller thread", "JSON");
+    free(grid);
+}
+
+void tare_report_functions(struct tare_document *document, const struct tare_scope *first)
+{
+    struct ranking ranking = {.room = MOST_FUNCTIONS};
+    for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling) {
+        const struct tare_counter *leading =
+            scope->kind == TARE_KIND_FUNCTION ? tare_leading_counter(scope) : NULL;
+        if (leading)
+            offer(&ranking, scope, (double)leading->total);
+    }
+    struct tare_grid *grid = ranking.offered ? tare_grid_new(document, "function", "calls") : NULL;
+    if (!grid)
+        return;
+    for (size_t i = 0; i < ranked(&ranking); i++) {
+        const struct tare_scope *scope = ranking.items[i];
+        tare_grid_add_line(grid, (struct tare_grid_line){scope->name, 0, TARE_ABSENT, scope, NULL});
+    }
+    /* Misses say more about a function than the accesses that they come from. */
+    static const struct {
+        const char *event, *title;
+    } misses[] = {{"branch-misses", "branch miss"},
+                  {"L1-icache-load-misses", "L1i miss"},
+                  {"L1-dcache-load-misses", "L1d miss"},
+                  {"cache-misses", "LLC miss"}};
+    const struct tare_scope *top = ranking.items[0];
+    tare_grid_add_column(
+        grid, (struct tare_grid_column){tare_leading_counter(top)->key, TARE_GRID_TOTAL, NULL});
+    for (size_t i = 0; i < TARE_COUNT_OF(misses); i++)
+        for (size_t j = 0; j < top->counter_count; j++)
+            if (strcmp(top->counters[j]->event, misses[i].event) == 0)
+                tare_grid_add_column(grid,
+                                     (struct tare_grid_column){top->counters[j]->key,
+                                                               TARE_GRID_TOTAL, misses[i].title});
+    tare_grid_add_counters(grid, false);
+
+    struct tare_list phrase = {0};
+    tare_describe_coverage(&phrase, top);
+    tare_document_heading(document, "Functions");
+    tare_document_note(document, "%s, without their callees", tare_list_text(&phrase));
+    tare_grid_put(document, grid, 0);
+    note_rest(document, ranking.offered - ranked(&ranking), "smaller function", "CSV and JSON");
+    free(grid);
+}
+
+void tare_report_intervals(struct tare_document *document, const struct tare_scope *first)
+{
+    struct label labels[MOST_INTERVALS];
+    struct tare_grid *grid = NULL;
+    size_t count = 0;
+    for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling) {
+        if (scope->kind != TARE_KIND_INTERVAL || count++ >= MOST_INTERVALS)
+            continue;
+        if (!grid && !(grid = tare_grid_new(document, "until", "")))
+            return;
+        struct label *label = &labels[count - 1];
+        if (scope->end != TARE_ABSENT && scope->clock == TARE_UNIT_NS)
+            snprintf(label->text, sizeof label->text, "%.3f s", (double)scope->end / 1e9);
+        else
+            snprintf(label->text, sizeof label->text, "%s", scope->name);
+        tare_grid_add_line(grid, (struct tare_grid_line){label->text, 0, TARE_ABSENT, scope, NULL});
+    }
+    if (!grid)
+        return;
+    tare_grid_add_counters(grid, false);
+    tare_grid_add_metrics(grid);
+    tare_document_heading(document, "Intervals");
+    tare_grid_put(document, grid, 2);
+    note_rest(document, count - grid->line_count, "later interval", "CSV and JSON");
+    free(grid);
+}

@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# shellcheck source=tests/check.sh
+source "$TARE_SOURCE/tests/check.sh"
+# shellcheck source=examples/firmware/boards/rig.sh
+source "$TARE_SOURCE/examples/firmware/boards/rig.sh"
+programs=$TARE_SOURCE/tests/bare/programs
+
+# read_log FILE OPTIONS...: leaves its profile in p.json.
+read_log() {
+  tare report --format json "${@:2}" "$1" >p.json || fail "tare report $1"
+}
+
+# measure LIBRARY PROGRAM FLAGS...: builds and runs it, leaving serial.log and p.json.
+measure() {
+  build_firmware "$1" "${@:3}" "$programs/$2"
+  run_firmware "$1" >serial.log || fail "$2 failed: $(head -c 2000 serial.log)"
+  read_log serial.log
+}
+
+check() {
+  check_json p.json 'def all_of($kind): [.scopes[] | select(.kind == $kind)];
+    def cycles($name): scope($name).counters.cycles;
+    def message($id): [.findings[] | select(.id == $id) | .message] | join(" ");
+    def warnings: [.findings[] | select(.severity == "warning") | .id] | unique;'"$1"
+}

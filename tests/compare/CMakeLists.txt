@@ -1,6 +1,0 @@
-tare_unit_test(change)
-tare_unit_test(rounds)
-tare_program(compare_work work.c)
-foreach(name commands diff gates imports layouts simulated guest_counters)
-  tare_script_test(${name})
-endforeach()

@@ -1,0 +1,5 @@
+tare_unit_test(rounds)
+tare_program(compare_work work.c)
+foreach(name commands diff gates layouts simulated guest_counters)
+  tare_script_test(${name})
+endforeach()

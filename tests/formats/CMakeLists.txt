@@ -1,7 +1,0 @@
-foreach(name audit document merge metrics output public)
-  tare_unit_test(${name})
-endforeach()
-foreach(name guest_metrics input report schema)
-  tare_script_test(${name})
-endforeach()
-tare_program(formats_regions regions.c)

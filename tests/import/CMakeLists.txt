@@ -1,0 +1,2 @@
+tare_script_test(input)
+tare_script_test(imports)

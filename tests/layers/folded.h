@@ -1,0 +1,48 @@
+/* Looking into a folded profile. */
+#pragma once
+
+#include "analysis/layers/layers.h"
+#include "unit.h"
+
+#include <string.h>
+#include <tare/device.h>
+
+static inline const struct tare_scope *row_named(const struct tare_profile *profile,
+                                                 const char *name)
+{
+    for (size_t i = 0; i < profile->scope_count; i++)
+        if (!strcmp(profile->scopes[i]->name, name))
+            return profile->scopes[i];
+    return NULL;
+}
+
+static inline int64_t total_in(const struct tare_profile *profile, const char *name,
+                               const char *key)
+{
+    return tare_layer_total(row_named(profile, name), key);
+}
+
+static inline int64_t detail_in(const struct tare_profile *profile, const char *name,
+                                const char *key)
+{
+    const struct tare_scope *row = row_named(profile, name);
+    return row ? tare_detail_integer(row->details, key) : TARE_ABSENT;
+}
+
+static inline struct tare_device *new_device(void)
+{
+    struct tare_device *device;
+    assert_int_equal(tare_device_new(&device), 0);
+    return device;
+}
+
+/* Frees the device. */
+static inline struct tare_profile *folded(struct tare_device *device,
+                                          struct tare_fold_options options)
+{
+    struct tare_profile *profile;
+    options.size = sizeof options;
+    assert_int_equal(tare_device_fold(device, &options, &profile), 0);
+    tare_device_free(device);
+    return profile;
+}

@@ -1,0 +1,5 @@
+tare_unit_test(document)
+tare_unit_test(output)
+tare_script_test(report)
+tare_script_test(schema)
+tare_program(output_regions regions.c)

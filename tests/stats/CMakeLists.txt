@@ -1,0 +1,2 @@
+tare_unit_test(change)
+tare_unit_test(estimate)

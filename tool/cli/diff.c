@@ -1,0 +1,167 @@
+#include "cli/commands.h"
+
+#include "analysis/audit/audit.h"
+#include "analysis/metrics/metrics.h"
+#include "analysis/compare/comparisons.h"
+#include "base/error.h"
+#include "cli/options.h"
+#include "cli/percent.h"
+#include "experiment/diff.h"
+#include "stats/change.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { OPTION_FAIL_ABOVE = TARE_OPTION_OWN, OPTION_GATE_SCOPE, OPTION_SAME };
+enum { MOST_GATES = 64 };
+
+struct diff_command {
+    struct tare_output output;
+    struct tare_import_options import;
+    struct tare_diff_options options;
+    struct tare_gate gates[MOST_GATES];
+    const char *gated_scopes[MOST_GATES];
+    bool help;
+};
+
+static void print_help(void)
+{
+    printf("Usage: tare diff [OPTIONS] BEFORE AFTER\n\n"
+           "Compares two stored results: profiles, firmware logs, traces, device records,\n"
+           "perf stat -x or -j output, or hyperfine's JSON. One of them may be - for stdin.\n\n"
+           "      --fail-above COUNTER=PCT\n"
+           "                         exit 1 if COUNTER's mean rose by more than PCT percent,\n"
+           "                         or cannot be compared (may be repeated)\n"
+           "      --gate-scope NAME  gate the scopes with this name or path, not the\n"
+           "                         outermost; * is a wildcard (may be repeated)\n"
+           "      --same PCT         call a change within this much the same (default 1%%)\n"
+           "%s%s\n"
+           "Examples:\n"
+           "  tare diff before.json after.json\n"
+           "  tare diff --fail-above instructions=0.1%% -o comment.md main.json branch.json\n"
+           "  tare diff without-probes.log with-probes.log\n",
+           tare_output_help, tare_import_help);
+}
+
+static int add_gate(struct diff_command *command, char *text)
+{
+    char *equals = strrchr(text, '=');
+    if (!equals || equals == text)
+        return tare_fail(
+            EINVAL, "--fail-above takes COUNTER=PCT, such as instructions=2%%, not '%s'", text);
+    if (command->options.gate_count == MOST_GATES)
+        return tare_fail(E2BIG, "--fail-above can be given at most %d times", MOST_GATES);
+    struct tare_gate *gate = &command->gates[command->options.gate_count++];
+    *equals = '\0';
+    gate->counter = text;
+    return tare_option_percent("--fail-above", equals + 1, -100, &gate->percent);
+}
+
+static int take_option(struct diff_command *command, int option, char **argv)
+{
+    switch (option) {
+    case 'h':
+        command->help = true;
+        return 0;
+    case OPTION_FAIL_ABOVE:
+        return add_gate(command, optarg);
+    case OPTION_GATE_SCOPE:
+        if (command->options.gated_scope_count == MOST_GATES)
+            return tare_fail(E2BIG, "--gate-scope can be given at most %d times", MOST_GATES);
+        command->gated_scopes[command->options.gated_scope_count++] = optarg;
+        return 0;
+    case OPTION_SAME:
+        return tare_option_percent("--same", optarg, 0, &command->options.same_percent);
+    default:
+        break;
+    }
+    int taken = tare_output_option(&command->output, option, optarg);
+    if (taken == 0)
+        taken = tare_import_option(&command->import, option, optarg);
+    return taken ? taken : tare_option_refuse(option, argv);
+}
+
+static int parse(struct diff_command *command, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"fail-above", required_argument, NULL, OPTION_FAIL_ABOVE},
+        {"gate-scope", required_argument, NULL, OPTION_GATE_SCOPE},
+        {"same", required_argument, NULL, OPTION_SAME},
+        {"help", no_argument, NULL, 'h'},
+        TARE_OUTPUT_OPTIONS,
+        TARE_IMPORT_OPTIONS,
+        {0}};
+    for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;)
+        if (take_option(command, option, argv) < 0)
+            return -EINVAL;
+    if (command->help)
+        return 0;
+    if (argc - optind != 2)
+        return tare_fail(EINVAL, "diff takes two files, BEFORE and AFTER; see 'tare diff --help'");
+    command->options.before_name = argv[optind];
+    command->options.after_name = argv[optind + 1];
+    if (!strcmp(argv[optind], "-") && !strcmp(argv[optind + 1], "-"))
+        return tare_fail(EINVAL, "only one of BEFORE and AFTER can be stdin");
+    if (command->options.gated_scope_count && !command->options.gate_count)
+        return tare_fail(EINVAL, "--gate-scope needs a gate: add --fail-above COUNTER=PCT");
+    return tare_output_check(&command->output);
+}
+
+static int read_side(const struct diff_command *command, const char *path,
+                     struct tare_profile **profile)
+{
+    int result = tare_import(path, &command->import, profile);
+    if (result < 0)
+        return result;
+    const char *view = tare_detail_text((*profile)->details, "view");
+    if (view && strcmp(view, "diff") == 0)
+        return tare_fail(EINVAL, "%s is a diff already; 'tare report' shows it", path);
+    tare_metrics_apply(NULL, *profile);
+    tare_audit(*profile);
+    return 0;
+}
+
+/* A failure is repeated on stderr, so that a CI log says why when the report went elsewhere. */
+static bool gates_passed(const struct diff_command *command, const struct tare_profile *profile)
+{
+    bool passed = true;
+    for (size_t i = 0; i < command->options.gate_count; i++) {
+        struct tare_gate_result gate = tare_gate_result(profile, i);
+        if (gate.passed)
+            continue;
+        tare_set_error("gate failed: %s", gate.result);
+        tare_cli_fail(1);
+        passed = false;
+    }
+    return passed;
+}
+
+static int run(const struct diff_command *command)
+{
+    struct tare_profile *before = NULL, *after = NULL, *diff = NULL;
+    int result = read_side(command, command->options.before_name, &before);
+    if (result == 0)
+        result = read_side(command, command->options.after_name, &after);
+    if (result == 0)
+        result = tare_diff(before, after, &command->options, &diff);
+    tare_profile_free(before);
+    tare_profile_free(after);
+    int status = tare_cli_conclude(&command->output, diff, result);
+    if (status < 2 && !gates_passed(command, diff))
+        status = 1;
+    tare_profile_free(diff);
+    return status;
+}
+
+int tare_cli_diff(int argc, char **argv)
+{
+    struct diff_command command = {.options.same_percent = TARE_SAME_PERCENT};
+    command.options.gates = command.gates;
+    command.options.gated_scopes = command.gated_scopes;
+    if (parse(&command, argc, argv) < 0)
+        return tare_cli_fail(2);
+    if (!command.help)
+        return run(&command);
+    print_help();
+    return 0;
+}

@@ -1,0 +1,126 @@
+/* tare doctor: what this machine can count, and what would disturb it. */
+#include "cli/doctor/doctor.h"
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/listing.h"
+#include "linux/events/event.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: tare doctor [OPTIONS]\n\n"
+    "Checks this machine's counters, permissions and settings, and counts a loop whose\n"
+    "answer is known. Exits 1 if that count is wrong.\n\n"
+    "      --strict            exit 1 on a warning too\n";
+
+static const char examples[] = "\nExamples:\n"
+                               "  tare doctor\n"
+                               "  tare doctor --strict -o machine.json\n";
+
+static const struct {
+    const char *name;
+    enum tare_style style;
+} healths[] = {{"ok", TARE_STYLE_GOOD},
+               {"note", TARE_STYLE_PLAIN},
+               {"warning", TARE_STYLE_CAUTION},
+               {"failed", TARE_STYLE_BAD}};
+
+void tare_doctor_add(json_t *rows, const char *check, enum tare_health health, const char *advice,
+                     const char *result, ...)
+{
+    va_list arguments;
+    va_start(arguments, result);
+    json_t *text = json_vsprintf(result, arguments);
+    va_end(arguments);
+    json_array_append_new(rows, json_pack("{ss ss so* ss*}", "check", check, "status",
+                                          healths[health].name, "result", text, "advice", advice));
+}
+
+static enum tare_health health_of(const json_t *row)
+{
+    enum tare_health health = TARE_HEALTH_FAILED;
+    while (health && strcmp(tare_listing_text(row, "status"), healths[health].name) != 0)
+        health--;
+    return health;
+}
+
+static void show(struct tare_document *document, const struct tare_listing *listing)
+{
+    tare_table_begin(document, "lll");
+    tare_table_header(document, "check|status|result");
+    for (size_t i = 0; i < json_array_size(listing->rows); i++) {
+        const json_t *row = json_array_get(listing->rows, i);
+        tare_table_row(document);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_listing_text(row, "check"));
+        tare_table_cell(document, healths[health_of(row)].style, "%s",
+                        healths[health_of(row)].name);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_listing_text(row, "result"));
+    }
+    tare_table_end(document);
+    for (size_t i = 0; i < json_array_size(listing->rows); i++) {
+        const json_t *row = json_array_get(listing->rows, i);
+        char label[32];
+        snprintf(label, sizeof label, "%s:", tare_listing_text(row, "check"));
+        if (*tare_listing_text(row, "advice"))
+            tare_document_item(document, healths[health_of(row)].style, label,
+                               tare_listing_text(row, "advice"), NULL);
+    }
+}
+
+static void describe_machine(json_t *rows)
+{
+    struct tare_profile *profile = tare_profile_new();
+    if (!profile)
+        return;
+    tare_host_describe(profile);
+    if (!profile->incomplete) {
+        tare_doctor_add(rows, "cpu", TARE_HEALTH_OK, NULL, "%s, %d online",
+                        tare_detail_text(profile->host, "cpu"),
+                        (int)tare_detail_integer(profile->host, "cpus"));
+        tare_doctor_add(rows, "kernel", TARE_HEALTH_OK, NULL, "%s",
+                        tare_detail_text(profile->host, "kernel"));
+    }
+    tare_profile_free(profile);
+}
+
+static int examine(const struct tare_output *output)
+{
+    static const char *const columns[] = {"check", "status", "result", "advice", NULL};
+    struct tare_listing listing = {"checks", columns, json_array(), show};
+    describe_machine(listing.rows);
+    bool has_pmu = tare_doctor_access(listing.rows);
+    tare_doctor_settings(listing.rows, has_pmu);
+    tare_doctor_self_test(listing.rows, has_pmu);
+
+    int status = 0;
+    for (size_t i = 0; i < json_array_size(listing.rows); i++)
+        status |= health_of(json_array_get(listing.rows, i)) >=
+                  (output->strict ? TARE_HEALTH_WARNING : TARE_HEALTH_FAILED);
+    if (tare_listing_write(output, &listing) < 0)
+        status = tare_cli_fail(2);
+    json_decref(listing.rows);
+    return status;
+}
+
+int tare_cli_doctor(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"help", no_argument, NULL, 'h'}, TARE_OUTPUT_OPTIONS, {0}};
+    struct tare_output output = {0};
+    for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;) {
+        if (option == 'h') {
+            printf("%s%s%s", help, tare_listing_help, examples);
+            return 0;
+        }
+        int result = option == '?' ? tare_fail(EINVAL, "'tare doctor --help' lists the options")
+                                   : tare_output_option(&output, option, optarg);
+        if (result < 0)
+            return tare_cli_fail(2);
+    }
+    if (optind == argc)
+        return examine(&output);
+    tare_set_error("doctor takes no argument, and got '%s'", argv[optind]);
+    return tare_cli_fail(2);
+}

@@ -1,0 +1,179 @@
+#include "layout/layout.h"
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "layout/hot.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { ICACHE = TARE_OPTION_OWN, HOT };
+enum { STATUS_BAD_INPUT = 2, MOST_HOT_OPTIONS = 64 };
+
+struct request {
+    struct tare_output output;
+    struct tare_geometry cache;
+    const char *hot[MOST_HOT_OPTIONS];
+    int hot_count;
+    char **paths;
+    int path_count;
+    bool help;
+};
+
+static void print_help(void)
+{
+    printf("Usage: tare layout [OPTIONS] ELF [ELF]\n\n"
+           "Predict which hot functions evict one another from the instruction cache.\n"
+           "Given two builds, also show what moved and which conflicts came or went.\n\n"
+           "      --icache SIZE,WAYS,LINE  the cache, in bytes (32K,8,64)\n"
+           "      --hot FUNCTIONS    names or patterns with commas between, or a .json profile\n"
+           "                         from 'tare stat --simulate --functions'; by default, with\n"
+           "                         two builds, the functions that changed and their callees\n"
+           "%s"
+           "  -h, --help             show this help\n\n"
+           "Examples:\n"
+           "  tare layout --icache 4096,1,32 --hot conv,requant firmware.elf\n"
+           "  tare layout --icache 4096,1,32 before.elf after.elf\n"
+           "  tare stat --simulate --functions -o hot.json -- ./app\n"
+           "  tare layout --hot hot.json ./app\n",
+           tare_output_help);
+}
+
+static int take_option(struct request *request, int option, char **argv)
+{
+    switch (option) {
+    case 'h':
+        request->help = true;
+        return 0;
+    case ICACHE:
+        return tare_geometry_parse(&request->cache, "--icache", optarg);
+    case HOT:
+        if (request->hot_count == MOST_HOT_OPTIONS)
+            return tare_fail(EINVAL, "too many --hot options; put commas between the names");
+        request->hot[request->hot_count++] = optarg;
+        return 0;
+    case ':':
+    case '?':
+        return tare_option_refuse(option, argv);
+    default:
+        return tare_output_option(&request->output, option, optarg);
+    }
+}
+
+static bool wants_timeline(const struct tare_output *output)
+{
+    bool wanted = output->format == TARE_FORMAT_PERFETTO;
+    for (size_t i = 0; i < output->path_count; i++)
+        wanted |= tare_format_of_path(output->paths[i]) == TARE_FORMAT_PERFETTO;
+    return wanted;
+}
+
+static int parse(struct request *request, int argc, char **argv)
+{
+    static const struct option options[] = {{"icache", required_argument, NULL, ICACHE},
+                                            {"hot", required_argument, NULL, HOT},
+                                            {"help", no_argument, NULL, 'h'},
+                                            TARE_OUTPUT_OPTIONS,
+                                            {0}};
+    int result = tare_geometry_parse(&request->cache, "--icache", TARE_DEFAULT_L1);
+    for (int option;
+         result >= 0 && (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;)
+        result = take_option(request, option, argv);
+    if (result < 0 || request->help)
+        return result;
+    request->paths = argv + optind;
+    request->path_count = argc - optind;
+    if (request->path_count < 1 || request->path_count > 2)
+        return tare_fail(EINVAL, "layout takes one ELF file or two; see 'tare layout --help'");
+    if (wants_timeline(&request->output))
+        return tare_fail(EINVAL, "a layout has no timeline to write for Perfetto");
+    return tare_output_check(&request->output);
+}
+
+/* A bare word is a function even if a file has that name: the program itself often does. */
+static bool names_a_profile(const char *text)
+{
+    return fnmatch("*.json", text, FNM_CASEFOLD) == 0 ||
+           fnmatch("*.json.gz", text, FNM_CASEFOLD) == 0 || strcmp(text, "-") == 0 ||
+           (strchr(text, '/') && access(text, F_OK) == 0);
+}
+
+static int mark_from_profile(struct tare_binary *builds, int count, const char *path)
+{
+    struct tare_profile *profile = NULL;
+    int result = tare_import(path, &(struct tare_import_options){0}, &profile);
+    if (result < 0)
+        return result;
+    result = tare_hot_from_profile(builds, count, profile, path);
+    tare_profile_free(profile);
+    return result;
+}
+
+static int mark_hot(const struct request *request, struct tare_binary *builds, const char **rule)
+{
+    int count = request->path_count, result = 0;
+    if (request->hot_count == 0 && count == 1)
+        return tare_fail(EINVAL, "which functions are hot? Give --hot their names or a profile "
+                                 "with functions, or give a second build");
+    if (request->hot_count == 0)
+        return tare_hot_from_changes(builds, request->cache.size, rule);
+    *rule = "those named";
+    for (int i = 0; result >= 0 && i < request->hot_count; i++) {
+        if (names_a_profile(request->hot[i])) {
+            *rule = "those with at least 0.1% of the program's own instructions in the profile";
+            result = mark_from_profile(builds, count, request->hot[i]);
+        } else {
+            result = tare_hot_from_names(builds, count, request->hot[i]);
+        }
+    }
+    return result;
+}
+
+static int open_builds(const struct request *request, struct tare_binary builds[2])
+{
+    int result = tare_binary_open(&builds[0], request->paths[0]);
+    if (result < 0 || request->path_count == 1)
+        return result;
+    result = tare_binary_open(&builds[1], request->paths[1]);
+    if (result < 0)
+        return result;
+    if (builds[0].machine != builds[1].machine || builds[0].wide != builds[1].wide)
+        return tare_fail(EINVAL, "%s and %s are built for different CPUs", builds[0].path,
+                         builds[1].path);
+    return tare_binary_pair(&builds[0], &builds[1]);
+}
+
+static int analyse(const struct request *request, struct tare_profile *profile)
+{
+    struct tare_binary builds[2] = {0};
+    const char *rule = "";
+    int result = open_builds(request, builds);
+    if (result >= 0)
+        result = mark_hot(request, builds, &rule);
+    if (result >= 0)
+        result = tare_layout_profile(builds, request->path_count, request->cache, rule, profile);
+    tare_binary_close(&builds[0]);
+    tare_binary_close(&builds[1]);
+    return result;
+}
+
+static int run(const struct request *request)
+{
+    struct tare_profile *profile = tare_profile_new();
+    int result = profile ? analyse(request, profile) : tare_fail(ENOMEM, "out of memory");
+    int status = tare_cli_conclude(&request->output, profile, result);
+    tare_profile_free(profile);
+    return status;
+}
+
+int tare_cli_layout(int argc, char **argv)
+{
+    struct request request = {0};
+    if (parse(&request, argc, argv) < 0)
+        return tare_cli_fail(STATUS_BAD_INPUT);
+    if (request.help)
+        print_help();
+    return request.help ? 0 : run(&request);
+}

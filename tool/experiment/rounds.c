@@ -1,0 +1,285 @@
+#include "experiment/rounds.h"
+
+#include "analysis/compare/comparisons.h"
+#include "base/error.h"
+#include "experiment/rounds_ledger.h"
+#include "model/merge.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The chance that any interval of a report misses is 2.5% at most: at a full 5%, a hundred reports
+ * would often hold more than five false alarms. Most of it goes to the headline counter, so that
+ * forty regions do not blunt the answer that was asked for. */
+enum family { FAMILY_HEADLINE, FAMILY_COMMAND, FAMILY_INSIDE, FAMILY_COUNT };
+static const double family_alpha[FAMILY_COUNT] = {0.015, 0.005, 0.005};
+
+static const struct tare_counter *find_headline(const struct tare_rounds *rounds,
+                                                const struct tare_profile *profile)
+{
+    const struct tare_scope *command = profile->first_root;
+    const char *name = rounds->options.headline;
+    size_t size = name ? strlen(name) : 0;
+    for (size_t i = 0; name && i < command->counter_count; i++) {
+        const struct tare_counter *counter = command->counters[i];
+        if (tare_counter_has_number(counter) && strncmp(counter->key, name, size) == 0 &&
+            (!counter->key[size] || counter->key[size] == ':'))
+            return counter;
+    }
+    return tare_scope_lead(profile, command);
+}
+
+/* Leaves the rounds of one layout, or all of them for -1, in `before` and `after`. */
+static size_t gather(const struct tare_rounds *rounds, const struct tare_series *series,
+                     int command, int layout, double *before, double *after)
+{
+    size_t count = 0;
+    for (size_t round = 0; round < rounds->count; round++) {
+        if (layout >= 0 && rounds->layouts[round] != layout)
+            continue;
+        before[count] = tare_series_value(rounds, series, round, 0);
+        after[count++] = tare_series_value(rounds, series, round, command);
+    }
+    return count;
+}
+
+/* However often a layout runs, it is one sample: its typical run, and its change from that. */
+static struct tare_change change_over_layouts(const struct tare_rounds *rounds,
+                                              const struct tare_series *series, int command,
+                                              struct tare_change_options options, double *room)
+{
+    size_t layouts = (size_t)rounds->options.layouts;
+    double *before = room, *after = before + rounds->count;
+    double *typical = after + rounds->count, *changed = typical + layouts;
+    struct tare_change_options typical_run = options;
+    typical_run.repeatable = true;
+    for (size_t i = 0; i < layouts; i++) {
+        size_t count = gather(rounds, series, command, (int)i, before, after);
+        struct tare_change change = tare_change_paired(before, after, count, typical_run);
+        typical[i] = change.before;
+        changed[i] = change.before + change.difference;
+    }
+    options.repeatable = false;
+    return tare_change_paired(typical, changed, layouts, options);
+}
+
+static struct tare_change change_of(const struct tare_rounds *rounds,
+                                    const struct tare_series *series, int command,
+                                    struct tare_change_options options)
+{
+    double *room = calloc(rounds->count + (size_t)rounds->options.layouts + 1, 2 * sizeof *room);
+    struct tare_change change;
+    if (room && series && rounds->options.layouts) {
+        change = change_over_layouts(rounds, series, command, options, room);
+    } else {
+        double *after = room ? room + rounds->count : NULL;
+        size_t count = room && series ? gather(rounds, series, command, -1, room, after) : 0;
+        change = tare_change_paired(room, after, count, options);
+    }
+    free(room);
+    return change;
+}
+
+struct tare_glance tare_rounds_glance(const struct tare_rounds *rounds, int command)
+{
+    const struct tare_profile *merged = rounds->merged[command];
+    const struct tare_counter *counter = merged ? find_headline(rounds, merged) : NULL;
+    if (!counter)
+        return (struct tare_glance){0};
+    struct tare_change_options options = {.alpha = family_alpha[FAMILY_HEADLINE] /
+                                                   fmax(1, rounds->options.commands - 1),
+                                          .same_percent = rounds->options.same_percent,
+                                          .repeatable = counter->source == TARE_SOURCE_SIMULATOR,
+                                          .anytime = true};
+    struct tare_change change =
+        change_of(rounds, tare_rounds_series(rounds, 0, counter->key), command, options);
+    return (struct tare_glance){counter->key, counter->unit, change.after, change};
+}
+
+/* A scope of a later command with the baseline's, and the place that they share. */
+struct pairing {
+    struct tare_scope *scope, *baseline;
+    size_t place;
+    int command;
+};
+
+struct verdicts {
+    const struct tare_rounds *rounds;
+    struct tare_profile *profile;
+    const char *headline;
+    bool cut_short;
+    size_t family_sizes[FAMILY_COUNT];
+};
+
+static bool is_comparable(const struct pairing *pairing, const struct tare_counter *counter)
+{
+    return tare_counter_has_number(counter) &&
+           tare_counter_has_number(tare_counter_find(pairing->baseline, counter->key));
+}
+
+static enum family family_of(const struct verdicts *verdicts, const struct pairing *pairing,
+                             const struct tare_counter *counter)
+{
+    if (pairing->scope->parent)
+        return FAMILY_INSIDE;
+    return strcmp(counter->key, verdicts->headline) == 0 ? FAMILY_HEADLINE : FAMILY_COMMAND;
+}
+
+static void count_comparisons(struct verdicts *verdicts, const struct pairing *pairing)
+{
+    for (size_t i = 0; i < pairing->scope->counter_count; i++)
+        if (is_comparable(pairing, pairing->scope->counters[i]))
+            verdicts->family_sizes[family_of(verdicts, pairing, pairing->scope->counters[i])]++;
+}
+
+static double contribution_of(const struct pairing *pairing, const struct tare_change *change)
+{
+    if (pairing->scope->kind != TARE_KIND_REGION)
+        return change->difference;
+    return (change->before + change->difference) * tare_scope_calls_per_run(pairing->scope) -
+           change->before * tare_scope_calls_per_run(pairing->baseline);
+}
+
+/* Simulated runs agree with each other even where their sample of a region's calls is off. */
+static struct tare_change change_in(const struct tare_rounds *rounds, const struct pairing *pairing,
+                                    const struct tare_counter *counter,
+                                    struct tare_change_options options)
+{
+    struct tare_runs before =
+        tare_runs_of(pairing->baseline, tare_counter_find(pairing->baseline, counter->key));
+    struct tare_runs after = tare_runs_of(pairing->scope, counter);
+    if (options.repeatable && !rounds->options.layouts &&
+        before.estimate_error + after.estimate_error > 0)
+        return tare_change_unpaired(&before, &after, options);
+    return change_of(rounds, tare_rounds_series(rounds, pairing->place, counter->key),
+                     pairing->command, options);
+}
+
+static void add_comparisons(const struct verdicts *verdicts, const struct pairing *pairing)
+{
+    const struct tare_rounds *rounds = verdicts->rounds;
+    for (size_t i = 0; i < pairing->scope->counter_count; i++) {
+        const struct tare_counter *counter = pairing->scope->counters[i];
+        if (!is_comparable(pairing, counter))
+            continue;
+        enum family family = family_of(verdicts, pairing, counter);
+        struct tare_change_options options = {
+            .alpha = family_alpha[family] / (double)verdicts->family_sizes[family],
+            .same_percent = rounds->options.same_percent,
+            .repeatable = counter->source == TARE_SOURCE_SIMULATOR,
+            .anytime = verdicts->cut_short};
+        struct tare_change change = change_in(rounds, pairing, counter, options);
+        struct tare_comparison *comparison = tare_change_record(
+            verdicts->profile, pairing->scope, pairing->baseline, counter->key, &change);
+        if (comparison && pairing->scope->parent)
+            tare_detail_set_number(verdicts->profile, &comparison->details, "contribution",
+                                   contribution_of(pairing, &change));
+    }
+}
+
+/* Gives how many pairings there are, and marks the scopes that have no partner. */
+static size_t pair_scopes(const struct tare_rounds *rounds, struct tare_profile *profile,
+                          const size_t *places, struct tare_scope **baselines,
+                          struct pairing *pairings)
+{
+    size_t count = 0;
+    int command = -1;
+    for (size_t i = 0; i < profile->scope_count; i++) {
+        struct tare_scope *scope = profile->scopes[i];
+        size_t place = places[scope->id];
+        if (!scope->parent)
+            while (!rounds->merged[++command])
+                continue;
+        if (command == 0)
+            baselines[place] = scope;
+        else if (baselines[place])
+            pairings[count++] = (struct pairing){scope, baselines[place], place, command};
+        else if (scope->parent && baselines[places[scope->parent->id]])
+            tare_detail_set_text(profile, &scope->details, "match", "added");
+    }
+    for (size_t i = 0; i < count; i++)
+        baselines[pairings[i].place] = NULL;
+    for (size_t place = 1; count && place < rounds->place_count; place++)
+        if (baselines[place] && !baselines[places[baselines[place]->parent->id]])
+            tare_detail_set_text(profile, &baselines[place]->details, "match", "removed");
+    return count;
+}
+
+static void compare_with_first(struct tare_rounds *rounds, struct verdicts *verdicts)
+{
+    struct tare_profile *profile = verdicts->profile;
+    size_t *places = tare_rounds_locate(rounds, profile);
+    struct tare_scope **baselines = calloc(rounds->place_count, sizeof(struct tare_scope *));
+    struct pairing *pairings = calloc(profile->scope_count, sizeof *pairings);
+    if (places && baselines && pairings) {
+        size_t count = pair_scopes(rounds, profile, places, baselines, pairings);
+        for (size_t i = 0; i < count; i++)
+            count_comparisons(verdicts, &pairings[i]);
+        for (size_t i = 0; i < count; i++)
+            add_comparisons(verdicts, &pairings[i]);
+        tare_comparisons_sort(profile);
+    } else {
+        profile->incomplete = true;
+    }
+    free(places);
+    free(baselines);
+    free(pairings);
+}
+
+static void copy_command(struct tare_profile *profile, struct tare_profile *merged)
+{
+    tare_profile_settle(merged);
+    struct tare_scope *scope = tare_scope_copy(profile, NULL, merged, merged->first_root);
+    for (size_t i = 0; scope && i < scope->counter_count; i++)
+        if (scope->counters[i]->sample_count > 1)
+            tare_detail_set_integer(profile, &scope->counters[i]->details, "outliers",
+                                    (int64_t)tare_outliers_of(scope->counters[i]).count);
+    for (size_t i = 0; i < merged->finding_count; i++) {
+        const struct tare_finding *finding = merged->findings[i];
+        if (!finding->scope)
+            tare_finding_add(profile, finding->id, finding->severity, NULL, finding->advice, "%s",
+                             finding->message);
+    }
+    profile->incomplete = profile->incomplete || merged->incomplete;
+}
+
+static void describe(const struct tare_rounds *rounds, const struct verdicts *verdicts)
+{
+    struct tare_profile *profile = verdicts->profile;
+    tare_detail_set_text(profile, &profile->details, "view", "compare");
+    tare_detail_set_text(profile, &profile->details, "headline", verdicts->headline);
+    tare_detail_set_integer(profile, &profile->details, "rounds", (int64_t)rounds->count);
+    tare_detail_set_number(profile, &profile->details, "same_percent",
+                           rounds->options.same_percent);
+    if (rounds->options.layouts)
+        tare_detail_set_integer(profile, &profile->details, "layouts", rounds->options.layouts);
+}
+
+int tare_rounds_finish(struct tare_rounds *rounds, bool cut_short, struct tare_profile **finished)
+{
+    struct tare_profile *profile = *finished = tare_profile_new();
+    for (int i = 0; profile && i < rounds->options.commands; i++)
+        if (rounds->merged[i])
+            copy_command(profile, rounds->merged[i]);
+    if (!profile || profile->incomplete)
+        return tare_fail(ENOMEM, "out of memory");
+    if (!profile->first_root)
+        return tare_fail(ENODATA, "no run was completed");
+
+    const struct tare_counter *headline = find_headline(rounds, profile);
+    struct verdicts verdicts = {.rounds = rounds,
+                                .profile = profile,
+                                .headline = headline ? headline->key : "",
+                                .cut_short = cut_short};
+    describe(rounds, &verdicts);
+    compare_with_first(rounds, &verdicts);
+    struct tare_scope *scope = profile->first_root;
+    for (int i = 0; rounds->options.layouts && i < rounds->options.commands; i++) {
+        if (rounds->merged[i]) {
+            tare_rounds_judge_layouts(rounds, i, profile, scope, cut_short);
+            scope = scope->next_sibling;
+        }
+    }
+    return profile->incomplete ? tare_fail(ENOMEM, "out of memory") : 0;
+}

@@ -1,0 +1,37 @@
+/* Reading any input that the command understands, chosen by content. */
+#pragma once
+
+#include "model/model.h"
+
+struct tare_import_options {
+    int64_t max_bytes;   /* once unpacked; 0 for the default */
+    int64_t tick_cycles; /* in firmware logs; 0 for the default */
+    int64_t max_rows;    /* layers or records with a scope of their own; 0 for the default */
+    const char *level;   /* of device records: "layer" (or NULL), "record" or "engine" */
+};
+
+/* A file or stdin, unpacked, after any byte-order mark. */
+struct tare_input {
+    const char *name; /* for messages */
+    const char *head; /* its first MiB or all of it, NUL-terminated, for choosing a reader */
+    size_t head_size;
+    const struct tare_import_options *options;
+    struct tare_input_state *state;
+};
+
+/* Both start from the first byte. The first gives how many bytes it read, 0 at the end, or -errno;
+ * the second gives NUL-terminated text that lives as long as the input. */
+long tare_input_read(struct tare_input *input, void *buffer, size_t size);
+int tare_input_read_all(struct tare_input *input, char **text, size_t *size);
+
+struct tare_importer {
+    bool (*recognizes)(const struct tare_input *input);
+    int (*read)(struct tare_input *input, struct tare_profile *profile);
+};
+
+extern const struct tare_importer tare_import_profile, tare_import_hyperfine, tare_import_trace,
+    tare_import_perf_stat, tare_import_records, tare_import_firmware;
+
+/* "-" is stdin. Metrics and the audit are left to the caller. */
+int tare_import(const char *path, const struct tare_import_options *options,
+                struct tare_profile **profile);

@@ -1,0 +1,64 @@
+/* tare's own JSON. */
+#include "import/import.h"
+#include "output/json/read.h"
+
+#include <string.h>
+#include <yajl/yajl_parse.h>
+
+struct sniff {
+    int depth;
+    bool is_profile;
+};
+
+static int enter(void *context)
+{
+    ((struct sniff *)context)->depth++;
+    return true;
+}
+
+static int leave(void *context)
+{
+    ((struct sniff *)context)->depth--;
+    return true;
+}
+
+static bool is_key(const unsigned char *key, size_t size, const char *name)
+{
+    return size == strlen(name) && memcmp(key, name, size) == 0;
+}
+
+/* With its keys sorted, a large profile has its version beyond the head. */
+static int look_at_key(void *context, const unsigned char *key, size_t size)
+{
+    struct sniff *sniff = context;
+    if (sniff->depth != 1)
+        return true;
+    sniff->is_profile = is_key(key, size, "tare") || is_key(key, size, "scopes") ||
+                        is_key(key, size, "comparisons");
+    return !sniff->is_profile && !is_key(key, size, "traceEvents");
+}
+
+static bool recognizes(const struct tare_input *input)
+{
+    static const yajl_callbacks callbacks = {
+        .yajl_start_map = enter, .yajl_map_key = look_at_key, .yajl_end_map = leave};
+    if (input->head[strspn(input->head, " \t\r\n")] != '{')
+        return false;
+    struct sniff sniff = {0};
+    yajl_handle parser = yajl_alloc(&callbacks, NULL, &sniff);
+    if (!parser)
+        return false;
+    yajl_parse(parser, (const unsigned char *)input->head, input->head_size);
+    yajl_free(parser);
+    return sniff.is_profile;
+}
+
+static int read_profile(struct tare_input *input, struct tare_profile *profile)
+{
+    char *text;
+    size_t size;
+    int result = tare_input_read_all(input, &text, &size);
+    return result < 0 ? result : tare_read_json(profile, input->name, text, size);
+}
+
+const struct tare_importer tare_import_profile = {recognizes, read_profile};

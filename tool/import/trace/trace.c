@@ -1,0 +1,302 @@
+/* Chrome traces: which events are work, by ONNX Runtime's and PyTorch's conventions. */
+#include "import/trace/trace.h"
+
+#include "base/error.h"
+#include "base/number.h"
+#include "output/perfetto.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Differences of times then fit 64 bits. It is the year 2116. */
+#define MAX_TIME (INT64_MAX / 2)
+
+#define GPU_AMOUNT(name, in)                                                                    \
+    {                                                                                           \
+        .key = (name), .covers = TARE_COVERS_DEVICE, .source = TARE_SOURCE_DEVICE, .unit = (in) \
+    }
+#define HOST_AMOUNT(name, from, in)                                                  \
+    {                                                                                \
+        .key = (name), .covers = TARE_COVERS_PROCESS, .source = (from), .unit = (in) \
+    }
+
+static const struct tare_identity amounts[TARE_MAX_AMOUNTS] = {
+    HOST_AMOUNT("wall-time", TARE_SOURCE_CLOCK, TARE_UNIT_NS),
+    GPU_AMOUNT("gpu-kernel-time", TARE_UNIT_NS),
+    GPU_AMOUNT("gpu-kernels", TARE_UNIT_COUNT),
+    GPU_AMOUNT("gpu-copy-time", TARE_UNIT_NS),
+    GPU_AMOUNT("gpu-copy-bytes", TARE_UNIT_BYTES),
+    HOST_AMOUNT("input-bytes", TARE_SOURCE_SOFTWARE, TARE_UNIT_BYTES),
+    HOST_AMOUNT("parameter-bytes", TARE_SOURCE_SOFTWARE, TARE_UNIT_BYTES),
+    HOST_AMOUNT("output-bytes", TARE_SOURCE_SOFTWARE, TARE_UNIT_BYTES),
+};
+
+/* Older versions of PyTorch use the capitalised ones. */
+static const struct category {
+    const char *name;
+    enum tare_trace_role role;
+    bool is_pytorch;
+} categories[] = {
+    {"cpu_op", TARE_ROLE_OPERATOR, true},
+    {"cuda_runtime", TARE_ROLE_LAUNCH, true},
+    {"kernel", TARE_ROLE_KERNEL, true},
+    {"python_function", TARE_ROLE_IGNORED, true},
+    {"user_annotation", TARE_ROLE_ANNOTATION, true},
+    {"cuda_driver", TARE_ROLE_LAUNCH, true},
+    {"xpu_runtime", TARE_ROLE_LAUNCH, true},
+    {"gpu_memcpy", TARE_ROLE_COPY, true},
+    {"gpu_memset", TARE_ROLE_COPY, true},
+    {"cuda_sync", TARE_ROLE_IGNORED, true},
+    {"gpu_user_annotation", TARE_ROLE_IGNORED, true},
+    {"cuda_profiler_range", TARE_ROLE_IGNORED, true},
+    {"Session", TARE_ROLE_SESSION, false},
+    {"Runtime", TARE_ROLE_LAUNCH, false},
+    {"Kernel", TARE_ROLE_KERNEL, false},
+    {"Memcpy", TARE_ROLE_COPY, false},
+    {"Memset", TARE_ROLE_COPY, false},
+    {NULL, TARE_ROLE_OPERATOR, false},
+};
+
+static int no_memory(void)
+{
+    return tare_fail(ENOMEM, "out of memory");
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static size_t size_without(const char *text, const char *ending)
+{
+    size_t size = strlen(text), cut = strlen(ending);
+    return size > cut && !strcmp(text + size - cut, ending) ? size - cut : size;
+}
+
+static bool ends_with(const char *text, const char *ending)
+{
+    return text[size_without(text, ending)];
+}
+
+uint32_t tare_trace_track(struct tare_trace *trace, const struct tare_trace_fields *fields)
+{
+    const char *pid = tare_trace_text(fields, TARE_TRACE_PID);
+    const char *tid = tare_trace_text(fields, TARE_TRACE_TID);
+    size_t size = strlen(pid) + 1 + strlen(tid);
+    if (!tare_array_reserve(&trace->scratch, &trace->scratch_room, size + 1, 1))
+        return TARE_NO_NAME;
+    stpcpy(stpcpy(trace->scratch, pid) + 1, tid);
+    uint32_t track = tare_name_number(&trace->tracks, trace->scratch, size);
+    if (!tare_array_reserve(&trace->labels, &trace->label_room, trace->tracks.count,
+                            sizeof *trace->labels))
+        return TARE_NO_NAME;
+    while (trace->label_count < trace->tracks.count)
+        trace->labels[trace->label_count++] = TARE_NO_NAME;
+    return track;
+}
+
+static int take_metadata(struct tare_trace *trace, const struct tare_trace_fields *fields)
+{
+    const char *name = tare_trace_text(fields, TARE_TRACE_NAME);
+    const char *label = tare_trace_text(fields, TARE_TRACE_LABEL);
+    if (!*label || strcmp(name, "thread_name") != 0)
+        return 0;
+    uint32_t track = tare_trace_track(trace, fields);
+    if (track == TARE_NO_NAME)
+        return no_memory();
+    trace->labels[track] = tare_name_number(&trace->label_texts, label, strlen(label));
+    return 0;
+}
+
+static enum tare_trace_role role_of(struct tare_trace *trace,
+                                    const struct tare_trace_fields *fields)
+{
+    const char *name = tare_trace_text(fields, TARE_TRACE_NAME);
+    const char *text = tare_trace_text(fields, TARE_TRACE_CATEGORY);
+    const struct category *category = categories;
+    while (category->name && (*category->name != *text || strcmp(category->name, text) != 0))
+        category++;
+    bool is_tied =
+        fields->of[TARE_TRACE_CORRELATION].size || fields->of[TARE_TRACE_EXTERNAL_ID].size;
+    trace->from_pytorch |= category->is_pytorch && is_tied;
+
+    if (category->role == TARE_ROLE_IGNORED || starts_with(name, "PyTorch Profiler ("))
+        return TARE_ROLE_IGNORED;
+    if (starts_with(name, "ProfilerStep#"))
+        return TARE_ROLE_RUN;
+    if (category->role == TARE_ROLE_SESSION) {
+        trace->from_onnx |= !strcmp(name, "model_run") || !strcmp(name, "session_initialization");
+        return strcmp(name, "model_run") == 0 ? TARE_ROLE_RUN : TARE_ROLE_SESSION;
+    }
+    if (!strcmp(text, "Node")) {
+        trace->from_onnx |= ends_with(name, "_kernel_time");
+        if (ends_with(name, "_fence_before") || ends_with(name, "_fence_after"))
+            return TARE_ROLE_IGNORED;
+    }
+    /* Any program may call a category of its own "Runtime". */
+    return category->role == TARE_ROLE_LAUNCH && !is_tied ? TARE_ROLE_OPERATOR : category->role;
+}
+
+static int read_time(const struct tare_trace_fields *fields, enum tare_trace_field field,
+                     const char *key, int64_t *ns)
+{
+    const char *text = tare_trace_text(fields, field);
+    if (!*text)
+        return tare_fail(EINVAL, "the event has no number \"%s\"", key);
+    enum tare_decimal result = tare_decimal_read(text, fields->of[field].size, 3, ns);
+    if (result == TARE_DECIMAL_INVALID)
+        return tare_fail(EINVAL, "\"%s\" is \"%.40s\", not a number of microseconds", key, text);
+    if (result == TARE_DECIMAL_TOO_LARGE || *ns > MAX_TIME || *ns < -MAX_TIME)
+        return tare_fail(EOVERFLOW, "\"%s\" is %.40s µs, which overflows in nanoseconds", key,
+                         text);
+    return 0;
+}
+
+static int read_times(const struct tare_trace_fields *fields, struct tare_trace_event *event)
+{
+    int64_t duration = 0;
+    int error = read_time(fields, TARE_TRACE_TIME, "ts", &event->start);
+    if (!error && event->phase == 'X')
+        error = read_time(fields, TARE_TRACE_DURATION, "dur", &duration);
+    if (error)
+        return error;
+    if (duration < 0)
+        return tare_fail(EINVAL, "the event ends before its start: \"dur\" is %.40s",
+                         tare_trace_text(fields, TARE_TRACE_DURATION));
+    event->end = event->start + duration;
+    return event->end > MAX_TIME ? tare_fail(EOVERFLOW, "the event's end overflows in nanoseconds")
+                                 : 0;
+}
+
+/* Arguments are anyone's to fill, so one that is not a count is merely absent. */
+static int64_t count_of(const struct tare_trace_fields *fields, enum tare_trace_field field)
+{
+    const struct tare_trace_text *text = &fields->of[field];
+    int64_t count;
+    bool read = text->size && !tare_decimal_read(text->text, text->size, 0, &count);
+    return read && count >= 0 ? count : TARE_ABSENT;
+}
+
+static bool number_name(struct tare_name_table *table, const char *name, uint32_t *number)
+{
+    size_t size = size_without(name, "_kernel_time");
+    *number = size ? tare_name_number(table, name, size) : TARE_NO_NAME;
+    return !size || *number != TARE_NO_NAME;
+}
+
+/* An operator is a layer. Anything else is a record, which finds its layer later. */
+static bool number_names(struct tare_device *device, const struct tare_trace_fields *fields,
+                         struct tare_trace_event *event)
+{
+    const char *name = tare_trace_text(fields, TARE_TRACE_NAME);
+    bool is_layer = event->role < TARE_ROLE_LAUNCH || event->role == TARE_ROLE_SESSION;
+    if (event->role == TARE_ROLE_RUN || event->role == TARE_ROLE_IGNORED || event->phase == 'E')
+        return true;
+    return number_name(&device->layers,
+                       is_layer ? name : tare_trace_text(fields, TARE_TRACE_PARENT),
+                       &event->layer) &&
+           number_name(&device->names,
+                       is_layer ? tare_trace_text(fields, TARE_TRACE_OPERATOR) : name,
+                       &event->name);
+}
+
+int tare_trace_take_event(struct tare_trace *trace, const struct tare_trace_fields *fields)
+{
+    const char *phase = tare_trace_text(fields, TARE_TRACE_PHASE);
+    if (!strcmp(phase, "M"))
+        return take_metadata(trace, fields);
+    if (trace->restored)
+        return tare_trace_restore_call(trace, fields);
+    if (!*phase || phase[1] || !strchr("XBE", *phase))
+        return 0;
+
+    struct tare_trace_event event = {.phase = *phase,
+                                     .role = role_of(trace, fields),
+                                     .place = trace->event_count,
+                                     .line = fields->line,
+                                     .layer = TARE_NO_NAME,
+                                     .name = TARE_NO_NAME,
+                                     .correlation = count_of(fields, TARE_TRACE_CORRELATION),
+                                     .external_id = count_of(fields, TARE_TRACE_EXTERNAL_ID)};
+    if (event.role == TARE_ROLE_IGNORED && event.phase == 'X')
+        return 0;
+    int error = read_times(fields, &event);
+    if (error)
+        return error;
+    for (size_t i = 0; i < TARE_COUNT_OF(event.bytes); i++)
+        event.bytes[i] = count_of(fields, TARE_TRACE_COPIED + i);
+    event.track = tare_trace_track(trace, fields);
+    if (event.track == TARE_NO_NAME || !number_names(trace->device, fields, &event) ||
+        !tare_array_reserve(&trace->events, &trace->event_room, trace->event_count + 1,
+                            sizeof event))
+        return no_memory();
+    trace->events[trace->event_count++] = event;
+    return 0;
+}
+
+static void note_losses(const struct tare_trace *trace)
+{
+    if (trace->unfinished)
+        tare_finding_add(trace->profile, "unbalanced-region", TARE_SEVERITY_WARNING,
+                         trace->profile->last_root,
+                         "Start and stop tracing outside the work that you want to see.",
+                         "Begin or end events with no partner were left out: %s.",
+                         tare_number_exact((int64_t)trace->unfinished, TARE_UNIT_COUNT).text);
+    if (trace->cut_short)
+        tare_finding_add(trace->profile, "unattributed", TARE_SEVERITY_WARNING,
+                         trace->profile->last_root,
+                         "Let the program finish writing its trace, or copy the whole file.",
+                         "The array of events is never closed, so later events may be missing.");
+}
+
+static int fold_trace(struct tare_trace *trace)
+{
+    int error = tare_trace_make_records(trace);
+    free(trace->events);
+    trace->events = NULL;
+    if (error)
+        return error;
+    if (trace->device->record_count == 0)
+        return tare_fail(EINVAL, "%s: the trace has no operators: no X events, or B with E",
+                         trace->input->name);
+
+    struct tare_fold_options options = tare_import_fold_options(trace->input);
+    options.name = trace->from_onnx ? "ONNX Runtime" : trace->from_pytorch ? "PyTorch" : "trace";
+    error = tare_import_fold(trace->input, trace->device, &options, trace->profile);
+    if (!error)
+        note_losses(trace);
+    return error;
+}
+
+static int read_trace(struct tare_input *input, struct tare_profile *profile)
+{
+    struct tare_trace trace = {.input = input,
+                               .profile = profile,
+                               .device = tare_device_with_amounts(amounts, TARE_COUNT_OF(amounts))};
+    int error = trace.device ? tare_trace_parse(&trace) : no_memory();
+    if (!error && !trace.restored)
+        error = fold_trace(&trace);
+    tare_device_free(trace.device);
+    tare_name_table_free(&trace.tracks);
+    tare_name_table_free(&trace.label_texts);
+    free(trace.events);
+    free(trace.labels);
+    free(trace.kept_texts);
+    free(trace.scratch);
+    return error;
+}
+
+static bool recognizes_trace(const struct tare_input *input)
+{
+    const char *text = input->head + strspn(input->head, " \t\r\n");
+    if (*text == '{')
+        return strstr(text, "\"traceEvents\"") || strstr(text, "\"" TARE_PERFETTO_PROFILE "\"");
+    if (*text != '[')
+        return false;
+    /* A log may start with a time in brackets. */
+    text += 1 + strspn(text + 1, " \t\r\n");
+    return *text == '{' || *text == ']' || *text == '\0';
+}
+
+const struct tare_importer tare_import_trace = {recognizes_trace, read_trace};

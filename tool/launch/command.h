@@ -1,0 +1,53 @@
+/* Running a command and counting it from exec to exit. */
+#pragma once
+
+#include "analysis/metrics/metrics.h"
+#include "launch/interrupt.h"
+#include "model/model.h"
+
+/* One launch. */
+struct tare_launch {
+    const char *name;  /* the scope's name; NULL for the quoted arguments */
+    char *const *argv; /* argv[0] is looked up in PATH */
+    /* "NAME=value" entries to add or replace, ending with NULL; or NULL. */
+    char *const *environment;
+    int fds[3];     /* stdin, stdout and stderr; -1 keeps tare's own */
+    bool own_group; /* a process group of its own, killed whole on an interrupt */
+    bool pin;
+    int cpu;
+};
+
+struct tare_outcome {
+    int status;       /* as a shell gives it: 128 + signal, or 126 or 127 if it could not start */
+    bool started;     /* if not, tare_last_error() says why */
+    bool interrupted; /* tare itself was told to stop; see interrupt.h */
+};
+
+struct tare_runner_options {
+    const char *events; /* as -e; NULL for the default set */
+    const struct tare_metrics *metrics;
+    enum tare_privilege bare;
+    bool repeated; /* the command may run again for events that do not fit at once */
+    /* Called before every launch, reruns included. A result below 0 stops the run. */
+    int (*before_launch)(void *context);
+    /* With real counters and a single run: called every `interval_ns` and at the end, with a
+     * profile of one interval scope that lasts for the call. */
+    int64_t interval_ns;
+    void (*on_interval)(void *context, struct tare_profile *interval);
+    void *context;
+};
+
+/* Something that measures one run: real counters here, or the simulator. */
+struct tare_runner {
+    /* Gives a new profile of one command scope, with count 1, one sample for each available
+     * counter, and its regions. The host, metrics and audit are left to the caller. A command
+     * that did not start is no error, and gives a NULL profile. */
+    int (*run)(struct tare_runner *runner, const struct tare_launch *launch,
+               struct tare_outcome *outcome, struct tare_profile **profile);
+    void (*close)(struct tare_runner *runner);
+};
+
+int tare_runner_open(struct tare_runner **runner, const struct tare_runner_options *options);
+
+/* Runs a command to its end and counts nothing. */
+int tare_launch_plain(const struct tare_launch *launch, struct tare_outcome *outcome);

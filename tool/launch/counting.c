@@ -1,0 +1,332 @@
+#include "launch/counting.h"
+
+#include "base/number.h"
+#include "model/summary.h"
+
+#include <errno.h>
+#include <string.h>
+
+static int open_group(struct tare_counting *counting, const struct tare_plan *plan,
+                      const unsigned char *members, int count, struct tare_group_options options)
+{
+    struct tare_counted_group *counted = &counting->groups[counting->group_count];
+    const struct tare_event *events[TARE_GROUP_MAX];
+    for (int i = 0; i < count; i++)
+        events[i] = &plan->events.items[members[i]];
+    int error = tare_group_open(&counted->group, events, count, &options);
+    if (error)
+        return error;
+    memcpy(counted->events, members, (size_t)count);
+    counted->last = (struct tare_group_reading){0};
+    counted->pinned = options.pinned;
+    counting->group_count++;
+    return 0;
+}
+
+static bool same_group(const struct tare_plan *plan, int a, int b)
+{
+    return plan->events.items[a].turn == plan->events.items[b].turn &&
+           plan->roles[a] == plan->roles[b];
+}
+
+void tare_counting_open(struct tare_counting *counting, const struct tare_plan *plan, int launch,
+                        pid_t parent)
+{
+    int count = plan->events.count;
+    memset(counting->estimators, 0, (size_t)count * sizeof *counting->estimators);
+    memset(counting->recent, 0, (size_t)count * sizeof *counting->recent);
+    memset(counting->errors, 0, sizeof counting->errors);
+    counting->group_count = counting->readings = 0;
+
+    bool taken[TARE_MAX_EVENTS] = {0};
+    for (int first = 0; first < count; first++) {
+        if (taken[first] || !tare_plan_opens(plan, first, launch))
+            continue;
+        unsigned char members[TARE_GROUP_MAX];
+        int size = 0;
+        for (int i = first; i < count && size < TARE_GROUP_MAX; i++) {
+            if (!taken[i] && tare_plan_opens(plan, i, launch) && same_group(plan, first, i)) {
+                members[size++] = (unsigned char)i;
+                taken[i] = true;
+            }
+        }
+        struct tare_group_options options = {.pid = parent,
+                                             .cpu = -1,
+                                             .inherit = true,
+                                             .enable_on_exec = true,
+                                             .pinned = plan->events.items[first].turn >= 0 &&
+                                                       !tare_plan_may_multiplex(plan) &&
+                                                       plan->roles[first] != TARE_ROLE_SPARE};
+        /* One event that cannot open must not take the others with it. */
+        if (open_group(counting, plan, members, size, options) != 0)
+            for (int i = 0; i < size; i++)
+                counting->errors[members[i]] = open_group(counting, plan, &members[i], 1, options);
+    }
+}
+
+static uint64_t growth(uint64_t *last, uint64_t now)
+{
+    uint64_t grown = now > *last ? now - *last : 0;
+    *last += grown;
+    return grown;
+}
+
+void tare_counting_read(struct tare_counting *counting)
+{
+    for (int g = 0; g < counting->group_count; g++) {
+        struct tare_counted_group *counted = &counting->groups[g];
+        struct tare_group_reading now;
+        int error = tare_group_read(&counted->group, &now);
+        for (int i = 0; i < counted->group.count; i++)
+            counting->errors[counted->events[i]] = error;
+        if (error)
+            continue;
+        uint64_t running = growth(&counted->last.running, now.running);
+        uint64_t enabled = growth(&counted->last.enabled, now.enabled);
+        for (int i = 0; i < counted->group.count; i++) {
+            uint64_t count = growth(&counted->last.values[i], now.values[i]);
+            tare_estimator_add(&counting->estimators[counted->events[i]], count, running, enabled);
+            tare_estimator_add(&counting->recent[counted->events[i]], count, running, enabled);
+        }
+    }
+    counting->readings++;
+}
+
+void tare_counting_close(struct tare_counting *counting)
+{
+    while (counting->group_count > 0)
+        tare_group_close(&counting->groups[--counting->group_count].group);
+}
+
+static int64_t ns_of(struct timeval time)
+{
+    return time.tv_sec * INT64_C(1000000000) + time.tv_usec * INT64_C(1000);
+}
+
+static uint64_t cpu_time(const struct tare_usage *usage)
+{
+    return (uint64_t)(ns_of(usage->rusage.ru_utime) + ns_of(usage->rusage.ru_stime));
+}
+
+static int64_t value_in_usage(const struct tare_event *event, const struct tare_usage *usage)
+{
+    const struct rusage *rusage = &usage->rusage;
+    switch (event->kind) {
+    case TARE_EVENT_WALL_TIME:
+        return usage->wall_ns;
+    case TARE_EVENT_USER_TIME:
+        return ns_of(rusage->ru_utime);
+    case TARE_EVENT_SYSTEM_TIME:
+        return ns_of(rusage->ru_stime);
+    case TARE_EVENT_PEAK_RSS:
+        return rusage->ru_maxrss * INT64_C(1024);
+    case TARE_EVENT_PERF:
+        break;
+    }
+    if (!strcmp(event->canonical, "task-clock"))
+        return (int64_t)cpu_time(usage);
+    if (!strcmp(event->canonical, "context-switches"))
+        return rusage->ru_nvcsw + rusage->ru_nivcsw;
+    return (strcmp(event->canonical, "major-faults") != 0 ? rusage->ru_minflt : 0) +
+           (strcmp(event->canonical, "minor-faults") != 0 ? rusage->ru_majflt : 0);
+}
+
+static struct tare_estimate measured(int64_t value)
+{
+    return (struct tare_estimate){.status = TARE_STATUS_MEASURED, .total = value};
+}
+
+static struct tare_estimate missing(const char *reason)
+{
+    return (struct tare_estimate){.status = TARE_STATUS_UNAVAILABLE, .reason = reason};
+}
+
+static const char *reason_for(int error)
+{
+    switch (-error) {
+    case ENODATA:
+        return "another user of the PMU took its counter";
+    case ENOSPC:
+        return "no breakpoint register was left for it";
+    case EINVAL:
+        return "it cannot follow a process; try -a or -C";
+    default:
+        return strerror(-error);
+    }
+}
+
+/* A child's pinned group that loses its counters stops both its clocks, and so looks whole. */
+static bool was_cut_short(const struct tare_counting *counting, int event)
+{
+    uint64_t own = counting->estimators[event].enabled;
+    for (int g = 0; g < counting->group_count; g++)
+        if (own < counting->groups[g].last.enabled / 100 * 95)
+            return true;
+    return false;
+}
+
+/* What one scope is made from: a whole launch, or an interval of it. */
+struct span {
+    const struct tare_counting *counting;
+    const struct tare_plan *plan;
+    const struct tare_estimator *estimators;
+    const struct tare_usage *usage;
+    int launch;
+    bool whole;
+    struct tare_estimate results[TARE_MAX_EVENTS];
+    struct tare_counter *counters[TARE_MAX_EVENTS];
+};
+
+static bool is_in_usage(const struct tare_plan *plan, int i)
+{
+    return plan->events.items[i].kind != TARE_EVENT_PERF || plan->roles[i] == TARE_ROLE_RUSAGE;
+}
+
+static struct tare_estimate sum_of(const struct tare_estimate *parts)
+{
+    for (int i = 0; i < 2; i++)
+        if (parts[i].status != TARE_STATUS_MEASURED)
+            return missing(parts[i].reason ? parts[i].reason : "its parts were not counted whole");
+    return measured(parts[0].total + parts[1].total);
+}
+
+static struct tare_estimate result_of(const struct span *span, int i)
+{
+    const struct tare_event *event = &span->plan->events.items[i];
+    if (span->plan->roles[i] == TARE_ROLE_SUM)
+        return sum_of(&span->results[i - 2]);
+    if (is_in_usage(span->plan, i))
+        return measured(value_in_usage(event, span->usage));
+    if (event->obstacle)
+        return missing(event->reason);
+    if (!tare_plan_opens(span->plan, i, span->launch))
+        return missing("the run ended before this event's turn");
+    if (span->counting->errors[i])
+        return missing(reason_for(span->counting->errors[i]));
+    if (span->whole && was_cut_short(span->counting, i))
+        return missing(reason_for(-ENODATA));
+    if (span->whole && span->estimators[i].enabled <= cpu_time(span->usage) / 20)
+        return missing("the kernel does not count a set-user-ID or unreadable program");
+    return tare_estimator_result(&span->estimators[i]);
+}
+
+static bool is_shown(const struct span *span, int i)
+{
+    const struct tare_event *event = &span->plan->events.items[i];
+    enum tare_role role = span->plan->roles[i];
+    if (role == TARE_ROLE_SUM)
+        return is_shown(span, i - 2) && is_shown(span, i - 1) && (span->whole || !event->obstacle);
+    if (role == TARE_ROLE_SPARE)
+        return span->results[i].status == TARE_STATUS_MEASURED;
+    if (!span->whole)
+        return event->kind == TARE_EVENT_WALL_TIME || tare_plan_opens(span->plan, i, 0);
+    return role != TARE_ROLE_DROPPED;
+}
+
+/* A group that the kernel multiplexed is a window of its own, as long as its time on the PMU. */
+static void add_window(const struct span *span, const struct tare_counted_group *counted,
+                       struct tare_profile *profile, struct tare_scope *scope)
+{
+    const struct tare_counter *first = span->counters[counted->events[0]];
+    if (!first || first->status != TARE_STATUS_ESTIMATED)
+        return;
+    struct tare_row *row = tare_window_add(profile, scope);
+    for (int i = 0; row && i < counted->group.count; i++) {
+        struct tare_counter *counter = span->counters[counted->events[i]];
+        if (!counter)
+            continue;
+        row->values[counter->index] = (int64_t)span->estimators[counted->events[i]].count;
+        counter->window = (int)scope->window_count;
+    }
+    const struct tare_counter *clock = tare_counter_find(scope, "task-clock");
+    if (row && clock)
+        row->values[clock->index] = (int64_t)span->estimators[counted->events[0]].running;
+}
+
+static void report(struct span *span, struct tare_profile *profile, struct tare_scope *scope)
+{
+    const struct tare_plan *plan = span->plan;
+    for (int i = 0; i < plan->events.count; i++) {
+        struct tare_estimate result = span->results[i] = result_of(span, i);
+        if (!is_shown(span, i))
+            continue;
+        struct tare_counter *counter = span->counters[i] = tare_counter_add(
+            profile, scope, tare_event_identity(&plan->events.items[i], TARE_COVERS_PROCESS));
+        if (counter && plan->roles[i] == TARE_ROLE_RUSAGE)
+            tare_detail_set_text(profile, &counter->details, "read_by", "rusage");
+        if (result.status != TARE_STATUS_UNAVAILABLE) {
+            tare_sample_add(profile, counter, result.total);
+            tare_counter_summarize(profile, counter);
+        }
+        if (result.status != TARE_STATUS_MEASURED)
+            tare_counter_estimate(profile, counter, result);
+    }
+    for (int g = 0; g < span->counting->group_count; g++)
+        add_window(span, &span->counting->groups[g], profile, scope);
+}
+
+static void explain_withheld(const struct span *span, struct tare_profile *profile,
+                             struct tare_scope *command)
+{
+    int withheld = 0;
+    uint64_t enabled = 0;
+    for (int i = 0; i < span->plan->events.count; i++) {
+        const struct tare_estimator *seen = &span->estimators[i];
+        if (span->counters[i] && span->results[i].status == TARE_STATUS_UNAVAILABLE &&
+            seen->running < seen->enabled) {
+            withheld++;
+            enabled = seen->enabled;
+        }
+    }
+    if (withheld)
+        tare_finding_add(profile, "window-too-short", TARE_SEVERITY_WARNING, command,
+                         "Add -r 2 to rerun the command for each turn, or name fewer events.",
+                         "%d %s had to share counters, and %s on a CPU gave too few turns for "
+                         "an estimate.",
+                         withheld, withheld == 1 ? "event" : "events",
+                         tare_number((double)enabled, TARE_UNIT_NS).text);
+}
+
+/* At the exec of a set-user-ID program the kernel drops its events without a word, but wait4 still
+ * has its time. Some time always goes unseen, before exec and in freeing memory after exit. */
+static void explain_unseen(const struct span *span, struct tare_profile *profile,
+                           struct tare_scope *command)
+{
+    enum { SLACK_NS = 10000000 };
+    uint64_t seen = 0, used = cpu_time(span->usage);
+    for (int g = 0; g < span->counting->group_count; g++)
+        if (span->counting->groups[g].last.enabled > seen)
+            seen = span->counting->groups[g].last.enabled;
+    if (seen > 0 && (seen <= used / 20 || 2 * seen + SLACK_NS < used))
+        tare_finding_add(profile, "permission", TARE_SEVERITY_WARNING, command,
+                         "The kernel does not count set-user-ID or unreadable programs. Run tare "
+                         "as that program's user: 'sudo tare stat', not 'tare stat sudo'.",
+                         "Perf events followed only %s of the command's %s of CPU time.",
+                         tare_number((double)seen, TARE_UNIT_NS).text,
+                         tare_number((double)used, TARE_UNIT_NS).text);
+}
+
+void tare_counting_report(const struct tare_counting *counting, const struct tare_plan *plan,
+                          int launch, const struct tare_usage *usage, struct tare_profile *profile,
+                          struct tare_scope *command)
+{
+    struct span span = {.counting = counting,
+                        .plan = plan,
+                        .estimators = counting->estimators,
+                        .usage = usage,
+                        .launch = launch,
+                        .whole = true};
+    report(&span, profile, command);
+    explain_withheld(&span, profile, command);
+    explain_unseen(&span, profile, command);
+}
+
+void tare_counting_interval(struct tare_counting *counting, const struct tare_plan *plan,
+                            struct tare_profile *profile, struct tare_scope *interval)
+{
+    struct tare_usage usage = {.wall_ns = interval->end - interval->start};
+    struct span span = {
+        .counting = counting, .plan = plan, .estimators = counting->recent, .usage = &usage};
+    report(&span, profile, interval);
+    memset(counting->recent, 0, sizeof counting->recent);
+}

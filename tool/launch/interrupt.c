@@ -1,0 +1,103 @@
+#include "launch/interrupt.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stddef.h>
+#include <time.h>
+
+static volatile sig_atomic_t first_signal, signal_count, typed;
+static sigset_t caught, ignored_at_start;
+
+static void note_interrupt(int number, siginfo_t *info, void *context)
+{
+    (void)context;
+    if (!first_signal) {
+        first_signal = number;
+        typed = number == SIGINT && info->si_code == SI_KERNEL;
+    }
+    signal_count++;
+}
+
+static void catch_signal(int number)
+{
+    struct sigaction before;
+    sigaction(number, NULL, &before);
+    if (before.sa_handler == SIG_IGN) {
+        sigaddset(&ignored_at_start, number);
+        /* That is nohup. SIGINT, though, is ignored in any job that a script starts with &. */
+        if (number == SIGHUP)
+            return;
+    }
+    struct sigaction action = {
+        .sa_sigaction = note_interrupt, .sa_mask = caught, .sa_flags = SA_SIGINFO | SA_RESTART};
+    sigaction(number, &action, NULL);
+}
+
+void tare_interrupts_catch(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, 0};
+    if (sigismember(&caught, SIGINT))
+        return;
+    for (const int *number = numbers; *number; number++)
+        sigaddset(&caught, *number);
+    for (const int *number = numbers; *number; number++)
+        catch_signal(*number);
+}
+
+int tare_interrupted(void)
+{
+    return first_signal;
+}
+
+void tare_interrupts_forget(void)
+{
+    first_signal = signal_count = typed = 0;
+}
+
+int tare_interrupt_count(void)
+{
+    return signal_count;
+}
+
+bool tare_interrupt_was_typed(void)
+{
+    return typed;
+}
+
+bool tare_interrupt_was_ignored(int number)
+{
+    return sigismember(&ignored_at_start, number);
+}
+
+void tare_interrupts_restore(void)
+{
+    for (int number = 1; number < SIGRTMIN; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
+            action.sa_handler != SIG_IGN)
+            signal(number, tare_interrupt_was_ignored(number) ? SIG_IGN : SIG_DFL);
+    }
+}
+
+int64_t tare_monotonic_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+bool tare_wait_readable(int fd, int64_t deadline, int known)
+{
+    sigset_t before;
+    sigprocmask(SIG_BLOCK, &caught, &before);
+    int ready = 0;
+    if (signal_count <= known) {
+        int64_t left = deadline - tare_monotonic_ns();
+        struct timespec timeout = {0};
+        if (left > 0)
+            timeout = (struct timespec){left / 1000000000, left % 1000000000};
+        ready = ppoll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, &timeout, &before);
+    }
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return ready > 0;
+}

@@ -1,0 +1,207 @@
+#include "launch/relocate.h"
+
+#include <string.h>
+
+static bool holds(const struct tare_copy *copy, uint64_t offset, size_t size)
+{
+    return offset % 8 == 0 && offset < copy->size && size <= copy->size - offset;
+}
+
+/* No two things may share memory: one could change the other after it was checked, or a list loop.
+ */
+static bool claim(const struct tare_copy *copy, uint64_t offset, size_t size)
+{
+    if (!holds(copy, offset, size))
+        return false;
+    for (uint64_t line = offset / TARE_LINE_BYTES; line * TARE_LINE_BYTES < offset + size; line++)
+        if (copy->claimed[line]++)
+            return false;
+    return true;
+}
+
+/* NULL stays NULL, and so becomes a pointer that fails `check`. */
+static bool shift(const struct tare_copy *copy, void *pointer, size_t size,
+                  bool (*check)(const struct tare_copy *, uint64_t, size_t))
+{
+    char *target;
+    memcpy(&target, pointer, sizeof target);
+    if (!target)
+        return true;
+    uint64_t offset = (uintptr_t)target - copy->origin;
+    target = check(copy, offset, size) ? copy->base + offset : NULL;
+    memcpy(pointer, &target, sizeof target);
+    return target;
+}
+
+/* For the one pointer that owns its target. */
+static bool move(const struct tare_copy *copy, void *pointer, size_t size)
+{
+    return shift(copy, pointer, size, claim);
+}
+
+static void make_bool(bool *flag)
+{
+    unsigned char byte;
+    memcpy(&byte, flag, 1);
+    *flag = byte != 0;
+}
+
+#define END_TEXT(text) ((text)[sizeof(text) - 1] = '\0')
+
+static bool check_event(struct tare_event *event, int lane, int lanes)
+{
+    END_TEXT(event->name);
+    END_TEXT(event->canonical);
+    END_TEXT(event->reason);
+    return lane >= -1 && lane < lanes && event->turn >= -1 && event->turn < TARE_MAX_EVENTS &&
+           (unsigned)event->privilege <= TARE_PRIVILEGE_HYPERVISOR &&
+           (unsigned)event->source <= TARE_SOURCE_DEVICE &&
+           (unsigned)event->unit <= TARE_UNIT_TICKS &&
+           (unsigned)event->obstacle <= TARE_OBSTACLE_RESOURCES;
+}
+
+/* A forked child shares its parent's. */
+static bool copy_events(struct tare_copy *copy, struct tare_process_record *process)
+{
+    size_t size = (size_t)process->event_count * sizeof *process->events;
+    void *own = copy->allocator.take(&copy->allocator, size);
+    if (!own || !shift(copy, &process->events, size, holds) || !process->events)
+        return false;
+    process->events = memcpy(own, process->events, size);
+    return true;
+}
+
+struct tare_process_record *tare_relocate_process(struct tare_copy *copy, uint64_t offset)
+{
+    if (!claim(copy, offset, sizeof(struct tare_process_record)))
+        return NULL;
+    struct tare_process_record *process = (void *)(copy->base + offset);
+    copy->origin = process->origin;
+    if (process->event_count < 0 || process->event_count > TARE_MAX_EVENTS ||
+        process->ratio_count < 0 || process->ratio_count > TARE_MAX_RATIOS ||
+        process->lanes.count < 1 || process->lanes.count > TARE_MAX_LANES ||
+        !copy_events(copy, process) ||
+        !move(copy, &process->threads, tare_record_size(process->lanes.count)))
+        return NULL;
+    for (int i = 0; i < process->event_count; i++)
+        if (!check_event(&process->events[i], process->lanes.of_event[i], process->lanes.count))
+            return NULL;
+    for (int i = 0; i < process->ratio_count; i++)
+        END_TEXT(process->ratio_keys[i]);
+    END_TEXT(process->complaint);
+    make_bool(&process->own_events);
+    return process;
+}
+
+static bool move_tally(const struct tare_copy *copy, struct tare_tally *tally)
+{
+    enum { GREATEST_BUCKET = 1 << 14 };
+    if (tally->bucket_count == 0)
+        return tally->width == 0;
+    if (tally->bucket_count < 0 || tally->bucket_count > 2 * GREATEST_BUCKET ||
+        tally->first_bucket < -GREATEST_BUCKET || tally->first_bucket > GREATEST_BUCKET)
+        return false;
+    uint64_t offset = (uintptr_t)tare_tally_bucket(tally, tally->first_bucket) - copy->origin;
+    tally->bucket_zero += (uintptr_t)copy->base - copy->origin;
+    return claim(copy, offset, (size_t)tally->bucket_count * sizeof(int64_t)) &&
+           (tally->width == 0 ||
+            (tally->min <= tare_tally_max(tally) &&
+             tare_bucket_of(tally->min) >= tally->first_bucket &&
+             tare_bucket_of(tare_tally_max(tally)) < tally->first_bucket + tally->bucket_count));
+}
+
+static bool is_name(const struct tare_copy *copy, uint64_t tag)
+{
+    return holds(copy, (tag & ~(uint64_t)TARE_TAG_FLAGS) - copy->origin, 1);
+}
+
+static size_t node_size(const struct tare_tracker *tracker)
+{
+    return sizeof(struct tare_node) + (size_t)tracker->lanes * sizeof(struct tare_lane);
+}
+
+/* Moves a pointer that must lead to one of the first `count` nodes. */
+static bool move_to_node(const struct tare_copy *copy, struct tare_node **node,
+                         struct tare_node *const *nodes, int count)
+{
+    return shift(copy, node, sizeof **node, holds) && *node && (*node)->index >= 0 &&
+           (*node)->index < count && nodes[(*node)->index] == *node;
+}
+
+static bool move_node(const struct tare_copy *copy, const struct tare_tracker *tracker, int ratios,
+                      struct tare_node *node)
+{
+    bool good = is_name(copy, node->tag) && node->depth == node->parent->depth + 1 &&
+                node->calls >= 0 &&
+                shift(copy, &node->begin, (size_t)(1 + tracker->lanes) * sizeof(int64_t), holds) &&
+                move(copy, &node->ratios, (size_t)ratios * sizeof *node->ratios);
+    for (int i = 0; good && node->ratios && i < ratios; i++)
+        good = move_tally(copy, &node->ratios[i]);
+    for (struct tare_lane *lane = node->lanes; good && lane < node->lanes + tracker->lanes; lane++)
+        good = move_tally(copy, &lane->exact) &&
+               move(copy, &lane->partial, sizeof *lane->partial) &&
+               (!lane->partial || move_tally(copy, &lane->partial->sampled));
+    return good;
+}
+
+static bool move_nodes(struct tare_copy *copy, struct tare_thread_record *record, int ratios)
+{
+    struct tare_tracker *tracker = &record->tracker;
+    int most = tracker->node_count, count = 1;
+    struct tare_node **nodes =
+        most > 0 && most <= TARE_MAX_NODES
+            ? copy->allocator.take(&copy->allocator, (size_t)most * sizeof(struct tare_node *))
+            : NULL;
+    if (!nodes || !move(copy, &tracker->root, node_size(tracker)) || !tracker->root ||
+        tracker->root->parent || tracker->root->begin || tracker->root->index != 0 ||
+        tracker->root->depth != 0)
+        return false;
+    struct tare_node *node = nodes[0] = tracker->root;
+    for (; node->next; node = nodes[count++] = node->next)
+        if (count == most || !move(copy, &node->next, node_size(tracker)) ||
+            node->next->index != count || !move_to_node(copy, &node->next->parent, nodes, count) ||
+            !move_node(copy, tracker, ratios, node->next))
+            return false;
+    tracker->last = node;
+    tracker->node_count = count;
+
+    size_t call_size = sizeof(struct tare_traced_call) + (size_t)tracker->lanes * sizeof(int64_t);
+    for (struct tare_traced_call **call = &record->trace; *call; call = &(*call)->next)
+        if (!move(copy, call, call_size) || !move_to_node(copy, &(*call)->node, nodes, count))
+            return false;
+    return move_to_node(copy, &tracker->current, nodes, count);
+}
+
+/* The process may have died while folding, so the first record left is found by looking. */
+static bool move_log(const struct tare_copy *copy, struct tare_thread_record *record)
+{
+    int lanes = record->tracker.lanes;
+    tare_record_place_log(record, lanes);
+    int64_t *end = record->unfolded = record->log + tare_log_words(lanes) - 1;
+    *end = 0;
+    for (int64_t *tag = end - (1 + lanes); tag >= record->log; tag -= 1 + lanes) {
+        if (*tag && !is_name(copy, (uint64_t)*tag))
+            return false;
+        record->unfolded = *tag ? tag : record->unfolded;
+    }
+    return true;
+}
+
+bool tare_relocate_thread(struct tare_copy *copy, const struct tare_process_record *process,
+                          struct tare_thread_record *record)
+{
+    struct tare_tracker *tracker = &record->tracker;
+    tracker->allocator = &copy->allocator;
+    tracker->observe = NULL;
+    tracker->scale = NULL;
+    END_TEXT(record->name);
+    END_TEXT(record->failure);
+    make_bool(&record->watched);
+    make_bool(&record->cut_off);
+    make_bool(&tracker->costs_vary);
+    return move(copy, &record->next, tare_record_size(process->lanes.count)) &&
+           tracker->lanes == process->lanes.count &&
+           move(copy, &tracker->costs, (size_t)tracker->lanes * sizeof *tracker->costs) &&
+           tracker->costs && move_log(copy, record) &&
+           move_nodes(copy, record, process->ratio_count) && tare_tracker_index(tracker);
+}

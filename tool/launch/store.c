@@ -1,0 +1,222 @@
+#include "launch/store.h"
+
+#include "base/error.h"
+#include "core/tracker_steps.h"
+#include "launch/relocate.h"
+#include "linux/regions/arena.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct tare_store {
+    int fd;
+    struct tare_arena_header *header;
+    size_t size;
+    char variable[80];
+};
+
+static int open_memory(struct tare_store *store)
+{
+    struct rlimit limit;
+    store->size = TARE_ARENA_BYTES;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < store->size)
+        store->size = limit.rlim_cur & ~(rlim_t)0xffff;
+    if (store->size < tare_arena_header_size())
+        return tare_fail(EFBIG, "cannot make shared memory for regions: 'ulimit -f' is too low");
+
+    /* Out of the way of the descriptors that scripts name. */
+    int low = memfd_create("tare-regions", MFD_CLOEXEC);
+    store->fd = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, 10);
+    int error = errno;
+    if (low >= 0)
+        close(low);
+    errno = error;
+    struct stat status;
+    if (store->fd < 0 || ftruncate(store->fd, (off_t)store->size) < 0 ||
+        fstat(store->fd, &status) < 0)
+        return tare_fail(errno, "cannot make shared memory for regions: %m");
+    void *memory =
+        mmap(NULL, tare_arena_header_size(), PROT_READ | PROT_WRITE, MAP_SHARED, store->fd, 0);
+    if (memory == MAP_FAILED)
+        return tare_fail(errno, "cannot map shared memory for regions: %m");
+    store->header = memory;
+    /* Of a fixed length, so that it does not move the command's stack from run to run. */
+    snprintf(store->variable, sizeof store->variable, "TARE_STORE=%04d:%07d:%010lu", store->fd,
+             getpid(), (unsigned long)status.st_ino);
+    return 0;
+}
+
+int tare_store_create(struct tare_store **result, const struct tare_store_options *options)
+{
+    struct tare_store *store = calloc(1, sizeof *store);
+    if (!store)
+        return tare_fail(ENOMEM, "out of memory");
+    store->fd = -1;
+    int error = options->metrics && strlen(options->metrics) >= sizeof store->header->metrics
+                    ? tare_fail(E2BIG, "the metrics are over %zu characters long",
+                                sizeof store->header->metrics - 1)
+                    : open_memory(store);
+    if (error || !store->header) {
+        tare_store_destroy(store);
+        return error;
+    }
+
+    struct tare_arena_header *header = store->header;
+    tare_arena_format(header, store->size);
+    header->user = geteuid();
+    header->pinned = options->pinned;
+    header->has_events = options->events;
+    if (options->metrics)
+        memcpy(header->metrics, options->metrics, strlen(options->metrics) + 1);
+    if (options->events)
+        memcpy(&header->events, options->events,
+               offsetof(struct tare_events, items) +
+                   (size_t)options->events->count * sizeof(struct tare_event));
+    *result = store;
+    return 0;
+}
+
+void tare_store_destroy(struct tare_store *store)
+{
+    if (store->header)
+        munmap(store->header, tare_arena_header_size());
+    if (store->fd >= 0)
+        close(store->fd);
+    free(store);
+}
+
+const char *tare_store_variable(const struct tare_store *store)
+{
+    return store->variable;
+}
+
+int tare_store_fd(const struct tare_store *store)
+{
+    return store->fd;
+}
+
+bool tare_store_used(const struct tare_store *store)
+{
+    const volatile struct tare_arena_header *header = store->header;
+    return header->used != tare_arena_header_size() || header->strangers || header->lost_processes;
+}
+
+static void *take_from_copy(struct tare_allocator *allocator, size_t size)
+{
+    struct tare_copy *copy = (struct tare_copy *)allocator;
+    size = (size + 15) & ~(size_t)15;
+    if (size > copy->room - copy->used)
+        return NULL;
+    copy->used += size;
+    return copy->base + copy->used - size;
+}
+
+/* A copy, because a process that outlives the command may still be writing. */
+static int copy_store(const struct tare_store *store, struct tare_copy *copy)
+{
+    size_t size = store->header->used;
+    if (size > store->size || size < tare_arena_header_size())
+        size = tare_arena_header_size();
+    /* The gap after the copy ends any name that does not end inside it. */
+    *copy = (struct tare_copy){.allocator = {take_from_copy},
+                               .size = size,
+                               .used = (size + 4096) & ~(size_t)15,
+                               .room = 8 * size + (16 << 20)};
+    copy->base = mmap(NULL, copy->room, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (copy->base == MAP_FAILED)
+        return tare_fail(errno, "cannot read the regions: %m");
+    copy->claimed = take_from_copy(&copy->allocator, size / TARE_LINE_BYTES + 1);
+    for (size_t done = 0; done < size;) {
+        ssize_t length = pread(store->fd, copy->base + done, size - done, (off_t)done);
+        if (length <= 0)
+            break;
+        done += (size_t)length;
+    }
+    return 0;
+}
+
+/* Gives how many of its threads' records were damaged. */
+static int collect_process(struct tare_copy *copy, const struct tare_process_record *process,
+                           struct tare_regions *regions, struct tare_profile *profile)
+{
+    int damaged = 0;
+    copy->origin = process->origin;
+    for (struct tare_thread_record *record = process->threads; record; record = record->next) {
+        if (!tare_relocate_thread(copy, process, record)) {
+            damaged++;
+            continue;
+        }
+        tare_tracker_keep_open_calls(&record->tracker);
+        tare_record_fold(record);
+        tare_record_finish(record);
+        tare_record_collect(record, process, (intptr_t)((uintptr_t)copy->base - copy->origin),
+                            regions, profile);
+    }
+    tare_record_explain(process, profile);
+    return damaged;
+}
+
+static void explain_missing(const struct tare_arena_header *header, int damaged,
+                            struct tare_profile *profile)
+{
+    if (header->strangers)
+        tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,
+                         "Use a libtare and a tare command of the same version.",
+                         "The command uses another version of libtare. Its regions are not in this "
+                         "profile: it reports them itself.");
+    if (header->lost_processes)
+        tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,
+                         "Give the command more memory, or count fewer processes at a time.",
+                         "Memory ran out: the regions of %llu processes were not counted.",
+                         (unsigned long long)header->lost_processes);
+    if (damaged)
+        tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,
+                         "If the program was not killed, look for a wild write in it.",
+                         "The tallies of %d threads or processes were damaged, and are left out.",
+                         damaged);
+}
+
+int tare_store_collect(const struct tare_store *store, struct tare_profile *profile,
+                       struct tare_scope *command)
+{
+    struct tare_copy copy;
+    int error = copy_store(store, &copy);
+    if (error)
+        return error;
+    const struct tare_arena_header *header = (const void *)copy.base;
+
+    /* Processes are listed newest first. Turning the list round puts regions in order of first use.
+     */
+    int damaged = 0;
+    uint64_t oldest = 0;
+    for (uint64_t offset = header->last_process; offset;) {
+        struct tare_process_record *process = tare_relocate_process(&copy, offset);
+        if (!process) {
+            damaged++;
+            break;
+        }
+        uint64_t older = process->previous;
+        process->previous = oldest;
+        oldest = offset;
+        offset = older;
+    }
+
+    struct tare_regions *regions = tare_regions_start(profile, command);
+    for (uint64_t offset = oldest; offset;) {
+        const struct tare_process_record *process = (const void *)(copy.base + offset);
+        damaged += collect_process(&copy, process, regions, profile);
+        offset = process->previous;
+    }
+    tare_regions_finish(regions);
+    explain_missing(header, damaged, profile);
+    munmap(copy.base, copy.room);
+    return profile->incomplete ? tare_fail(ENOMEM, "out of memory") : 0;
+}

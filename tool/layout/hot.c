@@ -1,0 +1,273 @@
+#include "layout/hot.h"
+
+#include "base/array.h"
+#include "base/number.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+static const char *name_of(const struct tare_symbol *symbol)
+{
+    return symbol->demangled ? symbol->demangled : symbol->symbol;
+}
+
+/* The compiler moves a function's unlikely paths out under such a name. */
+static bool is_cold_part(const char *name)
+{
+    return strstr(name, ".cold");
+}
+
+/* `wanted` starts at a word of the name, outside brackets, and ends where a template's arguments,
+ * the parameters or a compiler's suffix such as ".isra.0" begin. */
+static bool is_short_for(const char *wanted, const char *name)
+{
+    size_t length = strlen(wanted);
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        bool starts_word = depth == 0 && (at == name || at[-1] == ' ' || at[-1] == ':');
+        if (starts_word && strncmp(at, wanted, length) == 0 && strchr("(<[.@", at[length]))
+            return !is_cold_part(at + length);
+        depth += (*at == '(' || *at == '<') - (*at == ')' || *at == '>');
+    }
+    return false;
+}
+
+static bool matches(const char *wanted, const struct tare_symbol *symbol)
+{
+    const char *name = name_of(symbol);
+    bool is_pattern = strchr(wanted, '*') && !strchr(wanted, '(');
+    return strcmp(wanted, symbol->symbol) == 0 || strcmp(wanted, name) == 0 ||
+           (is_pattern ? fnmatch(wanted, name, 0) == 0 : is_short_for(wanted, name));
+}
+
+static int mark_named(struct tare_binary *builds, int count, const char *wanted)
+{
+    bool found = false;
+    const char *similar = NULL;
+    for (const struct tare_binary *build = builds; build < builds + count; build++) {
+        for (size_t i = 0; i < build->symbol_count; i++) {
+            const struct tare_symbol *symbol = &build->symbols[i];
+            if (matches(wanted, symbol))
+                found = symbol->function->hot = true;
+            else if (!similar && strcasestr(name_of(symbol), wanted))
+                similar = name_of(symbol);
+        }
+    }
+    if (found)
+        return 0;
+    const char *where = count == 1 ? builds->path : "either build";
+    if (similar)
+        return tare_fail(ENOENT, "--hot: no function '%s' in %s; did you mean '%s'?", wanted, where,
+                         similar);
+    return tare_fail(ENOENT,
+                     "--hot: no function '%s' in %s; if it was inlined, name its caller instead",
+                     wanted, where);
+}
+
+/* Cuts at the next comma that is not among a C++ name's arguments. */
+static char *next_name(char **list)
+{
+    char *name = *list + strspn(*list, " \t\r\n,"), *end = name;
+    for (int depth = 0; *end && *end != '\n' && (*end != ',' || depth > 0); end++)
+        depth += (*end == '(' || *end == '<') - (*end == ')' || *end == '>');
+    *list = *end ? end + 1 : end;
+    while (end > name && strchr(" \t\r", end[-1]))
+        end--;
+    *end = '\0';
+    return name;
+}
+
+int tare_hot_from_names(struct tare_binary *builds, int count, const char *names)
+{
+    char *copy = strdup(names), *list = copy;
+    if (!copy)
+        return tare_fail(ENOMEM, "out of memory");
+    char *name = next_name(&list);
+    int result = *name ? 0 : tare_fail(EINVAL, "--hot names no function");
+    for (; result == 0 && *name; name = next_name(&list))
+        result = mark_named(builds, count, name);
+    free(copy);
+    return result;
+}
+
+struct weighed {
+    const char *name;
+    double instructions;
+    bool found;
+};
+
+/* Valgrind adds a symbol's version after an @. */
+static int by_name(const void *left, const void *right)
+{
+    const char *a = *(const char *const *)left, *b = *(const char *const *)right;
+    size_t of_a = strcspn(a, "@"), of_b = strcspn(b, "@");
+    int order = memcmp(a, b, of_a < of_b ? of_a : of_b);
+    return order ? order : (of_a > of_b) - (of_a < of_b);
+}
+
+static double instructions_of(const struct tare_scope *scope)
+{
+    for (size_t i = 0; scope->kind == TARE_KIND_FUNCTION && i < scope->counter_count; i++)
+        if (strcmp(scope->counters[i]->event, "instructions") == 0)
+            return tare_real(scope->counters[i]->total);
+    return NAN;
+}
+
+/* Leaves one entry for each name, in order. */
+static size_t join_weights(struct weighed *weights, size_t count)
+{
+    qsort(weights, count, sizeof *weights, by_name);
+    size_t kept = 1;
+    for (size_t i = 1; i < count; i++) {
+        if (by_name(&weights[i], &weights[kept - 1]) == 0)
+            weights[kept - 1].instructions += weights[i].instructions;
+        else
+            weights[kept++] = weights[i];
+    }
+    return kept;
+}
+
+/* Gives the instructions of the functions that it is the first to find. */
+static double mark_above(struct tare_binary *builds, int count, struct weighed *weights,
+                         size_t weight_count, double least)
+{
+    double sum = 0;
+    for (const struct tare_binary *build = builds; build < builds + count; build++) {
+        for (size_t i = 0; i < build->symbol_count; i++) {
+            const char *name = name_of(&build->symbols[i]);
+            struct weighed *weight =
+                bsearch(&name, weights, weight_count, sizeof *weights, by_name);
+            if (!weight)
+                continue;
+            sum += weight->found ? 0 : weight->instructions;
+            weight->found = true;
+            build->symbols[i].function->hot |= weight->instructions >= least;
+        }
+    }
+    return sum;
+}
+
+static bool is_start_up(const char *symbol)
+{
+    static const char *const names[] = {
+        "_start",
+        "_init",
+        "_fini",
+        "frame_dummy",
+        "call_weak_fn",
+        "__do_global_dtors_aux",
+        "__libc_csu_init",
+        "__libc_csu_fini",
+        "register_tm_clones",
+        "deregister_tm_clones",
+        "tare_rehearse_",
+    };
+    for (size_t i = 0; i < TARE_COUNT_OF(names); i++)
+        if (strcmp(symbol, names[i]) == 0)
+            return true;
+    return false;
+}
+
+int tare_hot_from_profile(struct tare_binary *builds, int count, const struct tare_profile *profile,
+                          const char *path)
+{
+    struct weighed *weights = NULL;
+    size_t weight_count = 0;
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < profile->scope_count; i++) {
+        const struct tare_scope *scope = profile->scopes[i];
+        if (instructions_of(scope) > 0 && !is_start_up(scope->name))
+            result = TARE_APPEND(weights, weight_count,
+                                 (struct weighed){scope->name, instructions_of(scope), false});
+    }
+    if (result == 0 && weight_count == 0)
+        return tare_fail(EINVAL,
+                         "%s lists no functions with their instructions; make it with 'tare stat "
+                         "--simulate --functions -o FILE.json'",
+                         path);
+    if (result == 0) {
+        weight_count = join_weights(weights, weight_count);
+        double all = mark_above(builds, count, weights, weight_count, INFINITY);
+        mark_above(builds, count, weights, weight_count, all / 1000);
+        if (all == 0)
+            result = tare_fail(ENOENT, "none of the functions in %s is in %s", path, builds->path);
+    }
+    free(weights);
+    return result;
+}
+
+static const struct guess {
+    bool any_byte; /* a function also changes when what it calls or reads has moved */
+    int depth;
+    const char *rule;
+} guesses[] = {
+    {true, INT32_MAX, "those whose code changed, and their callees"},
+    {false, INT32_MAX, "those that are new or changed size, and their callees"},
+    {false, 1, "those that are new or changed size, and their direct callees"},
+};
+
+static bool is_suspect(const struct tare_function *function, const struct guess *guess)
+{
+    const struct tare_function *twin = function->twin;
+    bool changed = !twin || twin->size != function->size ||
+                   (guess->any_byte && memcmp(twin->code, function->code, function->size) != 0);
+    bool unused = !function->referenced && function->callee_count == 0;
+    return changed && !unused && !is_start_up(function->symbol) && !is_cold_part(function->symbol);
+}
+
+/* Breadth first. `queue` has room for every function. */
+static void mark_guess(struct tare_binary *build, const struct guess *guess,
+                       struct tare_function **queue)
+{
+    size_t done = 0, count = 0;
+    for (size_t i = 0; i < build->function_count; i++) {
+        build->functions[i].hot = is_suspect(&build->functions[i], guess);
+        if (build->functions[i].hot)
+            queue[count++] = &build->functions[i];
+    }
+    for (int depth = 0; depth < guess->depth && done < count; depth++) {
+        for (size_t level_end = count; done < level_end; done++) {
+            for (size_t i = 0; i < queue[done]->callee_count; i++) {
+                struct tare_function *callee = queue[done]->callees[i];
+                if (callee->hot || is_cold_part(callee->symbol))
+                    continue;
+                queue[count++] = callee;
+                callee->hot = true;
+            }
+        }
+    }
+}
+
+/* Gives the larger build's hot bytes. What is hot in one build is hot in both. */
+static uint64_t try_guess(struct tare_binary builds[2], const struct guess *guess,
+                          struct tare_function **queue)
+{
+    mark_guess(&builds[0], guess, queue);
+    mark_guess(&builds[1], guess, queue);
+    uint64_t bytes[2] = {0, 0};
+    for (int build = 0; build < 2; build++) {
+        for (size_t i = 0; i < builds[build].function_count; i++) {
+            struct tare_function *function = &builds[build].functions[i];
+            function->hot |= function->twin && function->twin->hot;
+            bytes[build] += function->hot ? function->size : 0;
+        }
+    }
+    return bytes[0] > bytes[1] ? bytes[0] : bytes[1];
+}
+
+int tare_hot_from_changes(struct tare_binary builds[2], uint64_t cache_size, const char **rule)
+{
+    if (tare_binary_trace(&builds[0]) < 0 || tare_binary_trace(&builds[1]) < 0)
+        return -ENOMEM;
+    struct tare_function **queue =
+        calloc(builds[0].function_count + builds[1].function_count, sizeof(struct tare_function *));
+    if (!queue)
+        return tare_fail(ENOMEM, "out of memory");
+    const struct guess *guess = guesses;
+    uint64_t bytes = try_guess(builds, guess, queue);
+    while (bytes > cache_size && guess + 1 < guesses + TARE_COUNT_OF(guesses))
+        bytes = try_guess(builds, ++guess, queue);
+    free(queue);
+    *rule = guess->rule;
+    return 0;
+}

@@ -1,0 +1,181 @@
+#include "simulate/simulator.h"
+
+#include "base/error.h"
+#include "launch/launch.h"
+#include "simulate/collector.h"
+#include "simulate/replay.h"
+#include "simulate/valgrind.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct simulator {
+    struct tare_runner runner;
+    struct tare_simulator_options options;
+    struct tare_runner_options runner_options;
+    struct tare_simulated_counters counters;
+};
+
+static void describe(const struct simulator *simulator, const struct tare_ledger *ledger,
+                     struct tare_profile *profile, struct tare_scope *command)
+{
+    const struct tare_simulator_options *options = &simulator->options;
+    struct tare_detail **details = &command->details;
+    tare_detail_set_text(profile, details, "simulator",
+                         *ledger->creator ? ledger->creator : "callgrind");
+    tare_detail_set_text(profile, details, "icache", tare_geometry_text(options->icache).text);
+    tare_detail_set_text(profile, details, "dcache", tare_geometry_text(options->dcache).text);
+    tare_detail_set_text(profile, details, "llcache", tare_geometry_text(options->llcache).text);
+    if (simulator->counters.demoted)
+        tare_finding_add(profile, "user-only", TARE_SEVERITY_NOTE, NULL,
+                         "Compare these counts only with other simulated ones.",
+                         "The simulator runs user code only, so each event is counted as NAME:u.");
+}
+
+static void report_gap(struct tare_profile *profile, struct tare_scope *command, int processes,
+                       const char *what, const char *advice)
+{
+    if (processes == 0)
+        return;
+    tare_finding_add(profile, "unattributed", TARE_SEVERITY_WARNING, command, advice,
+                     "The simulated totals are not exact: %d process%s %s.", processes,
+                     processes == 1 ? "" : "es", what);
+    for (struct tare_scope *scope = command; scope;
+         scope = scope == command ? command->first_child : scope->next_sibling)
+        for (size_t i = 0; i < scope->counter_count; i++)
+            if (scope->counters[i]->status == TARE_STATUS_MEASURED)
+                scope->counters[i]->status = TARE_STATUS_ESTIMATED;
+}
+
+static void report_gaps(const struct tare_ledger *ledger, struct tare_profile *profile,
+                        struct tare_scope *command)
+{
+    struct tare_gaps gaps = tare_ledger_gaps(ledger);
+    report_gap(profile, command, gaps.unfinished,
+               "left no final counts, being killed by SIGKILL or still running at the end",
+               "Make the command wait for its children, and stop them with SIGTERM.");
+    report_gap(profile, command, gaps.threaded_exec,
+               "called exec after starting threads, which loses those threads' counts",
+               "Simulate the two programs separately.");
+    report_gap(profile, command, gaps.unseen,
+               "forked or called exec where Callgrind could not see it, which repeats or loses "
+               "counts",
+               "Keep the symbols of static programs, or simulate each program separately.");
+}
+
+static int by_instructions(const void *left, const void *right)
+{
+    const struct tare_function_costs *a = *(struct tare_function_costs *const *)left;
+    const struct tare_function_costs *b = *(struct tare_function_costs *const *)right;
+    int64_t of_a = a->costs.of[TARE_COST_FETCHES], of_b = b->costs.of[TARE_COST_FETCHES];
+    return of_a != of_b ? (of_a < of_b) - (of_a > of_b) : strcmp(a->name, b->name);
+}
+
+static void add_functions(const struct simulator *simulator, struct tare_ledger *ledger,
+                          struct tare_profile *profile, struct tare_scope *command)
+{
+    if (ledger->function_count > 0)
+        qsort(ledger->functions, ledger->function_count, sizeof(struct tare_function_costs *),
+              by_instructions);
+    for (size_t i = 0; i < ledger->function_count; i++) {
+        const struct tare_function_costs *function = ledger->functions[i];
+        struct tare_scope *scope =
+            tare_scope_add(profile, command, TARE_KIND_FUNCTION, function->name);
+        if (!scope)
+            return;
+        scope->count = 1;
+        if (function->object)
+            tare_detail_set_text(profile, &scope->details, "object", function->object);
+        tare_simulated_fill(&simulator->counters, profile, scope, &function->costs);
+    }
+}
+
+static int fill_profile(const struct simulator *simulator, const struct tare_launch *launch,
+                        const char *folder, struct tare_ledger *ledger,
+                        struct tare_profile *profile)
+{
+    struct tare_scope *command =
+        tare_scope_add(profile, NULL, TARE_KIND_COMMAND, tare_launch_name(profile, launch));
+    if (!command)
+        return tare_fail(ENOMEM, "out of memory");
+    command->count = 1;
+    describe(simulator, ledger, profile, command);
+    tare_simulated_fill(&simulator->counters, profile, command, &ledger->totals);
+    if (tare_ledger_finished(ledger, 0)) {
+        add_functions(simulator, ledger, profile, command);
+        report_gaps(ledger, profile, command);
+    } else {
+        for (size_t i = 0; i < command->counter_count; i++)
+            if (command->counters[i]->status != TARE_STATUS_UNAVAILABLE)
+                tare_counter_withhold(profile, command->counters[i],
+                                      "it was killed before Callgrind could write its counts");
+    }
+    return tare_replay_regions(folder, ledger, &simulator->counters, profile, command);
+}
+
+static int simulate(const struct simulator *simulator, const struct tare_scratch *scratch,
+                    const struct tare_launch *launch, struct tare_outcome *outcome,
+                    struct tare_ledger *ledger)
+{
+    struct tare_collector collector;
+    int result = tare_collector_start(&collector, scratch, ledger);
+    if (result < 0)
+        return result;
+    result = tare_valgrind_launch(&simulator->options, scratch, launch, outcome);
+    int collected = tare_collector_finish(&collector);
+    if (result < 0 || collected < 0)
+        return collected < 0 ? collected : result;
+    return tare_valgrind_judge(scratch, ledger, launch->argv[0], outcome);
+}
+
+static int run(struct tare_runner *runner, const struct tare_launch *launch,
+               struct tare_outcome *outcome, struct tare_profile **profile)
+{
+    const struct simulator *simulator = (struct simulator *)runner;
+    const struct tare_runner_options *options = &simulator->runner_options;
+    *profile = NULL;
+    *outcome = (struct tare_outcome){0};
+    int result = options->before_launch ? options->before_launch(options->context) : 0;
+    struct tare_scratch scratch;
+    if (result < 0 || (result = tare_scratch_create(&scratch)) < 0)
+        return result;
+
+    struct tare_ledger ledger = {.keep_functions = simulator->options.functions};
+    result = simulate(simulator, &scratch, launch, outcome, &ledger);
+    if (result == 0 && outcome->started) {
+        *profile = tare_profile_new();
+        result = *profile ? fill_profile(simulator, launch, scratch.path, &ledger, *profile)
+                          : tare_fail(ENOMEM, "out of memory");
+    }
+    if (result < 0) {
+        tare_profile_free(*profile);
+        *profile = NULL;
+    }
+    tare_ledger_clear(&ledger);
+    tare_scratch_remove(&scratch);
+    return result;
+}
+
+static void close_runner(struct tare_runner *runner)
+{
+    free(runner);
+}
+
+int tare_simulator_open(struct tare_runner **runner, const struct tare_simulator_options *simulator,
+                        const struct tare_runner_options *options)
+{
+    struct simulator *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return tare_fail(ENOMEM, "out of memory");
+    opened->runner = (struct tare_runner){run, close_runner};
+    opened->options = *simulator;
+    opened->runner_options = *options;
+    int result = tare_simulated_choose(&opened->counters, options);
+    if (result < 0) {
+        free(opened);
+        return result;
+    }
+    *runner = &opened->runner;
+    return 0;
+}
