@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(tare VERSION 0.1.0 LANGUAGES C
+project(tare VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Performance counters that say what they cover and what they cost")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" TARE_TOP_LEVEL)
@@ -31,7 +31,8 @@ list(FILTER library_sources EXCLUDE REGEX "/src/bare/[^/]*$")
 add_library(tare_objects OBJECT ${library_sources})
 set_target_properties(tare_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 # A probe's cost is the product: it is optimised in a debug build too, and keeps no frame.
-set_source_files_properties(src/linux/regions/probe.c src/core/fold.c PROPERTIES
+file(GLOB hot_path src/linux/regions/probe*.c src/core/*.c)
+set_source_files_properties(${hot_path} PROPERTIES
   COMPILE_OPTIONS "-O2;-fomit-frame-pointer;-fno-stack-protector")
 # Counters wrap, and so may sums over a store that its program damaged.
 file(GLOB wrapping src/core/*.c src/model/region*.c src/linux/regions/*.c
@@ -53,7 +54,7 @@ set_target_properties(tare PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # nodelete: probes and thread-exit handlers point into the library, so dlclose must leave it mapped.
 target_link_options(tare PRIVATE
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libtare.map" "LINKER:-z,nodelete"
-  "LINKER:-z,now")
+  "LINKER:-z,now" "LINKER:--gc-sections")
 
 if(TARE_COMMAND)
   # All of the command but main(), so that tests can link it.
