@@ -10,6 +10,13 @@ check_text listed '^tare_profile_fetch$'
 diff listed exported || fail "libtare.map (<) and libtare.so (>) differ"
 diff listed declared || fail "libtare.map (<) and the headers (>) differ"
 
+# A program records each name's node when it is linked, so a released node neither gains nor loses one.
+check_released() {
+    [ "$(nm -D --defined-only "$TARE_BUILD/libtare.so" | awk '{print $3}' | grep "@@$1\$" | LC_ALL=C sort | cksum)" = "$2" ] ||
+        fail "$1 is released: put new names in the newest node of libtare.map"
+}
+check_released TARE_0.1 '1947394854 746'
+
 for symbol in $(grep -v '_$' listed | xargs); do
     grep -qw "$symbol" "$TARE_SOURCE"/man/*.3.scd || fail "no manual page has $symbol"
 done
