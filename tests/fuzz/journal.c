@@ -11,21 +11,21 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void add_dumps(struct tare_ledger *ledger, const char *trigger, int count)
+static void add_dumps(struct tare_dump_sums *sums, const char *trigger, int count)
 {
     for (int i = 0; i < count; i++)
-        tare_ledger_add(
-            ledger, &(struct tare_dump){
-                        .thread = 1, .creator = "", .trigger = trigger, .totals = {{20 + i * i}}});
+        tare_dump_sums_add(
+            sums, &(struct tare_dump){
+                      .thread = 1, .creator = "", .trigger = trigger, .totals = {{20 + i * i}}});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct tare_simulated_counters counters;
     tare_simulated_choose(&counters, &(struct tare_runner_options){.events = "instructions"});
-    struct tare_ledger ledger = {0};
-    add_dumps(&ledger, "Client Request: " REHEARSAL, TARE_REHEARSAL_DUMPS);
-    add_dumps(&ledger, "Client Request: " JOURNAL, 64);
+    struct tare_dump_sums sums = {0};
+    add_dumps(&sums, "Client Request: " REHEARSAL, TARE_REHEARSAL_DUMPS);
+    add_dumps(&sums, "Client Request: " JOURNAL, 64);
 
     char folder[] = "/tmp/tare-fuzz-XXXXXX", path[64];
     snprintf(path, sizeof path, "%s/" JOURNAL, mkdtemp(folder));
@@ -37,10 +37,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct tare_profile *profile = tare_profile_new();
     struct tare_scope *command = tare_scope_add(profile, NULL, TARE_KIND_COMMAND, "program");
-    tare_simulated_fill(&counters, profile, command, &ledger.totals);
-    tare_replay_regions(folder, &ledger, &counters, profile, command);
+    tare_simulated_fill(&counters, profile, command, &sums.totals);
+    tare_replay_regions(folder, &sums, &counters, profile, command);
     tare_profile_free(profile);
-    tare_ledger_clear(&ledger);
+    tare_dump_sums_clear(&sums);
     unlink(path);
     rmdir(folder);
     return 0;

@@ -28,11 +28,12 @@ static int take_dump(struct tare_collector *collector, const char *name)
     struct tare_dump dump;
     result = tare_dump_parse(&dump, text);
     if (result == 0)
-        result = tare_ledger_add(collector->ledger, &dump);
+        result = tare_dump_sums_add(collector->sums, &dump);
     free(text);
     if (result != -ENODATA)
         return result;
-    return tare_ledger_spoil(collector->ledger, strtoll(name + strlen(TARE_DUMP_PREFIX), NULL, 10));
+    return tare_dump_sums_spoil(collector->sums,
+                                strtoll(name + strlen(TARE_DUMP_PREFIX), NULL, 10));
 }
 
 /* The pid in a name that is `prefix` and a pid alone, or 0. */
@@ -53,12 +54,12 @@ static int take_notice(struct tare_collector *collector, const struct inotify_ev
         return 0;
     if (notice->mask & IN_CREATE) {
         int64_t pid = pid_in(notice->name, TARE_LOG_PREFIX);
-        return pid ? tare_ledger_process(collector->ledger, pid) : 0;
+        return pid ? tare_dump_sums_process(collector->sums, pid) : 0;
     }
     /* Callgrind touches the bare name before a program's first dump. */
     int64_t pid = pid_in(notice->name, TARE_DUMP_PREFIX);
     if (pid)
-        return tare_ledger_program(collector->ledger, pid);
+        return tare_dump_sums_program(collector->sums, pid);
     bool is_dump = strncmp(notice->name, TARE_DUMP_PREFIX, strlen(TARE_DUMP_PREFIX)) == 0;
     return is_dump ? take_dump(collector, notice->name) : 0;
 }
@@ -101,9 +102,9 @@ static int start_thread(struct tare_collector *collector)
 }
 
 int tare_collector_start(struct tare_collector *collector, const struct tare_scratch *scratch,
-                         struct tare_ledger *ledger)
+                         struct tare_dump_sums *sums)
 {
-    *collector = (struct tare_collector){.scratch = scratch, .ledger = ledger};
+    *collector = (struct tare_collector){.scratch = scratch, .sums = sums};
     collector->stop = eventfd(0, EFD_CLOEXEC);
     collector->notices = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
     bool ready =

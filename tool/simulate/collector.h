@@ -4,7 +4,7 @@
  * 1 again and overwrites the earlier ones. Taking them at once also keeps the folder small. */
 #pragma once
 
-#include "simulate/ledger.h"
+#include "simulate/dump_sums.h"
 #include "simulate/scratch.h"
 
 #include <pthread.h>
@@ -15,14 +15,14 @@
 
 struct tare_collector {
     const struct tare_scratch *scratch;
-    struct tare_ledger *ledger;
+    struct tare_dump_sums *sums;
     int notices, stop;
     pthread_t thread;
     int result;
     char error[512];
 };
 
-/* The ledger belongs to the collector until it has finished. */
+/* The sums belong to the collector until it has finished. */
 int tare_collector_start(struct tare_collector *collector, const struct tare_scratch *scratch,
-                         struct tare_ledger *ledger);
+                         struct tare_dump_sums *sums);
 int tare_collector_finish(struct tare_collector *collector);

@@ -173,14 +173,14 @@ static bool play_entry(struct replay *replay, uint32_t word)
 }
 
 /* False if regions were left out. A rehearsal's journal is empty: it only reserves a name. */
-static bool play_journal(struct replay *replay, const struct tare_ledger *ledger,
+static bool play_journal(struct replay *replay, const struct tare_dump_sums *sums,
                          struct tare_regions *regions)
 {
     struct tare_journal_header header;
     if (fread(&header, sizeof header, 1, replay->file) != 1)
         return true;
     header.rehearsal.text[sizeof header.rehearsal.text - 1] = '\0';
-    const struct tare_readings *rehearsal = tare_ledger_readings(ledger, header.rehearsal.text);
+    const struct tare_readings *rehearsal = tare_dump_sums_readings(sums, header.rehearsal.text);
     if (!rehearsal || rehearsal->count != TARE_REHEARSAL_DUMPS)
         return false;
     replay->calibration = calibrate(rehearsal->items);
@@ -201,7 +201,7 @@ static bool play_journal(struct replay *replay, const struct tare_ledger *ledger
     return whole && !replay->arena->incomplete;
 }
 
-static bool play_file(const char *folder, const char *name, const struct tare_ledger *ledger,
+static bool play_file(const char *folder, const char *name, const struct tare_dump_sums *sums,
                       const struct tare_simulated_counters *counters, struct tare_regions *regions)
 {
     char path[PATH_MAX + NAME_MAX + 2];
@@ -210,8 +210,8 @@ static bool play_file(const char *folder, const char *name, const struct tare_le
                             .arena = tare_profile_new(),
                             .counters = counters,
                             .file = fopen(path, "re"),
-                            .readings = tare_ledger_readings(ledger, name)};
-    bool whole = replay.arena && replay.file && play_journal(&replay, ledger, regions);
+                            .readings = tare_dump_sums_readings(sums, name)};
+    bool whole = replay.arena && replay.file && play_journal(&replay, sums, regions);
     if (replay.file)
         fclose(replay.file);
     tare_profile_free(replay.arena);
@@ -224,7 +224,7 @@ static int is_journal(const struct dirent *entry)
     return strncmp(entry->d_name, TARE_JOURNAL_PREFIX, strlen(TARE_JOURNAL_PREFIX)) == 0;
 }
 
-int tare_replay_regions(const char *folder, const struct tare_ledger *ledger,
+int tare_replay_regions(const char *folder, const struct tare_dump_sums *sums,
                         const struct tare_simulated_counters *counters,
                         struct tare_profile *profile, struct tare_scope *command)
 {
@@ -232,11 +232,11 @@ int tare_replay_regions(const char *folder, const struct tare_ledger *ledger,
     int count = scandir(folder, &entries, is_journal, versionsort);
     if (count < 0)
         return tare_fail(errno, "cannot read %s: %s", folder, strerror(errno));
-    const struct tare_readings *lost = tare_ledger_readings(ledger, TARE_JOURNAL_LOST);
+    const struct tare_readings *lost = tare_dump_sums_readings(sums, TARE_JOURNAL_LOST);
     size_t broken = lost ? lost->count : 0;
     struct tare_regions *regions = count ? tare_regions_start(profile, command) : NULL;
     for (int i = 0; i < count; i++) {
-        broken += !play_file(folder, entries[i]->d_name, ledger, counters, regions);
+        broken += !play_file(folder, entries[i]->d_name, sums, counters, regions);
         free(entries[i]);
     }
     free(entries);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "simulate/counters.h"
-#include "simulate/ledger.h"
+#include "simulate/dump_sums.h"
 
-int tare_replay_regions(const char *folder, const struct tare_ledger *ledger,
+int tare_replay_regions(const char *folder, const struct tare_dump_sums *sums,
                         const struct tare_simulated_counters *counters,
                         struct tare_profile *profile, struct tare_scope *command);

@@ -17,13 +17,13 @@ struct simulator {
     struct tare_simulated_counters counters;
 };
 
-static void describe(const struct simulator *simulator, const struct tare_ledger *ledger,
+static void describe(const struct simulator *simulator, const struct tare_dump_sums *sums,
                      struct tare_profile *profile, struct tare_scope *command)
 {
     const struct tare_simulator_options *options = &simulator->options;
     struct tare_detail **details = &command->details;
     tare_detail_set_text(profile, details, "simulator",
-                         *ledger->creator ? ledger->creator : "callgrind");
+                         *sums->creator ? sums->creator : "callgrind");
     tare_detail_set_text(profile, details, "icache", tare_geometry_text(options->icache).text);
     tare_detail_set_text(profile, details, "dcache", tare_geometry_text(options->dcache).text);
     tare_detail_set_text(profile, details, "llcache", tare_geometry_text(options->llcache).text);
@@ -48,10 +48,10 @@ static void report_gap(struct tare_profile *profile, struct tare_scope *command,
                 scope->counters[i]->status = TARE_STATUS_ESTIMATED;
 }
 
-static void report_gaps(const struct tare_ledger *ledger, struct tare_profile *profile,
+static void report_gaps(const struct tare_dump_sums *sums, struct tare_profile *profile,
                         struct tare_scope *command)
 {
-    struct tare_gaps gaps = tare_ledger_gaps(ledger);
+    struct tare_gaps gaps = tare_dump_sums_gaps(sums);
     report_gap(profile, command, gaps.unfinished,
                "left no final counts, being killed by SIGKILL or still running at the end",
                "Make the command wait for its children, and stop them with SIGTERM.");
@@ -72,14 +72,14 @@ static int by_instructions(const void *left, const void *right)
     return of_a != of_b ? (of_a < of_b) - (of_a > of_b) : strcmp(a->name, b->name);
 }
 
-static void add_functions(const struct simulator *simulator, struct tare_ledger *ledger,
+static void add_functions(const struct simulator *simulator, struct tare_dump_sums *sums,
                           struct tare_profile *profile, struct tare_scope *command)
 {
-    if (ledger->function_count > 0)
-        qsort(ledger->functions, ledger->function_count, sizeof(struct tare_function_costs *),
+    if (sums->function_count > 0)
+        qsort(sums->functions, sums->function_count, sizeof(struct tare_function_costs *),
               by_instructions);
-    for (size_t i = 0; i < ledger->function_count; i++) {
-        const struct tare_function_costs *function = ledger->functions[i];
+    for (size_t i = 0; i < sums->function_count; i++) {
+        const struct tare_function_costs *function = sums->functions[i];
         struct tare_scope *scope =
             tare_scope_add(profile, command, TARE_KIND_FUNCTION, function->name);
         if (!scope)
@@ -92,7 +92,7 @@ static void add_functions(const struct simulator *simulator, struct tare_ledger 
 }
 
 static int fill_profile(const struct simulator *simulator, const struct tare_launch *launch,
-                        const char *folder, struct tare_ledger *ledger,
+                        const char *folder, struct tare_dump_sums *sums,
                         struct tare_profile *profile)
 {
     struct tare_scope *command =
@@ -100,33 +100,33 @@ static int fill_profile(const struct simulator *simulator, const struct tare_lau
     if (!command)
         return tare_fail(ENOMEM, "out of memory");
     command->count = 1;
-    describe(simulator, ledger, profile, command);
-    tare_simulated_fill(&simulator->counters, profile, command, &ledger->totals);
-    if (tare_ledger_finished(ledger, 0)) {
-        add_functions(simulator, ledger, profile, command);
-        report_gaps(ledger, profile, command);
+    describe(simulator, sums, profile, command);
+    tare_simulated_fill(&simulator->counters, profile, command, &sums->totals);
+    if (tare_dump_sums_finished(sums, 0)) {
+        add_functions(simulator, sums, profile, command);
+        report_gaps(sums, profile, command);
     } else {
         for (size_t i = 0; i < command->counter_count; i++)
             if (command->counters[i]->status != TARE_STATUS_UNAVAILABLE)
                 tare_counter_withhold(profile, command->counters[i],
                                       "it was killed before Callgrind could write its counts");
     }
-    return tare_replay_regions(folder, ledger, &simulator->counters, profile, command);
+    return tare_replay_regions(folder, sums, &simulator->counters, profile, command);
 }
 
 static int simulate(const struct simulator *simulator, const struct tare_scratch *scratch,
                     const struct tare_launch *launch, struct tare_outcome *outcome,
-                    struct tare_ledger *ledger)
+                    struct tare_dump_sums *sums)
 {
     struct tare_collector collector;
-    int result = tare_collector_start(&collector, scratch, ledger);
+    int result = tare_collector_start(&collector, scratch, sums);
     if (result < 0)
         return result;
     result = tare_valgrind_launch(&simulator->options, scratch, launch, outcome);
     int collected = tare_collector_finish(&collector);
     if (result < 0 || collected < 0)
         return collected < 0 ? collected : result;
-    return tare_valgrind_judge(scratch, ledger, launch->argv[0], outcome);
+    return tare_valgrind_judge(scratch, sums, launch->argv[0], outcome);
 }
 
 static int run(struct tare_runner *runner, const struct tare_launch *launch,
@@ -141,18 +141,18 @@ static int run(struct tare_runner *runner, const struct tare_launch *launch,
     if (result < 0 || (result = tare_scratch_create(&scratch)) < 0)
         return result;
 
-    struct tare_ledger ledger = {.keep_functions = simulator->options.functions};
-    result = simulate(simulator, &scratch, launch, outcome, &ledger);
+    struct tare_dump_sums sums = {.keep_functions = simulator->options.functions};
+    result = simulate(simulator, &scratch, launch, outcome, &sums);
     if (result == 0 && outcome->started) {
         *profile = tare_profile_new();
-        result = *profile ? fill_profile(simulator, launch, scratch.path, &ledger, *profile)
+        result = *profile ? fill_profile(simulator, launch, scratch.path, &sums, *profile)
                           : tare_fail(ENOMEM, "out of memory");
     }
     if (result < 0) {
         tare_profile_free(*profile);
         *profile = NULL;
     }
-    tare_ledger_clear(&ledger);
+    tare_dump_sums_clear(&sums);
     tare_scratch_remove(&scratch);
     return result;
 }

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Valgrind's options that make the dumps that the ledger needs, ending with NULL. */
-extern const char *const tare_ledger_options[];
+/* Valgrind's options that make the dumps that the sums need, ending with NULL. */
+extern const char *const tare_dump_sums_options[];
 
 struct tare_function_costs {
     char *name;
@@ -29,7 +29,7 @@ struct tare_gaps {
     int unseen;        /* a fork or exec came without a dump */
 };
 
-struct tare_ledger {
+struct tare_dump_sums {
     bool keep_functions;
     char creator[64];
     struct tare_costs totals;
@@ -46,16 +46,16 @@ struct tare_ledger {
     void *process_tree, *function_tree, *readings_tree;
 };
 
-/* Start with a zeroed ledger. These say that a process began, that a program began in it, that it
+/* Start with zeroed sums. These say that a process began, that a program began in it, that it
  * left a dump unfinished, and that it dumped. */
-int tare_ledger_process(struct tare_ledger *ledger, int64_t pid);
-int tare_ledger_program(struct tare_ledger *ledger, int64_t pid);
-int tare_ledger_spoil(struct tare_ledger *ledger, int64_t pid);
-int tare_ledger_add(struct tare_ledger *ledger, struct tare_dump *dump);
-void tare_ledger_clear(struct tare_ledger *ledger);
+int tare_dump_sums_process(struct tare_dump_sums *sums, int64_t pid);
+int tare_dump_sums_program(struct tare_dump_sums *sums, int64_t pid);
+int tare_dump_sums_spoil(struct tare_dump_sums *sums, int64_t pid);
+int tare_dump_sums_add(struct tare_dump_sums *sums, struct tare_dump *dump);
+void tare_dump_sums_clear(struct tare_dump_sums *sums);
 
-int64_t tare_ledger_pid(const struct tare_ledger *ledger, size_t process);
-bool tare_ledger_finished(const struct tare_ledger *ledger, size_t process);
-struct tare_gaps tare_ledger_gaps(const struct tare_ledger *ledger);
-const struct tare_readings *tare_ledger_readings(const struct tare_ledger *ledger,
-                                                 const char *journal);
+int64_t tare_dump_sums_pid(const struct tare_dump_sums *sums, size_t process);
+bool tare_dump_sums_finished(const struct tare_dump_sums *sums, size_t process);
+struct tare_gaps tare_dump_sums_gaps(const struct tare_dump_sums *sums);
+const struct tare_readings *tare_dump_sums_readings(const struct tare_dump_sums *sums,
+                                                    const char *journal);

@@ -1,4 +1,4 @@
-#include "simulate/ledger.h"
+#include "simulate/dump_sums.h"
 
 #include "base/array.h"
 #include "linux/simulated/journal.h"
@@ -10,7 +10,7 @@
 /* A child starts with a copy of what its parent has not dumped, and an exec drops it. Dumps before
  * those cover only the calling thread, so another marks the start of each thread. It is at the
  * first function that glibc calls there: Callgrind takes a second start_thread for a recursion. */
-const char *const tare_ledger_options[] = {
+const char *const tare_dump_sums_options[] = {
     "--trace-children=yes",
     "--separate-threads=yes",
     "--dump-before=fork",
@@ -60,46 +60,46 @@ static void *find(const void *key, void *const *tree, int (*order)(const void *,
     return node ? *node : NULL;
 }
 
-static int find_process(struct tare_ledger *ledger, int64_t pid, struct tare_process **found)
+static int find_process(struct tare_dump_sums *sums, int64_t pid, struct tare_process **found)
 {
-    *found = find(&pid, &ledger->process_tree, by_pid);
+    *found = find(&pid, &sums->process_tree, by_pid);
     if (*found)
         return 0;
     struct tare_process *process = calloc(1, sizeof *process);
-    if (!process || TARE_APPEND(ledger->processes, ledger->process_count, process) < 0) {
+    if (!process || TARE_APPEND(sums->processes, sums->process_count, process) < 0) {
         free(process);
         return tare_fail(ENOMEM, "out of memory");
     }
     process->pid = pid;
     *found = process;
-    return tsearch(process, &ledger->process_tree, by_pid) ? 0 : tare_fail(ENOMEM, "out of memory");
+    return tsearch(process, &sums->process_tree, by_pid) ? 0 : tare_fail(ENOMEM, "out of memory");
 }
 
-int tare_ledger_process(struct tare_ledger *ledger, int64_t pid)
+int tare_dump_sums_process(struct tare_dump_sums *sums, int64_t pid)
 {
     struct tare_process *process;
-    return find_process(ledger, pid, &process);
+    return find_process(sums, pid, &process);
 }
 
-int tare_ledger_program(struct tare_ledger *ledger, int64_t pid)
+int tare_dump_sums_program(struct tare_dump_sums *sums, int64_t pid)
 {
     struct tare_process *process;
-    int result = find_process(ledger, pid, &process);
+    int result = find_process(sums, pid, &process);
     if (result < 0)
         return result;
-    ledger->earlier_gaps.threaded_exec += process->state == EXECUTING && process->threaded;
-    ledger->earlier_gaps.unseen += process->state == RUNNING;
-    ledger->earlier_gaps.unfinished += process->spoiled;
+    sums->earlier_gaps.threaded_exec += process->state == EXECUTING && process->threaded;
+    sums->earlier_gaps.unseen += process->state == RUNNING;
+    sums->earlier_gaps.unfinished += process->spoiled;
     bool replaced = process->state == EXECUTING || process->state == RUNNING;
     free(process->threads);
     *process = (struct tare_process){.pid = pid, .state = RUNNING, .replaced = replaced};
     return 0;
 }
 
-int tare_ledger_spoil(struct tare_ledger *ledger, int64_t pid)
+int tare_dump_sums_spoil(struct tare_dump_sums *sums, int64_t pid)
 {
     struct tare_process *process;
-    int result = find_process(ledger, pid, &process);
+    int result = find_process(sums, pid, &process);
     if (result == 0)
         process->spoiled = true;
     return result;
@@ -115,14 +115,14 @@ static int add_threads(struct tare_process *process, size_t count, bool inherite
 }
 
 /* A child goes on from its parent's count of basic blocks, which tells where it forked. */
-static int take_first_dump(struct tare_ledger *ledger, struct tare_process *process,
+static int take_first_dump(struct tare_dump_sums *sums, struct tare_process *process,
                            const struct tare_dump *dump)
 {
-    if (process->replaced || process == ledger->processes[0])
+    if (process->replaced || process == sums->processes[0])
         return 0;
-    ledger->earlier_gaps.unseen += dump->first_block == 0;
-    for (size_t i = ledger->fork_count; i-- > 0;) {
-        const struct tare_fork *fork = &ledger->forks[i];
+    sums->earlier_gaps.unseen += dump->first_block == 0;
+    for (size_t i = sums->fork_count; i-- > 0;) {
+        const struct tare_fork *fork = &sums->forks[i];
         if (fork->block != dump->first_block)
             continue;
         int result = add_threads(process, fork->thread_count, true);
@@ -136,7 +136,7 @@ static int take_first_dump(struct tare_ledger *ledger, struct tare_process *proc
 static int add_function(void *context, const char *object, const char *function,
                         const struct tare_costs *costs)
 {
-    struct tare_ledger *ledger = context;
+    struct tare_dump_sums *sums = context;
     object = strrchr(object, '/') ? strrchr(object, '/') + 1 : object;
     /* Addresses change with every build, so code without a symbol goes under its file's name. */
     char unnamed[300];
@@ -144,16 +144,16 @@ static int add_function(void *context, const char *object, const char *function,
         snprintf(unnamed, sizeof unnamed, "(no symbol in %s)", object);
         function = unnamed;
     }
-    struct tare_function_costs *sum = find(&function, &ledger->function_tree, by_first_text);
+    struct tare_function_costs *sum = find(&function, &sums->function_tree, by_first_text);
     if (!sum) {
         sum = calloc(1, sizeof *sum);
-        if (!sum || TARE_APPEND(ledger->functions, ledger->function_count, sum) < 0) {
+        if (!sum || TARE_APPEND(sums->functions, sums->function_count, sum) < 0) {
             free(sum);
             return tare_fail(ENOMEM, "out of memory");
         }
         sum->name = strdup(function);
         sum->object = strdup(object);
-        if (!sum->name || !tsearch(sum, &ledger->function_tree, by_first_text))
+        if (!sum->name || !tsearch(sum, &sums->function_tree, by_first_text))
             return tare_fail(ENOMEM, "out of memory");
     }
     if (sum->object && strcmp(sum->object, object) != 0) {
@@ -172,16 +172,16 @@ static void free_readings(void *item)
     free(readings);
 }
 
-static int add_reading(struct tare_ledger *ledger, const char *journal,
+static int add_reading(struct tare_dump_sums *sums, const char *journal,
                        const struct tare_costs *costs)
 {
-    struct tare_readings *readings = find(&journal, &ledger->readings_tree, by_first_text);
+    struct tare_readings *readings = find(&journal, &sums->readings_tree, by_first_text);
     if (!readings) {
         readings = calloc(1, sizeof *readings);
         if (!readings)
             return tare_fail(ENOMEM, "out of memory");
         readings->journal = strdup(journal);
-        if (!readings->journal || !tsearch(readings, &ledger->readings_tree, by_first_text)) {
+        if (!readings->journal || !tsearch(readings, &sums->readings_tree, by_first_text)) {
             free_readings(readings);
             return tare_fail(ENOMEM, "out of memory");
         }
@@ -189,7 +189,7 @@ static int add_reading(struct tare_ledger *ledger, const char *journal,
     return TARE_APPEND(readings->items, readings->count, *costs);
 }
 
-static int follow_trigger(struct tare_ledger *ledger, struct tare_process *process,
+static int follow_trigger(struct tare_dump_sums *sums, struct tare_process *process,
                           const struct tare_dump *dump)
 {
     static const char request[] = "Client Request: ", before[] = "--dump-before=";
@@ -199,7 +199,7 @@ static int follow_trigger(struct tare_ledger *ledger, struct tare_process *proce
         const char *label = trigger + strlen(request);
         if (strncmp(label, TARE_JOURNAL_PREFIX, strlen(TARE_JOURNAL_PREFIX)) != 0)
             return 0;
-        return add_reading(ledger, label, &process->threads[dump->thread - 1].costs);
+        return add_reading(sums, label, &process->threads[dump->thread - 1].costs);
     }
     if (strncmp(trigger, before, strlen(before)) != 0)
         return 0;
@@ -209,33 +209,33 @@ static int follow_trigger(struct tare_ledger *ledger, struct tare_process *proce
         process->threaded |= dump->thread > 1;
     else if (process->thread_count > 1)
         return TARE_APPEND(
-            ledger->forks, ledger->fork_count,
+            sums->forks, sums->fork_count,
             (struct tare_fork){dump->last_block, dump->thread, process->thread_count});
     return 0;
 }
 
-int tare_ledger_add(struct tare_ledger *ledger, struct tare_dump *dump)
+int tare_dump_sums_add(struct tare_dump_sums *sums, struct tare_dump *dump)
 {
     struct tare_process *process;
-    int result = find_process(ledger, dump->pid, &process);
+    int result = find_process(sums, dump->pid, &process);
     if (result == 0 && process->thread_count == 0)
-        result = take_first_dump(ledger, process, dump);
+        result = take_first_dump(sums, process, dump);
     if (result == 0)
         result = add_threads(process, (size_t)dump->thread, false);
     if (result < 0)
         return result;
-    snprintf(ledger->creator, sizeof ledger->creator, "%s", dump->creator);
+    snprintf(sums->creator, sizeof sums->creator, "%s", dump->creator);
 
     struct thread *thread = &process->threads[dump->thread - 1];
     if (!thread->inherited) {
         tare_costs_add(&thread->costs, &dump->totals, 1);
-        tare_costs_add(&ledger->totals, &dump->totals, 1);
-        if (ledger->keep_functions)
-            result = tare_dump_functions(dump, add_function, ledger);
+        tare_costs_add(&sums->totals, &dump->totals, 1);
+        if (sums->keep_functions)
+            result = tare_dump_functions(dump, add_function, sums);
     }
     thread->inherited = false;
     /* After a dump was lost, a journal's later readings would be given to the wrong probes. */
-    return result < 0 || process->spoiled ? result : follow_trigger(ledger, process, dump);
+    return result < 0 || process->spoiled ? result : follow_trigger(sums, process, dump);
 }
 
 static void keep(void *item)
@@ -243,47 +243,47 @@ static void keep(void *item)
     (void)item;
 }
 
-void tare_ledger_clear(struct tare_ledger *ledger)
+void tare_dump_sums_clear(struct tare_dump_sums *sums)
 {
-    tdestroy(ledger->process_tree, keep);
-    tdestroy(ledger->function_tree, keep);
-    tdestroy(ledger->readings_tree, free_readings);
-    for (size_t i = 0; i < ledger->process_count; i++) {
-        free(ledger->processes[i]->threads);
-        free(ledger->processes[i]);
+    tdestroy(sums->process_tree, keep);
+    tdestroy(sums->function_tree, keep);
+    tdestroy(sums->readings_tree, free_readings);
+    for (size_t i = 0; i < sums->process_count; i++) {
+        free(sums->processes[i]->threads);
+        free(sums->processes[i]);
     }
-    for (size_t i = 0; i < ledger->function_count; i++) {
-        free(ledger->functions[i]->name);
-        free(ledger->functions[i]->object);
-        free(ledger->functions[i]);
+    for (size_t i = 0; i < sums->function_count; i++) {
+        free(sums->functions[i]->name);
+        free(sums->functions[i]->object);
+        free(sums->functions[i]);
     }
-    free(ledger->processes);
-    free(ledger->functions);
-    free(ledger->forks);
-    *ledger = (struct tare_ledger){0};
+    free(sums->processes);
+    free(sums->functions);
+    free(sums->forks);
+    *sums = (struct tare_dump_sums){0};
 }
 
-int64_t tare_ledger_pid(const struct tare_ledger *ledger, size_t process)
+int64_t tare_dump_sums_pid(const struct tare_dump_sums *sums, size_t process)
 {
-    return ledger->processes[process]->pid;
+    return sums->processes[process]->pid;
 }
 
-bool tare_ledger_finished(const struct tare_ledger *ledger, size_t process)
+bool tare_dump_sums_finished(const struct tare_dump_sums *sums, size_t process)
 {
-    return process < ledger->process_count && ledger->processes[process]->state == FINISHED &&
-           !ledger->processes[process]->spoiled;
+    return process < sums->process_count && sums->processes[process]->state == FINISHED &&
+           !sums->processes[process]->spoiled;
 }
 
-struct tare_gaps tare_ledger_gaps(const struct tare_ledger *ledger)
+struct tare_gaps tare_dump_sums_gaps(const struct tare_dump_sums *sums)
 {
-    struct tare_gaps gaps = ledger->earlier_gaps;
-    for (size_t i = 0; i < ledger->process_count; i++)
-        gaps.unfinished += !tare_ledger_finished(ledger, i);
+    struct tare_gaps gaps = sums->earlier_gaps;
+    for (size_t i = 0; i < sums->process_count; i++)
+        gaps.unfinished += !tare_dump_sums_finished(sums, i);
     return gaps;
 }
 
-const struct tare_readings *tare_ledger_readings(const struct tare_ledger *ledger,
-                                                 const char *journal)
+const struct tare_readings *tare_dump_sums_readings(const struct tare_dump_sums *sums,
+                                                    const char *journal)
 {
-    return find(&journal, &ledger->readings_tree, by_first_text);
+    return find(&journal, &sums->readings_tree, by_first_text);
 }
