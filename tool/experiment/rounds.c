@@ -2,7 +2,7 @@
 
 #include "analysis/compare/comparisons.h"
 #include "base/error.h"
-#include "experiment/rounds_ledger.h"
+#include "experiment/rounds_values.h"
 #include "model/merge.h"
 
 #include <errno.h>

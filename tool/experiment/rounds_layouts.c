@@ -1,7 +1,7 @@
 /* Whether a command's layouts differ from each other by more than noise. */
 #include "analysis/compare/comparisons.h"
 #include "base/number.h"
-#include "experiment/rounds_ledger.h"
+#include "experiment/rounds_values.h"
 
 #include <stdlib.h>
 #include <string.h>

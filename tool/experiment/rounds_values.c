@@ -1,4 +1,4 @@
-#include "experiment/rounds_ledger.h"
+#include "experiment/rounds_values.h"
 
 #include "analysis/compare/comparisons.h"
 #include "base/error.h"
