@@ -1,0 +1,128 @@
+/* tare: count what a region of code does.
+ *
+ *     TARE_BEGIN("parse");                        no set-up call; any thread; regions nest
+ *     parse(message);
+ *     TARE_END("parse");
+ *
+ *     { TARE_SCOPE("reply"); reply(message); }    ends with the block
+ *
+ * Those take string literals. A name made at run time is first turned into a handle:
+ *
+ *     struct tare_region *region = TARE_REGION(name);
+ *     TARE_BEGIN_REGION(region);
+ *     TARE_END_REGION(region);                    or TARE_SCOPE_REGION(region);
+ *
+ * Build with `cc app.c $(pkg-config --cflags --libs tare)`. A table appears on stderr at exit, or
+ * the regions join the profile of `tare stat`. With -DTARE_DISABLE the macros evaluate no argument
+ * and nothing needs linking. Names that end in an underscore serve the macros: do not use them. */
+#ifndef TARE_H
+#define TARE_H
+
+#define TARE_JOIN2_(a, b) a##b
+#define TARE_JOIN_(a, b) TARE_JOIN2_(a, b)
+
+#if defined(TARE_DISABLE)
+
+struct tare_region;
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define TARE_NO_REGION_ static_cast<tare_region *>(nullptr)
+#else
+#define TARE_NO_REGION_ ((struct tare_region *)0)
+#endif
+#define TARE_BEGIN(name) ((void)sizeof("" name))
+#define TARE_END(name) ((void)sizeof("" name))
+#define TARE_SCOPE(name) ((void)sizeof("" name))
+#define TARE_REGION(name) ((void)sizeof(!(name)), TARE_NO_REGION_)
+#define TARE_BEGIN_REGION(region) ((void)sizeof(!(region)))
+#define TARE_END_REGION(region) ((void)sizeof(!(region)))
+#define TARE_SCOPE_REGION(region) ((void)sizeof(!(region)))
+#if defined(TARE_BARE) || !__STDC_HOSTED__ || !defined(__linux__)
+#include "tare/bare.h"
+#endif
+
+#elif defined(TARE_BARE) || !__STDC_HOSTED__ || !defined(__linux__)
+
+#include "tare/bare.h"
+
+#else
+
+#include "tare/api.h"
+
+/* One use of a macro. Its first call puts the fastest probe for this process in `probe`. */
+struct tare_site_ {
+    void (*probe)(struct tare_site_ *);
+    unsigned long tag;
+    const char *name;
+    void (*rehearse)(const struct tare_site_ *, int);
+};
+
+struct tare_region {
+    struct tare_site_ begin_, end_;
+};
+
+TARE_API void tare_first_begin_(struct tare_site_ *site);
+TARE_API void tare_first_end_(struct tare_site_ *site);
+TARE_API struct tare_region *tare_region_(const char *name,
+                                          void (*rehearse)(const struct tare_site_ *, int));
+
+/* `site` is evaluated once, so that unoptimised scopes and handles cost what was calibrated. */
+#define TARE_PROBE_(site)                                        \
+    do {                                                         \
+        struct tare_site_ *tare_at_ = (site);                    \
+        void (*tare_probe_)(struct tare_site_ *) =               \
+            __atomic_load_n(&tare_at_->probe, __ATOMIC_RELAXED); \
+        if (__builtin_expect(!!tare_probe_, 1))                  \
+            tare_probe_(tare_at_);                               \
+    } while (0)
+
+/* Empty regions for calibration. It is compiled with the caller's compiler and flags, so that the
+ * instructions around each probe are the ones that the caller's regions have. */
+__attribute__((unused)) static void tare_rehearse_(const struct tare_site_ *sites, int calls)
+{
+    static struct tare_site_ begin, end;
+    begin = sites[0];
+    end = sites[1];
+    do {
+        TARE_PROBE_(&begin);
+        TARE_PROBE_(&end);
+        TARE_PROBE_(&begin);
+        TARE_PROBE_(&end);
+    } while ((calls -= 2) > 0);
+}
+
+static inline __attribute__((always_inline)) void tare_leave_(struct tare_site_ **end)
+{
+    TARE_PROBE_(*end);
+}
+
+#define TARE_SITE_(first, name)                                                    \
+    do {                                                                           \
+        static struct tare_site_ tare_here_ = {first, 0, "" name, tare_rehearse_}; \
+        TARE_PROBE_(&tare_here_);                                                  \
+    } while (0)
+
+#define TARE_SCOPE_(name, end)                                                                 \
+    static struct tare_site_ end = {tare_first_end_, 0, "" name, tare_rehearse_};              \
+    __attribute__((cleanup(tare_leave_), unused)) struct tare_site_ *TARE_JOIN_(end, guard_) = \
+        &(end);                                                                                \
+    TARE_BEGIN(name)
+
+#define TARE_SCOPE_REGION_(region, handle)                                                        \
+    struct tare_region *const handle = (region);                                                  \
+    __attribute__((cleanup(tare_leave_), unused)) struct tare_site_ *TARE_JOIN_(handle, guard_) = \
+        &(handle)->end_;                                                                          \
+    TARE_BEGIN_REGION(handle)
+
+#define TARE_BEGIN(name) TARE_SITE_(tare_first_begin_, name)
+#define TARE_END(name) TARE_SITE_(tare_first_end_, name)
+#define TARE_SCOPE(name) TARE_SCOPE_(name, TARE_JOIN_(tare_scope_, __COUNTER__))
+
+/* The name is copied. Equal names give the same region, as a literal does. The handle is never
+ * NULL, needs no freeing and works on any thread. */
+#define TARE_REGION(name) tare_region_(name, tare_rehearse_)
+#define TARE_BEGIN_REGION(region) TARE_PROBE_(&(region)->begin_)
+#define TARE_END_REGION(region) TARE_PROBE_(&(region)->end_)
+#define TARE_SCOPE_REGION(region) TARE_SCOPE_REGION_(region, TARE_JOIN_(tare_scope_, __COUNTER__))
+
+#endif
+#endif

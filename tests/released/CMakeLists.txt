@@ -1,0 +1,1 @@
+tare_script_test(profiles)
