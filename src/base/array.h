@@ -1,12 +1,16 @@
-/* Growing an array by one item. */
+/* Growing a heap array. */
 #pragma once
 
 #include "base/error.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
-/* Gives 0 or -ENOMEM. Arrays hold a power of two, so their count tells when they are full. */
+/* Makes a heap array, passed by its address, hold at least `wanted` items. */
+bool tare_array_reserve(void *array, size_t *room, size_t wanted, size_t item_size);
+
+/* For an array that only this grows: its count tells when it is full. Gives 0 or -ENOMEM. */
 #define TARE_APPEND(items, count, ...)                                                             \
     ({                                                                                             \
         __typeof__(items) grown_ = (items);                                                        \

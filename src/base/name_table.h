@@ -1,8 +1,8 @@
 /* Gives each distinct run of bytes a small number, counting from 0, and keeps one copy of it. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/array.h"
+
 #include <stdint.h>
 
 #define TARE_NO_NAME UINT32_MAX
@@ -31,6 +31,3 @@ static inline const char *tare_name_text(const struct tare_name_table *table, ui
 {
     return number == TARE_NO_NAME ? "" : table->bytes + table->entries[number].offset;
 }
-
-/* Makes a heap array, passed by its address, hold at least `wanted` items. */
-bool tare_array_reserve(void *array, size_t *room, size_t wanted, size_t item_size);

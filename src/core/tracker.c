@@ -34,12 +34,12 @@ bool tare_tracker_index(struct tare_tracker *tracker)
 static struct tare_node *new_node(struct tare_tracker *tracker)
 {
     return take(tracker,
-                sizeof(struct tare_node) + (size_t)tracker->lanes * sizeof(struct tare_lane));
+                sizeof(struct tare_node) + (size_t)tracker->columns * sizeof(struct tare_column));
 }
 
 bool tare_tracker_start(struct tare_tracker *tracker)
 {
-    tracker->costs = take(tracker, (size_t)tracker->lanes * sizeof *tracker->costs);
+    tracker->costs = take(tracker, (size_t)tracker->columns * sizeof *tracker->costs);
     tracker->root = tracker->last = tracker->current = new_node(tracker);
     tracker->node_count = 1;
     return tracker->costs && tracker->root && tare_tracker_index(tracker);
@@ -67,18 +67,18 @@ static struct tare_node *child(struct tare_tracker *tracker, uint64_t tag)
     return node;
 }
 
-static int64_t nested_cost(const struct tare_tracker *tracker, int lane, int64_t pairs,
+static int64_t nested_cost(const struct tare_tracker *tracker, int column, int64_t pairs,
                            int64_t skips)
 {
-    const struct tare_lane_cost *cost = &tracker->costs[lane];
+    const struct tare_column_cost *cost = &tracker->costs[column];
     return cost->probe.pair * (tracker->pairs - pairs) +
            cost->skipped_pair * (tracker->skips - skips);
 }
 
-int64_t tare_tracker_spent(const struct tare_tracker *tracker, int lane)
+int64_t tare_tracker_spent(const struct tare_tracker *tracker, int column)
 {
-    return tracker->costs[lane].spent +
-           nested_cost(tracker, lane, tracker->settled_pairs, tracker->settled_skips);
+    return tracker->costs[column].spent +
+           nested_cost(tracker, column, tracker->settled_pairs, tracker->settled_skips);
 }
 
 /* Charges the pairs so far at the present costs. */
@@ -88,25 +88,26 @@ static void settle(struct tare_tracker *tracker)
         return;
     FOR_EACH_OPEN(node, tracker)
     {
-        for (int i = 0; i < tracker->lanes; i++)
-            node->lanes[i].paused += nested_cost(tracker, i, node->start_pairs, node->start_skips);
+        for (int i = 0; i < tracker->columns; i++)
+            node->columns[i].paused +=
+                nested_cost(tracker, i, node->start_pairs, node->start_skips);
         node->start_pairs = tracker->pairs;
         node->start_skips = tracker->skips;
     }
-    for (int i = 0; i < tracker->lanes; i++)
+    for (int i = 0; i < tracker->columns; i++)
         tracker->costs[i].spent = tare_tracker_spent(tracker, i);
     tracker->settled_pairs = tracker->pairs;
     tracker->settled_skips = tracker->skips;
 }
 
-void tare_tracker_set_cost(struct tare_tracker *tracker, int lane, struct tare_overhead probe,
+void tare_tracker_set_cost(struct tare_tracker *tracker, int column, struct tare_overhead probe,
                            int64_t skipped_pair)
 {
     settle(tracker);
-    struct tare_lane_cost *cost = &tracker->costs[lane];
-    if (!(tracker->calibrated >> lane & 1))
+    struct tare_column_cost *cost = &tracker->costs[column];
+    if (!(tracker->calibrated >> column & 1))
         cost->nominal = probe.inside;
-    tracker->calibrated |= (uint64_t)1 << lane;
+    tracker->calibrated |= (uint64_t)1 << column;
     tracker->costs_vary |= cost->nominal != probe.inside;
     cost->probe = probe;
     cost->skipped_pair = skipped_pair;
@@ -119,9 +120,9 @@ static void keep_readings(const struct tare_tracker *tracker, struct tare_node *
     node->flags = flags;
     node->marks = 0;
     node->counting = flags & TARE_TAG_SKIPPED ? 0 : tracker->live;
-    for (int i = 0; node->counting && i < tracker->lanes; i++) {
-        node->lanes[i].start = readings[i];
-        node->lanes[i].paused = 0;
+    for (int i = 0; node->counting && i < tracker->columns; i++) {
+        node->columns[i].start = readings[i];
+        node->columns[i].paused = 0;
     }
 }
 
@@ -148,17 +149,17 @@ static void begin_call(struct tare_tracker *tracker, uint64_t tag, const int64_t
     tracker->current = node;
 }
 
-static struct tare_partial *partial_of(struct tare_tracker *tracker, struct tare_lane *lane)
+static struct tare_partial *partial_of(struct tare_tracker *tracker, struct tare_column *column)
 {
-    if (!lane->partial)
-        lane->partial = take(tracker, sizeof *lane->partial);
-    return lane->partial;
+    if (!column->partial)
+        column->partial = take(tracker, sizeof *column->partial);
+    return column->partial;
 }
 
-static bool add_sampled(struct tare_tracker *tracker, struct tare_lane *lane, int64_t net,
+static bool add_sampled(struct tare_tracker *tracker, struct tare_column *column, int64_t net,
                         bool rotating)
 {
-    struct tare_partial *partial = partial_of(tracker, lane);
+    struct tare_partial *partial = partial_of(tracker, column);
     if (partial && partial->turns < 4)
         tare_tally_elect(&partial->sampled, net, partial->turns, tracker->allocator);
     if (!partial || !tare_tally_add(&partial->sampled, net, 1, tracker->allocator))
@@ -181,7 +182,7 @@ static bool add_sampled(struct tare_tracker *tracker, struct tare_lane *lane, in
 static void add_missed(struct tare_tracker *tracker, struct tare_node *node, int i,
                        const int64_t *readings, int64_t time)
 {
-    struct tare_partial *partial = partial_of(tracker, &node->lanes[i]);
+    struct tare_partial *partial = partial_of(tracker, &node->columns[i]);
     struct tare_scaled scaled;
     if (!partial)
         return;
@@ -190,7 +191,7 @@ static void add_missed(struct tare_tracker *tracker, struct tare_node *node, int
         return;
     }
     int64_t probes =
-        node->lanes[i].paused + nested_cost(tracker, i, node->start_pairs, node->start_skips);
+        node->columns[i].paused + nested_cost(tracker, i, node->start_pairs, node->start_skips);
     partial->scaled_calls++;
     partial->scaled.total += scaled.total - probes;
     partial->scaled.low += scaled.low - probes;
@@ -201,34 +202,34 @@ static void add_missed(struct tare_tracker *tracker, struct tare_node *node, int
 static void tally_call(struct tare_tracker *tracker, struct tare_node *node,
                        const int64_t *readings)
 {
-    int64_t net[TARE_MAX_LANES];
+    int64_t net[TARE_MAX_COLUMNS];
     bool observed = node->calls >= node->next_observed;
     uint64_t counted = node->counting & tracker->live;
-    for (int i = 0; i < tracker->lanes; i++) {
-        struct tare_lane *lane = &node->lanes[i];
+    for (int i = 0; i < tracker->columns; i++) {
+        struct tare_column *column = &node->columns[i];
         if (!(counted >> i & 1)) {
             net[i] = 0;
             add_missed(tracker, node, i, readings, net[0]);
             continue;
         }
-        const struct tare_lane_cost *cost = &tracker->costs[i];
-        int64_t raw = (int64_t)((uint64_t)readings[i] - (uint64_t)lane->start);
+        const struct tare_column_cost *cost = &tracker->costs[i];
+        int64_t raw = (int64_t)((uint64_t)readings[i] - (uint64_t)column->start);
         net[i] = tare_net(raw, cost->probe, 1, tracker->pairs - node->start_pairs) -
-                 cost->skipped_pair * (tracker->skips - node->start_skips) - lane->paused;
+                 cost->skipped_pair * (tracker->skips - node->start_skips) - column->paused;
         bool rotating = tracker->rotating >> i & 1;
         if (observed)
-            tare_tally_elect(&lane->exact, net[i], node->calls, tracker->allocator);
+            tare_tally_elect(&column->exact, net[i], node->calls, tracker->allocator);
         if (rotating || node->flags & TARE_TAG_SAMPLED
-                ? add_sampled(tracker, lane, net[i], rotating)
-                : tare_tally_add(&lane->exact, net[i], 1, tracker->allocator))
-            lane->removed += raw - net[i] - cost->nominal;
+                ? add_sampled(tracker, column, net[i], rotating)
+                : tare_tally_add(&column->exact, net[i], 1, tracker->allocator))
+            column->removed += raw - net[i] - cost->nominal;
     }
     if (observed)
         node->next_observed = 2 * node->calls;
     if (observed && tracker->observe)
         tracker->observe(
             tracker, node,
-            &(struct tare_closed_call){node->lanes[0].start, readings[0], counted, net});
+            &(struct tare_closed_call){node->columns[0].start, readings[0], counted, net});
 }
 
 static void count_pair(struct tare_tracker *tracker, uint64_t tag)
@@ -281,10 +282,10 @@ void tare_tracker_event(struct tare_tracker *tracker, uint64_t tag, const int64_
 
 void tare_tracker_pause(struct tare_tracker *tracker, const int64_t *cost)
 {
-    for (int i = 0; i < tracker->lanes; i++) {
+    for (int i = 0; i < tracker->columns; i++) {
         tracker->costs[i].spent += cost[i];
         FOR_EACH_OPEN(node, tracker)
-        node->lanes[i].paused += cost[i];
+        node->columns[i].paused += cost[i];
     }
 }
 
@@ -323,17 +324,18 @@ void tare_tracker_reset(struct tare_tracker *tracker, int ratio_count)
         node->next_observed = 0;
         for (int i = 0; node->ratios && i < ratio_count; i++)
             empty(&node->ratios[i]);
-        for (struct tare_lane *lane = node->lanes; lane < node->lanes + tracker->lanes; lane++) {
-            empty(&lane->exact);
-            lane->removed = 0;
-            if (lane->partial) {
-                empty(&lane->partial->sampled);
-                *lane->partial = (struct tare_partial){.sampled = lane->partial->sampled};
+        for (struct tare_column *column = node->columns; column < node->columns + tracker->columns;
+             column++) {
+            empty(&column->exact);
+            column->removed = 0;
+            if (column->partial) {
+                empty(&column->partial->sampled);
+                *column->partial = (struct tare_partial){.sampled = column->partial->sampled};
             }
         }
     }
     settle(tracker);
-    for (int i = 0; i < tracker->lanes; i++)
+    for (int i = 0; i < tracker->columns; i++)
         tracker->costs[i].spent = 0;
     tracker->untracked = 0;
 }

@@ -1,14 +1,14 @@
 /* One thread's regions: turns its begins and ends, each with a reading of every counter, into a
  * tree of tallies that are net of the probes. Freestanding.
  *
- * A counter is a "lane" here, and lane 0 is the clock where there is one. Set `allocator`, `lanes`,
- * `live` and any hooks in a zeroed tracker, then call tare_tracker_start(). */
+ * A counter is a "column" here, and column 0 is the clock where there is one. Set `allocator`,
+ * `columns`, `live` and any hooks in a zeroed tracker, then call tare_tracker_start(). */
 #pragma once
 
 #include "core/overhead.h"
 #include "core/tally.h"
 
-enum { TARE_MAX_LANES = 64, TARE_MAX_DEPTH = 256, TARE_MAX_NODES = 1 << 17 };
+enum { TARE_MAX_COLUMNS = 64, TARE_MAX_DEPTH = 256, TARE_MAX_NODES = 1 << 17 };
 
 /* A tag is a region's identity, any multiple of 8 but 0, plus these. An end repeats its begin's. */
 enum {
@@ -26,19 +26,19 @@ struct tare_scaled {
     double coverage;
 };
 
-/* The calls of a lane that were not all read. Calls of one turn are alike, so the error of an
+/* The calls of a column that were not all read. Calls of one turn are alike, so the error of an
  * estimate comes from the differences between turns. */
 struct tare_partial {
     struct tare_tally sampled;
     int64_t turn, turn_calls, turns;
     double turn_sum, sum_squares, sum_products,
         call_squares;    /* the last three over finished turns */
-    int64_t missed_time; /* lane 0, over the calls that only this lane missed */
+    int64_t missed_time; /* column 0, over the calls that only this column missed */
     int64_t scaled_calls;
     struct tare_scaled scaled; /* sums over those */
 };
 
-struct tare_lane {
+struct tare_column {
     struct tare_tally exact;
     int64_t removed; /* beyond the nominal overhead and the node's `nested` */
     struct tare_partial *partial;
@@ -58,19 +58,19 @@ struct tare_node {
     struct tare_node *next; /* in order of creation */
     int index, depth;
     int64_t start_skips;
-    uint64_t counting; /* the lanes that have counted throughout the open call */
+    uint64_t counting; /* the columns that have counted throughout the open call */
     unsigned flags, marks;
     int64_t preempted, migrated, unclosed, stray;
     int64_t last_observed;
     struct tare_tally *ratios; /* the observer's */
     int64_t padding[5];
-    struct tare_lane lanes[];
+    struct tare_column columns[];
 };
 
-_Static_assert(sizeof(struct tare_node) % 64 == 0 && sizeof(struct tare_lane) % 64 == 0,
+_Static_assert(sizeof(struct tare_node) % 64 == 0 && sizeof(struct tare_column) % 64 == 0,
                "a call should touch one cache line of each tally");
 
-struct tare_lane_cost {
+struct tare_column_cost {
     struct tare_overhead probe;
     int64_t skipped_pair;
     int64_t nominal; /* the first `probe.inside` set */
@@ -79,24 +79,25 @@ struct tare_lane_cost {
 
 /* A finished call, as an observer sees it. */
 struct tare_closed_call {
-    int64_t start, end; /* lane 0, as read */
+    int64_t start, end; /* column 0, as read */
     uint64_t counted;
     const int64_t *net;
 };
 
 struct tare_tracker {
     struct tare_allocator *allocator;
-    int lanes;
-    uint64_t live;     /* the lanes that count now */
-    uint64_t rotating; /* the lanes that take turns */
-    int64_t turn;      /* raise it when other lanes become live */
+    int columns;
+    uint64_t live;     /* the columns that count now */
+    uint64_t rotating; /* the columns that take turns */
+    int64_t turn;      /* raise it when other columns become live */
     int inherited;     /* regions open before tracking began, whose ends are no mistake */
     /* Sees a call when node->calls reaches node->next_observed, which it may bring forward. */
     void (*observe)(struct tare_tracker *tracker, struct tare_node *node,
                     const struct tare_closed_call *call);
-    /* Offered each lane that missed part of the call now ending. Its result still holds the probes.
+    /* Offered each column that missed part of the call now ending. Its result still holds the
+     * probes.
      */
-    bool (*scale)(struct tare_tracker *tracker, const struct tare_node *node, int lane,
+    bool (*scale)(struct tare_tracker *tracker, const struct tare_node *node, int column,
                   const int64_t *readings, struct tare_scaled *scaled);
     void *context;
 
@@ -109,19 +110,19 @@ struct tare_tracker {
         untracked_depth; /* calls past a limit, which count as part of their parent */
     uint64_t calibrated;
     bool costs_vary;
-    struct tare_lane_cost *costs;
+    struct tare_column_cost *costs;
 };
 
-static inline uint64_t tare_all_lanes(int lanes)
+static inline uint64_t tare_all_columns(int columns)
 {
-    return lanes >= 64 ? UINT64_MAX : ((uint64_t)1 << lanes) - 1;
+    return columns >= 64 ? UINT64_MAX : ((uint64_t)1 << columns) - 1;
 }
 
 /* False if memory ran out. */
 bool tare_tracker_start(struct tare_tracker *tracker);
 
-/* What probes add to a lane from now on. */
-void tare_tracker_set_cost(struct tare_tracker *tracker, int lane, struct tare_overhead probe,
+/* What probes add to a column from now on. */
+void tare_tracker_set_cost(struct tare_tracker *tracker, int column, struct tare_overhead probe,
                            int64_t skipped_pair);
 
 /* A begin or an end. Readings only ever rise, from any origin. */
@@ -130,12 +131,12 @@ void tare_tracker_event(struct tare_tracker *tracker, uint64_t tag, const int64_
 /* The same for a log of records, each a tag and its readings, up to the first tag of 0, whose place
  * it gives. It clears each tag when done with it, so that another reader can take over at any
  * point. */
-int64_t *tare_tracker_fold(struct tare_tracker *tracker, int64_t *record);
+int64_t *tare_tracker_drain(struct tare_tracker *tracker, int64_t *record);
 
 /* Work of tare's own since the last event: it is taken off every open call. */
 void tare_tracker_pause(struct tare_tracker *tracker, const int64_t *cost);
 
-/* Since the last event the thread was preempted or migrated, or `lost` lanes stopped for a while.
+/* Since the last event the thread was preempted or migrated, or `lost` columns stopped for a while.
  */
 void tare_tracker_disturb(struct tare_tracker *tracker, unsigned marks, uint64_t lost);
 
@@ -145,8 +146,8 @@ void tare_tracker_abandon(struct tare_tracker *tracker);
 /* Forgets finished calls. Open ones go on. */
 void tare_tracker_reset(struct tare_tracker *tracker, int ratio_count);
 
-/* All that probes have added to a lane. */
-int64_t tare_tracker_spent(const struct tare_tracker *tracker, int lane);
+/* All that probes have added to a column. */
+int64_t tare_tracker_spent(const struct tare_tracker *tracker, int column);
 
 /* Files the nodes anew, after they were moved in memory. False if memory ran out. */
 bool tare_tracker_index(struct tare_tracker *tracker);

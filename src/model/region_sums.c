@@ -86,16 +86,16 @@ struct tare_spread tare_moments_spread(const struct tare_moments *moments)
 }
 
 bool tare_region_sums_add(struct tare_region_sums *sums, const struct tare_tracker *tracker,
-                          const struct tare_node *node, int lane, double scale)
+                          const struct tare_node *node, int column, double scale)
 {
-    const struct tare_lane *own = &node->lanes[lane];
+    const struct tare_column *own = &node->columns[column];
     const struct tare_partial *partial = own->partial;
     double before = sums->exact.count + sums->sampled.count;
     if (!tare_moments_add(&sums->exact, &own->exact, scale) ||
         (partial && !tare_moments_add(&sums->sampled, &partial->sampled, scale)))
         return false;
 
-    const struct tare_lane_cost *cost = &tracker->costs[lane];
+    const struct tare_column_cost *cost = &tracker->costs[column];
     double overhead = (sums->exact.count + sums->sampled.count - before) * (double)cost->nominal;
     sums->overhead += overhead * scale;
     sums->removed +=

@@ -27,7 +27,7 @@ bool tare_moments_add(struct tare_moments *moments, const struct tare_tally *tal
 struct tare_spread tare_moments_spread(const struct tare_moments *moments);
 
 bool tare_region_sums_add(struct tare_region_sums *sums, const struct tare_tracker *tracker,
-                          const struct tare_node *node, int lane, double scale);
+                          const struct tare_node *node, int column, double scale);
 
 /* Gives the counter its status and numbers. False if too few calls were read to estimate the rest.
  */

@@ -94,14 +94,14 @@ static struct tare_counter *add_counter(struct tare_profile *profile, struct reg
     struct tare_region_sums *sums = &region->sums[counter->index];
     if (meaning->reason && !sums->gap)
         sums->gap = tare_profile_text(profile, meaning->reason);
-    if (meaning->lane >= 0) {
+    if (meaning->column >= 0) {
         sums->window = meaning->window;
-        const struct tare_lane *clock = &node->lanes[0];
+        const struct tare_column *clock = &node->columns[0];
         if (source->timed)
             sums->time += (double)tare_tally_sum(&clock->exact) +
                           (clock->partial ? (double)tare_tally_sum(&clock->partial->sampled) : 0);
         profile->incomplete |=
-            !tare_region_sums_add(sums, tracker, node, meaning->lane, scale_of(meaning));
+            !tare_region_sums_add(sums, tracker, node, meaning->column, scale_of(meaning));
     }
     return counter;
 }
@@ -135,7 +135,7 @@ static void add_node(struct tare_profile *profile, struct region *region,
     region->migrated += node->migrated;
     region->watched |= source->watched;
 
-    struct tare_counter *counters[TARE_MAX_LANES] = {NULL};
+    struct tare_counter *counters[TARE_MAX_COLUMNS] = {NULL};
     for (size_t i = 0; i < source->counter_count; i++)
         counters[i] = add_counter(profile, region, tracker, node, source, &source->counters[i]);
     add_ratios(profile, region, node, source);
@@ -148,9 +148,9 @@ static void add_node(struct tare_profile *profile, struct region *region,
     thread->name = thread_name;
     thread->count = node->calls;
     for (size_t i = 0; i < source->counter_count; i++) {
-        if (!counters[i] || source->counters[i].lane < 0)
+        if (!counters[i] || source->counters[i].column < 0)
             continue;
-        const struct tare_tally *exact = &node->lanes[source->counters[i].lane].exact;
+        const struct tare_tally *exact = &node->columns[source->counters[i].column].exact;
         if (tare_tally_count(exact) == node->calls)
             thread->totals.values[counters[i]->index] =
                 llroundl((long double)tare_tally_sum(exact) * scale_of(&source->counters[i]));
@@ -180,9 +180,9 @@ static void add_trace(struct tare_profile *profile, struct tare_scope *const *sc
         for (size_t i = 0; i < source->counter_count; i++) {
             const struct tare_region_counter *meaning = &source->counters[i];
             const struct tare_counter *counter = tare_counter_find(scope, meaning->identity.key);
-            if (counter && meaning->lane >= 0 && traced->counted >> meaning->lane & 1)
+            if (counter && meaning->column >= 0 && traced->counted >> meaning->column & 1)
                 call->values.values[counter->index] =
-                    llroundl((long double)traced->net[meaning->lane] * scale_of(meaning));
+                    llroundl((long double)traced->net[meaning->column] * scale_of(meaning));
         }
     }
 }
@@ -246,9 +246,9 @@ void tare_regions_add(struct tare_regions *regions, const struct tare_tracker *t
         const struct tare_region_counter *meaning = &source->counters[i];
         const struct tare_counter *whole =
             tare_counter_find(regions->parent, meaning->identity.key);
-        if (whole && meaning->lane >= 0)
+        if (whole && meaning->column >= 0)
             regions->spent[whole->index] +=
-                (double)tare_tracker_spent(tracker, meaning->lane) * scale_of(meaning);
+                (double)tare_tracker_spent(tracker, meaning->column) * scale_of(meaning);
     }
 }
 

@@ -10,9 +10,9 @@
 /* One counter of the regions. */
 struct tare_region_counter {
     struct tare_identity identity;
-    int lane;           /* -1 if it is unavailable */
+    int column;         /* -1 if it is unavailable */
     const char *reason; /* why it is, or why this thread could not count it */
-    double scale;       /* from the lane's unit to the counter's; 0 stands for 1 */
+    double scale;       /* from the column's unit to the counter's; 0 stands for 1 */
     int window;         /* above 0 for counters that stop and start together, apart from the rest */
 };
 
@@ -20,7 +20,7 @@ struct tare_region_counter {
 struct tare_traced_call {
     struct tare_traced_call *next;
     struct tare_node *node;
-    int64_t start, end; /* as lane 0 read them */
+    int64_t start, end; /* as column 0 read them */
     uint64_t counted;
     int64_t net[];
 };
@@ -34,11 +34,11 @@ struct tare_region_source {
     int64_t pid, tid; /* may be absent */
     const char *thread_name;
     bool watched; /* preemptions and migrations were looked for */
-    bool timed;   /* lane 0 is a clock */
+    bool timed;   /* column 0 is a clock */
     const char *const *ratio_keys;
     size_t ratio_count;
     const struct tare_traced_call *trace;
-    int64_t clock_origin, clock_origin_ns; /* one instant, in lane 0 and in ns */
+    int64_t clock_origin, clock_origin_ns; /* one instant, in column 0 and in ns */
     double clock_scale;
 };
 

@@ -83,7 +83,7 @@ static struct tare_events events = {
 
 static void open_reader(int read_microseconds)
 {
-    static struct tare_lanes lanes;
+    static struct tare_columns columns;
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = answer_rdpmc, .sa_flags = SA_SIGINFO},
               NULL);
     fed.rdpmcs = 0;
@@ -94,8 +94,8 @@ static void open_reader(int read_microseconds)
     }
     tare_kernel = (struct tare_kernel){open_event, read_event, control_event, map_event, ""};
     fed.read_microseconds = read_microseconds;
-    tare_lanes_assign(&lanes, &events);
-    assert_int_equal(tare_reader_open(&reader, &lanes, events.items), 0);
+    tare_columns_assign(&columns, &events);
+    assert_int_equal(tare_reader_open(&reader, &columns, events.items), 0);
     fed.read_microseconds = fed.rdpmcs = fed.reads = 0;
 }
 
@@ -122,7 +122,7 @@ static void reads_the_page(void **state)
     fed.raw = (uint64_t)-7;
     assert_int_equal(count(0), 4993);
 
-    /* Off the PMU, rdpmc is not run, and the lane is void until it is back. */
+    /* Off the PMU, rdpmc is not run, and the column is void until it is back. */
     page->index = 0;
     fed.off_pmu = true;
     page->lock += 2;

@@ -41,7 +41,7 @@ static void dies(long how)
     _exit(0);
 }
 
-/* Killed at whatever instruction, often while folding. Leaves the true count in a file. */
+/* Killed at whatever instruction, often while draining. Leaves the true count in a file. */
 static void killed_busy(long microseconds)
 {
     int fd = open("finished", O_RDWR | O_CREAT | O_TRUNC, 0600);

@@ -7,17 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LANES = 2, INSIDE = 30, PAIR = 70, OUTER = 8, INNER = 16 };
+enum { COLUMNS = 2, INSIDE = 30, PAIR = 70, OUTER = 8, INNER = 16 };
 
 struct rig {
     struct tare_allocator allocator;
     struct tare_profile *profile;
     size_t taken;
     struct tare_tracker tracker;
-    int64_t now[LANES];
+    int64_t now[COLUMNS];
     /* Events go through a log of this many records, or straight in if it is 0. */
     int room, logged;
-    int64_t log[64 * (1 + LANES) + 1];
+    int64_t log[64 * (1 + COLUMNS) + 1];
 };
 
 static void *take(struct tare_allocator *allocator, size_t size)
@@ -30,9 +30,10 @@ static void *take(struct tare_allocator *allocator, size_t size)
 static void start(struct rig *rig, int room)
 {
     *rig = (struct rig){.allocator = {take}, .profile = tare_profile_new(), .room = room};
-    rig->tracker = (struct tare_tracker){.allocator = &rig->allocator, .lanes = LANES, .live = 3};
+    rig->tracker =
+        (struct tare_tracker){.allocator = &rig->allocator, .columns = COLUMNS, .live = 3};
     assert_true(tare_tracker_start(&rig->tracker));
-    for (int i = 0; i < LANES; i++)
+    for (int i = 0; i < COLUMNS; i++)
         tare_tracker_set_cost(&rig->tracker, i, (struct tare_overhead){INSIDE, PAIR}, 0);
 }
 
@@ -44,8 +45,8 @@ static void work(struct rig *rig, int64_t amount)
 
 static void flush(struct rig *rig)
 {
-    assert_ptr_equal(tare_tracker_fold(&rig->tracker, rig->log),
-                     rig->log + rig->logged * (1 + LANES));
+    assert_ptr_equal(tare_tracker_drain(&rig->tracker, rig->log),
+                     rig->log + rig->logged * (1 + COLUMNS));
     rig->logged = 0;
     work(rig, 5000);
     tare_tracker_pause(&rig->tracker, (int64_t[]){5000, 5000});
@@ -58,7 +59,7 @@ static void probe(struct rig *rig, uint64_t tag)
     bool end = tag & TARE_TAG_END;
     work(rig, end ? INSIDE / 2 : (PAIR - INSIDE) / 2);
     if (rig->room) {
-        int64_t *record = rig->log + rig->logged++ * (1 + LANES);
+        int64_t *record = rig->log + rig->logged++ * (1 + COLUMNS);
         record[0] = (int64_t)tag;
         memcpy(record + 1, rig->now, sizeof rig->now);
     } else {
@@ -84,7 +85,7 @@ static const char *name_of(const void *context, uint64_t tag)
 static const struct tare_counter *finish(struct rig *rig)
 {
     static const struct tare_region_counter counters[] = {
-        {.identity.key = "wall-time"}, {.identity.key = "work", .lane = 1, .window = 1}};
+        {.identity.key = "wall-time"}, {.identity.key = "work", .column = 1, .window = 1}};
     flush(rig);
     struct tare_regions *regions = tare_regions_start(rig->profile, NULL);
     tare_regions_add(
@@ -218,7 +219,7 @@ static void intervals_hold_the_truth(void **state)
     assert_in_range(held, WORKLOADS * 9 / 10, WORKLOADS);
 }
 
-static void a_lane_that_stopped_gives_no_number(void **state)
+static void a_column_that_stopped_gives_no_number(void **state)
 {
     (void)state;
     struct rig rig;
@@ -248,7 +249,7 @@ int main(void)
                                        cmocka_unit_test(statistics_match_those_of_every_value),
                                        cmocka_unit_test(memory_does_not_grow_with_calls),
                                        cmocka_unit_test(intervals_hold_the_truth),
-                                       cmocka_unit_test(a_lane_that_stopped_gives_no_number),
+                                       cmocka_unit_test(a_column_that_stopped_gives_no_number),
                                        cmocka_unit_test(student_t_matches_the_tables)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

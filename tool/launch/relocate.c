@@ -48,12 +48,12 @@ static void make_bool(bool *flag)
 
 #define END_TEXT(text) ((text)[sizeof(text) - 1] = '\0')
 
-static bool check_event(struct tare_event *event, int lane, int lanes)
+static bool check_event(struct tare_event *event, int column, int columns)
 {
     END_TEXT(event->name);
     END_TEXT(event->canonical);
     END_TEXT(event->reason);
-    return lane >= -1 && lane < lanes && event->turn >= -1 && event->turn < TARE_MAX_EVENTS &&
+    return column >= -1 && column < columns && event->turn >= -1 && event->turn < TARE_MAX_EVENTS &&
            (unsigned)event->privilege <= TARE_PRIVILEGE_HYPERVISOR &&
            (unsigned)event->source <= TARE_SOURCE_DEVICE &&
            (unsigned)event->unit <= TARE_UNIT_TICKS &&
@@ -79,12 +79,12 @@ struct tare_process_record *tare_relocate_process(struct tare_copy *copy, uint64
     copy->origin = process->origin;
     if (process->event_count < 0 || process->event_count > TARE_MAX_EVENTS ||
         process->ratio_count < 0 || process->ratio_count > TARE_MAX_RATIOS ||
-        process->lanes.count < 1 || process->lanes.count > TARE_MAX_LANES ||
+        process->columns.count < 1 || process->columns.count > TARE_MAX_COLUMNS ||
         !copy_events(copy, process) ||
-        !move(copy, &process->threads, tare_record_size(process->lanes.count)))
+        !move(copy, &process->threads, tare_record_size(process->columns.count)))
         return NULL;
     for (int i = 0; i < process->event_count; i++)
-        if (!check_event(&process->events[i], process->lanes.of_event[i], process->lanes.count))
+        if (!check_event(&process->events[i], process->columns.of_event[i], process->columns.count))
             return NULL;
     for (int i = 0; i < process->ratio_count; i++)
         END_TEXT(process->ratio_keys[i]);
@@ -117,7 +117,7 @@ static bool is_name(const struct tare_copy *copy, uint64_t tag)
 
 static size_t node_size(const struct tare_tracker *tracker)
 {
-    return sizeof(struct tare_node) + (size_t)tracker->lanes * sizeof(struct tare_lane);
+    return sizeof(struct tare_node) + (size_t)tracker->columns * sizeof(struct tare_column);
 }
 
 /* Moves a pointer that must lead to one of the first `count` nodes. */
@@ -131,16 +131,17 @@ static bool move_to_node(const struct tare_copy *copy, struct tare_node **node,
 static bool move_node(const struct tare_copy *copy, const struct tare_tracker *tracker, int ratios,
                       struct tare_node *node)
 {
-    bool good = is_name(copy, node->tag) && node->depth == node->parent->depth + 1 &&
-                node->calls >= 0 &&
-                shift(copy, &node->begin, (size_t)(1 + tracker->lanes) * sizeof(int64_t), holds) &&
-                move(copy, &node->ratios, (size_t)ratios * sizeof *node->ratios);
+    bool good =
+        is_name(copy, node->tag) && node->depth == node->parent->depth + 1 && node->calls >= 0 &&
+        shift(copy, &node->begin, (size_t)(1 + tracker->columns) * sizeof(int64_t), holds) &&
+        move(copy, &node->ratios, (size_t)ratios * sizeof *node->ratios);
     for (int i = 0; good && node->ratios && i < ratios; i++)
         good = move_tally(copy, &node->ratios[i]);
-    for (struct tare_lane *lane = node->lanes; good && lane < node->lanes + tracker->lanes; lane++)
-        good = move_tally(copy, &lane->exact) &&
-               move(copy, &lane->partial, sizeof *lane->partial) &&
-               (!lane->partial || move_tally(copy, &lane->partial->sampled));
+    for (struct tare_column *column = node->columns;
+         good && column < node->columns + tracker->columns; column++)
+        good = move_tally(copy, &column->exact) &&
+               move(copy, &column->partial, sizeof *column->partial) &&
+               (!column->partial || move_tally(copy, &column->partial->sampled));
     return good;
 }
 
@@ -165,24 +166,24 @@ static bool move_nodes(struct tare_copy *copy, struct tare_thread_record *record
     tracker->last = node;
     tracker->node_count = count;
 
-    size_t call_size = sizeof(struct tare_traced_call) + (size_t)tracker->lanes * sizeof(int64_t);
+    size_t call_size = sizeof(struct tare_traced_call) + (size_t)tracker->columns * sizeof(int64_t);
     for (struct tare_traced_call **call = &record->trace; *call; call = &(*call)->next)
         if (!move(copy, call, call_size) || !move_to_node(copy, &(*call)->node, nodes, count))
             return false;
     return move_to_node(copy, &tracker->current, nodes, count);
 }
 
-/* The process may have died while folding, so the first record left is found by looking. */
+/* The process may have died while draining, so the first record left is found by looking. */
 static bool move_log(const struct tare_copy *copy, struct tare_thread_record *record)
 {
-    int lanes = record->tracker.lanes;
-    tare_record_place_log(record, lanes);
-    int64_t *end = record->unfolded = record->log + tare_log_words(lanes) - 1;
+    int columns = record->tracker.columns;
+    tare_record_place_log(record, columns);
+    int64_t *end = record->undrained = record->log + tare_log_words(columns) - 1;
     *end = 0;
-    for (int64_t *tag = end - (1 + lanes); tag >= record->log; tag -= 1 + lanes) {
+    for (int64_t *tag = end - (1 + columns); tag >= record->log; tag -= 1 + columns) {
         if (*tag && !is_name(copy, (uint64_t)*tag))
             return false;
-        record->unfolded = *tag ? tag : record->unfolded;
+        record->undrained = *tag ? tag : record->undrained;
     }
     return true;
 }
@@ -199,9 +200,9 @@ bool tare_relocate_thread(struct tare_copy *copy, const struct tare_process_reco
     make_bool(&record->watched);
     make_bool(&record->cut_off);
     make_bool(&tracker->costs_vary);
-    return move(copy, &record->next, tare_record_size(process->lanes.count)) &&
-           tracker->lanes == process->lanes.count &&
-           move(copy, &tracker->costs, (size_t)tracker->lanes * sizeof *tracker->costs) &&
+    return move(copy, &record->next, tare_record_size(process->columns.count)) &&
+           tracker->columns == process->columns.count &&
+           move(copy, &tracker->costs, (size_t)tracker->columns * sizeof *tracker->costs) &&
            tracker->costs && move_log(copy, record) &&
            move_nodes(copy, record, process->ratio_count) && tare_tracker_index(tracker);
 }

@@ -155,7 +155,7 @@ static int collect_process(struct tare_copy *copy, const struct tare_process_rec
             continue;
         }
         tare_tracker_keep_open_calls(&record->tracker);
-        tare_record_fold(record);
+        tare_record_drain(record);
         tare_record_finish(record);
         tare_record_collect(record, process, (intptr_t)((uintptr_t)copy->base - copy->origin),
                             regions, profile);

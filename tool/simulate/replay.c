@@ -16,11 +16,11 @@ struct calibration {
 /* One thread's journal being played into a tracker. */
 struct replay {
     struct tare_allocator allocator;
-    struct tare_profile *arena; /* holds the tracker and the names */
+    struct tare_profile *memory; /* holds the tracker and the names */
     struct tare_tracker tracker;
     const struct tare_simulated_counters *counters;
     struct tare_region_counter region_counters[TARE_MAX_EVENTS];
-    int lane_events[TARE_MAX_EVENTS];
+    int column_events[TARE_MAX_EVENTS];
 
     FILE *file;
     struct calibration calibration;
@@ -32,7 +32,7 @@ struct replay {
 
 static void *take(struct tare_allocator *allocator, size_t size)
 {
-    return tare_profile_alloc(((struct replay *)allocator)->arena, 1, size);
+    return tare_profile_alloc(((struct replay *)allocator)->memory, 1, size);
 }
 
 static int64_t step(const struct tare_costs *readings, int from, int to, int cost)
@@ -70,10 +70,11 @@ static struct calibration calibrate(const struct tare_costs *readings)
     return found;
 }
 
-static void to_lanes(const struct replay *replay, const struct tare_costs *costs, int64_t *values)
+static void to_columns(const struct replay *replay, const struct tare_costs *costs, int64_t *values)
 {
-    for (int lane = 0; lane < replay->tracker.lanes; lane++)
-        values[lane] = tare_simulated_value(replay->counters, replay->lane_events[lane], costs);
+    for (int column = 0; column < replay->tracker.columns; column++)
+        values[column] =
+            tare_simulated_value(replay->counters, replay->column_events[column], costs);
 }
 
 static bool start_tracker(struct replay *replay, int inherited)
@@ -84,21 +85,21 @@ static bool start_tracker(struct replay *replay, int inherited)
     for (int i = 0; i < counters->events.count; i++) {
         if (!counters->costs[i])
             continue;
-        replay->region_counters[tracker->lanes] = (struct tare_region_counter){
+        replay->region_counters[tracker->columns] = (struct tare_region_counter){
             .identity = tare_simulated_identity(counters, i, TARE_COVERS_THREAD),
-            .lane = tracker->lanes};
-        replay->lane_events[tracker->lanes++] = i;
+            .column = tracker->columns};
+        replay->column_events[tracker->columns++] = i;
     }
-    tracker->live = tare_all_lanes(tracker->lanes);
+    tracker->live = tare_all_columns(tracker->columns);
     if (!tare_tracker_start(tracker))
         return false;
 
-    int64_t inside[TARE_MAX_LANES] = {0}, pair[TARE_MAX_LANES] = {0};
-    to_lanes(replay, &replay->calibration.inside, inside);
-    to_lanes(replay, &replay->calibration.pair, pair);
-    for (int lane = 0; lane < tracker->lanes; lane++)
-        tare_tracker_set_cost(tracker, lane, (struct tare_overhead){inside[lane], pair[lane]},
-                              pair[lane]);
+    int64_t inside[TARE_MAX_COLUMNS] = {0}, pair[TARE_MAX_COLUMNS] = {0};
+    to_columns(replay, &replay->calibration.inside, inside);
+    to_columns(replay, &replay->calibration.pair, pair);
+    for (int column = 0; column < tracker->columns; column++)
+        tare_tracker_set_cost(tracker, column, (struct tare_overhead){inside[column], pair[column]},
+                              pair[column]);
     return true;
 }
 
@@ -127,7 +128,7 @@ static bool read_name(struct replay *replay, uint32_t region)
     while (replay->name_count <= region)
         if (TARE_APPEND(replay->names, replay->name_count, NULL) < 0)
             return false;
-    replay->names[region] = tare_profile_text(replay->arena, name);
+    replay->names[region] = tare_profile_text(replay->memory, name);
     return true;
 }
 
@@ -141,12 +142,12 @@ static bool play_probe(struct replay *replay, enum tare_entry kind, uint32_t reg
     };
     if (region >= replay->name_count || !replay->names[region])
         return false;
-    int64_t values[TARE_MAX_LANES];
+    int64_t values[TARE_MAX_COLUMNS];
     bool dumped = kind >= TARE_ENTRY_BEGIN_EXACT;
     if (dumped) {
         if (!replay->readings || replay->readings_used == replay->readings->count)
             return false;
-        to_lanes(replay, &replay->readings->items[replay->readings_used++], values);
+        to_columns(replay, &replay->readings->items[replay->readings_used++], values);
     }
     tare_tracker_event(&replay->tracker, tag_of(region) | flags[kind], dumped ? values : NULL);
     return true;
@@ -157,12 +158,12 @@ static bool play_entry(struct replay *replay, uint32_t word)
 {
     enum tare_entry kind = word & ((1 << TARE_ENTRY_BITS) - 1);
     uint32_t value = word >> TARE_ENTRY_BITS;
-    int64_t cost[TARE_MAX_LANES];
+    int64_t cost[TARE_MAX_COLUMNS];
     switch (kind) {
     case TARE_ENTRY_NOTHING:
         return true;
     case TARE_ENTRY_FIRST_USE:
-        to_lanes(replay, &replay->calibration.first_use[value & 1], cost);
+        to_columns(replay, &replay->calibration.first_use[value & 1], cost);
         tare_tracker_pause(&replay->tracker, cost);
         return true;
     case TARE_ENTRY_NAME:
@@ -193,12 +194,12 @@ static bool play_journal(struct replay *replay, const struct tare_dump_sums *sum
     tare_tracker_abandon(&replay->tracker);
     tare_regions_add(regions, &replay->tracker,
                      &(struct tare_region_source){.counters = replay->region_counters,
-                                                  .counter_count = (size_t)replay->tracker.lanes,
+                                                  .counter_count = (size_t)replay->tracker.columns,
                                                   .name_of = name_of,
                                                   .context = replay,
                                                   .pid = header.pid,
                                                   .tid = header.tid});
-    return whole && !replay->arena->incomplete;
+    return whole && !replay->memory->incomplete;
 }
 
 static bool play_file(const char *folder, const char *name, const struct tare_dump_sums *sums,
@@ -207,14 +208,14 @@ static bool play_file(const char *folder, const char *name, const struct tare_du
     char path[PATH_MAX + NAME_MAX + 2];
     snprintf(path, sizeof path, "%s/%s", folder, name);
     struct replay replay = {.allocator = {take},
-                            .arena = tare_profile_new(),
+                            .memory = tare_profile_new(),
                             .counters = counters,
                             .file = fopen(path, "re"),
                             .readings = tare_dump_sums_readings(sums, name)};
-    bool whole = replay.arena && replay.file && play_journal(&replay, sums, regions);
+    bool whole = replay.memory && replay.file && play_journal(&replay, sums, regions);
     if (replay.file)
         fclose(replay.file);
-    tare_profile_free(replay.arena);
+    tare_profile_free(replay.memory);
     free(replay.names);
     return whole;
 }

@@ -16,15 +16,15 @@ int tare_local_open(struct tare_local **local, const struct tare_events *events)
     memcpy(&made->events, events,
            offsetof(struct tare_events, items) + events->count * sizeof events->items[0]);
     made->pid = getpid();
-    tare_lanes_assign(&made->lanes, &made->events);
-    int result = tare_reader_open(&made->reader, &made->lanes, made->events.items);
+    tare_columns_assign(&made->columns, &made->events);
+    int result = tare_reader_open(&made->reader, &made->columns, made->events.items);
     if (result < 0) {
         free(made);
         return result;
     }
-    for (int lane = 1; lane < made->lanes.count; lane++)
-        if (made->reader.failed >> lane & 1)
-            tare_event_obstruct(&made->events.items[made->lanes.event[lane]],
+    for (int column = 1; column < made->columns.count; column++)
+        if (made->reader.failed >> column & 1)
+            tare_event_obstruct(&made->events.items[made->columns.event[column]],
                                 TARE_OBSTACLE_RESOURCES, "%s", made->reader.failure);
     *local = made;
     return 0;
@@ -41,10 +41,10 @@ uint64_t tare_local_read(struct tare_local *local, struct tare_local_reading *re
 {
     uint64_t lost = tare_reader_read(&local->reader, reading->values);
     for (local->gaps += lost != 0; lost; lost &= lost - 1)
-        local->lane_gaps[__builtin_ctzll(lost)]++;
+        local->column_gaps[__builtin_ctzll(lost)]++;
     if (reading->gaps != local->gaps) {
         reading->gaps = local->gaps;
-        memcpy(reading->lane_gaps, local->lane_gaps, sizeof reading->lane_gaps);
+        memcpy(reading->column_gaps, local->column_gaps, sizeof reading->column_gaps);
     }
     reading->live = local->reader.live;
     return ++local->readings;
@@ -56,7 +56,8 @@ uint64_t tare_local_read_end(struct tare_local *local, struct tare_local_reading
         return tare_local_read(local, reading);
     int64_t early[TARE_MAX_EVENTS + 1];
     tare_reader_peek(&local->reader, early);
-    size_t first = (size_t)local->reader.turn->first_lane, count = (size_t)local->reader.pmc_count;
+    size_t first = (size_t)local->reader.turn->first_column,
+           count = (size_t)local->reader.pmc_count;
     uint64_t order = tare_local_read(local, reading);
     memcpy(reading->values + first, early + first, count * sizeof *early);
     return order;
@@ -66,15 +67,15 @@ struct tare_estimate tare_local_total(const struct tare_local *local,
                                       const struct tare_local_reading *before,
                                       const struct tare_local_reading *after, int event)
 {
-    int lane = (int)local->lanes.of_event[event];
-    if (lane < 0 || local->events.items[event].obstacle)
+    int column = (int)local->columns.of_event[event];
+    if (column < 0 || local->events.items[event].obstacle)
         return tare_unavailable(local->events.items[event].reason);
-    if (!((before->live & after->live) >> lane & 1) ||
-        before->lane_gaps[lane] != after->lane_gaps[lane])
-        return tare_unavailable(local->reader.failed >> lane & 1
+    if (!((before->live & after->live) >> column & 1) ||
+        before->column_gaps[column] != after->column_gaps[column])
+        return tare_unavailable(local->reader.failed >> column & 1
                                     ? local->reader.failure
                                     : "it lost its counter for part of the span");
-    int64_t count = after->values[lane] - before->values[lane];
+    int64_t count = after->values[column] - before->values[column];
     return tare_measured(
-        local->lanes.timed >> lane & 1 ? llround((double)count * tare_timer_scale()) : count);
+        local->columns.timed >> column & 1 ? llround((double)count * tare_timer_scale()) : count);
 }

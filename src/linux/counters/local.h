@@ -5,18 +5,18 @@
 #include "stats/estimate.h"
 
 struct tare_local_reading {
-    int64_t values[TARE_MAX_EVENTS + 1]; /* by lane */
+    int64_t values[TARE_MAX_EVENTS + 1]; /* by column */
     uint64_t live;
-    /* How many readings have found a gap, in all and for each lane. */
-    uint32_t gaps, lane_gaps[TARE_MAX_EVENTS + 1];
+    /* How many readings have found a gap, in all and for each column. */
+    uint32_t gaps, column_gaps[TARE_MAX_EVENTS + 1];
 };
 
 struct tare_local {
     struct tare_reader reader;
-    struct tare_lanes lanes;
+    struct tare_columns columns;
     pid_t pid;
     uint64_t readings;
-    uint32_t gaps, lane_gaps[TARE_MAX_EVENTS + 1];
+    uint32_t gaps, column_gaps[TARE_MAX_EVENTS + 1];
     struct tare_events events;
 };
 

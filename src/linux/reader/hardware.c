@@ -45,7 +45,7 @@ static bool pages_are_faster(const struct tare_reader *reader, const struct tare
 
 static void break_turn(struct tare_reader *reader, struct tare_turn *turn)
 {
-    tare_reader_fail(reader, turn->lanes);
+    tare_reader_fail(reader, turn->columns);
     unmap_turn(turn, false);
     tare_group_close(&turn->group);
     turn->broken = true;
@@ -66,17 +66,17 @@ static bool is_packed(const struct perf_event_attr *attr)
 static void open_turn(struct tare_reader *reader, struct tare_turn *turn)
 {
     const struct tare_event *events[TARE_GROUP_MAX];
-    bool map = TARE_HAS_PMC && !reader->lanes->system_calls;
+    bool map = TARE_HAS_PMC && !reader->columns->system_calls;
     for (int i = 0; i < turn->count; i++) {
-        events[i] = &reader->events[reader->lanes->event[turn->first_lane + i]];
+        events[i] = &reader->events[reader->columns->event[turn->first_column + i]];
         /* A page covers one core type, and another type's counter faults when read. */
         map &= events[i]->core_types == 1 && !is_packed(&events[i]->attrs[0]);
     }
     struct tare_group_options options = {.cpu = -1,
                                          .guest = true,
                                          .user_read = map,
-                                         .pinned =
-                                             reader->lanes->pinned && reader->lanes->turns == 1};
+                                         .pinned = reader->columns->pinned &&
+                                                   reader->columns->turns == 1};
     unmap_turn(turn, false);
     tare_group_close(&turn->group);
     turn->idle = 0;
@@ -96,23 +96,23 @@ static void open_turn(struct tare_reader *reader, struct tare_turn *turn)
 
 int tare_hardware_open(struct tare_reader *reader)
 {
-    const struct tare_lanes *lanes = reader->lanes;
-    if (!lanes->turns)
+    const struct tare_columns *columns = reader->columns;
+    if (!columns->turns)
         return 0;
-    reader->turns = calloc((size_t)lanes->turns, sizeof *reader->turns);
+    reader->turns = calloc((size_t)columns->turns, sizeof *reader->turns);
     if (!reader->turns)
         return -ENOMEM;
-    for (int i = 0, lane = 1; i < lanes->turns; i++) {
+    for (int i = 0, column = 1; i < columns->turns; i++) {
         struct tare_turn *turn = &reader->turns[i];
-        int planned = reader->events[lanes->event[lane]].turn;
-        turn->first_lane = lane;
-        for (; lane < lanes->count && lanes->hardware >> lane & 1 &&
-               reader->events[lanes->event[lane]].turn == planned;
-             lane++)
-            turn->lanes |= (uint64_t)1 << lane;
-        turn->count = lane - turn->first_lane;
+        int planned = reader->events[columns->event[column]].turn;
+        turn->first_column = column;
+        for (; column < columns->count && columns->hardware >> column & 1 &&
+               reader->events[columns->event[column]].turn == planned;
+             column++)
+            turn->columns |= (uint64_t)1 << column;
+        turn->count = column - turn->first_column;
         turn->enabled = i == 0;
-        int core_types = reader->events[lanes->event[turn->first_lane]].core_types;
+        int core_types = reader->events[columns->event[turn->first_column]].core_types;
         if (tare_reader_claim(reader, turn->count * core_types))
             open_turn(reader, turn);
         else
@@ -123,7 +123,7 @@ int tare_hardware_open(struct tare_reader *reader)
 
 void tare_hardware_close(struct tare_reader *reader, bool forked)
 {
-    for (int i = 0; reader->turns && i < reader->lanes->turns; i++) {
+    for (int i = 0; reader->turns && i < reader->columns->turns; i++) {
         unmap_turn(&reader->turns[i], forked);
         tare_group_close(&reader->turns[i].group);
     }
@@ -142,24 +142,24 @@ static void set_enabled(struct tare_reader *reader, struct tare_turn *turn, bool
 
 void tare_reader_choose(struct tare_reader *reader, int turn)
 {
-    for (int i = 0; turn >= 0 && i < reader->lanes->turns; i++)
+    for (int i = 0; turn >= 0 && i < reader->columns->turns; i++)
         if (i != turn)
             set_enabled(reader, &reader->turns[i], false);
-    for (int i = 0; i < reader->lanes->turns; i++)
+    for (int i = 0; i < reader->columns->turns; i++)
         if (i == turn || turn < 0)
             set_enabled(reader, &reader->turns[i], true);
 }
 
-static void note_idle(struct tare_turn *turn, uint64_t idle, struct tare_change *change)
+static void note_idle(struct tare_turn *turn, uint64_t idle, struct tare_disturbance *disturbance)
 {
     if ((int64_t)(idle - turn->idle) > IDLE_TOLERANCE_NS)
-        change->lost |= turn->lanes;
+        disturbance->lost |= turn->columns;
     turn->idle = idle;
 }
 
 /* Should a lock change meanwhile, the next quick read asks for another sync. */
 static bool learn_pages(struct tare_reader *reader, struct tare_turn *turn,
-                        struct tare_change *change)
+                        struct tare_disturbance *disturbance)
 {
     const volatile struct perf_event_mmap_page *leader = turn->pages[0];
     reader->first_lock = leader->lock;
@@ -172,18 +172,18 @@ static bool learn_pages(struct tare_reader *reader, struct tare_turn *turn,
     }
     uint64_t idle = leader->time_enabled - leader->time_running;
     if (leader->lock == reader->first_lock)
-        note_idle(turn, idle, change);
+        note_idle(turn, idle, disturbance);
     reader->pmc_count = turn->count;
     return true;
 }
 
 static bool runs_by_read(struct tare_reader *reader, struct tare_turn *turn,
-                         struct tare_change *change)
+                         struct tare_disturbance *disturbance)
 {
     struct tare_group_reading first, second;
     int result = tare_group_read(&turn->group, &first);
     if (result == -EBADF) {
-        change->lost |= turn->lanes;
+        disturbance->lost |= turn->columns;
         open_turn(reader, turn);
         if (turn->broken)
             return false;
@@ -195,7 +195,7 @@ static bool runs_by_read(struct tare_reader *reader, struct tare_turn *turn,
         break_turn(reader, turn);
         return false;
     }
-    note_idle(turn, second.enabled - second.running, change);
+    note_idle(turn, second.enabled - second.running, disturbance);
     reader->turn_polls = second.running > first.running;
     return reader->turn_polls;
 }
@@ -214,9 +214,9 @@ static bool pages_are_useless(const struct tare_turn *turn)
            (second.running > first.running && page->lock == lock);
 }
 
-void tare_hardware_sync(struct tare_reader *reader, struct tare_change *change)
+void tare_hardware_sync(struct tare_reader *reader, struct tare_disturbance *disturbance)
 {
-    int count = reader->lanes->turns,
+    int count = reader->columns->turns,
         first = reader->turn ? (int)(reader->turn - reader->turns) : 0;
     reader->turn = NULL;
     reader->pmc_count = 0;
@@ -227,9 +227,10 @@ void tare_hardware_sync(struct tare_reader *reader, struct tare_change *change)
             continue;
         if (turn->mapped && pages_are_useless(turn)) {
             unmap_turn(turn, false);
-            change->lost |= turn->lanes;
+            disturbance->lost |= turn->columns;
         }
-        if (turn->mapped ? learn_pages(reader, turn, change) : runs_by_read(reader, turn, change))
+        if (turn->mapped ? learn_pages(reader, turn, disturbance)
+                         : runs_by_read(reader, turn, disturbance))
             reader->turn = turn;
     }
 }
@@ -241,7 +242,7 @@ bool tare_hardware_poll(struct tare_reader *reader, int64_t *values)
     if (tare_group_read(&turn->group, &reading) < 0)
         return false;
     for (int i = 0; i < turn->count; i++)
-        values[turn->first_lane + i] = (int64_t)reading.values[i];
+        values[turn->first_column + i] = (int64_t)reading.values[i];
     /* Strict, so that a turn which has just left the PMU is not read as standing still. */
     return reading.enabled - reading.running <=
            turn->idle + (turn->group.core_types > 1 ? IDLE_TOLERANCE_NS : 0);

@@ -11,9 +11,9 @@
 
 const __u64 tare_reader_zero;
 
-void tare_reader_fail(struct tare_reader *reader, uint64_t lanes)
+void tare_reader_fail(struct tare_reader *reader, uint64_t columns)
 {
-    reader->failed |= lanes;
+    reader->failed |= columns;
     snprintf(reader->failure, sizeof reader->failure, "%s", tare_last_error());
 }
 
@@ -48,10 +48,10 @@ void tare_reader_unmap(const volatile void *inside_first_page, size_t data_pages
     munmap((void *)((uintptr_t)inside_first_page & ~(size - 1)), (1 + data_pages) * size);
 }
 
-int tare_reader_open(struct tare_reader *reader, const struct tare_lanes *lanes,
+int tare_reader_open(struct tare_reader *reader, const struct tare_columns *columns,
                      const struct tare_event *events)
 {
-    *reader = (struct tare_reader){.lanes = lanes,
+    *reader = (struct tare_reader){.columns = columns,
                                    .events = events,
                                    .cpu_timer = tare_timer_is_cpu(),
                                    .switch_head = &tare_reader_zero,
@@ -72,18 +72,18 @@ void tare_reader_close(struct tare_reader *reader, bool forked)
     reader->descriptors = 0;
 }
 
-struct tare_change tare_reader_sync(struct tare_reader *reader)
+struct tare_disturbance tare_reader_sync(struct tare_reader *reader)
 {
-    struct tare_change change = {false, false, 0};
+    struct tare_disturbance disturbance = {false, false, 0};
     uint64_t was_live = reader->live;
-    tare_software_sync(reader, &change);
-    tare_hardware_sync(reader, &change);
+    tare_software_sync(reader, &disturbance);
+    tare_hardware_sync(reader, &disturbance);
     reader->live =
-        tare_all_lanes(reader->lanes->count) & ~reader->lanes->hardware & ~reader->failed;
-    reader->live |= reader->turn ? reader->turn->lanes : 0;
+        tare_all_columns(reader->columns->count) & ~reader->columns->hardware & ~reader->failed;
+    reader->live |= reader->turn ? reader->turn->columns : 0;
     reader->polls = reader->turn_polls || tare_software_polls(reader);
-    change.lost |= was_live ^ reader->live;
-    return change;
+    disturbance.lost |= was_live ^ reader->live;
+    return disturbance;
 }
 
 bool tare_reader_is_stale(const struct tare_reader *reader)
@@ -91,7 +91,7 @@ bool tare_reader_is_stale(const struct tare_reader *reader)
     uint32_t lock_sum = 0;
     for (int i = 0; i < reader->pmc_count; i++)
         lock_sum += reader->pmcs[i].page->lock;
-    bool waiting = !reader->turn && reader->lanes->hardware & ~reader->failed;
+    bool waiting = !reader->turn && reader->columns->hardware & ~reader->failed;
     return waiting || (reader->pmc_count && lock_sum != reader->lock_sum) ||
            *reader->switch_head != reader->switch_head_seen;
 }
@@ -102,7 +102,7 @@ bool tare_reader_is_plain(const struct tare_reader *reader)
         if (reader->pmcs[i].unused_bits != (uint64_t)TARE_USUAL_UNUSED_BITS(&reader->pmcs[i]))
             return false;
     return reader->cpu_timer && !reader->polls &&
-           reader->pmc_count + reader->soft_count == reader->lanes->count - 1;
+           reader->pmc_count + reader->soft_count == reader->columns->count - 1;
 }
 
 bool tare_reader_watches(const struct tare_reader *reader)
@@ -123,7 +123,7 @@ void tare_reader_peek(struct tare_reader *reader, int64_t *values)
 {
     tare_fence();
     for (int i = 0; i < reader->pmc_count; i++)
-        values[reader->turn->first_lane + i] = tare_page_count(reader->pmcs[i].page);
+        values[reader->turn->first_column + i] = tare_page_count(reader->pmcs[i].page);
     values[0] = tare_reader_clock(reader);
     tare_reader_soft(reader, values[0], values);
     if (reader->polls)
@@ -132,7 +132,7 @@ void tare_reader_peek(struct tare_reader *reader, int64_t *values)
 
 uint64_t tare_reader_read(struct tare_reader *reader, int64_t *values)
 {
-    bool waiting = !reader->turn && reader->lanes->hardware & ~reader->failed;
+    bool waiting = !reader->turn && reader->columns->hardware & ~reader->failed;
     if (!waiting && tare_reader_quick(reader, values))
         return 0;
     int error = errno;

@@ -6,25 +6,25 @@
 #pragma once
 
 #include "linux/events/group.h"
-#include "linux/reader/lanes.h"
+#include "linux/reader/columns.h"
 #include "linux/reader/pmc.h"
 #include "linux/reader/timer.h"
 
 /* The hardware events that run together. */
 struct tare_turn {
     struct tare_group group;
-    int first_lane, count;
+    int first_column, count;
     bool enabled, mapped, broken;
-    uint64_t lanes;
+    uint64_t columns;
     uint64_t idle; /* ns for which it was enabled and not running, at the last sync */
     struct perf_event_mmap_page *pages[TARE_GROUP_MAX];
 };
 
-/* One lane that is not a hardware counter. */
-struct tare_soft_lane {
+/* One column that is not a hardware counter. */
+struct tare_soft_column {
     const volatile __u64 *head; /* of its ring, or a constant 0 */
     int64_t clock_mask, offset; /* the value is head / 8 + (clock & clock_mask) + offset */
-    int lane;
+    int column;
     enum tare_way way;
     struct tare_group *group; /* where it takes read() */
 };
@@ -36,14 +36,14 @@ struct tare_reader {
     int pmc_count, soft_count;
     const volatile __u64 *switch_head;
     uint64_t switch_head_seen;
-    struct tare_soft_lane *soft;
+    struct tare_soft_column *soft;
     bool cpu_timer;
-    bool polls; /* some lane takes a system call at every reading */
+    bool polls; /* some column takes a system call at every reading */
 
-    const struct tare_lanes *lanes;
+    const struct tare_columns *columns;
     const struct tare_event *events;
-    uint64_t live;                  /* the lanes that count now */
-    uint64_t failed;                /* the lanes that never will */
+    uint64_t live;                  /* the columns that count now */
+    uint64_t failed;                /* the columns that never will */
     char failure[120];              /* why */
     struct tare_turn *turns, *turn; /* all of them, and the one being read or NULL */
     bool turn_polls;
@@ -56,27 +56,28 @@ struct tare_reader {
 };
 
 /* What happened since the last sync. */
-struct tare_change {
+struct tare_disturbance {
     bool preempted, migrated;
-    uint64_t lost; /* lanes that stopped for a while or started anew: differences are void */
+    uint64_t lost; /* columns that stopped for a while or started anew: differences are void */
 };
 
-/* Starts turn 0. Lanes that cannot be opened are left out of `live`, and only lack of memory is an
- * error. `lanes` and `events` must outlast the reader. */
-int tare_reader_open(struct tare_reader *reader, const struct tare_lanes *lanes,
+/* Starts turn 0. Columns that cannot be opened are left out of `live`, and only lack of memory is
+ * an error. `columns` and `events` must outlast the reader. */
+int tare_reader_open(struct tare_reader *reader, const struct tare_columns *columns,
                      const struct tare_event *events);
 /* In a forked child, whose copy has no pages, pass `forked`. */
 void tare_reader_close(struct tare_reader *reader, bool forked);
 
-struct tare_change tare_reader_sync(struct tare_reader *reader);
+struct tare_disturbance tare_reader_sync(struct tare_reader *reader);
 
 /* Whether a sync is due, as far as can be told without a system call. */
 bool tare_reader_is_stale(const struct tare_reader *reader);
 
-/* Whether the lane is only right again after the sync that follows a context switch. */
-bool tare_soft_is_held(const struct tare_reader *reader, const struct tare_soft_lane *soft);
+/* Whether the column is only right again after the sync that follows a context switch. */
+bool tare_soft_is_held(const struct tare_reader *reader, const struct tare_soft_column *soft);
 
-/* Whether every lane is read now, from the CPU's timer, counters of the usual width and memory. */
+/* Whether every column is read now, from the CPU's timer, counters of the usual width and memory.
+ */
 bool tare_reader_is_plain(const struct tare_reader *reader);
 
 /* Whether context switches are noticed. */
@@ -86,14 +87,15 @@ bool tare_reader_watches(const struct tare_reader *reader);
  * afterwards. */
 void tare_reader_choose(struct tare_reader *reader, int turn);
 
-/* Adds the lanes that take system calls. False if a sync is due. */
+/* Adds the columns that take system calls. False if a sync is due. */
 bool tare_reader_poll(struct tare_reader *reader, int64_t *values);
 
-/* Reads every live lane in a constant number of instructions, even when a sync is due. Those that
+/* Reads every live column in a constant number of instructions, even when a sync is due. Those that
  * change only at a sync are then out of date. */
 void tare_reader_peek(struct tare_reader *reader, int64_t *values);
 
-/* Reads every live lane, with a sync if one is due. Gives the lanes lost since the last reading. */
+/* Reads every live column, with a sync if one is due. Gives the columns lost since the last
+ * reading. */
 uint64_t tare_reader_read(struct tare_reader *reader, int64_t *values);
 
 static inline int64_t tare_reader_clock(const struct tare_reader *reader)
@@ -102,7 +104,7 @@ static inline int64_t tare_reader_clock(const struct tare_reader *reader)
                                                   : tare_clock_ns(CLOCK_MONOTONIC);
 }
 
-static inline int64_t tare_soft_value(const struct tare_soft_lane *soft, int64_t clock)
+static inline int64_t tare_soft_value(const struct tare_soft_column *soft, int64_t clock)
 {
     return (int64_t)(*soft->head / 8) + (clock & soft->clock_mask) + soft->offset;
 }
@@ -111,7 +113,7 @@ static inline void tare_reader_soft(const struct tare_reader *reader, int64_t cl
                                     int64_t *values)
 {
     for (int i = 0, count = reader->soft_count; i < count; i++)
-        values[reader->soft[i].lane] = tare_soft_value(&reader->soft[i], clock);
+        values[reader->soft[i].column] = tare_soft_value(&reader->soft[i], clock);
 }
 
 /* Reads `count` hardware counters into `values`, after a fence. False if a sync is due. */
@@ -134,13 +136,14 @@ tare_reader_pmcs(const struct tare_reader *reader, int64_t *values, int count, b
     return lock_sum == 0;
 }
 
-/* Reads every live lane. False if a sync is due. */
+/* Reads every live column. False if a sync is due. */
 static inline __attribute__((always_inline)) bool tare_reader_quick(struct tare_reader *reader,
                                                                     int64_t *values)
 {
     if (!reader->turn || !reader->pmc_count)
         tare_fence();
-    else if (!tare_reader_pmcs(reader, values + reader->turn->first_lane, reader->pmc_count, false))
+    else if (!tare_reader_pmcs(reader, values + reader->turn->first_column, reader->pmc_count,
+                               false))
         return false;
     values[0] = tare_reader_clock(reader);
     tare_reader_soft(reader, values[0], values);

@@ -1,4 +1,5 @@
-/* The reader's other lanes: events counted by a ring's head, and what follows context switches. */
+/* The reader's other columns: events counted by a ring's head, and what follows context switches.
+ */
 #include "base/error.h"
 #include "linux/kernel.h"
 #include "linux/reader/parts.h"
@@ -11,9 +12,9 @@
 #include <unistd.h>
 
 static const struct tare_event *event_of(const struct tare_reader *reader,
-                                         const struct tare_soft_lane *soft)
+                                         const struct tare_soft_column *soft)
 {
-    return &reader->events[reader->lanes->event[soft->lane]];
+    return &reader->events[reader->columns->event[soft->column]];
 }
 
 static bool watches_switches(const struct tare_reader *reader)
@@ -45,7 +46,7 @@ static void watch_switches(struct tare_reader *reader)
     if (page)
         reader->switch_head = &page->data_head;
     /* A mapping keeps its event alive. Only CPU time needs the descriptor. */
-    if (page && reader->lanes->timed != 1 && tare_reader_claim(reader, 1) &&
+    if (page && reader->columns->timed != 1 && tare_reader_claim(reader, 1) &&
         tare_kernel.ioctl(fd, PERF_EVENT_IOC_ID, (uintptr_t)&reader->switch_id) == 0)
         reader->switch_fd = fd;
     else
@@ -53,7 +54,7 @@ static void watch_switches(struct tare_reader *reader)
 }
 
 /* With a sample of no fields at every occurrence, the head moves 8 bytes for each. */
-static bool open_ring(const struct tare_reader *reader, struct tare_soft_lane *soft)
+static bool open_ring(const struct tare_reader *reader, struct tare_soft_column *soft)
 {
     struct perf_event_attr attr = event_of(reader, soft)->attrs[0];
     attr.sample_period = 1;
@@ -70,7 +71,7 @@ static bool open_ring(const struct tare_reader *reader, struct tare_soft_lane *s
     return page;
 }
 
-static int open_group(struct tare_reader *reader, struct tare_soft_lane *soft)
+static int open_group(struct tare_reader *reader, struct tare_soft_column *soft)
 {
     const struct tare_event *event = event_of(reader, soft);
     if (!soft->group && !tare_reader_claim(reader, 1))
@@ -83,7 +84,7 @@ static int open_group(struct tare_reader *reader, struct tare_soft_lane *soft)
     return result < 0 ? result : tare_group_enable(soft->group, true);
 }
 
-static void open_by_read(struct tare_reader *reader, struct tare_soft_lane *soft)
+static void open_by_read(struct tare_reader *reader, struct tare_soft_column *soft)
 {
     if (open_group(reader, soft) == 0)
         return;
@@ -94,26 +95,26 @@ static void open_by_read(struct tare_reader *reader, struct tare_soft_lane *soft
     if (tare_usage_has(event_of(reader, soft)))
         soft->way = TARE_WAY_USAGE;
     else
-        tare_reader_fail(reader, (uint64_t)1 << soft->lane);
+        tare_reader_fail(reader, (uint64_t)1 << soft->column);
 }
 
 int tare_software_open(struct tare_reader *reader)
 {
-    const struct tare_lanes *lanes = reader->lanes;
-    int first = 1 + __builtin_popcountll(lanes->hardware);
+    const struct tare_columns *columns = reader->columns;
+    int first = 1 + __builtin_popcountll(columns->hardware);
     reader->cpu = sched_getcpu();
-    if (first == lanes->count)
+    if (first == columns->count)
         return 0;
-    reader->soft = calloc((size_t)(lanes->count - first), sizeof *reader->soft);
+    reader->soft = calloc((size_t)(columns->count - first), sizeof *reader->soft);
     if (!reader->soft)
         return -ENOMEM;
     watch_switches(reader);
 
-    for (int lane = first; lane < lanes->count; lane++) {
-        struct tare_soft_lane *soft = &reader->soft[reader->soft_count++];
-        *soft = (struct tare_soft_lane){
-            .head = &tare_reader_zero, .lane = lane, .way = lanes->way[lane]};
-        if ((soft->way == TARE_WAY_RING && (lanes->system_calls || !open_ring(reader, soft))) ||
+    for (int column = first; column < columns->count; column++) {
+        struct tare_soft_column *soft = &reader->soft[reader->soft_count++];
+        *soft = (struct tare_soft_column){
+            .head = &tare_reader_zero, .column = column, .way = columns->way[column]};
+        if ((soft->way == TARE_WAY_RING && (columns->system_calls || !open_ring(reader, soft))) ||
             (soft->way == TARE_WAY_MIGRATIONS && !watches_switches(reader)))
             soft->way = TARE_WAY_READ;
         if (soft->way == TARE_WAY_READ || soft->way == TARE_WAY_MIGRATIONS)
@@ -126,7 +127,7 @@ int tare_software_open(struct tare_reader *reader)
 
 void tare_software_close(struct tare_reader *reader, bool forked)
 {
-    for (struct tare_soft_lane *soft = reader->soft;
+    for (struct tare_soft_column *soft = reader->soft;
          soft && soft < reader->soft + reader->soft_count; soft++) {
         if (soft->head != &tare_reader_zero && !forked)
             tare_reader_unmap(soft->head, 1);
@@ -143,7 +144,7 @@ void tare_software_close(struct tare_reader *reader, bool forked)
 }
 
 /* Time on a CPU, in units of the timer. The event's own running time is what task-clock counts. */
-static int64_t read_cpu_time(struct tare_reader *reader, struct tare_change *change)
+static int64_t read_cpu_time(struct tare_reader *reader, struct tare_disturbance *disturbance)
 {
     struct {
         uint64_t count, running;
@@ -155,7 +156,7 @@ static int64_t read_cpu_time(struct tare_reader *reader, struct tare_change *cha
     } else {
         ns = tare_clock_ns(CLOCK_THREAD_CPUTIME_ID);
         if (reader->switch_fd >= 0)
-            change->lost |= reader->lanes->timed & ~(uint64_t)1;
+            disturbance->lost |= reader->columns->timed & ~(uint64_t)1;
         reader->switch_fd = -1;
     }
     reader->cpu_time += (int64_t)((double)(ns - reader->cpu_ns) / tare_timer_scale() + 0.5);
@@ -163,7 +164,7 @@ static int64_t read_cpu_time(struct tare_reader *reader, struct tare_change *cha
     return reader->cpu_time;
 }
 
-static bool read_group(const struct tare_soft_lane *soft, int64_t *value)
+static bool read_group(const struct tare_soft_column *soft, int64_t *value)
 {
     struct tare_group_reading reading;
     if (tare_group_read(soft->group, &reading) < 0)
@@ -172,57 +173,57 @@ static bool read_group(const struct tare_soft_lane *soft, int64_t *value)
     return true;
 }
 
-static void sync_lanes(struct tare_reader *reader, struct tare_change *change)
+static void sync_columns(struct tare_reader *reader, struct tare_disturbance *disturbance)
 {
     struct rusage usage;
     getrusage(RUSAGE_THREAD, &usage);
-    change->preempted |= usage.ru_nivcsw != reader->preemptions;
+    disturbance->preempted |= usage.ru_nivcsw != reader->preemptions;
     reader->preemptions = usage.ru_nivcsw;
     int64_t behind = 0;
-    if (reader->lanes->timed != 1) {
-        behind = read_cpu_time(reader, change);
+    if (reader->columns->timed != 1) {
+        behind = read_cpu_time(reader, disturbance);
         behind -= tare_reader_clock(reader);
     }
 
-    for (struct tare_soft_lane *soft = reader->soft;
+    for (struct tare_soft_column *soft = reader->soft;
          soft && soft < reader->soft + reader->soft_count; soft++) {
         if (soft->way == TARE_WAY_CPU_TIME)
             soft->offset = behind;
         if (soft->way == TARE_WAY_SWITCHES)
             soft->offset = usage.ru_nvcsw + usage.ru_nivcsw;
         if (soft->group && !read_group(soft, &soft->offset)) {
-            change->lost |= (uint64_t)1 << soft->lane;
+            disturbance->lost |= (uint64_t)1 << soft->column;
             soft->offset = 0;
             open_by_read(reader, soft);
         }
     }
 }
 
-void tare_software_sync(struct tare_reader *reader, struct tare_change *change)
+void tare_software_sync(struct tare_reader *reader, struct tare_disturbance *disturbance)
 {
-    if (reader->lanes->count == 1)
+    if (reader->columns->count == 1)
         return;
     /* Under a tracer every system call is a switch, so the head need not stand still. */
     for (int attempt = 0; attempt < 3; attempt++) {
         uint64_t head = *reader->switch_head;
-        sync_lanes(reader, change);
+        sync_columns(reader, disturbance);
         reader->switch_head_seen = *reader->switch_head;
         if (reader->switch_head_seen == head)
             break;
     }
     int cpu = sched_getcpu();
-    change->migrated = cpu != reader->cpu;
+    disturbance->migrated = cpu != reader->cpu;
     reader->cpu = cpu;
 }
 
-static bool polls(const struct tare_reader *reader, const struct tare_soft_lane *soft)
+static bool polls(const struct tare_reader *reader, const struct tare_soft_column *soft)
 {
     if (soft->way == TARE_WAY_CPU_TIME || soft->way == TARE_WAY_SWITCHES)
         return !watches_switches(reader);
     return soft->way == TARE_WAY_USAGE || (soft->way == TARE_WAY_READ && soft->group);
 }
 
-bool tare_soft_is_held(const struct tare_reader *reader, const struct tare_soft_lane *soft)
+bool tare_soft_is_held(const struct tare_reader *reader, const struct tare_soft_column *soft)
 {
     return soft->way != TARE_WAY_RING && !polls(reader, soft);
 }
@@ -248,16 +249,16 @@ bool tare_software_poll(struct tare_reader *reader, int64_t *values)
     struct rusage usage;
     bool good = true, has_usage = false;
     for (int i = 0; i < reader->soft_count; i++) {
-        const struct tare_soft_lane *soft = &reader->soft[i];
+        const struct tare_soft_column *soft = &reader->soft[i];
         if (!polls(reader, soft))
             continue;
         if (soft->way == TARE_WAY_READ) {
-            good &= read_group(soft, &values[soft->lane]);
+            good &= read_group(soft, &values[soft->column]);
         } else if (soft->way == TARE_WAY_CPU_TIME) {
-            values[soft->lane] = read_cpu_time(reader, &(struct tare_change){0});
+            values[soft->column] = read_cpu_time(reader, &(struct tare_disturbance){0});
         } else {
             has_usage = has_usage || getrusage(RUSAGE_THREAD, &usage) == 0;
-            values[soft->lane] =
+            values[soft->column] =
                 has_usage ? from_usage(&usage, event_of(reader, soft)->attrs[0].config) : 0;
         }
     }

@@ -24,7 +24,7 @@ uint64_t tare_arena_layout(void)
 {
     const size_t sizes[] = {sizeof(struct tare_arena_header),  sizeof(struct tare_process_record),
                             sizeof(struct tare_thread_record), sizeof(struct tare_node),
-                            sizeof(struct tare_lane),          sizeof(struct tare_partial)};
+                            sizeof(struct tare_column),        sizeof(struct tare_partial)};
     uint64_t layout = RECORDS_VERSION;
     for (size_t i = 0; i < TARE_COUNT_OF(sizes); i++)
         layout = layout * 1000003 + sizes[i];

@@ -8,12 +8,12 @@ enum { MAX_CALLS = 128, POLLED_CALLS = 16, PAUSES = 7, TAG = 64 };
 
 /* Makes one probe pause again and again: between one pause's last reading and the next one's first
  * lies exactly what a pause cannot see of itself. */
-struct tare_drill {
+struct tare_calibration {
     int64_t *log, *log_end;
     enum tare_cause cause;
     int pauses_left, gap_count;
     uint64_t lost;
-    int64_t gaps[PAUSES][TARE_MAX_LANES];
+    int64_t gaps[PAUSES][TARE_MAX_COLUMNS];
 };
 
 static struct tare_costs *known;
@@ -44,30 +44,30 @@ static void provoke(struct tare_self *self, enum tare_cause cause)
 
 static void rearm(struct tare_self *self)
 {
-    struct tare_drill *drill = self->drill;
-    drill->lost |= tare_reader_sync(&self->reader).lost;
-    tare_probe_arm(self, self->cursor, (int)(drill->log_end - self->cursor) / self->stride);
+    struct tare_calibration *calibration = self->calibration;
+    calibration->lost |= tare_reader_sync(&self->reader).lost;
+    tare_probe_arm(self, self->cursor, (int)(calibration->log_end - self->cursor) / self->stride);
 }
 
-bool tare_drill_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
-                      const int64_t *entry)
+bool tare_calibration_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
+                            const int64_t *entry)
 {
-    struct tare_drill *drill = self->drill;
+    struct tare_calibration *calibration = self->calibration;
     /* Only a signal handler's probes can fill the log. */
-    if (self->cursor == drill->log_end)
-        self->cursor = drill->log;
+    if (self->cursor == calibration->log_end)
+        self->cursor = calibration->log;
     rearm(self);
     if (!site || site->name)
         return false;
-    if (drill->pauses_left == 0 || cause != drill->cause) {
+    if (calibration->pauses_left == 0 || cause != calibration->cause) {
         self->stalls = cause == TARE_CAUSE_STALE ? TARE_MAX_STALLS : 0;
     } else {
-        if (drill->pauses_left-- <= PAUSES) {
+        if (calibration->pauses_left-- <= PAUSES) {
             for (int i = 0; i < self->stride - 1; i++)
-                drill->gaps[drill->gap_count][i] = entry[i] - self->record->resumed[i];
-            drill->gap_count++;
+                calibration->gaps[calibration->gap_count][i] = entry[i] - self->record->resumed[i];
+            calibration->gap_count++;
         }
-        if (drill->pauses_left > 0) {
+        if (calibration->pauses_left > 0) {
             provoke(self, cause);
             return true;
         }
@@ -122,20 +122,20 @@ static void rehearse_calls(struct tare_self *self, tare_rehearsal *rehearse, int
 
 static void rewind_log(struct tare_self *self)
 {
-    self->cursor = self->drill->log;
+    self->cursor = self->calibration->log;
     rearm(self);
 }
 
 /* The typical difference between records `from` and `to` of each round of a rehearsal's loop. */
-static int64_t between(const struct tare_self *self, int calls, int lane, int from, int to)
+static int64_t between(const struct tare_self *self, int calls, int column, int from, int to)
 {
     int64_t values[MAX_CALLS / 2];
-    const int64_t *reading = self->drill->log + 1 + lane;
+    const int64_t *reading = self->calibration->log + 1 + column;
     int count = 0;
     for (int round = 0; round + to < 2 * calls; round += 4)
         values[count++] =
             reading[(round + to) * self->stride] - reading[(round + from) * self->stride];
-    return typical(values, count, self->reader.lanes->timed >> lane & 1);
+    return typical(values, count, self->reader.columns->timed >> column & 1);
 }
 
 /* A skipped call reads nothing, so its cost is the difference between a short and a long run. */
@@ -143,7 +143,7 @@ static void time_skipped(struct tare_self *self, tare_rehearsal *rehearse, const
                          struct tare_costs *costs)
 {
     enum { TRIALS = 5, MORE_CALLS = 64 };
-    int64_t extra[TARE_MAX_LANES][TRIALS], marks[3][TARE_MAX_LANES];
+    int64_t extra[TARE_MAX_COLUMNS][TRIALS], marks[3][TARE_MAX_COLUMNS];
     self->choices.certain_calls = 0;
     self->choices.threshold = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
@@ -165,22 +165,22 @@ static void time_skipped(struct tare_self *self, tare_rehearsal *rehearse, const
 static void time_pauses(struct tare_self *self, tare_rehearsal *rehearse, enum tare_cause cause,
                         struct tare_costs *costs)
 {
-    struct tare_drill *drill = self->drill;
+    struct tare_calibration *calibration = self->calibration;
     rewind_log(self);
-    drill->cause = cause;
-    drill->pauses_left = PAUSES + 1;
-    drill->gap_count = 0;
+    calibration->cause = cause;
+    calibration->pauses_left = PAUSES + 1;
+    calibration->gap_count = 0;
     provoke(self, cause);
     /* As an end, since that is where the pause after a long call falls. */
     tare_probe_function *probe =
         cause == TARE_CAUSE_FIRST_USE ? tare_first_end_ : tare_process.probe;
     rehearse_from(self, rehearse, (struct tare_site_){probe, TAG | TARE_TAG_END, NULL, NULL}, 2);
-    drill->pauses_left = 0;
+    calibration->pauses_left = 0;
     for (int i = 0; i < self->stride - 1; i++) {
         int64_t gaps[PAUSES];
-        for (int j = 0; j < drill->gap_count; j++)
-            gaps[j] = drill->gaps[j][i];
-        costs->pause[cause][i] = typical(gaps, drill->gap_count, false);
+        for (int j = 0; j < calibration->gap_count; j++)
+            gaps[j] = calibration->gaps[j][i];
+        costs->pause[cause][i] = typical(gaps, calibration->gap_count, false);
     }
 }
 
@@ -191,11 +191,11 @@ static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tar
         rewind_log(self);
         rehearse_calls(self, rehearse, calls);
     }
-    int64_t loop[TARE_MAX_LANES] = {0};
+    int64_t loop[TARE_MAX_COLUMNS] = {0};
     for (int i = 0; i < self->stride - 1; i++) {
         costs->probe[i] =
             (struct tare_overhead){between(self, calls, i, 2, 3), between(self, calls, i, 0, 2)};
-        if (tare_process.sample_one_in > 1 && !(self->reader.lanes->timed >> i & 1))
+        if (tare_process.sample_one_in > 1 && !(self->reader.columns->timed >> i & 1))
             loop[i] = between(self, calls, i, 0, 4) - 2 * costs->probe[i].pair;
     }
     for (int cause = 0; cause < TARE_CAUSES; cause++)
@@ -209,28 +209,28 @@ static struct tare_costs *new_costs(struct tare_self *self, tare_rehearsal *rehe
 {
     size_t words = 2 * MAX_CALLS * (size_t)self->stride;
     struct tare_costs *costs = calloc(1, sizeof *costs);
-    struct tare_drill *drill = calloc(1, sizeof *drill + words * sizeof(int64_t));
-    if (costs && drill) {
+    struct tare_calibration *calibration = calloc(1, sizeof *calibration + words * sizeof(int64_t));
+    if (costs && calibration) {
         costs->shape = tare_shape_of(&self->reader);
-        drill->log = (int64_t *)(drill + 1);
-        drill->log_end = drill->log + words;
+        calibration->log = (int64_t *)(calibration + 1);
+        calibration->log_end = calibration->log + words;
         struct tare_choices choices = self->choices;
         int64_t *cursor = self->cursor;
         /* As inside another region, with every call measured. */
         self->choices.depth = 1;
         self->choices.next_turn = INT64_MAX;
         self->choices.certain_calls = 256;
-        self->drill = drill;
+        self->calibration = calibration;
         measure(self, rehearse, costs);
         rewind_log(self);
-        self->drill = NULL;
+        self->calibration = NULL;
         self->choices = choices;
         self->cursor = cursor;
         self->limit = self->quick_limit = NULL;
-        *lost = drill->lost;
+        *lost = calibration->lost;
     }
-    bool good = costs && drill && !(drill->lost & costs->shape.live);
-    free(drill);
+    bool good = costs && calibration && !(calibration->lost & costs->shape.live);
+    free(calibration);
     if (good)
         return costs;
     free(costs);

@@ -22,7 +22,7 @@ struct watched_turn {
 
 struct open_call {
     int64_t start, first_window;
-    struct tare_estimator lanes[TARE_MAX_LANES];
+    struct tare_estimator columns[TARE_MAX_COLUMNS];
 };
 
 struct tare_long_calls {
@@ -57,7 +57,7 @@ static struct perf_event_mmap_page *add_timer(struct tare_turn *turn)
 
 void tare_long_calls_start(struct tare_self *self)
 {
-    int count = self->reader.lanes->turns;
+    int count = self->reader.columns->turns;
     struct tare_long_calls *calls =
         calloc(1, sizeof *calls + (size_t)count * sizeof calls->turns[0]);
     for (int i = 0; calls && i < count; i++)
@@ -68,7 +68,7 @@ void tare_long_calls_start(struct tare_self *self)
 void tare_long_calls_stop(struct tare_self *self, bool forked)
 {
     struct tare_long_calls *calls = self->turns.long_calls;
-    for (int i = 0; calls && !forked && i < self->reader.lanes->turns; i++) {
+    for (int i = 0; calls && !forked && i < self->reader.columns->turns; i++) {
         struct tare_turn *turn = &self->reader.turns[i];
         if (calls->turns[i].ring)
             munmap(calls->turns[i].ring, (size_t)getpagesize() + ring_bytes());
@@ -88,7 +88,7 @@ static void add_window(struct tare_long_calls *calls, int depth, const struct ta
         return;
     for (int level = 0; level < depth; level++)
         for (int i = 0; i < turn->count; i++)
-            tare_estimator_add(&calls->calls[level].lanes[turn->first_lane + i],
+            tare_estimator_add(&calls->calls[level].columns[turn->first_column + i],
                                reading->values[i] - last->values[i],
                                reading->running - last->running, reading->enabled - last->enabled);
     watched->last = *reading;
@@ -100,8 +100,8 @@ static uint64_t ring_word(const struct perf_event_mmap_page *ring, uint64_t offs
 }
 
 /* A sample is a header, the number of events, the two times, and a value and an id for each. */
-static void drain(struct tare_long_calls *calls, int depth, const struct tare_turn *turn,
-                  struct watched_turn *watched)
+static void read_ring(struct tare_long_calls *calls, int depth, const struct tare_turn *turn,
+                      struct watched_turn *watched)
 {
     struct perf_event_mmap_page *ring = watched->ring;
     uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
@@ -134,38 +134,39 @@ void tare_long_calls_feed(struct tare_self *self, bool always)
     int depth = node->depth < DEPTHS ? node->depth : DEPTHS;
     for (; node->parent; node = node->parent) {
         struct open_call *call = node->depth <= DEPTHS ? &calls->calls[node->depth - 1] : NULL;
-        if (call && call->start != node->lanes[0].start)
-            *call = (struct open_call){.start = node->lanes[0].start, .first_window = calls->fed};
+        if (call && call->start != node->columns[0].start)
+            *call = (struct open_call){.start = node->columns[0].start, .first_window = calls->fed};
     }
-    for (int i = 0; i < self->reader.lanes->turns; i++) {
+    for (int i = 0; i < self->reader.columns->turns; i++) {
         const struct tare_turn *turn = &self->reader.turns[i];
         struct tare_group_reading reading;
         if (calls->turns[i].ring)
-            drain(calls, depth, turn, &calls->turns[i]);
+            read_ring(calls, depth, turn, &calls->turns[i]);
         if (!turn->broken && tare_group_read(&turn->group, &reading) == 0)
             add_window(calls, depth, turn, &calls->turns[i], &reading);
     }
     calls->fed = now;
 }
 
-bool tare_long_calls_scale(struct tare_tracker *tracker, const struct tare_node *node, int lane,
+bool tare_long_calls_scale(struct tare_tracker *tracker, const struct tare_node *node, int column,
                            const int64_t *readings, struct tare_scaled *scaled)
 {
     const struct tare_self *self = tracker->context;
     const struct tare_long_calls *calls = self ? self->turns.long_calls : NULL;
     if (!calls || node->depth > DEPTHS ||
-        calls->calls[node->depth - 1].start != node->lanes[0].start)
+        calls->calls[node->depth - 1].start != node->columns[0].start)
         return false;
     const struct open_call *call = &calls->calls[node->depth - 1];
-    struct tare_estimate estimate = tare_estimator_result(&call->lanes[lane]);
+    struct tare_estimate estimate = tare_estimator_result(&call->columns[column]);
     double length = (double)(readings[0] - call->start);
     double early = (double)(call->start - call->first_window) / length,
            late = (double)(readings[0] - calls->fed) / length;
     if (estimate.status != TARE_STATUS_ESTIMATED || !(early + late <= GREATEST_SLACK))
         return false;
-    /* The interval must also hold what a pause's own work added while this lane was not being read.
+    /* The interval must also hold what a pause's own work added while this column was not being
+     * read.
      */
-    double paused = (double)node->lanes[0].paused / length;
+    double paused = (double)node->columns[0].paused / length;
     *scaled =
         (struct tare_scaled){estimate.total, (int64_t)((double)estimate.low * (1 - early - paused)),
                              (int64_t)((double)estimate.high * (1 + late)), estimate.coverage};

@@ -21,7 +21,7 @@ static void trace(struct tare_self *self, struct tare_node *node,
                   const struct tare_closed_call *call)
 {
     struct tare_thread_record *record = self->record;
-    size_t size = (size_t)record->tracker.lanes * sizeof call->net[0];
+    size_t size = (size_t)record->tracker.columns * sizeof call->net[0];
     struct tare_traced_call *traced = tare_arena_take(&tare_process.arena, sizeof *traced + size);
     self->traces_left--;
     if (!traced)
@@ -40,9 +40,9 @@ static void tally_ratios(struct tare_tracker *tracker, struct tare_node *node,
     if (!node->ratios)
         node->ratios = tare_arena_take(&tare_process.arena,
                                        (size_t)process->ratio_count * sizeof *node->ratios);
-    double values[TARE_MAX_LANES], timer_scale = tare_timer_scale();
-    for (int i = 0; i < tracker->lanes; i++)
-        values[i] = (double)call->net[i] * (process->lanes.timed >> i & 1 ? timer_scale : 1);
+    double values[TARE_MAX_COLUMNS], timer_scale = tare_timer_scale();
+    for (int i = 0; i < tracker->columns; i++)
+        values[i] = (double)call->net[i] * (process->columns.timed >> i & 1 ? timer_scale : 1);
     for (int i = 0; node->ratios && i < process->ratio_count; i++) {
         const struct tare_bound_metric *ratio = &tare_process.ratios[i];
         double units = ratio->inputs & ~call->counted

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Why the thread pauses. */
-struct errand {
+struct request {
     enum tare_cause cause;
     struct tare_site_ *site; /* whose probe follows, or NULL */
     bool end;
@@ -21,42 +21,42 @@ static void bind(struct tare_site_ *site, const struct tare_site_ *model)
     __atomic_store_n(&site->probe, model->probe, __ATOMIC_RELEASE);
 }
 
-static void run_errand(struct errand *errand)
+static void bind_first_use(struct request *request)
 {
-    if (errand->cause != TARE_CAUSE_FIRST_USE)
+    if (request->cause != TARE_CAUSE_FIRST_USE)
         return;
     pthread_mutex_lock(&tare_process.mutex);
-    errand->region = tare_process_region(errand->site ? errand->site->name : errand->name);
+    request->region = tare_process_region(request->site ? request->site->name : request->name);
     pthread_mutex_unlock(&tare_process.mutex);
-    if (errand->site)
-        bind(errand->site, errand->end ? &errand->region->end_ : &errand->region->begin_);
+    if (request->site)
+        bind(request->site, request->end ? &request->region->end_ : &request->region->begin_);
 }
 
-/* Syncs, and brings the lanes that only change at a sync up to date in `entry`. */
-static struct tare_change catch_up(struct tare_reader *reader, int64_t *entry)
+/* Syncs, and brings the columns that only change at a sync up to date in `entry`. */
+static struct tare_disturbance catch_up(struct tare_reader *reader, int64_t *entry)
 {
     uint64_t head = *reader->switch_head;
-    struct tare_change change = tare_reader_sync(reader);
+    struct tare_disturbance disturbance = tare_reader_sync(reader);
     /* After a further switch, the time just before it cannot be worked out from the clock. */
     int64_t clock = *reader->switch_head == head ? entry[0] : tare_reader_clock(reader);
     for (int i = 0; i < reader->soft_count; i++) {
-        const struct tare_soft_lane *soft = &reader->soft[i];
+        const struct tare_soft_column *soft = &reader->soft[i];
         if (tare_soft_is_held(reader, soft))
-            entry[soft->lane] = tare_soft_value(soft, clock);
+            entry[soft->column] = tare_soft_value(soft, clock);
     }
-    return change;
+    return disturbance;
 }
 
-static void disturb(struct tare_self *self, struct tare_change change)
+static void disturb(struct tare_self *self, struct tare_disturbance disturbance)
 {
     struct tare_thread_record *record = self->record;
     tare_tracker_disturb(&record->tracker,
-                         (change.preempted ? TARE_MARK_PREEMPTED : 0) |
-                             (change.migrated ? TARE_MARK_MIGRATED : 0),
-                         change.lost);
+                         (disturbance.preempted ? TARE_MARK_PREEMPTED : 0) |
+                             (disturbance.migrated ? TARE_MARK_MIGRATED : 0),
+                         disturbance.lost);
     record->tracker.turn += record->tracker.live != self->reader.live;
     record->tracker.live = self->reader.live;
-    record->pause_lanes &= self->reader.live & ~change.lost;
+    record->pause_columns &= self->reader.live & ~disturbance.lost;
     record->watched |= tare_reader_watches(&self->reader);
     if (self->reader.failed & ~record->failed) {
         record->failed |= self->reader.failed;
@@ -68,11 +68,11 @@ static void empty_log(struct tare_self *self)
 {
     struct tare_thread_record *record = self->record;
     tare_record_charge_pause(record);
-    tare_record_fold(record);
+    tare_record_drain(record);
     /* A probe in a signal handler may have moved the cursor under another probe. */
-    if (record->unfolded != self->cursor)
-        memset(record->log, 0, tare_log_words(record->tracker.lanes) * sizeof *record->log);
-    record->unfolded = record->log;
+    if (record->undrained != self->cursor)
+        memset(record->log, 0, tare_log_words(record->tracker.columns) * sizeof *record->log);
+    record->undrained = record->log;
     self->choices.depth =
         (unsigned)(record->tracker.current->depth + record->tracker.untracked_depth);
 }
@@ -89,71 +89,71 @@ static void update_costs(struct tare_self *self, tare_rehearsal *rehearse)
     struct tare_thread_record *record = self->record;
     for (int attempt = 0; attempt < 8 && !costs_hold(self); attempt++) {
         pthread_mutex_unlock(&record->mutex);
-        struct tare_change change = {false, false, 0};
-        const struct tare_costs *costs = tare_calibrate(self, rehearse, &change.lost);
+        struct tare_disturbance disturbance = {false, false, 0};
+        const struct tare_costs *costs = tare_calibrate(self, rehearse, &disturbance.lost);
         pthread_mutex_lock(&record->mutex);
-        disturb(self, change);
+        disturb(self, disturbance);
         if (!costs)
             continue;
         self->costs = costs;
-        for (int i = 0; i < record->tracker.lanes; i++)
+        for (int i = 0; i < record->tracker.columns; i++)
             if (costs->shape.live >> i & 1)
                 tare_tracker_set_cost(&record->tracker, i, costs->probe[i], costs->skipped_pair[i]);
     }
 }
 
-static void work(struct tare_self *self, struct errand *errand, int64_t *entry, bool starting)
+static void work(struct tare_self *self, struct request *request, int64_t *entry, bool starting)
 {
     struct tare_thread_record *record = self->record;
     struct tare_reader *reader = &self->reader;
-    uint64_t entry_lanes = reader->live;
-    struct tare_change change = {false, false, 0};
-    bool synced = errand->cause == TARE_CAUSE_STALE || tare_reader_is_stale(reader);
+    uint64_t entry_columns = reader->live;
+    struct tare_disturbance disturbance = {false, false, 0};
+    bool synced = request->cause == TARE_CAUSE_STALE || tare_reader_is_stale(reader);
     if (synced)
-        change = catch_up(reader, entry);
-    run_errand(errand);
+        disturbance = catch_up(reader, entry);
+    bind_first_use(request);
 
     pthread_mutex_lock(&record->mutex);
     /* If the last pause did not get its probe through, this is more of the same pause. */
     bool again = self->retrying && self->cursor == record->log;
     self->stalls = again ? self->stalls + 1 : 0;
-    self->retrying = errand->site;
+    self->retrying = request->site;
     if (again) {
-        change.preempted = change.migrated = false;
+        disturbance.preempted = disturbance.migrated = false;
     } else {
         empty_log(self);
-        record->pause_lanes = entry_lanes;
+        record->pause_columns = entry_columns;
     }
-    disturb(self, change);
+    disturb(self, disturbance);
 
     const struct tare_costs *entry_costs = self->costs;
-    uint64_t tag = errand->site ? __atomic_load_n(&errand->site->tag, __ATOMIC_RELAXED) : 0;
-    if (reader->lanes->turns > 1 &&
-        tare_turns_consider(self, tag, starting || errand->cause == TARE_CAUSE_FIRST_USE))
-        disturb(self, (struct tare_change){.lost = tare_reader_sync(reader).lost});
-    if (synced || reader->lanes->turns > 1 || !self->costs)
-        update_costs(self, errand->rehearse);
-    for (int i = 0; !again && i < record->tracker.lanes; i++)
-        record->paused[i] = entry[i] - (entry_costs ? entry_costs->pause[errand->cause][i] : 0);
+    uint64_t tag = request->site ? __atomic_load_n(&request->site->tag, __ATOMIC_RELAXED) : 0;
+    if (reader->columns->turns > 1 &&
+        tare_turns_consider(self, tag, starting || request->cause == TARE_CAUSE_FIRST_USE))
+        disturb(self, (struct tare_disturbance){.lost = tare_reader_sync(reader).lost});
+    if (synced || reader->columns->turns > 1 || !self->costs)
+        update_costs(self, request->rehearse);
+    for (int i = 0; !again && i < record->tracker.columns; i++)
+        record->paused[i] = entry[i] - (entry_costs ? entry_costs->pause[request->cause][i] : 0);
     pthread_mutex_unlock(&record->mutex);
     tare_probe_arm(self, record->log, TARE_LOG_RECORDS);
 }
 
 static __attribute__((noinline)) bool
-between_readings(struct tare_self *self, struct errand *errand, int64_t *entry, bool starting)
+between_readings(struct tare_self *self, struct request *request, int64_t *entry, bool starting)
 {
-    if (self->drill)
-        return tare_drill_pause(self, errand->site, errand->cause, entry);
+    if (self->calibration)
+        return tare_calibration_pause(self, request->site, request->cause, entry);
     /* Closing a descriptor is a cancellation point, and a probe must not be one. */
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    work(self, errand, entry, starting);
+    work(self, request, entry, starting);
     pthread_setcancelstate(cancel_state, NULL);
     return true;
 }
 
 /* False if the probe is to be dropped. */
-static __attribute__((noinline)) bool pause_for(struct errand *errand)
+static __attribute__((noinline)) bool pause_for(struct request *request)
 {
     int error = errno;
     struct tare_self *self = tare_self;
@@ -166,10 +166,10 @@ static __attribute__((noinline)) bool pause_for(struct errand *errand)
     if (self) {
         self->state = TARE_THREAD_BUSY;
         self->limit = self->quick_limit = NULL;
-        int64_t entry[TARE_MAX_LANES];
+        int64_t entry[TARE_MAX_COLUMNS];
         tare_reader_peek(&self->reader, entry);
-        /* Calibration relies on all outside the two readings being the same in a drill. */
-        goes_on = between_readings(self, errand, entry, starting);
+        /* Calibration relies on all outside the two readings being the same while calibrating. */
+        goes_on = between_readings(self, request, entry, starting);
         tare_reader_peek(&self->reader, self->record->resumed);
         self->state = TARE_THREAD_RUNNING;
     }
@@ -179,8 +179,8 @@ static __attribute__((noinline)) bool pause_for(struct errand *errand)
 
 static void pause_and_probe(struct tare_site_ *site, enum tare_cause cause, bool end)
 {
-    if (pause_for(
-            &(struct errand){.cause = cause, .site = site, .end = end, .rehearse = site->rehearse}))
+    if (pause_for(&(struct request){
+            .cause = cause, .site = site, .end = end, .rehearse = site->rehearse}))
         TARE_PROBE_(site);
 }
 
@@ -233,6 +233,6 @@ struct tare_region *tare_region_(const char *name, tare_rehearsal *rehearse)
     enum tare_mode mode = tare_process_mode();
     if (mode == TARE_MODE_SIMULATED)
         return simulated_region(name, rehearse);
-    struct errand errand = {.cause = TARE_CAUSE_FIRST_USE, .name = name, .rehearse = rehearse};
-    return mode == TARE_MODE_COUNTING && pause_for(&errand) ? errand.region : &idle;
+    struct request request = {.cause = TARE_CAUSE_FIRST_USE, .name = name, .rehearse = rehearse};
+    return mode == TARE_MODE_COUNTING && pause_for(&request) ? request.region : &idle;
 }

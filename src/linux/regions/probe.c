@@ -44,7 +44,8 @@ static __attribute__((noinline)) void probe_any(struct tare_site_ *site)
         publish(self, record, tag_of(site), self->stride);
 }
 
-/* For the CPU's timer, so many mapped counters and so many software lanes, with no system call. */
+/* For the CPU's timer, so many mapped counters and so many software columns, with no system call.
+ */
 INLINE void probe_exactly(struct tare_site_ *site, int counters, int softs)
 {
     struct tare_self *self = tare_self;
@@ -55,7 +56,7 @@ INLINE void probe_exactly(struct tare_site_ *site, int counters, int softs)
         probe_any(site);
         return;
     }
-    const struct tare_soft_lane *soft = reader->soft;
+    const struct tare_soft_column *soft = reader->soft;
     if (!counters)
         tare_fence();
     int64_t clock = record[1] = tare_cpu_timer();
@@ -151,9 +152,9 @@ static void probe_choosing(struct tare_site_ *site)
 
 tare_probe_function *tare_probe_for(const struct tare_process *process)
 {
-    const struct tare_lanes *lanes = &process->model.lanes;
-    int counters = __builtin_popcountll(lanes->hardware), softs = lanes->count - 1 - counters;
-    if (lanes->turns > 1 || process->sample_one_in > 1)
+    const struct tare_columns *columns = &process->model.columns;
+    int counters = __builtin_popcountll(columns->hardware), softs = columns->count - 1 - counters;
+    if (columns->turns > 1 || process->sample_one_in > 1)
         return probe_choosing;
     return counters > MOST_OF_A_KIND || softs > MOST_OF_A_KIND ? probe_any
                                                                : exact_probes[counters][softs];

@@ -4,24 +4,24 @@
 
 void tare_record_charge_pause(struct tare_thread_record *record)
 {
-    if (!record->pause_lanes)
+    if (!record->pause_columns)
         return;
-    int64_t cost[TARE_MAX_LANES];
-    for (int i = 0; i < record->tracker.lanes; i++)
-        cost[i] = record->pause_lanes >> i & 1
+    int64_t cost[TARE_MAX_COLUMNS];
+    for (int i = 0; i < record->tracker.columns; i++)
+        cost[i] = record->pause_columns >> i & 1
                       ? (int64_t)((uint64_t)record->resumed[i] - (uint64_t)record->paused[i])
                       : 0;
-    record->pause_lanes = 0;
+    record->pause_columns = 0;
     tare_tracker_pause(&record->tracker, cost);
 }
 
-void tare_record_fold(struct tare_thread_record *record)
+void tare_record_drain(struct tare_thread_record *record)
 {
     /* Until a record follows it, the pause may still be going on. */
-    if (!__atomic_load_n(record->unfolded, __ATOMIC_ACQUIRE))
+    if (!__atomic_load_n(record->undrained, __ATOMIC_ACQUIRE))
         return;
     tare_record_charge_pause(record);
-    record->unfolded = tare_tracker_fold(&record->tracker, record->unfolded);
+    record->undrained = tare_tracker_drain(&record->tracker, record->undrained);
 }
 
 void tare_record_finish(struct tare_thread_record *record)
@@ -40,16 +40,16 @@ static struct tare_region_counter describe(const struct tare_thread_record *reco
                                            double timer_scale)
 {
     const struct tare_event *event = &process->events[place];
-    int lane = (int)process->lanes.of_event[place];
+    int column = (int)process->columns.of_event[place];
     struct tare_region_counter counter = {
-        .identity = tare_event_identity(event, TARE_COVERS_THREAD), .lane = lane};
-    if (lane < 0) {
+        .identity = tare_event_identity(event, TARE_COVERS_THREAD), .column = column};
+    if (column < 0) {
         counter.reason = event->reason;
         return counter;
     }
-    counter.reason = record->failed >> lane & 1 ? record->failure : NULL;
-    counter.scale = process->lanes.timed >> lane & 1 ? timer_scale : 1;
-    counter.window = process->lanes.hardware >> lane & 1 ? event->turn + 1 : 0;
+    counter.reason = record->failed >> column & 1 ? record->failure : NULL;
+    counter.scale = process->columns.timed >> column & 1 ? timer_scale : 1;
+    counter.window = process->columns.hardware >> column & 1 ? event->turn + 1 : 0;
     return counter;
 }
 

@@ -1,7 +1,7 @@
 /* What a process keeps in its arena: all that is needed to report its regions after it is gone. */
 #pragma once
 
-#include "linux/reader/lanes.h"
+#include "linux/reader/columns.h"
 #include "model/regions.h"
 
 #include <pthread.h>
@@ -13,23 +13,23 @@ enum { TARE_LINE_BYTES = 64 };
 
 struct tare_thread_record {
     struct tare_thread_record *next;
-    /* Held while the log is folded or the tracker read. A probe never takes it. */
+    /* Held while the log is drained or the tracker read. A probe never takes it. */
     pthread_mutex_t mutex;
     struct tare_tracker tracker;
 
-    /* Probes append a tag and a reading of each lane. After the last record is always a tag of 0.
+    /* Probes append a tag and a reading of each column. After the last record is always a tag of 0.
      */
-    int64_t *log, *unfolded;
+    int64_t *log, *undrained;
     /* The readings around the last pause, which lies just before the log's first record. */
     int64_t *paused, *resumed;
-    uint64_t pause_lanes; /* 0 once it has been charged */
+    uint64_t pause_columns; /* 0 once it has been charged */
 
     struct tare_traced_call *trace, *last_traced;
     int64_t tid; /* absent when many short threads have used this record in turn */
     char name[16];
     bool watched;
     bool cut_off;    /* it was still running when another thread ended the process */
-    uint64_t failed; /* lanes that the thread could not count */
+    uint64_t failed; /* columns that the thread could not count */
     char failure[120];
 };
 
@@ -40,7 +40,7 @@ struct tare_process_record {
     struct tare_event *events;
     int event_count;
     bool own_events; /* not those of `tare stat`, which explains its own */
-    struct tare_lanes lanes;
+    struct tare_columns columns;
     int ratio_count;
     char ratio_keys[TARE_MAX_RATIOS][64];
     struct tare_thread_record *threads;
@@ -48,30 +48,30 @@ struct tare_process_record {
     char complaint[400]; /* about a setting */
 };
 
-static inline size_t tare_log_words(int lanes)
+static inline size_t tare_log_words(int columns)
 {
-    return TARE_LOG_RECORDS * (size_t)(1 + lanes) + 1;
+    return TARE_LOG_RECORDS * (size_t)(1 + columns) + 1;
 }
 
 /* A record is followed by its two readings and its log. */
-static inline size_t tare_record_size(int lanes)
+static inline size_t tare_record_size(int columns)
 {
     return sizeof(struct tare_thread_record) +
-           (2 * (size_t)lanes + tare_log_words(lanes)) * sizeof(int64_t);
+           (2 * (size_t)columns + tare_log_words(columns)) * sizeof(int64_t);
 }
 
-static inline void tare_record_place_log(struct tare_thread_record *record, int lanes)
+static inline void tare_record_place_log(struct tare_thread_record *record, int columns)
 {
     record->paused = (int64_t *)(record + 1);
-    record->resumed = record->paused + lanes;
-    record->log = record->unfolded = record->resumed + lanes;
+    record->resumed = record->paused + columns;
+    record->log = record->undrained = record->resumed + columns;
 }
 
 /* Takes the last pause off the calls that were open during it. */
 void tare_record_charge_pause(struct tare_thread_record *record);
 
-/* Folds the records that are complete. Any thread may, with the mutex held. */
-void tare_record_fold(struct tare_thread_record *record);
+/* Drains the records that are complete. Any thread may, with the mutex held. */
+void tare_record_drain(struct tare_thread_record *record);
 
 /* Gives up the calls that are still open, as unclosed unless the thread was cut off. */
 void tare_record_finish(struct tare_thread_record *record);

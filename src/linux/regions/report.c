@@ -17,7 +17,7 @@ static struct tare_process_record *own_record(void)
     return process;
 }
 
-/* Gives the thread after `record`, or the first, locked and folded; and unlocks `record`. */
+/* Gives the thread after `record`, or the first, locked and drained; and unlocks `record`. */
 static struct tare_thread_record *next_thread(struct tare_process_record *process,
                                               struct tare_thread_record *record)
 {
@@ -27,7 +27,7 @@ static struct tare_thread_record *next_thread(struct tare_process_record *proces
                      : NULL;
     if (record) {
         pthread_mutex_lock(&record->mutex);
-        tare_record_fold(record);
+        tare_record_drain(record);
     }
     return record;
 }

@@ -99,13 +99,14 @@ static void take_events(const struct tare_arena_header *header, struct tare_even
 static void bind_ratios(struct tare_process *process)
 {
     struct tare_process_record *model = &process->model;
-    struct tare_identity lanes[TARE_MAX_LANES] = {{"wall-time", "wall-time", TARE_PRIVILEGE_ALL,
-                                                   TARE_COVERS_THREAD, TARE_SOURCE_CLOCK,
-                                                   TARE_UNIT_NS}};
-    for (int i = 1; i < model->lanes.count; i++)
-        lanes[i] = tare_event_identity(&model->events[model->lanes.event[i]], TARE_COVERS_THREAD);
-    model->ratio_count = (int)tare_metrics_bind(process->metrics, lanes, (size_t)model->lanes.count,
-                                                process->ratios, TARE_MAX_RATIOS);
+    struct tare_identity columns[TARE_MAX_COLUMNS] = {{"wall-time", "wall-time", TARE_PRIVILEGE_ALL,
+                                                       TARE_COVERS_THREAD, TARE_SOURCE_CLOCK,
+                                                       TARE_UNIT_NS}};
+    for (int i = 1; i < model->columns.count; i++)
+        columns[i] =
+            tare_event_identity(&model->events[model->columns.event[i]], TARE_COVERS_THREAD);
+    model->ratio_count = (int)tare_metrics_bind(
+        process->metrics, columns, (size_t)model->columns.count, process->ratios, TARE_MAX_RATIOS);
     for (int i = 0; i < model->ratio_count; i++)
         memcpy(model->ratio_keys[i], process->ratios[i].key, sizeof model->ratio_keys[i]);
 }
@@ -127,9 +128,9 @@ bool tare_settings_read(struct tare_process *process)
     else
         choose_events(process, events);
     model->own_events = !header->has_events || header->user != geteuid();
-    tare_lanes_assign(&model->lanes, events);
-    model->lanes.pinned = header->pinned;
-    model->lanes.system_calls = has_value(process, "TARE_READ", "auto", "syscall");
+    tare_columns_assign(&model->columns, events);
+    model->columns.pinned = header->pinned;
+    model->columns.system_calls = has_value(process, "TARE_READ", "auto", "syscall");
     has_value(process, "TARE_REGIONS", "on", "1");
     process->trace_calls = whole_number(process, "TARE_TRACE", 0);
     process->sample_one_in = whole_number(process, "TARE_SAMPLE", 1);

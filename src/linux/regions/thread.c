@@ -55,9 +55,9 @@ static void on_thread_exit(void *value)
     pthread_mutex_lock(&tare_process.mutex);
     pthread_mutex_lock(&record->mutex);
     tare_record_charge_pause(record);
-    tare_record_fold(record);
+    tare_record_drain(record);
     tare_tracker_abandon(&record->tracker);
-    record->unfolded = record->log;
+    record->undrained = record->log;
     record->tracker.context = NULL;
     name_record(record);
     pthread_mutex_unlock(&record->mutex);
@@ -86,20 +86,20 @@ void tare_threads_tear_down(void)
 
 static struct tare_thread_record *new_record(struct tare_process *process)
 {
-    const struct tare_lanes *lanes = &process->record->lanes;
-    size_t size = tare_record_size(lanes->count);
+    const struct tare_columns *columns = &process->record->columns;
+    size_t size = tare_record_size(columns->count);
     struct tare_thread_record *record = tare_arena_take(&process->arena, size);
     if (!record)
         return NULL;
     /* Touches the log's pages now, so that no probe does. */
-    tare_record_place_log(memset(record, 0, size), lanes->count);
+    tare_record_place_log(memset(record, 0, size), columns->count);
     pthread_mutex_init(&record->mutex, NULL);
     record->tracker = (struct tare_tracker){
         .allocator = &process->arena.allocator,
-        .lanes = lanes->count,
-        .rotating = lanes->turns > 1 ? lanes->hardware : 0,
+        .columns = columns->count,
+        .rotating = columns->turns > 1 ? columns->hardware : 0,
         .observe = process->trace_calls || process->record->ratio_count ? tare_observe : NULL,
-        .scale = lanes->turns > 1 ? tare_long_calls_scale : NULL};
+        .scale = columns->turns > 1 ? tare_long_calls_scale : NULL};
     record->tid = threads.started < THREADS_KEPT_APART ? gettid() : TARE_ABSENT;
     name_record(record);
     if (!tare_tracker_start(&record->tracker))
@@ -124,7 +124,7 @@ static void prepare(struct tare_self *self, const struct tare_process *process)
 {
     struct tare_thread_record *record = self->record;
     self->state = TARE_THREAD_BUSY;
-    self->stride = 1 + record->tracker.lanes;
+    self->stride = 1 + record->tracker.columns;
     self->cursor = record->log;
     self->traces_left = process->trace_calls;
     self->random = (uint64_t)tare_reader_clock(&self->reader) + (uint64_t)threads.started++;
@@ -151,7 +151,7 @@ static struct tare_self *new_self(struct tare_process *process)
 {
     struct tare_self *self = calloc(1, sizeof *self);
     if (self &&
-        tare_reader_open(&self->reader, &process->model.lanes, process->model.events) == 0) {
+        tare_reader_open(&self->reader, &process->model.columns, process->model.events) == 0) {
         if (pthread_setspecific(threads.key, self) == 0 && (self->record = take_record(process))) {
             prepare(self, process);
             return self;
@@ -199,7 +199,7 @@ void tare_thread_before_fork(const struct tare_self *self)
     if (self->state != TARE_THREAD_RUNNING)
         return;
     pthread_mutex_lock(&record->mutex);
-    tare_record_fold(record);
+    tare_record_drain(record);
     const struct tare_tracker *tracker = &record->tracker;
     open_at_fork = tracker->inherited + tracker->current->depth + (int)tracker->untracked_depth;
     pthread_mutex_unlock(&record->mutex);

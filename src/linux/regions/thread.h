@@ -1,7 +1,7 @@
 /* A thread's side of regions.
  *
  * A probe only appends a reading to the thread's log, in a constant number of instructions. All
- * else (folding the log, first use, catching up after a context switch, changing turns) happens in
+ * else (draining the log, first use, catching up after a context switch, changing turns) happens in
  * a pause, which reads the counters before and after itself and is taken off the open regions. */
 #pragma once
 
@@ -27,9 +27,9 @@ struct tare_shape {
 struct tare_costs {
     struct tare_costs *next;
     struct tare_shape shape;
-    struct tare_overhead probe[TARE_MAX_LANES];
-    int64_t skipped_pair[TARE_MAX_LANES];
-    int64_t pause[TARE_CAUSES][TARE_MAX_LANES]; /* the part that a pause's own readings miss */
+    struct tare_overhead probe[TARE_MAX_COLUMNS];
+    int64_t skipped_pair[TARE_MAX_COLUMNS];
+    int64_t pause[TARE_CAUSES][TARE_MAX_COLUMNS]; /* the part that a pause's own readings miss */
 };
 
 /* For probes that sample calls or take turns. */
@@ -63,7 +63,7 @@ struct tare_self {
 
     struct tare_thread_record *record;
     const struct tare_costs *costs;
-    struct tare_drill *drill; /* while calibrating */
+    struct tare_calibration *calibration; /* while calibrating */
     struct tare_turns turns;
     int64_t traces_left;
     uint64_t random;
@@ -100,23 +100,23 @@ void tare_thread_resume(struct tare_suspension suspension);
 void tare_thread_before_fork(const struct tare_self *self);
 struct tare_self *tare_threads_forked(void);
 
-/* calibrate.c: the costs for the reader as it is now. NULL if memory ran out, or if lanes
+/* calibrate.c: the costs for the reader as it is now. NULL if memory ran out, or if columns
  * were lost meanwhile. */
 struct tare_shape tare_shape_of(const struct tare_reader *reader);
 const struct tare_costs *tare_calibrate(struct tare_self *self, tare_rehearsal *rehearse,
                                         uint64_t *lost);
 /* Stands in for a pause's work while calibrating. False if the probe is not the rehearsal's. */
-bool tare_drill_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
-                      const int64_t *entry);
+bool tare_calibration_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
+                            const int64_t *entry);
 
-/* turns.c: with the record's mutex held and the log folded. True if other counters now run. */
+/* turns.c: with the record's mutex held and the log drained. True if other counters now run. */
 bool tare_turns_consider(struct tare_self *self, uint64_t tag, bool first_use);
 
 /* long_calls.c: estimates for calls that are open while the kernel rotates the turns. */
 void tare_long_calls_start(struct tare_self *self);
 void tare_long_calls_stop(struct tare_self *self, bool forked);
 void tare_long_calls_feed(struct tare_self *self, bool always);
-bool tare_long_calls_scale(struct tare_tracker *tracker, const struct tare_node *node, int lane,
+bool tare_long_calls_scale(struct tare_tracker *tracker, const struct tare_node *node, int column,
                            const int64_t *readings, struct tare_scaled *scaled);
 
 /* observe.c: traces single calls and tallies their ratios. */

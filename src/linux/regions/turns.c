@@ -21,7 +21,7 @@ static void take_next_turn(struct tare_self *self)
 {
     struct tare_turns *turns = &self->turns;
     struct tare_reader *reader = &self->reader;
-    int turn = next_turn(turns, reader->lanes->turns);
+    int turn = next_turn(turns, reader->columns->turns);
     bool usual = !turns->shared && reader->turn != &reader->turns[turn];
     tare_long_calls_stop(self, false);
     turns->shared = false;

@@ -1,4 +1,4 @@
-/* The tracker's fast loop. It takes the calls that begin and end inside one log with every lane
+/* The tracker's fast loop. It takes the calls that begin and end inside one log with every column
  * counting, which is nearly all of them, and leaves the rest to tare_tracker_event(). */
 #include "core/tracker_steps.h"
 
@@ -23,28 +23,29 @@ INLINE void count_call(struct tare_node *node)
     node->calls++;
 }
 
-/* Finishes a call from the lane on that has a new least or greatest value. */
+/* Finishes a call from the column on that has a new least or greatest value. */
 static __attribute__((noinline, cold)) void tally_rest(struct tare_tracker *tracker,
                                                        struct tare_node *node, const int64_t *begin,
-                                                       const int64_t *end, int64_t nested, int lane)
+                                                       const int64_t *end, int64_t nested,
+                                                       int column)
 {
-    for (int i = lane; i < tracker->lanes; i++) {
+    for (int i = column; i < tracker->columns; i++) {
         int64_t raw = (int64_t)((uint64_t)end[1 + i] - (uint64_t)begin[1 + i]);
-        (i == lane ? tare_tally_widen : tare_tally_add)(
-            &node->lanes[i].exact, tare_net(raw, tracker->costs[i].probe, 1, nested), 1,
+        (i == column ? tare_tally_widen : tare_tally_add)(
+            &node->columns[i].exact, tare_net(raw, tracker->costs[i].probe, 1, nested), 1,
             tracker->allocator);
     }
 }
 
 INLINE void tally_call(struct tare_tracker *tracker, const struct tare_overhead *probes,
                        struct tare_node *node, const int64_t *begin, const int64_t *end,
-                       int64_t nested, int lanes)
+                       int64_t nested, int columns)
 {
 #pragma GCC unroll 8
-    for (int i = 0; i < lanes; i++) {
+    for (int i = 0; i < columns; i++) {
         int64_t raw = (int64_t)((uint64_t)end[1 + i] - (uint64_t)begin[1 + i]);
         int64_t net = tare_net(raw, probes[i], 1, nested);
-        struct tare_tally *tally = &node->lanes[i].exact;
+        struct tare_tally *tally = &node->columns[i].exact;
         /* A clock seldom repeats itself. */
         if (i > 0 && net == tally->usual) {
             tally->usual_calls++;
@@ -56,10 +57,10 @@ INLINE void tally_call(struct tare_tracker *tracker, const struct tare_overhead 
 }
 
 /* Gives the first record that it cannot take. */
-INLINE int64_t *fold_usual(struct tare_tracker *tracker, int64_t *record, int lanes)
+INLINE int64_t *drain_usual(struct tare_tracker *tracker, int64_t *record, int columns)
 {
-    struct tare_overhead probes[TARE_MAX_LANES];
-    for (int i = 0; i < lanes; i++)
+    struct tare_overhead probes[TARE_MAX_COLUMNS];
+    for (int i = 0; i < columns; i++)
         probes[i] = tracker->costs[i].probe;
     struct tare_node **table = tracker->table, *current = tracker->current;
     unsigned shift = tracker->table_shift;
@@ -67,12 +68,12 @@ INLINE int64_t *fold_usual(struct tare_tracker *tracker, int64_t *record, int la
 
     for (;;) {
         uint64_t tag = tag_of(record);
-        int64_t *next = record + 1 + lanes;
+        int64_t *next = record + 1 + columns;
         if (tag & TARE_TAG_END) {
             if (!LIKELY(current->begin && tag == current->tag + TARE_TAG_END))
                 break;
             int64_t nested = pairs - current->start_pairs;
-            tally_call(tracker, probes, current, current->begin, record, nested, lanes);
+            tally_call(tracker, probes, current, current->begin, record, nested, columns);
             current->nested += nested;
             count_call(current);
             current->begin = NULL;
@@ -87,12 +88,12 @@ INLINE int64_t *fold_usual(struct tare_tracker *tracker, int64_t *record, int la
         if (!LIKELY(node && node->calls < node->next_observed))
             break;
         if (LIKELY(tag_of(next) == tag + TARE_TAG_END)) {
-            tally_call(tracker, probes, node, record, next, 0, lanes);
+            tally_call(tracker, probes, node, record, next, 0, columns);
             count_call(node);
             pairs++;
             clear_tag(record);
             clear_tag(next);
-            record = next + 1 + lanes;
+            record = next + 1 + columns;
         } else {
             node->begin = record;
             node->start_pairs = tracker->pairs = pairs;
@@ -105,31 +106,31 @@ INLINE int64_t *fold_usual(struct tare_tracker *tracker, int64_t *record, int la
     return record;
 }
 
-/* A constant number of lanes lets the compiler keep each lane's overhead in a register. */
-#define DEFINE_FOLD(name, lanes)                                                                  \
+/* A constant number of columns lets the compiler keep each column's overhead in a register. */
+#define DEFINE_DRAIN(name, columns)                                                               \
     static __attribute__((noinline)) int64_t *name(struct tare_tracker *tracker, int64_t *record) \
     {                                                                                             \
-        return fold_usual(tracker, record, lanes);                                                \
+        return drain_usual(tracker, record, columns);                                             \
     }
-DEFINE_FOLD(fold_1, 1)
-DEFINE_FOLD(fold_2, 2)
-DEFINE_FOLD(fold_3, 3)
-DEFINE_FOLD(fold_4, 4)
-DEFINE_FOLD(fold_6, 6)
-DEFINE_FOLD(fold_8, 8)
-DEFINE_FOLD(fold_any, tracker->lanes)
+DEFINE_DRAIN(drain_1, 1)
+DEFINE_DRAIN(drain_2, 2)
+DEFINE_DRAIN(drain_3, 3)
+DEFINE_DRAIN(drain_4, 4)
+DEFINE_DRAIN(drain_6, 6)
+DEFINE_DRAIN(drain_8, 8)
+DEFINE_DRAIN(drain_any, tracker->columns)
 
-static int64_t *fold_by_lanes(struct tare_tracker *tracker, int64_t *record)
+static int64_t *drain_by_columns(struct tare_tracker *tracker, int64_t *record)
 {
-    static int64_t *(*const folds[])(struct tare_tracker *, int64_t *) = {
-        fold_any, fold_1, fold_2, fold_3, fold_4, fold_any, fold_6, fold_any, fold_8};
-    return folds[tracker->lanes <= 8 ? tracker->lanes : 0](tracker, record);
+    static int64_t *(*const drains[])(struct tare_tracker *, int64_t *) = {
+        drain_any, drain_1, drain_2, drain_3, drain_4, drain_any, drain_6, drain_any, drain_8};
+    return drains[tracker->columns <= 8 ? tracker->columns : 0](tracker, record);
 }
 
 /* Skipped calls that hold no other region only need counting. */
-static int64_t *fold_skipped(struct tare_tracker *tracker, int64_t *record)
+static int64_t *drain_skipped(struct tare_tracker *tracker, int64_t *record)
 {
-    for (int stride = 1 + tracker->lanes;; record += 2 * stride) {
+    for (int stride = 1 + tracker->columns;; record += 2 * stride) {
         uint64_t tag = tag_of(record);
         if ((tag & TARE_TAG_FLAGS) != TARE_TAG_SKIPPED ||
             tag_of(record + stride) != tag + TARE_TAG_END)
@@ -145,23 +146,23 @@ static int64_t *fold_skipped(struct tare_tracker *tracker, int64_t *record)
     }
 }
 
-int64_t *tare_tracker_fold(struct tare_tracker *tracker, int64_t *record)
+int64_t *tare_tracker_drain(struct tare_tracker *tracker, int64_t *record)
 {
-    bool usual = tracker->live == tare_all_lanes(tracker->lanes) && !tracker->rotating &&
+    bool usual = tracker->live == tare_all_columns(tracker->columns) && !tracker->rotating &&
                  !tracker->costs_vary;
     for (;;) {
         if (usual && !tracker->untracked_depth &&
             !(tag_of(record) & (TARE_TAG_SAMPLED | TARE_TAG_SKIPPED)))
-            record = fold_by_lanes(tracker, record);
+            record = drain_by_columns(tracker, record);
         tare_tracker_keep_open_calls(tracker);
         if (!tracker->untracked_depth)
-            record = fold_skipped(tracker, record);
+            record = drain_skipped(tracker, record);
 
         uint64_t tag = tag_of(record);
         if (!tag)
             return record;
         tare_tracker_event(tracker, tag, record + 1);
         clear_tag(record);
-        record += 1 + tracker->lanes;
+        record += 1 + tracker->columns;
     }
 }

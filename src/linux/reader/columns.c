@@ -1,4 +1,4 @@
-#include "linux/reader/lanes.h"
+#include "linux/reader/columns.h"
 
 #include <stdio.h>
 
@@ -37,35 +37,36 @@ static int way_of(const struct tare_event *event)
                                                                       : TARE_WAY_READ;
 }
 
-static void add_lane(struct tare_lanes *lanes, struct tare_events *events, int place, int way)
+static void add_column(struct tare_columns *columns, struct tare_events *events, int place, int way)
 {
-    int lane = lanes->count++;
+    int column = columns->count++;
     events->items[place].obstacle = TARE_OBSTACLE_NONE;
-    lanes->of_event[place] = (signed char)lane;
-    lanes->event[lane] = (signed char)place;
-    lanes->way[lane] = (unsigned char)way;
-    lanes->timed |= (uint64_t)(way == TARE_WAY_CPU_TIME) << lane;
-    lanes->hardware |= (uint64_t)(way == TARE_WAY_HARDWARE) << lane;
+    columns->of_event[place] = (signed char)column;
+    columns->event[column] = (signed char)place;
+    columns->way[column] = (unsigned char)way;
+    columns->timed |= (uint64_t)(way == TARE_WAY_CPU_TIME) << column;
+    columns->hardware |= (uint64_t)(way == TARE_WAY_HARDWARE) << column;
 }
 
-void tare_lanes_assign(struct tare_lanes *lanes, struct tare_events *events)
+void tare_columns_assign(struct tare_columns *columns, struct tare_events *events)
 {
-    *lanes = (struct tare_lanes){.count = 1, .timed = 1, .event = {-1}, .way = {TARE_WAY_CLOCK}};
+    *columns =
+        (struct tare_columns){.count = 1, .timed = 1, .event = {-1}, .way = {TARE_WAY_CLOCK}};
     for (int turn = 0; turn < events->turns; turn++) {
-        int first = lanes->count;
+        int first = columns->count;
         for (int i = 0; i < events->count; i++)
             if (events->items[i].turn == turn && way_of(&events->items[i]) == TARE_WAY_HARDWARE)
-                add_lane(lanes, events, i, TARE_WAY_HARDWARE);
-        lanes->turns += lanes->count > first;
+                add_column(columns, events, i, TARE_WAY_HARDWARE);
+        columns->turns += columns->count > first;
     }
     for (int i = 0; i < events->count; i++) {
         struct tare_event *event = &events->items[i];
         int way = way_of(event);
         if (way >= 0 && way != TARE_WAY_HARDWARE)
-            add_lane(lanes, events, i, way);
+            add_column(columns, events, i, way);
         else if (way < 0)
-            lanes->of_event[i] = event->kind == TARE_EVENT_WALL_TIME ? 0 : -1;
-        if (lanes->of_event[i] < 0 && event->obstacle == TARE_OBSTACLE_NONE)
+            columns->of_event[i] = event->kind == TARE_EVENT_WALL_TIME ? 0 : -1;
+        if (columns->of_event[i] < 0 && event->obstacle == TARE_OBSTACLE_NONE)
             snprintf(event->reason, sizeof event->reason, "it is not counted for one thread");
     }
 }

@@ -14,11 +14,11 @@ enum tare_way {
     TARE_WAY_USAGE, /* faults from getrusage(), where perf events are not to be had */
 };
 
-/* Lane 0 is wall time; each turn's hardware events follow, side by side. Holds no pointer, so that
- * it can pass through shared memory. */
-struct tare_lanes {
+/* Column 0 is wall time; each turn's hardware events follow, side by side. Holds no pointer, so
+ * that it can pass through shared memory. */
+struct tare_columns {
     int count, turns;
-    uint64_t timed; /* the lanes in units of the timer: see tare_timer_scale() */
+    uint64_t timed; /* the columns in units of the timer: see tare_timer_scale() */
     uint64_t hardware;
     bool pinned;                           /* the hardware events may push unpinned ones aside */
     bool system_calls;                     /* use read() even where there is a way without */
@@ -29,7 +29,7 @@ struct tare_lanes {
 
 /* `events` are checked and planned. Those that can be had without perf events lose their obstacle,
  * and those that a thread does not have get a reason. */
-void tare_lanes_assign(struct tare_lanes *lanes, struct tare_events *events);
+void tare_columns_assign(struct tare_columns *columns, struct tare_events *events);
 
 /* Whether getrusage() counts the same as this event. */
 bool tare_usage_has(const struct tare_event *event);
