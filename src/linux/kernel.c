@@ -4,6 +4,11 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+#else
+#define __get_cpuid(leaf, ...) (void)(leaf)
+#endif
 
 static int open_event(struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd)
 {
@@ -28,3 +33,12 @@ static void *map_event(int fd, size_t size, int protection)
 }
 
 struct tare_kernel tare_kernel = {open_event, read_event, control_event, map_event, ""};
+
+static struct tare_cpuid ask_cpu(unsigned leaf)
+{
+    struct tare_cpuid answer = {0};
+    __get_cpuid(leaf, &answer.eax, &answer.ebx, &answer.ecx, &answer.edx);
+    return answer;
+}
+
+struct tare_cpuid (*tare_cpuid)(unsigned leaf) = ask_cpu;

@@ -1,4 +1,4 @@
-/* The one seam through which the kernel's answers enter, so that tests can feed their own. */
+/* The one seam through which the kernel's and the CPU's answers enter, for tests to replace. */
 #pragma once
 
 #include <linux/perf_event.h>
@@ -15,3 +15,9 @@ struct tare_kernel {
 };
 
 extern struct tare_kernel tare_kernel;
+
+/* The x86 instruction. All zero for a leaf that the CPU lacks, and on other architectures. */
+struct tare_cpuid {
+    unsigned eax, ebx, ecx, edx;
+};
+extern struct tare_cpuid (*tare_cpuid)(unsigned leaf);

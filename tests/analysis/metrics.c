@@ -1,4 +1,5 @@
-#include "analysis/metrics/choice.h"
+#include "analysis/metrics/metrics.h"
+#include "linux/events/cpu.h"
 #include "fixture.h"
 
 #include <errno.h>

@@ -1,4 +1,5 @@
 tare_unit_test(grammar fed.c)
+tare_unit_test(cpu fed.c)
 tare_unit_test(machines fed.c)
 tare_unit_test(hybrid fed.c work.c)
 tare_unit_test(counters work.c)

@@ -1,5 +1,6 @@
 /* The text of -M, applied to a few counters. */
 #include "analysis/metrics/metrics.h"
+#include "linux/events/cpu.h"
 
 #include <stdlib.h>
 #include <string.h>

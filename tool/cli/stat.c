@@ -3,6 +3,7 @@
 #include "analysis/audit/audit.h"
 #include "base/error.h"
 #include "cli/commands.h"
+#include "linux/events/cpu.h"
 #include "linux/events/event.h"
 #include "model/merge.h"
 

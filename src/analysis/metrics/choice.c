@@ -1,4 +1,3 @@
-/* From the text of -M to formulas and the events that they need. */
 #include "analysis/metrics/choice.h"
 
 #include "base/error.h"
@@ -212,11 +211,6 @@ int tare_metrics_choose(struct tare_metrics **metrics, const char *text,
         *metrics = NULL;
     }
     return result;
-}
-
-int tare_metrics_parse(struct tare_metrics **metrics, const char *text)
-{
-    return tare_metrics_choose(metrics, text, tare_this_cpu);
 }
 
 int tare_metrics_parse_stored(struct tare_metrics **metrics, const char *text)

@@ -1,8 +1,7 @@
-/* The inside of struct tare_metrics: what -M chose. */
+/* What -M chose: formulas, and the events that they need. */
 #pragma once
 
 #include "analysis/metrics/formula.h"
-#include "analysis/metrics/metrics.h"
 #include "analysis/metrics/table.h"
 
 enum { TARE_MAX_OWN_METRICS = 16 };
@@ -24,6 +23,15 @@ struct tare_metrics {
 /* What NULL stands for. */
 const struct tare_metrics *tare_metrics_built_in(void);
 
-/* tare_metrics_parse() for any CPU. */
+/* `text` is as -M takes it: sets, metrics and NAME=FORMULA, with commas between. NULL asks for no
+ * events. The built-in metrics whose counters are present are always included. */
 int tare_metrics_choose(struct tare_metrics **metrics, const char *text,
                         struct tare_cpu (*find_cpu)(void));
+/* The same, for a profile that may come from another machine: nothing is asked of this CPU. */
+int tare_metrics_parse_stored(struct tare_metrics **metrics, const char *text);
+void tare_metrics_free(struct tare_metrics *metrics);
+const char *tare_metrics_text(const struct tare_metrics *metrics);
+
+/* The events that the chosen metrics need on this CPU, as -e takes them, each ratio's in braces.
+ * This and the text are "" when there are none. */
+const char *tare_metrics_events(const struct tare_metrics *metrics);

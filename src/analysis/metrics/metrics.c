@@ -1,7 +1,6 @@
 /* Tying formulas to counters, and working them out. */
 #include "analysis/metrics/metrics.h"
 
-#include "analysis/metrics/choice.h"
 #include "base/number.h"
 
 #include <stdio.h>

@@ -1,22 +1,7 @@
 /* Metrics: named formulas over counters, from one table and from the user. */
 #pragma once
 
-#include "analysis/metrics/formula.h"
-#include "model/model.h"
-
-struct tare_metrics;
-
-/* `text` is as -M takes it: sets, metrics and NAME=FORMULA, with commas between. NULL asks for no
- * events. The built-in metrics whose counters are present are always included. */
-int tare_metrics_parse(struct tare_metrics **metrics, const char *text);
-/* The same, for a profile that may come from another machine: nothing is asked of this CPU. */
-int tare_metrics_parse_stored(struct tare_metrics **metrics, const char *text);
-void tare_metrics_free(struct tare_metrics *metrics);
-const char *tare_metrics_text(const struct tare_metrics *metrics);
-
-/* The events that the chosen metrics need on this CPU, as -e takes them, each ratio's in braces.
- * This and the text are "" when there are none. */
-const char *tare_metrics_events(const struct tare_metrics *metrics);
+#include "analysis/metrics/choice.h"
 
 /* Sets each scope's metric values from sums of one window. Keeps a spread that is there already.
  * Here and below, NULL stands for the built-in metrics. */

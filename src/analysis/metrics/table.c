@@ -1,11 +1,6 @@
 #include "analysis/metrics/table.h"
 
-#include <glob.h>
 #include <string.h>
-#include <time.h>
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
 
 #define HIT_RATIO(hits, misses) hits " / (" hits " + " misses ")"
 #define PER_INSTRUCTION(misses) misses " / instructions"
@@ -100,80 +95,3 @@ const char *tare_metric_event_spelling(const char *name, size_t size)
             return events[i].spelling;
     return NULL;
 }
-
-static bool kernel_offers(const char *pattern)
-{
-    glob_t found;
-    bool exists = glob(pattern, GLOB_NOSORT, NULL, &found) == 0;
-    globfree(&found);
-    return exists;
-}
-
-#define PMUS "/sys/bus/event_source/devices/"
-
-#ifdef __x86_64__
-struct instant {
-    uint64_t ticks;
-    int64_t ns;
-};
-
-/* The tightest of a few tries, in case one is interrupted. */
-static struct instant read_both_clocks(void)
-{
-    struct instant best = {0};
-    uint64_t tightest = UINT64_MAX;
-    for (int i = 0; i < 8; i++) {
-        struct timespec now;
-        uint64_t before = __builtin_ia32_rdtsc();
-        clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-        uint64_t gap = __builtin_ia32_rdtsc() - before;
-        if (gap < tightest) {
-            tightest = gap;
-            best = (struct instant){before + gap / 2, now.tv_sec * 1000000000 + now.tv_nsec};
-        }
-    }
-    return best;
-}
-
-static double measure_tsc_ghz(void)
-{
-    struct instant start = read_both_clocks(), end = start;
-    while (end.ns - start.ns < 500000)
-        end = read_both_clocks();
-    return (double)(end.ticks - start.ticks) / (double)(end.ns - start.ns);
-}
-
-static unsigned vendor_traits(void)
-{
-    /* Atom and older cores give these event numbers other meanings. */
-    static const unsigned char core_models[] = {
-        0x3a, 0x3e, 0x3c, 0x3f, 0x45, 0x46, 0x3d, 0x47, 0x4f, 0x56, 0x4e, 0x5e, 0x55, 0x8e, 0x9e,
-        0xa5, 0xa6, 0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7, 0x97, 0x8f, 0xcf, 0xad, 0xae};
-    unsigned a = 0, b = 0, c = 0, d = 0, vendor = 0;
-    __get_cpuid(0, &a, &vendor, &c, &d);
-    __get_cpuid(1, &a, &b, &c, &d);
-    unsigned family = (a >> 8 & 15) + (a >> 20 & 255), model = (a >> 4 & 15) | (a >> 12 & 0xf0);
-    if (vendor == signature_INTEL_ebx && family == 6)
-        return memchr(core_models, (int)model, sizeof core_models) ? TARE_CPU_INTEL_CORE : 0;
-    if (vendor == signature_AMD_ebx && family >= 0x17)
-        return TARE_CPU_ZEN | (family >= 0x19 ? TARE_CPU_ZEN3 : 0);
-    return 0;
-}
-
-struct tare_cpu tare_this_cpu(void)
-{
-    return (struct tare_cpu){TARE_CPU_TSC | (kernel_offers(PMUS "cpu") ? vendor_traits() : 0),
-                             measure_tsc_ghz};
-}
-#else
-/* An Arm PMU opens any event number and counts nothing, but lists only those that it has. */
-struct tare_cpu tare_this_cpu(void)
-{
-    struct tare_cpu cpu = {0};
-    if (kernel_offers(PMUS "arm*/events/l2d_cache_refill"))
-        cpu.traits |= TARE_CPU_ARM_L2;
-    if (kernel_offers(PMUS "arm*/events/ll_cache_miss_rd"))
-        cpu.traits |= TARE_CPU_ARM_LAST_LEVEL;
-    return cpu;
-}
-#endif

@@ -1,4 +1,4 @@
-/* The built-in metrics, and which of them this CPU can count. */
+/* The built-in metrics, and what each needs of a CPU. */
 #pragma once
 
 #include "model/model.h"
@@ -10,7 +10,6 @@ enum tare_cpu_trait {
     TARE_CPU_INTEL_CORE = 1 << 2, /* Ivy Bridge or later, with one core type */
     TARE_CPU_ZEN = 1 << 3,
     TARE_CPU_ZEN3 = 1 << 4,
-    TARE_METRIC_BESIDE_LAST = 1 << 5, /* its first input is only part of a sum */
     TARE_CPU_ARM_L2 = 1 << 5,
     TARE_CPU_ARM_LAST_LEVEL = 1 << 6,
 };
@@ -21,6 +20,7 @@ enum tare_metric_rule {
     TARE_METRIC_NOT_THREAD = 1 << 2, /* says little of one thread, so only if asked for */
     TARE_METRIC_WHOLE_TIME = 1 << 3, /* low without the kernel's share, so then only if asked for */
     TARE_METRIC_ON_REQUEST = 1 << 4,
+    TARE_METRIC_BESIDE_LAST = 1 << 5, /* its first input is only part of a sum */
 };
 
 /* Rows with one key are alternatives: the first whose counters are present is used, and the first
@@ -43,5 +43,3 @@ struct tare_cpu {
     unsigned traits;
     double (*tsc_ghz)(void); /* with TARE_CPU_TSC */
 };
-
-struct tare_cpu tare_this_cpu(void);

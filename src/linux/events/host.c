@@ -1,6 +1,7 @@
 /* What machine a profile comes from. All of /proc/cpuinfo is slow to make on a large one. */
 #include "linux/events/event.h"
 #include "linux/events/sysfs.h"
+#include "linux/kernel.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -9,24 +10,16 @@
 
 enum { NAME_SIZE = 96 };
 
-#if defined(__x86_64__) || defined(__i386__)
-#include <cpuid.h>
-
-static bool ask_cpu(char *name)
+static bool ask_x86(char *name)
 {
-    unsigned words[3][4];
-    if ((unsigned)__get_cpuid_max(0x80000000, NULL) < 0x80000004)
-        return false;
+    struct tare_cpuid words[3];
     for (unsigned i = 0; i < 3; i++)
-        __cpuid(0x80000002 + i, words[i][0], words[i][1], words[i][2], words[i][3]);
-    snprintf(name, NAME_SIZE, "%.48s", (const char *)words);
-    return true;
+        words[i] = tare_cpuid(0x80000002 + i);
+    return snprintf(name, NAME_SIZE, "%.48s", (const char *)words) > 0;
 }
 
-#else
-
 /* Arm's main ID register, which has a maker and a part number but no name. */
-static bool ask_cpu(char *name)
+static bool ask_arm(char *name)
 {
     static const struct {
         unsigned part;
@@ -48,8 +41,6 @@ static bool ask_cpu(char *name)
     return true;
 }
 
-#endif
-
 /* One short read makes the kernel describe only the first CPU. */
 static void read_first_cpu(char *name)
 {
@@ -68,7 +59,7 @@ void tare_host_describe(struct tare_profile *profile)
     char name[NAME_SIZE] = "";
     struct utsname system = {0};
     uname(&system);
-    if (!ask_cpu(name))
+    if (!ask_x86(name) && !ask_arm(name))
         read_first_cpu(name);
     for (size_t length = strlen(name); length && name[length - 1] == ' ';)
         name[--length] = '\0';

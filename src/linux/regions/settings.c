@@ -1,5 +1,6 @@
 /* The TARE_ variables. A bad one cannot stop the host program, so it becomes a finding. */
 #include "base/error.h"
+#include "linux/events/cpu.h"
 #include "linux/regions/process.h"
 
 #include <errno.h>
