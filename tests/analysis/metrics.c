@@ -1,6 +1,6 @@
 #include "analysis/metrics/metrics.h"
-#include "linux/events/cpu.h"
 #include "fixture.h"
+#include "linux/events/cpu.h"
 
 #include <errno.h>
 

@@ -1,7 +1,6 @@
 #include "launch/counting.h"
 
 #include "base/number.h"
-#include "model/summary.h"
 
 #include <errno.h>
 #include <string.h>
@@ -131,16 +130,6 @@ static int64_t value_in_usage(const struct tare_event *event, const struct tare_
            (strcmp(event->canonical, "minor-faults") != 0 ? rusage->ru_majflt : 0);
 }
 
-static struct tare_estimate measured(int64_t value)
-{
-    return (struct tare_estimate){.status = TARE_STATUS_MEASURED, .total = value};
-}
-
-static struct tare_estimate missing(const char *reason)
-{
-    return (struct tare_estimate){.status = TARE_STATUS_UNAVAILABLE, .reason = reason};
-}
-
 static const char *reason_for(int error)
 {
     switch (-error) {
@@ -186,8 +175,9 @@ static struct tare_estimate sum_of(const struct tare_estimate *parts)
 {
     for (int i = 0; i < 2; i++)
         if (parts[i].status != TARE_STATUS_MEASURED)
-            return missing(parts[i].reason ? parts[i].reason : "its parts were not counted whole");
-    return measured(parts[0].total + parts[1].total);
+            return tare_unavailable(parts[i].reason ? parts[i].reason
+                                                    : "its parts were not counted whole");
+    return tare_measured(parts[0].total + parts[1].total);
 }
 
 static struct tare_estimate result_of(const struct span *span, int i)
@@ -196,17 +186,17 @@ static struct tare_estimate result_of(const struct span *span, int i)
     if (span->plan->roles[i] == TARE_ROLE_SUM)
         return sum_of(&span->results[i - 2]);
     if (is_in_usage(span->plan, i))
-        return measured(value_in_usage(event, span->usage));
+        return tare_measured(value_in_usage(event, span->usage));
     if (event->obstacle)
-        return missing(event->reason);
+        return tare_unavailable(event->reason);
     if (!tare_plan_opens(span->plan, i, span->launch))
-        return missing("the run ended before this event's turn");
+        return tare_unavailable("the run ended before this event's turn");
     if (span->counting->errors[i])
-        return missing(reason_for(span->counting->errors[i]));
+        return tare_unavailable(reason_for(span->counting->errors[i]));
     if (span->whole && was_cut_short(span->counting, i))
-        return missing(reason_for(-ENODATA));
+        return tare_unavailable(reason_for(-ENODATA));
     if (span->whole && span->estimators[i].enabled <= cpu_time(span->usage) / 20)
-        return missing("the kernel does not count a set-user-ID or unreadable program");
+        return tare_unavailable("the kernel does not count a set-user-ID or unreadable program");
     return tare_estimator_result(&span->estimators[i]);
 }
 
@@ -250,16 +240,11 @@ static void report(struct span *span, struct tare_profile *profile, struct tare_
         struct tare_estimate result = span->results[i] = result_of(span, i);
         if (!is_shown(span, i))
             continue;
-        struct tare_counter *counter = span->counters[i] = tare_counter_add(
-            profile, scope, tare_event_identity(&plan->events.items[i], TARE_COVERS_PROCESS));
+        struct tare_counter *counter = span->counters[i] = tare_event_counter(
+            profile, scope, tare_event_identity(&plan->events.items[i], TARE_COVERS_PROCESS),
+            result, true);
         if (counter && plan->roles[i] == TARE_ROLE_RUSAGE)
             tare_detail_set_text(profile, &counter->details, "read_by", "rusage");
-        if (result.status != TARE_STATUS_UNAVAILABLE) {
-            tare_sample_add(profile, counter, result.total);
-            tare_counter_summarize(profile, counter);
-        }
-        if (result.status != TARE_STATUS_MEASURED)
-            tare_counter_estimate(profile, counter, result);
     }
     for (int g = 0; g < span->counting->group_count; g++)
         add_window(span, &span->counting->groups[g], profile, scope);

@@ -1,7 +1,6 @@
 #include "simulate/counters.h"
 
 #include "base/error.h"
-#include "model/summary.h"
 
 #include <errno.h>
 #include <string.h>
@@ -109,13 +108,10 @@ void tare_simulated_fill(const struct tare_simulated_counters *counters,
     for (int i = 0; scope && i < counters->events.count; i++) {
         if (!counters->costs[i] && scope->kind != TARE_KIND_COMMAND)
             continue;
-        struct tare_counter *counter = tare_counter_add(
-            profile, scope, tare_simulated_identity(counters, i, TARE_COVERS_PROCESS));
-        if (counters->costs[i]) {
-            tare_sample_add(profile, counter, tare_simulated_value(counters, i, costs));
-            tare_counter_summarize(profile, counter);
-        } else {
-            tare_counter_withhold(profile, counter, why_not(&counters->events.items[i]));
-        }
+        tare_event_counter(
+            profile, scope, tare_simulated_identity(counters, i, TARE_COVERS_PROCESS),
+            counters->costs[i] ? tare_measured(tare_simulated_value(counters, i, costs))
+                               : tare_unavailable(why_not(&counters->events.items[i])),
+            true);
     }
 }

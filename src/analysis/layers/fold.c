@@ -329,7 +329,7 @@ static bool measure_runs(struct tare_fold *fold)
         fold->run_places[i] = ends[i] == TARE_ABSENT ? TARE_NO_NAME : (uint32_t)fold->run_count;
         if (ends[i] == TARE_ABSENT)
             continue;
-        struct tare_span run = device->runs[i - 1];
+        struct tare_time_range run = device->runs[i - 1];
         int64_t length = (ends[i] > run.end ? ends[i] : run.end) - run.start;
         fold->run_lengths[fold->run_count++] = length;
         fold->length = sum_or_most(fold->length, length);

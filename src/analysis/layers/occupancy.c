@@ -1,13 +1,13 @@
 #include "analysis/layers/occupancy.h"
 
-struct tare_span tare_union_add(struct tare_union *covered, int64_t start, int64_t end)
+struct tare_time_range tare_union_add(struct tare_union *covered, int64_t start, int64_t end)
 {
     if (covered->started && start < covered->end)
         start = covered->end;
     if (end < start)
         end = start;
     *covered = (struct tare_union){covered->length + (end - start), end, true};
-    return (struct tare_span){start, end};
+    return (struct tare_time_range){start, end};
 }
 
 bool tare_computing_find(struct tare_computing *computing, const struct tare_device *device)
@@ -56,7 +56,7 @@ static void note_gap(struct tare_occupancy *occupancy, const struct tare_stored_
     occupancy->gap_count++;
     occupancy->idle += gap;
     if (gap > occupancy->longest_gap.end - occupancy->longest_gap.start)
-        occupancy->longest_gap = (struct tare_span){occupancy->busy.end, record->start};
+        occupancy->longest_gap = (struct tare_time_range){occupancy->busy.end, record->start};
 }
 
 int64_t tare_occupancy_add(struct tare_occupancy *occupancy, const struct tare_computing *computing,
@@ -73,11 +73,12 @@ int64_t tare_occupancy_add(struct tare_occupancy *occupancy, const struct tare_c
     if (record->work == TARE_WORK_COMPUTE)
         tare_union_add(&occupancy->compute, record->start, record->end);
     if (record->work == TARE_WORK_TRANSFER) {
-        struct tare_span part = tare_union_add(&occupancy->transfer, record->start, record->end);
+        struct tare_time_range part =
+            tare_union_add(&occupancy->transfer, record->start, record->end);
         occupancy->hidden +=
             computing_before(computing, part.end) - computing_before(computing, part.start);
     }
-    struct tare_span part = tare_union_add(&occupancy->busy, record->start, record->end);
+    struct tare_time_range part = tare_union_add(&occupancy->busy, record->start, record->end);
     return part.end - part.start;
 }
 

@@ -11,7 +11,7 @@ struct tare_union {
 };
 
 /* Gives the part of the interval that was not in the union before. */
-struct tare_span tare_union_add(struct tare_union *covered, int64_t start, int64_t end);
+struct tare_time_range tare_union_add(struct tare_union *covered, int64_t start, int64_t end);
 
 /* When any engine of a device was computing. */
 struct tare_computing {
@@ -33,7 +33,7 @@ struct tare_occupancy {
     int64_t hidden;      /* of `transfer`, while anything computed */
     int64_t overlapping; /* records that began before an earlier one had ended */
     int64_t gap_count, idle;
-    struct tare_span longest_gap;
+    struct tare_time_range longest_gap;
     unsigned run; /* of the latest record: the time between runs is not a gap */
 };
 

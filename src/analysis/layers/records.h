@@ -38,7 +38,7 @@ struct tare_member {
     uint64_t weight_so_far; /* its own and that of the members before it */
 };
 
-struct tare_span {
+struct tare_time_range {
     int64_t start, end;
 };
 
@@ -57,7 +57,7 @@ struct tare_device {
 
     /* Only traces have these. */
     struct tare_name_table origins; /* each engine's process and thread, by its number */
-    struct tare_span *runs;
+    struct tare_time_range *runs;
     size_t run_count;
 };
 

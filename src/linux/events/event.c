@@ -1,4 +1,4 @@
-#include "linux/events/names.h"
+#include "linux/events/event.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -23,6 +23,23 @@ struct tare_identity tare_event_identity(const struct tare_event *event, enum ta
                                   .covers = covers,
                                   .source = event->source,
                                   .unit = event->unit};
+}
+
+struct tare_counter *tare_event_counter(struct tare_profile *profile, struct tare_scope *scope,
+                                        struct tare_identity identity,
+                                        struct tare_estimate estimate, bool sampled)
+{
+    struct tare_counter *counter = tare_counter_add(profile, scope, identity);
+    tare_counter_estimate(profile, counter, estimate);
+    if (!counter || estimate.status == TARE_STATUS_UNAVAILABLE)
+        return counter;
+    double total = (double)estimate.total;
+    counter->spread = (struct tare_spread){total, NAN, total, total, total, total};
+    if (sampled)
+        tare_sample_add(profile, counter, estimate.total);
+    if (tare_counter_is_peak(counter))
+        counter->total = TARE_ABSENT;
+    return counter;
 }
 
 static bool is_software(const struct tare_event *event, uint64_t config)

@@ -1,7 +1,7 @@
 /* Events: from the names that people type to what the kernel opens. */
 #pragma once
 
-#include "model/model.h"
+#include "stats/estimate.h"
 
 #include <linux/perf_event.h>
 
@@ -87,7 +87,35 @@ tare_event_obstruct(struct tare_event *event, enum tare_obstacle obstacle, const
 /* The same, from the errno with which the event failed to open. */
 void tare_event_refused(struct tare_event *event, int error);
 
+/* Whether the count is the same, or meaningless, when split into user and kernel. */
+bool tare_event_ignores_privilege(const struct tare_event *event);
+bool tare_event_is_kernel_work(const struct tare_event *event);
+/* Sets the privilege and the attrs' exclusions. */
+void tare_event_restrict(struct tare_event *event, enum tare_privilege privilege);
+/* Whether two events would give the same counter. */
+bool tare_event_repeats(const struct tare_event *one, const struct tare_event *other);
+/* Puts `kept`, and all in its group, in the group `together`. */
+void tare_events_join(struct tare_events *events, struct tare_event *kept, int together);
+void tare_events_remove(struct tare_events *events, int place);
+
 struct tare_identity tare_event_identity(const struct tare_event *event, enum tare_covers covers);
+
+static inline struct tare_estimate tare_measured(int64_t total)
+{
+    return (struct tare_estimate){TARE_STATUS_MEASURED, total, total, total, 1, NULL};
+}
+
+static inline struct tare_estimate tare_unavailable(const char *reason)
+{
+    return (struct tare_estimate){
+        TARE_STATUS_UNAVAILABLE, TARE_ABSENT, TARE_ABSENT, TARE_ABSENT, 0, reason};
+}
+
+/* Adds the counter of an event that was counted once. If `sampled`, that count is its one sample.
+ */
+struct tare_counter *tare_event_counter(struct tare_profile *profile, struct tare_scope *scope,
+                                        struct tare_identity identity,
+                                        struct tare_estimate estimate, bool sampled);
 
 /* Adds no-pmu, permission and user-only findings, once each, for these events. Clear the obstacle
  * of an event that was counted another way first. */

@@ -66,14 +66,3 @@ struct tare_nearest {
 tare_name_visitor tare_nearest_visit;
 /* "; did you mean 'NAME'?", or "" if no name was near. */
 const char *tare_nearest_hint(struct tare_nearest *nearest);
-
-/* Whether the count is the same, or meaningless, when split into user and kernel. */
-bool tare_event_ignores_privilege(const struct tare_event *event);
-bool tare_event_is_kernel_work(const struct tare_event *event);
-/* Sets the privilege and the attrs' exclusions. */
-void tare_event_restrict(struct tare_event *event, enum tare_privilege privilege);
-/* Whether two events would give the same counter. */
-bool tare_event_repeats(const struct tare_event *one, const struct tare_event *other);
-/* Puts `kept`, and all in its group, in the group `together`. */
-void tare_events_join(struct tare_events *events, struct tare_event *kept, int together);
-void tare_events_remove(struct tare_events *events, int place);

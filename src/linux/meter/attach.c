@@ -1,6 +1,7 @@
 /* Opening counters on every target thread or CPU. */
 #include "base/error.h"
 #include "linux/events/sysfs.h"
+#include "linux/meter/meter.h"
 #include "linux/meter/state.h"
 
 #include <errno.h>

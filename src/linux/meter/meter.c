@@ -1,5 +1,6 @@
+#include "linux/meter/meter.h"
+
 #include "base/error.h"
-#include "linux/events/names.h"
 #include "linux/meter/state.h"
 #include "linux/reader/timer.h"
 

@@ -6,22 +6,7 @@
 #pragma once
 
 #include "linux/events/event.h"
-#include "stats/estimate.h"
-
-#include <sys/types.h>
-
-enum tare_meter_target { TARE_METER_PROCESSES, TARE_METER_THREADS, TARE_METER_CPUS };
-
-struct tare_meter_options {
-    enum tare_meter_target target;
-    const pid_t *ids; /* processes or threads; those that are gone are skipped, unless all are */
-    int id_count;
-    const char *cpus; /* such as "0-3,8"; NULL for all */
-    bool children;    /* processes that the targets start later are counted too */
-    bool per_thread;  /* give each thread's or CPU's share; a process then needs its events twice */
-    bool guest;       /* as in tare_group_options; without it the descriptor limit may be raised */
-    bool planned;     /* the events have been through tare_meter_prepare() already */
-};
+#include "linux/meter/target.h"
 
 struct tare_meter;
 struct tare_meter_reading;
@@ -29,13 +14,6 @@ struct tare_meter_reading;
 /* Checks and plans parsed events. Of those that are not perf's, only wall-time is counted. Optional
  * events that the meter or this CPU lacks are removed, and named ones get an obstacle. */
 void tare_meter_prepare(struct tare_events *events, enum tare_meter_target target, bool per_thread);
-
-static inline enum tare_covers tare_meter_covers(enum tare_meter_target target)
-{
-    if (target == TARE_METER_CPUS)
-        return TARE_COVERS_CPU;
-    return target == TARE_METER_THREADS ? TARE_COVERS_THREAD : TARE_COVERS_PROCESS;
-}
 
 /* Copies and prepares the parsed events, and starts counting. */
 int tare_meter_open(struct tare_meter **meter, const struct tare_events *events,
@@ -64,18 +42,7 @@ struct tare_scope *tare_meter_scope(struct tare_meter *meter,
                                     struct tare_profile *profile, enum tare_kind kind,
                                     const char *name);
 
-static inline struct tare_estimate tare_measured(int64_t total)
-{
-    return (struct tare_estimate){TARE_STATUS_MEASURED, total, total, total, 1, NULL};
-}
-
-static inline struct tare_estimate tare_unavailable(const char *reason)
-{
-    return (struct tare_estimate){
-        TARE_STATUS_UNAVAILABLE, TARE_ABSENT, TARE_ABSENT, TARE_ABSENT, 0, reason};
-}
-
-/* Adds the counter of one event that was counted over one span. */
+/* tare_event_counter(), with the event's scale. */
 void tare_span_counter(struct tare_profile *profile, struct tare_scope *scope,
                        const struct tare_event *event, enum tare_covers covers,
                        struct tare_estimate estimate);

@@ -1,5 +1,6 @@
 /* What was counted between two readings. */
 #include "base/error.h"
+#include "linux/meter/meter.h"
 #include "linux/meter/state.h"
 
 #include <errno.h>
@@ -179,15 +180,9 @@ void tare_span_counter(struct tare_profile *profile, struct tare_scope *scope,
                        struct tare_estimate estimate)
 {
     struct tare_counter *counter =
-        tare_counter_add(profile, scope, tare_event_identity(event, covers));
-    tare_counter_estimate(profile, counter, estimate);
-    if (!counter || estimate.status == TARE_STATUS_UNAVAILABLE)
-        return;
-    double total = (double)estimate.total;
-    counter->spread = (struct tare_spread){total, NAN, total, total, total, total};
-    if (scope->kind == TARE_KIND_COMMAND)
-        tare_sample_add(profile, counter, estimate.total);
-    if (event->scale != 0) {
+        tare_event_counter(profile, scope, tare_event_identity(event, covers), estimate,
+                           scope->kind == TARE_KIND_COMMAND);
+    if (counter && estimate.status != TARE_STATUS_UNAVAILABLE && event->scale != 0) {
         tare_detail_set_number(profile, &counter->details, "scale", event->scale);
         tare_detail_set_text(profile, &counter->details, "scale_unit", event->scale_unit);
     }

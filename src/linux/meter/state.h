@@ -2,7 +2,7 @@
 #pragma once
 
 #include "linux/events/group.h"
-#include "linux/meter/meter.h"
+#include "linux/meter/target.h"
 
 #include <pthread.h>
 

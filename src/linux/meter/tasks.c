@@ -1,6 +1,7 @@
 /* The threads of the target processes, from /proc. */
 #include "base/error.h"
 #include "linux/events/sysfs.h"
+#include "linux/meter/meter.h"
 #include "linux/meter/state.h"
 
 #include <errno.h>

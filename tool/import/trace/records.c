@@ -103,7 +103,7 @@ static int add_run(struct tare_trace *trace, struct tare_trace_event *event)
     struct tare_device *device = trace->device;
     if (device->run_count == TARE_MAX_RUNS)
         return tare_fail(EFBIG, "%s:%zu: too many runs", trace->input->name, event->line);
-    device->runs[device->run_count++] = (struct tare_span){event->start, event->end};
+    device->runs[device->run_count++] = (struct tare_time_range){event->start, event->end};
     event->run = (uint32_t)device->run_count;
     return 0;
 }
