@@ -43,12 +43,12 @@ static void functions_hold_their_own_costs(void **state)
                      0);
     if (sums.function_count != 3)
         abort();
-    assert_string_equal(sums.functions[0]->name, "(anonymous namespace)::f(int)");
-    assert_string_equal(sums.functions[0]->object, "libx.so");
-    assert_int_equal(sums.functions[0]->costs.of[TARE_COST_FETCHES], 6);
-    assert_int_equal(sums.functions[0]->costs.of[TARE_COST_READS], 2);
-    assert_int_equal(sums.functions[1]->costs.of[TARE_COST_FETCHES], 7);
-    assert_string_equal(sums.functions[2]->name, "(no symbol in libx.so)");
+    assert_string_equal(sums.functions[0].name, "(anonymous namespace)::f(int)");
+    assert_string_equal(sums.functions[0].object, "libx.so");
+    assert_int_equal(sums.functions[0].costs.of[TARE_COST_FETCHES], 6);
+    assert_int_equal(sums.functions[0].costs.of[TARE_COST_READS], 2);
+    assert_int_equal(sums.functions[1].costs.of[TARE_COST_FETCHES], 7);
+    assert_string_equal(sums.functions[2].name, "(no symbol in libx.so)");
     assert_int_equal(sums.totals.of[TARE_COST_FETCHES], 17);
     tare_dump_sums_clear(&sums);
 }

@@ -1,11 +1,10 @@
 #include "cli/commands.h"
 
 #include "analysis/audit/audit.h"
-#include "analysis/metrics/metrics.h"
 #include "analysis/compare/comparisons.h"
+#include "analysis/metrics/metrics.h"
 #include "base/error.h"
 #include "cli/options.h"
-#include "cli/percent.h"
 #include "experiment/diff.h"
 #include "stats/change.h"
 
@@ -16,12 +15,10 @@ enum { OPTION_FAIL_ABOVE = TARE_OPTION_OWN, OPTION_GATE_SCOPE, OPTION_SAME };
 enum { MOST_GATES = 64 };
 
 struct diff_command {
-    struct tare_output output;
-    struct tare_import_options import;
+    struct tare_shared_options shared;
     struct tare_diff_options options;
     struct tare_gate gates[MOST_GATES];
     const char *gated_scopes[MOST_GATES];
-    bool help;
 };
 
 static void print_help(void)
@@ -60,9 +57,6 @@ static int add_gate(struct diff_command *command, char *text)
 static int take_option(struct diff_command *command, int option, char **argv)
 {
     switch (option) {
-    case 'h':
-        command->help = true;
-        return 0;
     case OPTION_FAIL_ABOVE:
         return add_gate(command, optarg);
     case OPTION_GATE_SCOPE:
@@ -73,12 +67,8 @@ static int take_option(struct diff_command *command, int option, char **argv)
     case OPTION_SAME:
         return tare_option_percent("--same", optarg, 0, &command->options.same_percent);
     default:
-        break;
+        return tare_option_shared(&command->shared, option, argv);
     }
-    int taken = tare_output_option(&command->output, option, optarg);
-    if (taken == 0)
-        taken = tare_import_option(&command->import, option, optarg);
-    return taken ? taken : tare_option_refuse(option, argv);
 }
 
 static int parse(struct diff_command *command, int argc, char **argv)
@@ -87,14 +77,13 @@ static int parse(struct diff_command *command, int argc, char **argv)
         {"fail-above", required_argument, NULL, OPTION_FAIL_ABOVE},
         {"gate-scope", required_argument, NULL, OPTION_GATE_SCOPE},
         {"same", required_argument, NULL, OPTION_SAME},
-        {"help", no_argument, NULL, 'h'},
         TARE_OUTPUT_OPTIONS,
         TARE_IMPORT_OPTIONS,
         {0}};
     for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;)
         if (take_option(command, option, argv) < 0)
             return -EINVAL;
-    if (command->help)
+    if (command->shared.help)
         return 0;
     if (argc - optind != 2)
         return tare_fail(EINVAL, "diff takes two files, BEFORE and AFTER; see 'tare diff --help'");
@@ -104,13 +93,13 @@ static int parse(struct diff_command *command, int argc, char **argv)
         return tare_fail(EINVAL, "only one of BEFORE and AFTER can be stdin");
     if (command->options.gated_scope_count && !command->options.gate_count)
         return tare_fail(EINVAL, "--gate-scope needs a gate: add --fail-above COUNTER=PCT");
-    return tare_output_check(&command->output);
+    return tare_output_check(&command->shared.output);
 }
 
 static int read_side(const struct diff_command *command, const char *path,
                      struct tare_profile **profile)
 {
-    int result = tare_import(path, &command->import, profile);
+    int result = tare_import(path, &command->shared.import, profile);
     if (result < 0)
         return result;
     const char *view = tare_detail_text((*profile)->details, "view");
@@ -146,7 +135,7 @@ static int run(const struct diff_command *command)
         result = tare_diff(before, after, &command->options, &diff);
     tare_profile_free(before);
     tare_profile_free(after);
-    int status = tare_cli_conclude(&command->output, diff, result);
+    int status = tare_cli_conclude(&command->shared.output, diff, result);
     if (status < 2 && !gates_passed(command, diff))
         status = 1;
     tare_profile_free(diff);
@@ -160,7 +149,7 @@ int tare_cli_diff(int argc, char **argv)
     command.options.gated_scopes = command.gated_scopes;
     if (parse(&command, argc, argv) < 0)
         return tare_cli_fail(2);
-    if (!command.help)
+    if (!command.shared.help)
         return run(&command);
     print_help();
     return 0;

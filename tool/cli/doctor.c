@@ -6,7 +6,6 @@
 #include "linux/events/event.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <string.h>
 
 static const char help[] =
@@ -19,29 +18,13 @@ static const char examples[] = "\nExamples:\n"
                                "  tare doctor\n"
                                "  tare doctor --strict -o machine.json\n";
 
-static const struct {
-    const char *name;
-    enum tare_style style;
-} healths[] = {{"ok", TARE_STYLE_GOOD},
-               {"note", TARE_STYLE_PLAIN},
-               {"warning", TARE_STYLE_CAUTION},
-               {"failed", TARE_STYLE_BAD}};
-
-void tare_doctor_add(json_t *rows, const char *check, enum tare_health health, const char *advice,
-                     const char *result, ...)
-{
-    va_list arguments;
-    va_start(arguments, result);
-    json_t *text = json_vsprintf(result, arguments);
-    va_end(arguments);
-    json_array_append_new(rows, json_pack("{ss ss so* ss*}", "check", check, "status",
-                                          healths[health].name, "result", text, "advice", advice));
-}
+static const enum tare_style styles[] = {TARE_STYLE_GOOD, TARE_STYLE_PLAIN, TARE_STYLE_CAUTION,
+                                         TARE_STYLE_BAD};
 
 static enum tare_health health_of(const json_t *row)
 {
     enum tare_health health = TARE_HEALTH_FAILED;
-    while (health && strcmp(tare_listing_text(row, "status"), healths[health].name) != 0)
+    while (health && strcmp(tare_listing_text(row, "status"), tare_health_names[health]) != 0)
         health--;
     return health;
 }
@@ -54,8 +37,7 @@ static void show(struct tare_document *document, const struct tare_listing *list
         const json_t *row = json_array_get(listing->rows, i);
         tare_table_row(document);
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_listing_text(row, "check"));
-        tare_table_cell(document, healths[health_of(row)].style, "%s",
-                        healths[health_of(row)].name);
+        tare_table_cell(document, styles[health_of(row)], "%s", tare_listing_text(row, "status"));
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_listing_text(row, "result"));
     }
     tare_table_end(document);
@@ -64,7 +46,7 @@ static void show(struct tare_document *document, const struct tare_listing *list
         char label[32];
         snprintf(label, sizeof label, "%s:", tare_listing_text(row, "check"));
         if (*tare_listing_text(row, "advice"))
-            tare_document_item(document, healths[health_of(row)].style, label,
+            tare_document_item(document, styles[health_of(row)], label,
                                tare_listing_text(row, "advice"), NULL);
     }
 }
@@ -106,21 +88,20 @@ static int examine(const struct tare_output *output)
 
 int tare_cli_doctor(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"help", no_argument, NULL, 'h'}, TARE_OUTPUT_OPTIONS, {0}};
-    struct tare_output output = {0};
+    static const struct option options[] = {TARE_OUTPUT_OPTIONS, {0}};
+    struct tare_shared_options shared = {0};
     for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;) {
         if (option == 'h') {
             printf("%s%s%s", help, tare_listing_help, examples);
             return 0;
         }
         int result = option == '?' ? tare_fail(EINVAL, "'tare doctor --help' lists the options")
-                                   : tare_output_option(&output, option, optarg);
+                                   : tare_option_shared(&shared, option, argv);
         if (result < 0)
             return tare_cli_fail(2);
     }
     if (optind == argc)
-        return examine(&output);
+        return examine(&shared.output);
     tare_set_error("doctor takes no argument, and got '%s'", argv[optind]);
     return tare_cli_fail(2);
 }

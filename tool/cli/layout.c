@@ -13,13 +13,12 @@ enum { ICACHE = TARE_OPTION_OWN, HOT };
 enum { STATUS_BAD_INPUT = 2, MOST_HOT_OPTIONS = 64 };
 
 struct request {
-    struct tare_output output;
+    struct tare_shared_options shared;
     struct tare_geometry cache;
     const char *hot[MOST_HOT_OPTIONS];
     int hot_count;
     char **paths;
     int path_count;
-    bool help;
 };
 
 static void print_help(void)
@@ -44,9 +43,6 @@ static void print_help(void)
 static int take_option(struct request *request, int option, char **argv)
 {
     switch (option) {
-    case 'h':
-        request->help = true;
-        return 0;
     case ICACHE:
         return tare_geometry_parse(&request->cache, "--icache", optarg);
     case HOT:
@@ -54,11 +50,8 @@ static int take_option(struct request *request, int option, char **argv)
             return tare_fail(EINVAL, "too many --hot options; put commas between the names");
         request->hot[request->hot_count++] = optarg;
         return 0;
-    case ':':
-    case '?':
-        return tare_option_refuse(option, argv);
     default:
-        return tare_output_option(&request->output, option, optarg);
+        return tare_option_shared(&request->shared, option, argv);
     }
 }
 
@@ -74,22 +67,21 @@ static int parse(struct request *request, int argc, char **argv)
 {
     static const struct option options[] = {{"icache", required_argument, NULL, ICACHE},
                                             {"hot", required_argument, NULL, HOT},
-                                            {"help", no_argument, NULL, 'h'},
                                             TARE_OUTPUT_OPTIONS,
                                             {0}};
     int result = tare_geometry_parse(&request->cache, "--icache", TARE_DEFAULT_L1);
     for (int option;
          result >= 0 && (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;)
         result = take_option(request, option, argv);
-    if (result < 0 || request->help)
+    if (result < 0 || request->shared.help)
         return result;
     request->paths = argv + optind;
     request->path_count = argc - optind;
     if (request->path_count < 1 || request->path_count > 2)
         return tare_fail(EINVAL, "layout takes one ELF file or two; see 'tare layout --help'");
-    if (wants_timeline(&request->output))
+    if (wants_timeline(&request->shared.output))
         return tare_fail(EINVAL, "a layout has no timeline to write for Perfetto");
-    return tare_output_check(&request->output);
+    return tare_output_check(&request->shared.output);
 }
 
 /* A bare word is a function even if a file has that name: the program itself often does. */
@@ -163,7 +155,7 @@ static int run(const struct request *request)
 {
     struct tare_profile *profile = tare_profile_new();
     int result = profile ? analyse(request, profile) : tare_fail(ENOMEM, "out of memory");
-    int status = tare_cli_conclude(&request->output, profile, result);
+    int status = tare_cli_conclude(&request->shared.output, profile, result);
     tare_profile_free(profile);
     return status;
 }
@@ -173,7 +165,7 @@ int tare_cli_layout(int argc, char **argv)
     struct request request = {0};
     if (parse(&request, argc, argv) < 0)
         return tare_cli_fail(STATUS_BAD_INPUT);
-    if (request.help)
+    if (request.shared.help)
         print_help();
-    return request.help ? 0 : run(&request);
+    return request.shared.help ? 0 : run(&request);
 }

@@ -226,24 +226,26 @@ int tare_cli_list(int argc, char **argv)
 {
     static const struct option options[] = {{"all", no_argument, NULL, 'a'},
                                             {"names", no_argument, NULL, OPTION_NAMES},
-                                            {"help", no_argument, NULL, 'h'},
                                             TARE_OUTPUT_OPTIONS,
                                             {0}};
-    struct tare_output output = {0};
+    struct tare_shared_options shared = {0};
     struct search search = {0};
     for (int option; (option = getopt_long(argc, argv, "aho:", options, NULL)) != -1;) {
-        int result = tare_output_option(&output, option, optarg);
         if (option == 'h') {
             printf("%s%s%s", help, tare_listing_help, examples);
             return 0;
         }
-        search.all |= option == 'a';
-        search.names |= option == OPTION_NAMES;
-        if (option == '?')
-            result = tare_fail(EINVAL, "'tare list --help' lists the options");
+        int result = 0;
+        if (option == 'a')
+            search.all = true;
+        else if (option == OPTION_NAMES)
+            search.names = true;
+        else
+            result = option == '?' ? tare_fail(EINVAL, "'tare list --help' lists the options")
+                                   : tare_option_shared(&shared, option, argv);
         if (result < 0)
             return tare_cli_fail(2);
     }
     search.words = argv + optind;
-    return list(&search, &output);
+    return list(&search, &shared.output);
 }

@@ -1,8 +1,9 @@
-/* Options and messages that the subcommands share. */
+/* The options that the subcommands share. */
 #pragma once
 
+#include "cli/output.h"
 #include "import/import.h"
-#include "output/write.h"
+#include "simulate/simulator.h"
 
 #include <getopt.h>
 
@@ -15,12 +16,17 @@ enum {
     TARE_OPTION_TICK_CYCLES,
     TARE_OPTION_LEVEL,
     TARE_OPTION_MAX_ROWS,
-    TARE_OPTION_SIMULATION = 300,
-    TARE_OPTION_OWN = 400
+    TARE_OPTION_SIMULATE,
+    TARE_OPTION_FUNCTIONS,
+    TARE_OPTION_ICACHE,
+    TARE_OPTION_DCACHE,
+    TARE_OPTION_LLCACHE,
+    TARE_OPTION_OWN
 };
 
 /* clang-format off */
-#define TARE_OUTPUT_OPTIONS /* with "o:" */ \
+#define TARE_OUTPUT_OPTIONS /* with "ho:" */ \
+    {"help", no_argument, NULL, 'h'}, \
     {"format", required_argument, NULL, TARE_OPTION_FORMAT}, \
     {"export", required_argument, NULL, 'o'}, \
     {"color", required_argument, NULL, TARE_OPTION_COLOR}, \
@@ -30,44 +36,30 @@ enum {
     {"max-rows", required_argument, NULL, TARE_OPTION_MAX_ROWS}, \
     {"tick-cycles", required_argument, NULL, TARE_OPTION_TICK_CYCLES}, \
     {"level", required_argument, NULL, TARE_OPTION_LEVEL}
+#define TARE_SIMULATION_OPTIONS \
+    {"simulate", no_argument, NULL, TARE_OPTION_SIMULATE}, \
+    {"functions", no_argument, NULL, TARE_OPTION_FUNCTIONS}, \
+    {"icache", required_argument, NULL, TARE_OPTION_ICACHE}, \
+    {"dcache", required_argument, NULL, TARE_OPTION_DCACHE}, \
+    {"llcache", required_argument, NULL, TARE_OPTION_LLCACHE}
 /* clang-format on */
-extern const char tare_output_help[], tare_import_help[];
+extern const char tare_output_help[], tare_import_help[], tare_simulation_help[];
 
-struct tare_output {
-    const char *paths[8];
-    size_t path_count;
-    bool format_given, strict;
-    enum tare_format format;
-    enum { TARE_COLOR_AUTO, TARE_COLOR_ALWAYS, TARE_COLOR_NEVER } color;
+/* A subcommand gets only those that it lists. */
+struct tare_shared_options {
+    struct tare_output output;
+    struct tare_import_options import;
+    struct tare_simulation_options simulation;
+    bool help;
 };
 
-/* Each gives 1 if the option was one of its own, 0 if not, or -errno. */
-int tare_output_option(struct tare_output *output, int option, const char *argument);
-int tare_import_option(struct tare_import_options *options, int option, const char *argument);
-
-/* Fails now if a file could not be written later, so that no measurement is lost. */
-int tare_output_check(const struct tare_output *output);
-/* The colour and width that suit `terminal`. */
-struct tare_write_options tare_output_style(const struct tare_output *output, FILE *terminal);
-/* Writes to `terminal` and to each file. */
-int tare_output_write(const struct tare_output *output, const struct tare_profile *profile,
-                      FILE *terminal);
-/* The same for output that is not a profile; `own` gives the writer and its context. */
-int tare_output_write_own(const struct tare_output *output, struct tare_write_options own,
-                          FILE *terminal);
+/* Takes what getopt_long() gave, with ':' leading its letters, and the subcommand did not know. */
+int tare_option_shared(struct tare_shared_options *shared, int option, char **argv);
 
 /* A whole number in a range; the error names `option`. */
 int tare_option_integer(const char *option, const char *text, int64_t least, int64_t most,
                         int64_t *value);
-
-/* The error for what getopt_long() gave as '?' or, with ':' leading its letters, as ':'. */
-int tare_option_refuse(int option, char **argv);
-
-/* Writes `profile` to stdout and each file, unless `result` is an error. Gives the exit status: 2
- * for an error, which is printed, 1 for a warning under --strict, else 0. */
-int tare_cli_conclude(const struct tare_output *output, const struct tare_profile *profile,
-                      int result);
-
-/* Prints "tare: " and tare_last_error() on stderr, made safe for a terminal. Gives `status`.
- * After stdout's reader has left, it prints nothing and gives what SIGPIPE would have. */
-int tare_cli_fail(int status);
+/* "2%", "2" or "+0.1%", and at least `least`. */
+int tare_option_percent(const char *option, const char *text, double least, double *percent);
+/* Adds to a list with commas between, which starts as NULL and is to be freed. */
+int tare_option_join(char **list, const char *more);

@@ -7,15 +7,12 @@
 #include "model/merge.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { STATUS_BAD_INPUT = 2 };
-
 struct request {
-    struct tare_output output;
-    struct tare_import_options import;
-    char metrics[4096];
-    bool help;
+    struct tare_shared_options shared;
+    char *metrics;
 };
 
 static void print_help(void)
@@ -35,41 +32,17 @@ static void print_help(void)
            tare_output_help, tare_import_help);
 }
 
-static int add_metrics(struct request *request, const char *list)
-{
-    size_t used = strlen(request->metrics), room = sizeof request->metrics - used;
-    if ((size_t)snprintf(request->metrics + used, room, ",%s", list) >= room)
-        return tare_fail(EINVAL, "-M takes at most %zu characters", sizeof request->metrics - 2);
-    return 0;
-}
-
-static int take_option(struct request *request, int option, char **argv)
-{
-    if (option == 'h') {
-        request->help = true;
-        return 0;
-    }
-    if (option == 'M')
-        return add_metrics(request, optarg);
-    int taken = tare_output_option(&request->output, option, optarg);
-    if (taken == 0)
-        taken = tare_import_option(&request->import, option, optarg);
-    return taken ? taken : tare_option_refuse(option, argv);
-}
-
 static int parse(struct request *request, int argc, char **argv)
 {
-    static const struct option options[] = {TARE_OUTPUT_OPTIONS,
-                                            TARE_IMPORT_OPTIONS,
-                                            {"metrics", required_argument, NULL, 'M'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        TARE_OUTPUT_OPTIONS, TARE_IMPORT_OPTIONS, {"metrics", required_argument, NULL, 'M'}, {0}};
     for (int option; (option = getopt_long(argc, argv, ":o:M:h", options, NULL)) != -1;) {
-        int result = take_option(request, option, argv);
+        int result = option == 'M' ? tare_option_join(&request->metrics, optarg)
+                                   : tare_option_shared(&request->shared, option, argv);
         if (result < 0)
             return result;
     }
-    if (optind == argc && !request->help)
+    if (optind == argc && !request->shared.help)
         return tare_fail(EINVAL, "name a file to report, or - for stdin; try 'tare report --help'");
     return 0;
 }
@@ -115,9 +88,9 @@ static int merge_file(struct tare_profile *profile, const char *path,
 static int read_files(const struct request *request, char **paths, int count,
                       struct tare_profile **profile)
 {
-    int result = tare_import(paths[0], &request->import, profile);
+    int result = tare_import(paths[0], &request->shared.import, profile);
     for (int i = 1; i < count && result == 0; i++)
-        result = merge_file(*profile, paths[i], &request->import);
+        result = merge_file(*profile, paths[i], &request->shared.import);
     if (result == 0 && count > 1) {
         drop_comparisons(*profile);
         tare_profile_settle(*profile);
@@ -126,30 +99,37 @@ static int read_files(const struct request *request, char **paths, int count,
     return result;
 }
 
-int tare_cli_report(int argc, char **argv)
+static int report(const struct request *request, char **paths, int count)
 {
-    struct request request = {0};
-    if (parse(&request, argc, argv) < 0)
-        return tare_cli_fail(STATUS_BAD_INPUT);
-    if (request.help) {
-        print_help();
-        return 0;
-    }
     struct tare_metrics *metrics = NULL;
     struct tare_profile *profile = NULL;
-    int result = tare_metrics_parse_stored(&metrics, request.metrics);
+    int result = tare_metrics_parse_stored(&metrics, request->metrics);
     if (result == 0)
-        result = tare_output_check(&request.output);
+        result = tare_output_check(&request->shared.output);
     if (result == 0)
-        result = read_files(&request, argv + optind, argc - optind, &profile);
+        result = read_files(request, paths, count, &profile);
     if (result == 0) {
         tare_metrics_apply(metrics, profile);
         /* Each side of a diff was audited on its own. */
         if (!has_view(profile, "diff"))
             tare_audit(profile);
     }
-    int status = tare_cli_conclude(&request.output, profile, result);
+    int status = tare_cli_conclude(&request->shared.output, profile, result);
     tare_profile_free(profile);
     tare_metrics_free(metrics);
+    return status;
+}
+
+int tare_cli_report(int argc, char **argv)
+{
+    struct request request = {0};
+    int status = 0;
+    if (parse(&request, argc, argv) < 0)
+        status = tare_cli_fail(2);
+    else if (request.shared.help)
+        print_help();
+    else
+        status = report(&request, argv + optind, argc - optind);
+    free(request.metrics);
     return status;
 }

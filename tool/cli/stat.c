@@ -1,8 +1,10 @@
-#include "cli/stat.h"
-
 #include "analysis/audit/audit.h"
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/stat_print.h"
+#include "experiment/observer.h"
+#include "launch/attach.h"
 #include "linux/events/cpu.h"
 #include "linux/events/event.h"
 #include "model/merge.h"
@@ -15,6 +17,21 @@
 #include <unistd.h>
 
 enum { ALL_USER = TARE_OPTION_OWN, ALL_KERNEL, PIN, OBSERVER, PER_THREAD };
+enum { STATUS_STRICT = 124, STATUS_ERROR = 125 };
+
+struct request {
+    struct tare_shared_options shared;
+    struct tare_stat_printer printer;
+    char *metrics_text; /* all -M, joined by commas; or NULL */
+    enum tare_privilege bare;
+    int64_t runs; /* 0 without -r */
+    int64_t interval_ms;
+    bool observer, per_thread;
+    /* The option that names what to attach to, 'p', 't', 'C' or 'a', or 0; and its list. */
+    int target;
+    const char *target_list;
+    struct tare_launch launch; /* no argv without a command */
+};
 
 static const struct option long_options[] = {
     {"event", required_argument, NULL, 'e'},
@@ -31,7 +48,6 @@ static const struct option long_options[] = {
     {"per-thread", no_argument, NULL, PER_THREAD},
     {"interval-print", required_argument, NULL, 'I'},
     {"field-separator", required_argument, NULL, 'x'},
-    {"help", no_argument, NULL, 'h'},
     TARE_OUTPUT_OPTIONS,
     TARE_SIMULATION_OPTIONS,
     {0},
@@ -67,17 +83,7 @@ static void print_help(void)
            tare_simulation_help, tare_output_help);
 }
 
-static int join(char **list, const char *more)
-{
-    char *joined;
-    if (asprintf(&joined, "%s%s%s", *list ? *list : "", *list ? "," : "", more) < 0)
-        return tare_fail(ENOMEM, "out of memory");
-    free(*list);
-    *list = joined;
-    return 0;
-}
-
-static int set_target(struct tare_stat *stat, int option, const char *list)
+static int set_target(struct request *stat, int option, const char *list)
 {
     if (option == 'a' && stat->target == 'C')
         return 0; /* perf's users write -a -C 0 */
@@ -88,7 +94,7 @@ static int set_target(struct tare_stat *stat, int option, const char *list)
     return 0;
 }
 
-static int set_privilege(struct tare_stat *stat, enum tare_privilege privilege)
+static int set_privilege(struct request *stat, enum tare_privilege privilege)
 {
     if (stat->bare != TARE_PRIVILEGE_ALL && stat->bare != privilege)
         return tare_fail(EINVAL, "--all-user and --all-kernel exclude each other; give neither to "
@@ -106,31 +112,31 @@ static int set_pin(struct tare_launch *launch, const char *text)
     return error;
 }
 
-static int take_option(struct tare_stat *stat, int option, const char *argument)
+static int take_option(struct request *stat, int option, char **argv)
 {
     switch (option) {
     case 'e':
-        return join(&stat->events, argument);
+        return tare_option_join(&stat->printer.events, optarg);
     case 'M':
-        return join(&stat->metrics_text, argument);
+        return tare_option_join(&stat->metrics_text, optarg);
     case 'r':
-        return tare_option_integer("-r", argument, 1, 100000000, &stat->runs);
+        return tare_option_integer("-r", optarg, 1, 100000000, &stat->runs);
     case 'I':
-        return tare_option_integer("-I", argument, 1, INT32_MAX, &stat->interval_ms);
+        return tare_option_integer("-I", optarg, 1, INT32_MAX, &stat->interval_ms);
     case 'x':
-        stat->separator = strcmp(argument, "\\t") == 0 ? "\t" : argument;
-        return *argument ? 0 : tare_fail(EINVAL, "-x needs a separator, such as -x,");
+        stat->printer.separator = strcmp(optarg, "\\t") == 0 ? "\t" : optarg;
+        return *optarg ? 0 : tare_fail(EINVAL, "-x needs a separator, such as -x,");
     case 'p':
     case 't':
     case 'C':
     case 'a':
-        return set_target(stat, option, argument);
+        return set_target(stat, option, optarg);
     case ALL_USER:
         return set_privilege(stat, TARE_PRIVILEGE_USER);
     case ALL_KERNEL:
         return set_privilege(stat, TARE_PRIVILEGE_KERNEL);
     case PIN:
-        return set_pin(&stat->launch, argument);
+        return set_pin(&stat->launch, optarg);
     case PER_THREAD:
         stat->per_thread = true;
         return 0;
@@ -138,17 +144,14 @@ static int take_option(struct tare_stat *stat, int option, const char *argument)
         stat->observer = true;
         return 0;
     default:
-        if (tare_simulation_option(&stat->simulation, option, argument))
-            return 0;
-        return tare_output_option(&stat->output, option, argument);
+        return tare_option_shared(&stat->shared, option, argv);
     }
 }
 
-static const char *conflict_in(const struct tare_stat *stat)
+static const char *conflict_in(const struct request *stat)
 {
-    const struct tare_simulation_options *simulation = &stat->simulation;
-    bool simulated = simulation->simulate || simulation->functions || simulation->icache ||
-                     simulation->dcache || simulation->llcache;
+    const struct tare_simulation_options *simulation = &stat->shared.simulation;
+    bool simulated = simulation->simulate || tare_option_that_needs_simulation(simulation);
     if (!stat->launch.argv && !stat->target)
         return "stat needs a command, or one of -p, -t, -C and -a; try 'tare stat -- ls'";
     if (!stat->launch.argv && stat->launch.pin)
@@ -159,27 +162,26 @@ static const char *conflict_in(const struct tare_stat *stat)
         return "--per-thread needs -p, -t, -C or -a";
     if (stat->interval_ms && (stat->runs > 1 || stat->observer || simulated))
         return "-I follows one real run: it does not go with -r, --observer or simulation";
-    if (stat->observer && (simulated || stat->separator))
+    if (stat->observer && (simulated || stat->printer.separator))
         return "--observer does not go with simulation or -x";
     if (stat->observer && stat->runs == 1)
         return "--observer needs at least two pairs for an interval; raise -r or leave it out";
-    if (stat->separator && stat->output.format_given && !stat->output.path_count)
+    if (stat->printer.separator && stat->shared.output.format_given &&
+        !stat->shared.output.path_count)
         return "-x and --format both choose what is printed; give one";
     return NULL;
 }
 
-static int refuse_option(int option, char **argv)
+static int refuse_option(char **argv)
 {
     const char *word = argv[optind - 1];
-    if (option == ':')
-        return tare_fail(EINVAL, "%s needs a value", word);
     if (optopt > 0 && optopt < 128 && strncmp(word, "--", 2) != 0)
         return tare_fail(EINVAL, "unknown option -%c; 'tare stat --help' lists them", optopt);
     return tare_fail(EINVAL, "unknown option %s; 'tare stat --help' lists them", word);
 }
 
 /* Gives 1 after printing the help. */
-static int parse(struct tare_stat *stat, int argc, char **argv)
+static int parse(struct request *stat, int argc, char **argv)
 {
     for (int option;
          (option = getopt_long(argc, argv, "+:e:M:r:p:t:C:aI:x:o:h", long_options, NULL)) != -1;) {
@@ -187,8 +189,7 @@ static int parse(struct tare_stat *stat, int argc, char **argv)
             print_help();
             return 1;
         }
-        int result = option == '?' || option == ':' ? refuse_option(option, argv)
-                                                    : take_option(stat, option, optarg);
+        int result = option == '?' ? refuse_option(argv) : take_option(stat, option, argv);
         if (result < 0)
             return result;
     }
@@ -196,8 +197,8 @@ static int parse(struct tare_stat *stat, int argc, char **argv)
     const char *conflict = conflict_in(stat);
     if (conflict)
         return tare_fail(EINVAL, "%s", conflict);
-    int error = tare_metrics_parse(&stat->metrics, stat->metrics_text);
-    return error < 0 ? error : tare_output_check(&stat->output);
+    int error = tare_metrics_parse(&stat->printer.metrics, stat->metrics_text);
+    return error < 0 ? error : tare_output_check(&stat->shared.output);
 }
 
 /* As in perf, -x with -o sends the columns to the file: the first that is text or CSV. */
@@ -215,14 +216,16 @@ static const char *take_columns_path(struct tare_output *output)
 }
 
 /* Buffered even on stderr, so that the command's own messages cannot split a row. */
-static int open_stream(struct tare_stat *stat)
+static int open_stream(struct request *stat)
 {
-    if (!stat->separator && !stat->interval_ms)
+    if (!stat->printer.separator && !stat->interval_ms)
         return 0;
-    const char *path = stat->separator ? take_columns_path(&stat->output) : NULL;
+    const char *path = stat->printer.separator ? take_columns_path(&stat->shared.output) : NULL;
     int fd = path ? tare_path_descriptor(path) : STDERR_FILENO;
-    stat->stream = fd >= 0 ? fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 3), "w") : fopen(path, "we");
-    return stat->stream ? 0 : tare_fail(errno, "cannot write %s: %m", path ? path : "to stderr");
+    stat->printer.stream = fd >= 0 ? fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 3), "w") : fopen(path, "we");
+    return stat->printer.stream
+               ? 0
+               : tare_fail(errno, "cannot write %s: %m", path ? path : "to stderr");
 }
 
 /* Or one of tare's descriptors would take a closed one's number, and get the command's output. */
@@ -233,76 +236,122 @@ static void hold_standard_descriptors(void)
             open("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
-static void add_intervals(const struct tare_stat *stat, struct tare_profile *profile)
+static void add_intervals(const struct request *stat, struct tare_profile *profile)
 {
-    if (!stat->intervals)
+    if (!stat->printer.intervals)
         return;
-    for (struct tare_scope *scope = stat->intervals->first_root; scope; scope = scope->next_sibling)
-        tare_scope_copy(profile, profile->first_root, stat->intervals, scope);
-    tare_metrics_apply(stat->metrics, profile);
-}
-
-static int write_files(const struct tare_output *output, const struct tare_profile *profile)
-{
-    int result = 0;
-    for (size_t i = 0; i < output->path_count; i++) {
-        const char *path = output->paths[i];
-        struct tare_write_options options = {
-            .format = output->format_given ? output->format : tare_format_of_path(path)};
-        int written = tare_write_file(profile, path, &options);
-        result = written < 0 ? written : result;
-    }
-    return result;
+    for (struct tare_scope *scope = stat->printer.intervals->first_root; scope;
+         scope = scope->next_sibling)
+        tare_scope_copy(profile, profile->first_root, stat->printer.intervals, scope);
+    tare_metrics_apply(stat->printer.metrics, profile);
 }
 
 /* After columns, or intervals that were shown as they passed: only files get the whole profile. */
-static int finish_stream(const struct tare_stat *stat, struct tare_profile *profile)
+static int finish_stream(const struct request *stat, struct tare_profile *profile)
 {
     int result = 0;
-    if (!stat->separator) {
-        struct tare_write_options style = tare_output_style(&stat->output, stderr);
+    if (!stat->printer.separator) {
+        struct tare_write_options style = tare_output_style(&stat->shared.output, stderr);
         result = tare_write_stream(profile, stderr, &style);
     } else if (!stat->interval_ms) {
-        tare_stat_print_columns(stat, profile->first_root);
+        tare_stat_print_columns(&stat->printer, profile->first_root);
     }
-    if (fflush(stat->stream) != 0 || ferror(stat->stream))
+    if (fflush(stat->printer.stream) != 0 || ferror(stat->printer.stream))
         result = tare_fail(EIO, "cannot write the counts: %m");
     add_intervals(stat, profile);
-    int written = write_files(&stat->output, profile);
+    int written = tare_output_write(&stat->shared.output, profile, NULL);
     return written < 0 ? written : result;
 }
 
-static int report(struct tare_stat *stat, struct tare_profile *profile)
+static int report(struct request *stat, struct tare_profile *profile)
 {
     tare_host_describe(profile);
-    tare_metrics_apply(stat->metrics, profile);
+    tare_metrics_apply(stat->printer.metrics, profile);
     tare_audit(profile);
     if (profile->incomplete)
         return tare_fail(ENOMEM, "out of memory");
-    bool is_text = tare_stat_prints_text(stat);
+    bool is_text = tare_stat_prints_text(&stat->printer);
     if (is_text)
         fputc('\n', stderr); /* parts the report from the command's own output */
-    if (stat->separator || (is_text && stat->interval_ms))
+    if (stat->printer.separator || (is_text && stat->interval_ms))
         return finish_stream(stat, profile);
     add_intervals(stat, profile);
-    return tare_output_write(&stat->output, profile, stderr);
+    return tare_output_write(&stat->shared.output, profile, stderr);
 }
 
-static int measure(struct tare_stat *stat)
+/* Commas or spaces part the ids, so that pidof's and pgrep's output both serve. */
+static int parse_ids(const struct request *stat, pid_t *ids, int *count)
+{
+    const char option[] = {'-', (char)stat->target, '\0'};
+    char *list = strdup(stat->target_list), *rest = NULL;
+    int error = list ? 0 : tare_fail(ENOMEM, "out of memory");
+    for (char *word; !error && (word = strtok_r(rest ? NULL : list, ", \n", &rest));) {
+        int64_t id = 0;
+        error = tare_option_integer(option, word, 1, INT32_MAX, &id);
+        ids[(*count)++] = (pid_t)id;
+    }
+    free(list);
+    return error;
+}
+
+static int attach(const struct request *stat, const struct tare_runner_options *counting,
+                  struct tare_outcome *outcome, struct tare_profile **profile)
+{
+    struct tare_attach_options options = {
+        .target = {.target = TARE_METER_CPUS, .per_thread = stat->per_thread},
+        .list = stat->target_list,
+        .launch = &stat->launch,
+        .counting = counting};
+    if (stat->target == 'C' || stat->target == 'a') {
+        options.target.cpus = stat->target_list;
+        return tare_attach(&options, outcome, profile);
+    }
+    pid_t *ids = calloc(strlen(stat->target_list) + 1, sizeof *ids);
+    int error =
+        ids ? parse_ids(stat, ids, &options.target.id_count) : tare_fail(ENOMEM, "out of memory");
+    options.target.target = stat->target == 'p' ? TARE_METER_PROCESSES : TARE_METER_THREADS;
+    options.target.children = stat->target == 'p';
+    options.target.ids = ids;
+    if (!error)
+        error = tare_attach(&options, outcome, profile);
+    free(ids);
+    return error;
+}
+
+static int count(struct request *stat, struct tare_outcome *outcome, struct tare_profile **profile)
+{
+    struct tare_runner_options counting = {.events = stat->printer.events,
+                                           .metrics = stat->printer.metrics,
+                                           .bare = stat->bare,
+                                           .repeated = stat->runs > 1 || stat->observer,
+                                           .interval_ns = stat->interval_ms * 1000000,
+                                           .on_interval = tare_stat_interval,
+                                           .interval_context = &stat->printer};
+    if (stat->target)
+        return attach(stat, &counting, outcome, profile);
+    struct tare_repeat_options options = {stat->launch, counting, stat->shared.simulation,
+                                          stat->runs};
+    return stat->observer ? tare_observe(&options, outcome, profile)
+                          : tare_repeat(&options, outcome, profile);
+}
+
+static int measure(struct request *stat)
 {
     struct tare_profile *profile = NULL;
-    int status = 0, error = open_stream(stat);
+    struct tare_outcome outcome = {0};
+    stat->printer.output = &stat->shared.output;
+    stat->printer.repeated = stat->runs > 1;
+    int error = open_stream(stat);
     tare_interrupts_catch();
     if (!error)
-        error = stat->target     ? tare_stat_attach(stat, &profile, &status)
-                : stat->observer ? tare_stat_observe(stat, &profile, &status)
-                                 : tare_stat_repeat(stat, &profile, &status);
-    if (error || !profile)
-        status = tare_cli_fail(error ? TARE_STAT_ERROR : status);
+        error = count(stat, &outcome, &profile);
+    int status = error ? STATUS_ERROR : outcome.status;
+    if (error || !profile || (!outcome.started && !outcome.interrupted))
+        status = tare_cli_fail(status);
     if (profile && report(stat, profile) < 0)
-        status = tare_cli_fail(TARE_STAT_ERROR);
-    if (profile && status == 0 && stat->output.strict && tare_profile_has_warning(profile))
-        status = TARE_STAT_STRICT;
+        status = tare_cli_fail(STATUS_ERROR);
+    if (profile && status == 0 && stat->shared.output.strict && tare_profile_has_warning(profile))
+        status = STATUS_STRICT;
     tare_profile_free(profile);
     return status;
 }
@@ -310,15 +359,14 @@ static int measure(struct tare_stat *stat)
 int tare_cli_stat(int argc, char **argv)
 {
     hold_standard_descriptors();
-    struct tare_stat stat = {.launch.fds = {-1, -1, -1},
-                             .input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    struct request stat = {.launch.fds = {-1, -1, -1}};
     int parsed = parse(&stat, argc, argv);
-    int status = parsed < 0 ? tare_cli_fail(TARE_STAT_ERROR) : parsed ? 0 : measure(&stat);
-    if (stat.stream)
-        fclose(stat.stream);
-    tare_profile_free(stat.intervals);
-    tare_metrics_free(stat.metrics);
-    free(stat.events);
+    int status = parsed < 0 ? tare_cli_fail(STATUS_ERROR) : parsed ? 0 : measure(&stat);
+    if (stat.printer.stream)
+        fclose(stat.printer.stream);
+    tare_profile_free(stat.printer.intervals);
+    tare_metrics_free(stat.printer.metrics);
+    free(stat.printer.events);
     free(stat.metrics_text);
     return status;
 }

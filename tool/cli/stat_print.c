@@ -1,11 +1,10 @@
-/* What stat prints by itself: intervals as they pass, and the columns of `perf stat -x`. */
-#include "cli/stat.h"
+#include "cli/stat_print.h"
 
 #include "base/number.h"
 #include "base/utf8.h"
+#include "launch/plan.h"
 #include "model/merge.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,15 +25,6 @@ static const struct tare_metric *metric_beside(const struct tare_scope *scope,
             return metric;
     }
     return NULL;
-}
-
-bool tare_stat_is_unasked(const struct tare_stat *stat, const char *key)
-{
-    static const char *const always[] = {"wall-time", "user-time", "system-time", "peak-rss"};
-    for (size_t i = 0; i < TARE_COUNT_OF(always); i++)
-        if (!strcmp(key, always[i]))
-            return !stat->events || !strstr(stat->events, always[i]);
-    return false;
 }
 
 /* perf's "run time" is how long the counter ran, in time on a CPU. */
@@ -73,11 +63,11 @@ static void print_value_and_unit(const struct tare_counter *counter, double valu
                     : tare_unit_names[counter->unit]);
 }
 
-static void print_row(const struct tare_stat *stat, const struct tare_scope *scope,
+static void print_row(const struct tare_stat_printer *printer, const struct tare_scope *scope,
                       const struct tare_counter *counter)
 {
-    FILE *stream = stat->stream;
-    const char *separator = stat->separator;
+    FILE *stream = printer->stream;
+    const char *separator = printer->separator;
     double value = per_run(scope, counter);
     if (scope->kind == TARE_KIND_INTERVAL)
         fprintf(stream, "%.9f%s", (double)scope->end / 1e9, separator);
@@ -85,7 +75,7 @@ static void print_row(const struct tare_stat *stat, const struct tare_scope *sco
     fputs(separator, stream);
     print_name(counter->key, separator, stream);
     fputs(separator, stream);
-    if (stat->runs > 1) {
+    if (printer->repeated) {
         double error = counter->spread.stddev / sqrt((double)scope->count);
         if (isfinite(error))
             fprintf(stream, "%.2f%%", error > 0 ? 100 * error / value : 0);
@@ -103,12 +93,13 @@ static void print_row(const struct tare_stat *stat, const struct tare_scope *sco
     fputc('\n', stream);
 }
 
-void tare_stat_print_columns(const struct tare_stat *stat, const struct tare_scope *scope)
+void tare_stat_print_columns(const struct tare_stat_printer *printer,
+                             const struct tare_scope *scope)
 {
     /* Scripts written for perf expect just the rows that they asked for. */
     for (size_t i = 0; i < scope->counter_count; i++)
-        if (!stat->events || !tare_stat_is_unasked(stat, scope->counters[i]->key))
-            print_row(stat, scope, scope->counters[i]);
+        if (!printer->events || !tare_is_unasked(printer->events, scope->counters[i]->key))
+            print_row(printer, scope, scope->counters[i]);
 }
 
 static void print_interval_line(const struct tare_scope *scope, const struct tare_counter *counter,
@@ -132,35 +123,37 @@ static void print_interval_line(const struct tare_scope *scope, const struct tar
 }
 
 /* The report at the end says what is missing from the default set, once. */
-static bool is_worth_a_line(const struct tare_stat *stat, const struct tare_counter *counter)
+static bool is_worth_a_line(const struct tare_stat_printer *printer,
+                            const struct tare_counter *counter)
 {
-    return !tare_stat_is_unasked(stat, counter->key) &&
-           (stat->events || counter->status != TARE_STATUS_UNAVAILABLE);
+    return !tare_is_unasked(printer->events, counter->key) &&
+           (printer->events || counter->status != TARE_STATUS_UNAVAILABLE);
 }
 
-bool tare_stat_prints_text(const struct tare_stat *stat)
+bool tare_stat_prints_text(const struct tare_stat_printer *printer)
 {
-    for (size_t i = 0; i < stat->output.path_count; i++)
-        if (tare_path_descriptor(stat->output.paths[i]) == fileno(stderr))
+    for (size_t i = 0; i < printer->output->path_count; i++)
+        if (tare_path_descriptor(printer->output->paths[i]) == fileno(stderr))
             return false;
-    return !stat->separator && tare_output_style(&stat->output, stderr).format == TARE_FORMAT_TEXT;
+    return !printer->separator &&
+           tare_output_style(printer->output, stderr).format == TARE_FORMAT_TEXT;
 }
 
 void tare_stat_interval(void *context, struct tare_profile *interval)
 {
-    struct tare_stat *stat = context;
+    struct tare_stat_printer *printer = context;
     const struct tare_scope *scope = interval->first_root;
-    bool is_text = tare_stat_prints_text(stat);
-    if (stat->output.path_count || (!is_text && !stat->separator)) {
-        stat->intervals = stat->intervals ? stat->intervals : tare_profile_new();
-        if (stat->intervals)
-            tare_scope_copy(stat->intervals, NULL, interval, scope);
+    bool is_text = tare_stat_prints_text(printer);
+    if (printer->output->path_count || (!is_text && !printer->separator)) {
+        printer->intervals = printer->intervals ? printer->intervals : tare_profile_new();
+        if (printer->intervals)
+            tare_scope_copy(printer->intervals, NULL, interval, scope);
     }
-    tare_metrics_apply(stat->metrics, interval);
-    if (stat->separator)
-        tare_stat_print_columns(stat, scope);
+    tare_metrics_apply(printer->metrics, interval);
+    if (printer->separator)
+        tare_stat_print_columns(printer, scope);
     for (size_t i = 0; is_text && i < scope->counter_count; i++)
-        if (is_worth_a_line(stat, scope->counters[i]))
-            print_interval_line(scope, scope->counters[i], stat->stream);
-    fflush(stat->stream);
+        if (is_worth_a_line(printer, scope->counters[i]))
+            print_interval_line(scope, scope->counters[i], printer->stream);
+    fflush(printer->stream);
 }

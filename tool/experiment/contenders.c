@@ -1,10 +1,10 @@
-/* From what was typed to what runs: parameters, layouts, quoting and the shell. */
-#include "cli/compare.h"
+#include "experiment/contenders.h"
 
 #include "base/error.h"
 
 #include <errno.h>
 #include <paths.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wordexp.h>
@@ -169,7 +169,7 @@ static const char *name_with_parameters(struct tare_profile *memory, const char 
 }
 
 static int make_contender(struct tare_contenders *contenders, int index,
-                          const struct tare_compare_options *options,
+                          const struct tare_contender_options *options,
                           const struct tare_texts *values)
 {
     int typed = options->commands.count;
@@ -197,7 +197,7 @@ static int make_contender(struct tare_contenders *contenders, int index,
 }
 
 static int count_contenders(struct tare_contenders *contenders,
-                            const struct tare_compare_options *options, struct tare_texts *values)
+                            const struct tare_contender_options *options, struct tare_texts *values)
 {
     int typed = options->commands.count, prepares = options->prepares.count, count = typed;
     for (int i = 0; i < options->parameter_count; i++) {
@@ -217,7 +217,7 @@ static int count_contenders(struct tare_contenders *contenders,
 }
 
 int tare_contenders_make(struct tare_contenders *contenders,
-                         const struct tare_compare_options *options)
+                         const struct tare_contender_options *options)
 {
     *contenders = (struct tare_contenders){
         .variant_count = options->build ? (int)options->layouts : 1, .memory = tare_profile_new()};

@@ -1,5 +1,4 @@
-/* --observer: what the probes really cost, from runs with them on and off. */
-#include "cli/stat.h"
+#include "experiment/observer.h"
 
 #include "base/error.h"
 #include "base/number.h"
@@ -19,16 +18,14 @@ enum { DEFAULT_PAIRS = 20 };
 struct observation {
     struct tare_runner *runner;
     struct tare_launch launches[SIDES];
-    struct tare_series series[SIDES];
-    struct tare_outcome outcome;
+    struct tare_repeats repeats[SIDES];
     uint64_t seed;
 };
 
 /* A pair counts only if both its runs finished. */
-static int run_pair(struct observation *observation, bool keep)
+static int run_pair(struct observation *observation, struct tare_outcome *outcome, bool keep)
 {
     struct tare_runner *runner = observation->runner;
-    struct tare_outcome *outcome = &observation->outcome;
     struct tare_profile *runs[SIDES] = {0};
     int order[SIDES], statuses[SIDES] = {0}, error = 0;
     tare_random_order(&observation->seed, order, SIDES);
@@ -43,7 +40,7 @@ static int run_pair(struct observation *observation, bool keep)
                                   "none: mark a region with TARE_BEGIN and TARE_END");
     for (int side = 0; side < SIDES; side++) {
         if (whole && keep && !error)
-            error = tare_series_add(&observation->series[side], runs[side], statuses[side]);
+            error = tare_repeats_add(&observation->repeats[side], runs[side], statuses[side]);
         else
             tare_profile_free(runs[side]);
     }
@@ -104,38 +101,40 @@ static void compare_sides(struct tare_profile *profile, const struct tare_profil
         compare_counter(profile, on, off, on->counters[i]);
 }
 
-int tare_stat_observe(struct tare_stat *stat, struct tare_profile **profile, int *status)
+int tare_observe(const struct tare_repeat_options *options, struct tare_outcome *outcome,
+                 struct tare_profile **profile)
 {
     /* Of one length, so that the stack lies at the same offset in both. */
     static char *const environments[SIDES][3] = {{"TARE_REGIONS=off", "TARE_PADDING="},
                                                  {"TARE_REGIONS=on", "TARE_PADDING=."}};
     struct observation observation = {.seed = (uint64_t)tare_monotonic_ns()};
     for (int side = 0; side < SIDES; side++) {
-        observation.launches[side] = stat->launch;
+        observation.launches[side] = options->launch;
         observation.launches[side].environment = environments[side];
     }
-    int error = tare_stat_runner(stat, &observation.runner);
+    int64_t input_start;
+    int error = tare_repeat_runner(options, &input_start, &observation.runner);
     if (error)
         return error;
-    const struct tare_outcome *outcome = &observation.outcome;
-    int64_t pairs = stat->runs ? stat->runs : DEFAULT_PAIRS;
-    error = run_pair(&observation, false); /* warms caches, and settles the choice of events */
+    int64_t pairs = options->runs ? options->runs : DEFAULT_PAIRS;
+    /* This one warms caches, and settles the choice of events. */
+    error = run_pair(&observation, outcome, false);
     for (int64_t i = 0; i < pairs && !error && outcome->started && !outcome->interrupted; i++)
-        error = run_pair(&observation, true);
+        error = run_pair(&observation, outcome, true);
     observation.runner->close(observation.runner);
 
-    struct tare_series *on = &observation.series[ON], *off = &observation.series[OFF];
-    tare_series_end(on, pairs);
-    tare_series_end(off, pairs);
+    struct tare_repeats *on = &observation.repeats[ON], *off = &observation.repeats[OFF];
+    tare_repeats_end(on, pairs);
+    tare_repeats_end(off, pairs);
     if (on->profile && off->profile)
         compare_sides(on->profile, off->profile);
     else if (outcome->interrupted)
         tare_set_error("interrupted before the first pair of runs ended");
     tare_profile_free(off->profile);
     *profile = on->profile;
-    *status = outcome->interrupted ? 128 + tare_interrupted()
-              : !outcome->started  ? outcome->status
-              : on->status         ? on->status
-                                   : off->status;
+    if (outcome->interrupted)
+        outcome->status = 128 + tare_interrupted();
+    else if (outcome->started)
+        outcome->status = on->failures.status ? on->failures.status : off->failures.status;
     return error;
 }

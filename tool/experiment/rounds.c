@@ -2,7 +2,7 @@
 
 #include "analysis/compare/comparisons.h"
 #include "base/error.h"
-#include "experiment/rounds_values.h"
+#include "experiment/rounds_layouts.h"
 #include "model/merge.h"
 
 #include <errno.h>

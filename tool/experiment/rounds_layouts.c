@@ -1,7 +1,8 @@
-/* Whether a command's layouts differ from each other by more than noise. */
+#include "experiment/rounds_layouts.h"
+
 #include "analysis/compare/comparisons.h"
 #include "base/number.h"
-#include "experiment/rounds_values.h"
+#include "stats/change.h"
 
 #include <stdlib.h>
 #include <string.h>

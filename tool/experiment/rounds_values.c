@@ -3,6 +3,7 @@
 #include "analysis/compare/comparisons.h"
 #include "base/error.h"
 #include "model/merge.h"
+#include "stats/change.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -162,9 +163,4 @@ int tare_rounds_add(struct tare_rounds *rounds, int command, struct tare_profile
         result = tare_profile_merge(rounds->merged[command], run);
     tare_profile_free(run);
     return result;
-}
-
-bool tare_rounds_has_run(const struct tare_rounds *rounds, int command)
-{
-    return rounds->merged[command] != NULL;
 }

@@ -1,9 +1,16 @@
-/* Inside tare_rounds: every counter's value in every run, which merging does not keep for regions.
- */
+/* Commands that ran side by side, round after round. Every counter's value in every run is kept,
+ * which merging does not do for regions. */
 #pragma once
 
 #include "base/name_table.h"
-#include "experiment/rounds.h"
+#include "model/model.h"
+
+struct tare_rounds_options {
+    int commands;
+    int layouts;          /* 0 if each command has one build */
+    const char *headline; /* the event that matters most; NULL for wall time */
+    double same_percent;
+};
 
 struct tare_series {
     struct tare_series *next;
@@ -30,6 +37,14 @@ struct tare_rounds {
     struct tare_name_table place_names; /* of places 1 and up */
 };
 
+struct tare_rounds *tare_rounds_new(struct tare_rounds_options options);
+void tare_rounds_free(struct tare_rounds *rounds);
+
+/* Layouts come in passes: each once, in any order. Without layouts, pass 0. */
+int tare_rounds_begin(struct tare_rounds *rounds, int layout);
+/* Takes over `run`, a profile of one command scope. */
+int tare_rounds_add(struct tare_rounds *rounds, int command, struct tare_profile *run);
+
 /* Gives each scope's place, by its id, to be freed; or NULL. Adds the places that are new. */
 size_t *tare_rounds_locate(struct tare_rounds *rounds, const struct tare_profile *profile);
 const struct tare_series *tare_rounds_series(const struct tare_rounds *rounds, size_t place,
@@ -41,8 +56,3 @@ static inline double tare_series_value(const struct tare_rounds *rounds,
     return round < series->rounds ? series->values[round * rounds->options.commands + command]
                                   : NAN;
 }
-
-/* Raises layout-sensitive for a command whose layouts differ by as much as its changes do. */
-void tare_rounds_judge_layouts(const struct tare_rounds *rounds, int command,
-                               struct tare_profile *profile, struct tare_scope *scope,
-                               bool cut_short);

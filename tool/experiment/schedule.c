@@ -1,15 +1,16 @@
-#include "cli/compare.h"
+#include "experiment/schedule.h"
 
 #include "analysis/audit/audit.h"
 #include "analysis/compare/comparisons.h"
 #include "base/error.h"
-#include "cli/commands.h"
 #include "core/random.h"
+#include "experiment/repeat.h"
+#include "launch/launch.h"
 #include "linux/events/event.h"
 #include "model/summary.h"
 
-#include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,27 +22,24 @@ enum {
     MOST_PADDING = 4096,
     MOST_LISTED_FAILURES = 100,
 };
-/* Beside 0 and -errno: a command or a hook failed, and that has been said. */
-enum { COMMAND_FAILED = -ECANCELED };
 
-struct comparison {
-    struct tare_compare_options options;
+struct tare_schedule {
+    struct tare_schedule_options options;
     struct tare_contenders contenders;
     struct tare_streams streams;
-    struct tare_progress progress;
     struct tare_runner *runner;
     struct tare_rounds *rounds;
-    const char *events;
-    const struct tare_variant *next; /* what is about to be launched */
+    struct tare_failures failures[TARE_MOST_COMMANDS];
+    const char *failed_at[TARE_MOST_COMMANDS]; /* the rounds' numbers, while there are few */
+    const struct tare_variant *next;           /* what is about to be launched */
     uint64_t random;
     int64_t round_count, elapsed_ns;
     char padding[sizeof PADDING_VARIABLE + MOST_PADDING];
 };
 
-static int report_failure(struct comparison *comparison, const char *role, const char *text,
+static int report_failure(struct tare_schedule *schedule, const char *role, const char *text,
                           const char *program, const struct tare_outcome *outcome)
 {
-    tare_progress_clear(&comparison->progress);
     char signal_name[64] = "";
     if (outcome->status > 128 && outcome->status < 160)
         snprintf(signal_name, sizeof signal_name, " (%s)", strsignal(outcome->status - 128));
@@ -49,18 +47,16 @@ static int report_failure(struct comparison *comparison, const char *role, const
         tare_set_error("%s'%s' failed with status %d%s%s", role, text, outcome->status, signal_name,
                        *role ? "" : "; -f lets the comparison go on");
     else
-        tare_set_error("%s%s", tare_last_error(),
-                       tare_shell_hint(&comparison->contenders, program));
-    tare_cli_fail(1);
-    tare_streams_show_errors(&comparison->streams);
-    return COMMAND_FAILED;
+        tare_set_error("%s%s", tare_last_error(), tare_shell_hint(&schedule->contenders, program));
+    schedule->options.on_failure(schedule->options.context, &schedule->streams);
+    return TARE_COMMAND_FAILED;
 }
 
-static int run_script(struct comparison *comparison, const char *role, char *const *argv)
+static int run_script(struct tare_schedule *schedule, const char *role, char *const *argv)
 {
     if (!argv)
         return tare_fail(ENOMEM, "out of memory");
-    const struct tare_streams *streams = &comparison->streams;
+    const struct tare_streams *streams = &schedule->streams;
     struct tare_launch launch = {
         .argv = argv,
         .fds = {streams->null, streams->fds[1] < 0 ? -1 : streams->null, streams->fds[2]},
@@ -72,17 +68,17 @@ static int run_script(struct comparison *comparison, const char *role, char *con
     size_t last = 0;
     while (argv[last + 1])
         last++;
-    return report_failure(comparison, role, argv[last], argv[0], &outcome);
+    return report_failure(schedule, role, argv[last], argv[0], &outcome);
 }
 
 static int before_launch(void *context)
 {
-    struct comparison *comparison = context;
-    tare_streams_reset(&comparison->streams);
-    if (!comparison->next->prepare)
+    struct tare_schedule *schedule = context;
+    tare_streams_reset(&schedule->streams);
+    if (!schedule->next->prepare)
         return 0;
-    int result = run_script(comparison, "--prepare ", comparison->next->prepare);
-    tare_streams_reset(&comparison->streams);
+    int result = run_script(schedule, "--prepare ", schedule->next->prepare);
+    tare_streams_reset(&schedule->streams);
     return result;
 }
 
@@ -96,10 +92,10 @@ static const char *hook_text(const struct tare_contender *contender, enum hook h
 }
 
 /* Commands that share a hook's text share its one run. */
-static int run_hook(struct comparison *comparison, enum hook hook, int layout)
+static int run_hook(struct tare_schedule *schedule, enum hook hook, int layout)
 {
     static const char *const roles[] = {"--setup ", "--build ", "--cleanup "};
-    const struct tare_contenders *contenders = &comparison->contenders;
+    const struct tare_contenders *contenders = &schedule->contenders;
     int result = 0;
     for (int i = 0; i < contenders->count && result == 0; i++) {
         const char *text = hook_text(&contenders->items[i], hook, layout);
@@ -108,8 +104,8 @@ static int run_hook(struct comparison *comparison, enum hook hook, int layout)
                 text = NULL;
         if (!text)
             continue;
-        tare_progress_say(&comparison->progress, text);
-        result = run_script(comparison, roles[hook], tare_contenders_script(contenders, text));
+        schedule->options.on_step(schedule->options.context, text);
+        result = run_script(schedule, roles[hook], tare_contenders_script(contenders, text));
     }
     return result;
 }
@@ -128,73 +124,70 @@ static void add_cpu_time(struct tare_profile *run)
     tare_counter_summarize(run, sum);
 }
 
-static void note_failure(struct comparison *comparison, struct tare_contender *contender,
-                         int status)
+static void note_failure(struct tare_schedule *schedule, int command, int status)
 {
-    if (contender->failures++ == 0)
-        contender->first_failure = status;
-    if (contender->failures <= MOST_LISTED_FAILURES)
-        contender->failed_runs =
-            tare_profile_printf(comparison->contenders.memory, "%s%s%" PRId64,
-                                contender->failed_runs ? contender->failed_runs : "",
-                                contender->failed_runs ? "," : "", comparison->round_count + 1);
+    const char **rounds = &schedule->failed_at[command];
+    tare_failures_note(&schedule->failures[command], status);
+    if (schedule->failures[command].count <= MOST_LISTED_FAILURES)
+        *rounds =
+            tare_profile_printf(schedule->contenders.memory, "%s%s%" PRId64, *rounds ? *rounds : "",
+                                *rounds ? "," : "", schedule->round_count + 1);
 }
 
-static int run_command(struct comparison *comparison, int command, int layout, bool kept)
+static int run_command(struct tare_schedule *schedule, int command, int layout, bool kept)
 {
-    struct tare_contender *contender = &comparison->contenders.items[command];
-    const struct tare_variant *variant = comparison->next = &contender->variants[layout];
+    struct tare_contender *contender = &schedule->contenders.items[command];
+    const struct tare_variant *variant = schedule->next = &contender->variants[layout];
     struct tare_launch launch = {.name = contender->name,
                                  .argv = variant->argv,
-                                 .environment = (char *[]){comparison->padding, NULL},
+                                 .environment = (char *[]){schedule->padding, NULL},
                                  .own_group = true};
-    memcpy(launch.fds, comparison->streams.fds, sizeof launch.fds);
+    memcpy(launch.fds, schedule->streams.fds, sizeof launch.fds);
     struct tare_outcome outcome = {0};
     struct tare_profile *run = NULL;
-    int result = comparison->runner->run(comparison->runner, &launch, &outcome, &run);
+    int result = schedule->runner->run(schedule->runner, &launch, &outcome, &run);
     bool whole = result == 0 && !outcome.interrupted;
-    if (whole && (!outcome.started || (outcome.status && !comparison->options.allow_failures)))
-        result = report_failure(comparison, "", variant->text, variant->argv[0], &outcome);
+    if (whole && (!outcome.started || (outcome.status && !schedule->options.allow_failures)))
+        result = report_failure(schedule, "", variant->text, variant->argv[0], &outcome);
     if (result < 0 || !whole || !kept || !run) {
         tare_profile_free(run);
         return result;
     }
     if (outcome.status)
-        note_failure(comparison, contender, outcome.status);
+        note_failure(schedule, command, outcome.status);
     add_cpu_time(run);
-    return tare_rounds_add(comparison->rounds, command, run);
+    return tare_rounds_add(schedule->rounds, command, run);
 }
 
 /* The environment lies above the stack, so its size moves both. */
-static void choose_padding(struct comparison *comparison)
+static void choose_padding(struct tare_schedule *schedule)
 {
-    size_t size = tare_random_below(&comparison->random, MOST_PADDING);
-    char *value = stpcpy(comparison->padding, PADDING_VARIABLE);
+    size_t size = tare_random_below(&schedule->random, MOST_PADDING);
+    char *value = stpcpy(schedule->padding, PADDING_VARIABLE);
     memset(value, 'x', size);
     value[size] = '\0';
 }
 
-static int run_round(struct comparison *comparison, int layout, bool kept)
+static int run_round(struct tare_schedule *schedule, int layout, bool kept)
 {
-    int order[TARE_MOST_COMMANDS], count = comparison->contenders.count;
-    tare_random_order(&comparison->random, order, count);
-    choose_padding(comparison);
-    int result = kept ? tare_rounds_begin(comparison->rounds, layout) : 0;
+    int order[TARE_MOST_COMMANDS], count = schedule->contenders.count;
+    tare_random_order(&schedule->random, order, count);
+    choose_padding(schedule);
+    int result = kept ? tare_rounds_begin(schedule->rounds, layout) : 0;
     for (int i = 0; i < count && result == 0 && !tare_interrupted(); i++)
-        result = run_command(comparison, order[i], layout, kept);
-    comparison->round_count += kept && result == 0 && !tare_interrupted();
+        result = run_command(schedule, order[i], layout, kept);
+    schedule->round_count += kept && result == 0 && !tare_interrupted();
     return result;
 }
 
 /* From 0 to 1. It never looks at a result: stopping when a difference shows would find one. */
-static double share_done(const struct comparison *comparison)
+static double share_done(const struct tare_schedule *schedule)
 {
-    const struct tare_compare_options *options = &comparison->options;
-    double rounds = (double)comparison->round_count, layouts = comparison->contenders.variant_count;
+    const struct tare_schedule_options *options = &schedule->options;
+    double rounds = (double)schedule->round_count, layouts = schedule->contenders.variant_count;
     bool timed = options->duration_ms > 0, simulated = options->simulation.simulate;
     double budget_ms = timed ? (double)options->duration_ms : DEFAULT_DURATION_MS;
-    double of_time =
-        (double)comparison->elapsed_ns / (1e6 * budget_ms * comparison->contenders.count);
+    double of_time = (double)schedule->elapsed_ns / (1e6 * budget_ms * schedule->contenders.count);
     if (options->runs > 0)
         return fmax(rounds / (double)options->runs, timed ? of_time : 0);
     if (simulated)
@@ -204,88 +197,91 @@ static double share_done(const struct comparison *comparison)
 }
 
 /* A pass runs each layout once. */
-static int run_pass(struct comparison *comparison, bool kept)
+static int run_pass(struct tare_schedule *schedule, bool kept)
 {
-    int order[TARE_MOST_LAYOUTS], count = comparison->contenders.variant_count, result = 0;
-    tare_random_order(&comparison->random, order, count);
+    int order[TARE_MOST_LAYOUTS], count = schedule->contenders.variant_count, result = 0;
+    tare_random_order(&schedule->random, order, count);
     for (int i = 0; i < count && result == 0 && !tare_interrupted(); i++) {
         int64_t start = tare_monotonic_ns();
-        result = run_round(comparison, order[i], kept);
+        result = run_round(schedule, order[i], kept);
         if (!kept || result < 0)
             continue;
-        comparison->elapsed_ns += tare_monotonic_ns() - start;
-        tare_progress_show(&comparison->progress, comparison->rounds, comparison->contenders.count,
-                           comparison->round_count, share_done(comparison));
+        schedule->elapsed_ns += tare_monotonic_ns() - start;
+        schedule->options.on_round(schedule->options.context, schedule->rounds,
+                                   schedule->round_count, share_done(schedule));
     }
     return result;
 }
 
-static int measure(struct comparison *comparison)
+static int measure(struct tare_schedule *schedule)
 {
-    const struct tare_compare_options *options = &comparison->options;
-    int result = run_hook(comparison, HOOK_SETUP, 0);
-    for (int i = 0; result == 0 && i < comparison->contenders.variant_count; i++)
-        result = run_hook(comparison, HOOK_BUILD, i);
+    const struct tare_schedule_options *options = &schedule->options;
+    int result = run_hook(schedule, HOOK_SETUP, 0);
+    for (int i = 0; result == 0 && i < schedule->contenders.variant_count; i++)
+        result = run_hook(schedule, HOOK_BUILD, i);
     int64_t warmup = options->warmup >= 0 ? options->warmup : !options->simulation.simulate;
     if (result == 0)
-        tare_progress_say(&comparison->progress, warmup ? "warming up" : "run 1");
+        options->on_step(options->context, warmup ? "warming up" : "run 1");
     for (int64_t i = 0; i < warmup && result == 0 && !tare_interrupted(); i++)
-        result = run_pass(comparison, false);
-    while (result == 0 && !tare_interrupted() && share_done(comparison) < 1)
-        result = run_pass(comparison, true);
+        result = run_pass(schedule, false);
+    while (result == 0 && !tare_interrupted() && share_done(schedule) < 1)
+        result = run_pass(schedule, true);
     return result;
 }
 
-static void mark_failures(const struct comparison *comparison, struct tare_profile *profile)
+static void mark_failures(const struct tare_schedule *schedule, struct tare_profile *profile)
 {
     struct tare_scope *scope = profile->first_root;
-    for (int i = 0; i < comparison->contenders.count && scope; i++) {
-        const struct tare_contender *contender = &comparison->contenders.items[i];
-        if (!tare_rounds_has_run(comparison->rounds, i))
+    for (int i = 0; i < schedule->contenders.count && scope; i++) {
+        const struct tare_failures *failures = &schedule->failures[i];
+        if (!schedule->rounds->merged[i])
             continue;
-        if (contender->failures) {
-            tare_detail_set_integer(profile, &scope->details, "failed_runs", contender->failures);
-            tare_detail_set_text(profile, &scope->details, "failed_at", contender->failed_runs);
-            tare_detail_set_integer(profile, &scope->details, "exit_status",
-                                    contender->first_failure);
-            tare_finding_add(profile, "failed-runs", TARE_SEVERITY_NOTE, scope,
-                             "A run that fails may skip the work that you mean to count.",
-                             "%" PRId64 " of %" PRId64 " runs failed, the first with status %d.",
-                             contender->failures, scope->count, contender->first_failure);
+        if (failures->count) {
+            tare_detail_set_integer(profile, &scope->details, "failed_runs", failures->count);
+            tare_detail_set_text(profile, &scope->details, "failed_at", schedule->failed_at[i]);
+            tare_detail_set_integer(profile, &scope->details, "exit_status", failures->status);
+            tare_failures_explain(failures, profile, scope);
         }
         scope = scope->next_sibling;
     }
 }
 
-static void describe(const struct comparison *comparison, struct tare_profile *profile,
+static void describe(const struct tare_schedule *schedule, struct tare_profile *profile,
                      bool cut_short)
 {
     tare_host_describe(profile);
-    tare_detail_set_integer(profile, &profile->details, "seed", comparison->options.seed);
-    tare_detail_set_text(profile, &profile->details, "events", comparison->events);
-    if (comparison->round_count)
+    tare_detail_set_integer(profile, &profile->details, "seed", schedule->options.seed);
+    tare_detail_set_text(profile, &profile->details, "events", schedule->options.events);
+    if (schedule->round_count)
         tare_detail_set_integer(profile, &profile->details, "round_ns",
-                                comparison->elapsed_ns / comparison->round_count);
-    mark_failures(comparison, profile);
+                                schedule->elapsed_ns / schedule->round_count);
+    mark_failures(schedule, profile);
     if (cut_short)
         tare_finding_add(profile, "interrupted", TARE_SEVERITY_NOTE, NULL,
                          "Let it finish for tighter figures.",
                          "Interrupted after %" PRId64 " rounds. The intervals are wider, so that "
                          "they hold whenever it was stopped.",
-                         comparison->round_count);
+                         schedule->round_count);
     tare_metrics_apply(NULL, profile);
     tare_audit(profile);
 }
 
-static int report(struct comparison *comparison, bool cut_short)
+int tare_schedule_run(struct tare_schedule *schedule, struct tare_profile **profile)
 {
-    struct tare_profile *profile = NULL;
-    int result = tare_rounds_finish(comparison->rounds, cut_short, &profile);
+    tare_interrupts_catch();
+    int result = measure(schedule);
+    bool cut_short = tare_interrupted();
     if (result == 0)
-        describe(comparison, profile, cut_short);
-    int status = tare_cli_conclude(&comparison->options.output, profile, result);
-    tare_profile_free(profile);
-    return status;
+        result = tare_rounds_finish(schedule->rounds, cut_short, profile);
+    if (result == 0)
+        describe(schedule, *profile, cut_short);
+    return result;
+}
+
+int tare_schedule_clean_up(struct tare_schedule *schedule)
+{
+    tare_interrupts_forget();
+    return run_hook(schedule, HOOK_CLEANUP, 0);
 }
 
 /* cpu-time is made here, from two clocks that every run has. */
@@ -297,77 +293,56 @@ static const char *events_to_count(struct tare_profile *memory, const char *even
     return events;
 }
 
-static int start(struct comparison *comparison)
+static int start(struct tare_schedule *schedule)
 {
-    struct tare_compare_options *options = &comparison->options;
-    struct tare_profile *memory = comparison->contenders.memory;
+    struct tare_schedule_options *options = &schedule->options;
+    struct tare_profile *memory = schedule->contenders.memory;
     /* Simulated counts should repeat from one comparison to the next. */
     if (options->seed < 0)
         options->seed = options->simulation.simulate ? 1 : tare_monotonic_ns() / 1000 % 1000000;
-    comparison->random = (uint64_t)options->seed;
+    schedule->random = (uint64_t)options->seed;
 
-    const char *events = NULL, *headline = NULL;
-    for (int i = 0; i < options->events.count; i++)
-        events = tare_profile_printf(memory, "%s%s%s", i ? events : "", i ? "," : "",
-                                     options->events.items[i]);
+    const char *events = options->events, *headline = NULL;
     if (events) {
         const char *first = events + strspn(events, "{( ");
         headline = tare_profile_printf(memory, "%.*s", (int)strcspn(first, ",}) "), first);
     }
-    comparison->events = events;
-    comparison->rounds = tare_rounds_new(
-        (struct tare_rounds_options){.commands = comparison->contenders.count,
-                                     .layouts = options->build ? (int)options->layouts : 0,
-                                     .headline = headline,
-                                     .same_percent = options->same_percent});
-    if (!comparison->rounds)
+    schedule->rounds =
+        tare_rounds_new((struct tare_rounds_options){.commands = schedule->contenders.count,
+                                                     .layouts = (int)options->contenders.layouts,
+                                                     .headline = headline,
+                                                     .same_percent = options->same_percent});
+    if (!schedule->rounds)
         return tare_fail(ENOMEM, "out of memory");
-    comparison->progress = tare_progress_start(options);
     struct tare_runner_options counting = {.events = events_to_count(memory, events),
                                            .repeated = true,
                                            .before_launch = before_launch,
-                                           .context = comparison};
-    return tare_runner_choose(&comparison->runner, &options->simulation, &counting);
+                                           .context = schedule};
+    return tare_runner_choose(&schedule->runner, &options->simulation, &counting);
 }
 
-static int run(struct comparison *comparison)
+int tare_schedule_open(struct tare_schedule **opened, const struct tare_schedule_options *options)
 {
-    tare_interrupts_catch();
-    int result = measure(comparison), interrupt = tare_interrupted();
-    tare_progress_clear(&comparison->progress);
-    int status = result == COMMAND_FAILED ? 1
-                 : result < 0             ? tare_cli_fail(2)
-                                          : report(comparison, interrupt != 0);
-    tare_interrupts_forget();
-    result = run_hook(comparison, HOOK_CLEANUP, 0);
-    tare_progress_clear(&comparison->progress);
-    if (result < 0 && result != COMMAND_FAILED)
-        tare_cli_fail(1);
-    if (interrupt)
-        return 128 + interrupt;
-    return status ? status : result < 0;
+    struct tare_schedule *schedule = *opened = calloc(1, sizeof *schedule);
+    if (!schedule)
+        return tare_fail(ENOMEM, "out of memory");
+    schedule->options = *options;
+    int result = tare_contenders_make(&schedule->contenders, &options->contenders);
+    if (result == 0)
+        result = start(schedule);
+    return result < 0 ? result
+                      : tare_streams_open(&schedule->streams, options->input, options->output);
 }
 
-int tare_cli_compare(int argc, char **argv)
+void tare_schedule_close(struct tare_schedule *schedule)
 {
-    struct comparison comparison = {0};
-    if (tare_compare_parse(&comparison.options, argc, argv) < 0)
-        return tare_cli_fail(2);
-    if (comparison.options.help) {
-        tare_compare_print_help();
-        return 0;
+    if (!schedule)
+        return;
+    if (schedule->runner) {
+        tare_streams_close(&schedule->streams);
+        schedule->runner->close(schedule->runner);
     }
-    int status;
-    if (tare_contenders_make(&comparison.contenders, &comparison.options) < 0 ||
-        start(&comparison) < 0) {
-        status = tare_cli_fail(2);
-    } else {
-        bool ready = tare_streams_open(&comparison.streams, &comparison.options) == 0;
-        status = ready ? run(&comparison) : tare_cli_fail(2);
-        tare_streams_close(&comparison.streams);
-        comparison.runner->close(comparison.runner);
-    }
-    tare_rounds_free(comparison.rounds);
-    tare_profile_free(comparison.contenders.memory);
-    return status;
+    tare_rounds_free(schedule->rounds);
+    tare_profile_free(schedule->contenders.memory);
+    free(schedule);
 }

@@ -1,11 +1,9 @@
-/* -p, -t, -C and -a: counting what runs already. */
-#include "cli/stat.h"
+#include "launch/attach.h"
 
 #include "base/error.h"
 #include "launch/launch.h"
 #include "launch/launcher.h"
 #include "launch/plan.h"
-#include "linux/meter/meter.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -14,61 +12,25 @@
 #define EXIT_CHECK_NS INT64_C(50000000)
 
 struct attachment {
-    struct tare_stat *stat;
+    const struct tare_attach_options *options;
     struct tare_meter *meter;
     struct tare_meter_reading *first, *previous, *latest;
     int64_t intervals; /* how many periods had passed at `previous` */
     int error;
 };
 
-/* Commas or spaces part the ids, so that pidof's and pgrep's output both serve. */
-static int parse_ids(const struct tare_stat *stat, pid_t *ids, int *count)
-{
-    const char option[] = {'-', (char)stat->target, '\0'};
-    char *list = strdup(stat->target_list), *rest = NULL;
-    int error = list ? 0 : tare_fail(ENOMEM, "out of memory");
-    for (char *word; !error && (word = strtok_r(rest ? NULL : list, ", \n", &rest));) {
-        int64_t id = 0;
-        error = tare_option_integer(option, word, 1, INT32_MAX, &id);
-        ids[(*count)++] = (pid_t)id;
-    }
-    free(list);
-    return error;
-}
-
-static int open_meter(struct attachment *attachment, const struct tare_events *events)
-{
-    const struct tare_stat *stat = attachment->stat;
-    struct tare_meter_options options = {
-        .target = TARE_METER_CPUS, .cpus = stat->target_list, .per_thread = stat->per_thread};
-    if (stat->target == 'C' || stat->target == 'a')
-        return tare_meter_open(&attachment->meter, events, &options);
-
-    pid_t *ids = calloc(strlen(stat->target_list) + 1, sizeof *ids);
-    int error = ids ? parse_ids(stat, ids, &options.id_count) : tare_fail(ENOMEM, "out of memory");
-    options.target = stat->target == 'p' ? TARE_METER_PROCESSES : TARE_METER_THREADS;
-    options.children = stat->target == 'p';
-    options.ids = ids;
-    options.cpus = NULL;
-    if (!error)
-        error = tare_meter_open(&attachment->meter, events, &options);
-    free(ids);
-    return error;
-}
-
 static int attach(struct attachment *attachment)
 {
-    const struct tare_stat *stat = attachment->stat;
-    struct tare_runner_options options = {
-        .events = stat->events, .metrics = stat->metrics, .bare = stat->bare};
+    const struct tare_attach_options *options = attachment->options;
     struct tare_plan *plan = calloc(1, sizeof *plan);
-    int error = plan ? tare_plan_choose(plan, &options) : tare_fail(ENOMEM, "out of memory");
+    int error =
+        plan ? tare_plan_choose(plan, options->counting) : tare_fail(ENOMEM, "out of memory");
     for (int i = 0; !error && i < plan->events.count; i++) {
         struct tare_event *event = &plan->events.items[i];
-        event->optional |= tare_stat_is_unasked(stat, event->name);
+        event->optional |= tare_is_unasked(options->counting->events, event->name);
     }
     if (!error)
-        error = open_meter(attachment, &plan->events);
+        error = tare_meter_open(&attachment->meter, &plan->events, &options->target);
     free(plan);
     return error;
 }
@@ -127,7 +89,8 @@ static struct tare_profile *profile_since(const struct attachment *attachment,
         tare_profile_free(profile);
         return NULL;
     }
-    if (!attachment->stat->events && !attachment->stat->metrics_text)
+    const struct tare_runner_options *counting = attachment->options->counting;
+    if (!counting->events && !*tare_metrics_text(counting->metrics))
         add_sums(profile, scope);
     return profile;
 }
@@ -137,15 +100,16 @@ static void show_interval(const struct attachment *attachment)
     struct tare_profile *interval =
         profile_since(attachment, attachment->previous ? attachment->previous : attachment->first,
                       TARE_KIND_INTERVAL, "interval");
+    const struct tare_runner_options *counting = attachment->options->counting;
     if (interval)
-        tare_stat_interval(attachment->stat, interval);
+        counting->on_interval(counting->interval_context, interval);
     tare_profile_free(interval);
 }
 
 static int64_t tick(void *context, int64_t elapsed)
 {
     struct attachment *attachment = context;
-    int64_t period = attachment->stat->interval_ms * 1000000;
+    int64_t period = attachment->options->counting->interval_ns;
     if (!attachment->first) {
         attachment->error = tare_meter_read(attachment->meter, &attachment->first);
     } else if (period && elapsed / period > attachment->intervals) {
@@ -177,7 +141,7 @@ static void count_until_the_end(struct attachment *attachment)
 
 static int count(struct attachment *attachment, struct tare_outcome *outcome)
 {
-    const struct tare_launch *launch = &attachment->stat->launch;
+    const struct tare_launch *launch = attachment->options->launch;
     struct tare_watch watch = {.kept_fd = -1, .tick = tick, .context = attachment};
     int error = launch->argv ? tare_launch_watched(launch, &watch, outcome, &(struct tare_usage){0})
                              : refuse_if_nothing_counts(tare_meter_events(attachment->meter));
@@ -188,37 +152,38 @@ static int count(struct attachment *attachment, struct tare_outcome *outcome)
 
 static int conclude(struct attachment *attachment, struct tare_profile **profile)
 {
-    const struct tare_stat *stat = attachment->stat;
+    const struct tare_attach_options *options = attachment->options;
     int error = tare_meter_read(attachment->meter, &attachment->latest);
     if (error)
         return error;
-    if (stat->interval_ms)
+    if (options->counting->interval_ns)
         show_interval(attachment);
     *profile = profile_since(attachment, attachment->first, TARE_KIND_COMMAND, "all CPUs");
     if (!*profile)
         return tare_fail(ENOMEM, "out of memory");
-    const char *what = stat->target == 'p' ? "process" : stat->target == 't' ? "thread" : "CPU";
-    if (stat->target_list)
-        (*profile)->first_root->name =
-            tare_profile_printf(*profile, "%s %s", what, stat->target_list);
+    const char *what = options->target.target == TARE_METER_PROCESSES ? "process"
+                       : options->target.target == TARE_METER_THREADS ? "thread"
+                                                                      : "CPU";
+    if (options->list)
+        (*profile)->first_root->name = tare_profile_printf(*profile, "%s %s", what, options->list);
     const struct tare_events *events = tare_meter_events(attachment->meter);
     tare_events_explain(events->items, events->count, *profile);
     return 0;
 }
 
-int tare_stat_attach(struct tare_stat *stat, struct tare_profile **profile, int *status)
+int tare_attach(const struct tare_attach_options *options, struct tare_outcome *outcome,
+                struct tare_profile **profile)
 {
-    struct attachment attachment = {.stat = stat};
-    struct tare_outcome outcome = {.started = true};
+    struct attachment attachment = {.options = options};
+    *outcome = (struct tare_outcome){.started = true};
     /* First, so that the command does not inherit the descriptor limit that the meter raises. */
-    int error = stat->launch.argv ? tare_launcher_get(&(struct tare_launcher *){NULL}) : 0;
+    int error = options->launch->argv ? tare_launcher_get(&(struct tare_launcher *){NULL}) : 0;
     if (!error)
         error = attach(&attachment);
     if (!error)
-        error = count(&attachment, &outcome);
-    if (!error && outcome.started)
+        error = count(&attachment, outcome);
+    if (!error && outcome->started)
         error = conclude(&attachment, profile);
-    *status = outcome.status;
     tare_meter_reading_free(attachment.first);
     tare_meter_reading_free(attachment.previous);
     tare_meter_reading_free(attachment.latest);

@@ -1,4 +1,4 @@
-/* Running a command and counting it from exec to exit. */
+/* A command to run, how it ended, and what counts it from exec to exit. */
 #pragma once
 
 #include "analysis/metrics/metrics.h"
@@ -30,11 +30,12 @@ struct tare_runner_options {
     bool repeated; /* the command may run again for events that do not fit at once */
     /* Called before every launch, reruns included. A result below 0 stops the run. */
     int (*before_launch)(void *context);
+    void *context;
     /* With real counters and a single run: called every `interval_ns` and at the end, with a
      * profile of one interval scope that lasts for the call. */
     int64_t interval_ns;
     void (*on_interval)(void *context, struct tare_profile *interval);
-    void *context;
+    void *interval_context;
 };
 
 /* Something that measures one run: real counters here, or the simulator. */
@@ -46,8 +47,3 @@ struct tare_runner {
                struct tare_outcome *outcome, struct tare_profile **profile);
     void (*close)(struct tare_runner *runner);
 };
-
-int tare_runner_open(struct tare_runner **runner, const struct tare_runner_options *options);
-
-/* Runs a command to its end and counts nothing. */
-int tare_launch_plain(const struct tare_launch *launch, struct tare_outcome *outcome);

@@ -1,9 +1,9 @@
 #include "launch/interrupt.h"
 
+#include "linux/reader/timer.h"
+
 #include <poll.h>
 #include <signal.h>
-#include <stddef.h>
-#include <time.h>
 
 static volatile sig_atomic_t first_signal, signal_count, typed;
 static sigset_t caught, ignored_at_start;
@@ -79,11 +79,19 @@ void tare_interrupts_restore(void)
     }
 }
 
+int tare_thread_start(pthread_t *thread, void *(*run)(void *), void *context)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(thread, NULL, run, context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
 int64_t tare_monotonic_ns(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    return tare_clock_ns(CLOCK_MONOTONIC);
 }
 
 bool tare_wait_readable(int fd, int64_t deadline, int known)

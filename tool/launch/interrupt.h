@@ -1,6 +1,7 @@
 /* Ctrl-C and its kin end a measurement early, not tare. For the command only. */
 #pragma once
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -18,6 +19,9 @@ bool tare_interrupt_was_ignored(int number);
 
 /* In a child: gives every signal the disposition that tare started with. */
 void tare_interrupts_restore(void);
+
+/* As pthread_create(), but signals stay with the thread that waits for the command. */
+int tare_thread_start(pthread_t *thread, void *(*run)(void *), void *context);
 
 int64_t tare_monotonic_ns(void);
 

@@ -24,6 +24,8 @@ struct tare_watch {
 /* A command that cannot start is an outcome, not an error. `watch` may be NULL. */
 int tare_launch_watched(const struct tare_launch *launch, const struct tare_watch *watch,
                         struct tare_outcome *outcome, struct tare_usage *usage);
+/* Runs a command to its end and counts nothing. */
+int tare_launch_plain(const struct tare_launch *launch, struct tare_outcome *outcome);
 
 /* The launch's name, or its arguments as a shell would take them. */
 const char *tare_launch_name(struct tare_profile *profile, const struct tare_launch *launch);

@@ -60,6 +60,15 @@ static int choose_named(struct tare_events *events, const char *named, const cha
     return error;
 }
 
+bool tare_is_unasked(const char *events, const char *key)
+{
+    static const char *const always[] = {"wall-time", "user-time", "system-time", "peak-rss"};
+    for (size_t i = 0; i < TARE_COUNT_OF(always); i++)
+        if (!strcmp(key, always[i]))
+            return !events || !strstr(events, always[i]);
+    return false;
+}
+
 static bool is_fault_count(const struct tare_event *event)
 {
     return is_named(event, "page-faults") || is_named(event, "minor-faults") ||

@@ -34,6 +34,9 @@ struct tare_plan {
 int tare_plan_choose(struct tare_plan *plan, const struct tare_runner_options *options);
 int tare_plan_make(struct tare_plan *plan, const struct tare_runner_options *options);
 
+/* Whether this is one of the four counters that come with any -e, and `events` did not name it. */
+bool tare_is_unasked(const char *events, const char *key);
+
 /* Moves to turns that fit twice. False if they did already, or cannot. */
 bool tare_plan_make_room(struct tare_plan *plan);
 

@@ -1,4 +1,4 @@
-#include "launch/command.h"
+#include "launch/runner.h"
 
 #include "base/error.h"
 #include "launch/counting.h"
@@ -54,7 +54,7 @@ static void end_interval(struct runner *runner, int64_t end)
         scope->start = runner->interval_start;
         scope->end = runner->interval_start = end;
         tare_counting_interval(&runner->counting, &runner->plan, profile, scope);
-        runner->options.on_interval(runner->options.context, profile);
+        runner->options.on_interval(runner->options.interval_context, profile);
     }
     tare_profile_free(profile);
 }

@@ -1,22 +1,15 @@
-/* What the compared commands read and write, and what tare itself shows meanwhile. */
-#include "cli/compare.h"
+#include "launch/streams.h"
 
-#include "analysis/compare/comparisons.h"
 #include "base/error.h"
-#include "base/number.h"
-#include "base/utf8.h"
+#include "launch/interrupt.h"
+#include "output/write.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { SHOWN_ERROR_BYTES = 8192, BAR_CELLS = 16, REDRAW_NS = 100000000 };
 
 static void *drain(void *context)
 {
@@ -34,12 +27,7 @@ static int open_pipe(struct tare_streams *streams)
         return tare_fail(errno, "--output pipe: %s", strerror(errno));
     streams->drained = ends[0];
     streams->fds[1] = ends[1];
-    /* Ctrl-C must reach the thread that waits for the command. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&streams->drainer, NULL, drain, streams);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = tare_thread_start(&streams->drainer, drain, streams);
     streams->drains = error == 0;
     return error ? tare_fail(error, "--output pipe: %s", strerror(error)) : 0;
 }
@@ -82,15 +70,15 @@ static int open_output(struct tare_streams *streams, const char *where)
     return streams->fds[1] < 0 ? tare_fail(errno, "--output %s: %s", where, strerror(errno)) : 0;
 }
 
-int tare_streams_open(struct tare_streams *streams, const struct tare_compare_options *options)
+int tare_streams_open(struct tare_streams *streams, const char *input, const char *output)
 {
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     *streams = (struct tare_streams){.fds = {null, null, null}, .null = null};
     if (null < 0)
         return tare_fail(errno, "/dev/null: %s", strerror(errno));
-    int result = open_input(streams, options->input);
+    int result = open_input(streams, input);
     if (result == 0)
-        result = open_output(streams, options->command_output);
+        result = open_output(streams, output);
     if (result < 0 || streams->fds[2] < 0)
         return result;
     streams->fds[2] = memfd_create("stderr", MFD_CLOEXEC);
@@ -116,24 +104,21 @@ void tare_streams_reset(const struct tare_streams *streams)
         empty(streams->fds[2]);
 }
 
-void tare_streams_show_errors(const struct tare_streams *streams)
+struct tare_stderr_tail tare_streams_errors(const struct tare_streams *streams)
 {
-    char text[SHOWN_ERROR_BYTES + 1], *rest = text;
+    struct tare_stderr_tail tail = {0};
+    off_t room = sizeof tail.text - 1;
     off_t end = streams->keeps_errors ? lseek(streams->fds[2], 0, SEEK_END) : 0;
-    off_t start = end > SHOWN_ERROR_BYTES ? end - SHOWN_ERROR_BYTES : 0;
-    ssize_t size = end > 0 ? pread(streams->fds[2], text, SHOWN_ERROR_BYTES, start) : 0;
-    if (size <= 0)
-        return;
+    tail.cut = end > room;
+    ssize_t size =
+        end > 0 ? pread(streams->fds[2], tail.text, (size_t)room, tail.cut ? end - room : 0) : 0;
+    tail.empty = size <= 0;
     for (ssize_t i = 0; i < size; i++)
-        if (text[i] == '\0' || text[i] == '\t')
-            text[i] = ' ';
-    text[size - (text[size - 1] == '\n')] = '\0';
-    fputs(start ? "The end of its stderr:\n" : "Its stderr:\n", stderr);
-    for (const char *line; (line = strsep(&rest, "\n"));) {
-        char *safe = tare_text_printable(line);
-        fprintf(stderr, "  %s\n", safe ? safe : "");
-        free(safe);
-    }
+        if (tail.text[i] == '\0' || tail.text[i] == '\t')
+            tail.text[i] = ' ';
+    if (!tail.empty && tail.text[size - 1] == '\n')
+        tail.text[size - 1] = '\0';
+    return tail;
 }
 
 void tare_streams_close(struct tare_streams *streams)
@@ -149,73 +134,4 @@ void tare_streams_close(struct tare_streams *streams)
             close(streams->fds[i]);
     if (streams->null >= 0)
         close(streams->null);
-}
-
-struct tare_progress tare_progress_start(const struct tare_compare_options *options)
-{
-    const char *term = getenv("TERM"), *output = options->command_output;
-    int width = tare_output_style(&options->output, stderr).width;
-    return (struct tare_progress){.enabled = isatty(STDERR_FILENO) &&
-                                             !(term && strcmp(term, "dumb") == 0) &&
-                                             !(output && strcmp(output, "inherit") == 0),
-                                  .width = width > 0 ? width : 80};
-}
-
-void tare_progress_say(struct tare_progress *progress, const char *text)
-{
-    char *safe = progress->enabled ? tare_text_printable(text) : NULL;
-    if (!safe)
-        return;
-    size_t used = 0, size;
-    for (int room = progress->width - 1; safe[used]; used += size)
-        if ((room -= tare_character_width(tare_utf8_decode(safe + used, &size))) < 0)
-            break;
-    fprintf(stderr, "\r%.*s\033[K", (int)used, safe);
-    progress->drawn = true;
-    free(safe);
-}
-
-static void write_estimate(FILE *line, const struct tare_rounds *rounds, int command, int commands)
-{
-    struct tare_glance glance = tare_rounds_glance(rounds, command);
-    const struct tare_change *change = &glance.change;
-    if (!glance.counter)
-        return;
-    if (command == 0)
-        fprintf(line, "  %s %s", glance.counter, tare_number(glance.median, glance.unit).text);
-    else
-        fprintf(line, "  %d: %s", command + 1, tare_percent_label(change->percent).text);
-    if (command > 0 && commands == 2 && change->method == TARE_METHOD_SIGN)
-        fprintf(line, " (%s … %s)", tare_percent_label(change->low).text,
-                tare_percent_label(change->high).text);
-}
-
-void tare_progress_show(struct tare_progress *progress, const struct tare_rounds *rounds,
-                        int commands, int64_t round, double done)
-{
-    enum { MOST_SHOWN = 8 };
-    int64_t start = progress->enabled ? tare_monotonic_ns() : 0;
-    char text[512] = "";
-    FILE *line = progress->enabled && start >= progress->next_ns
-                     ? fmemopen(text, sizeof text - 1, "w")
-                     : NULL;
-    if (!line)
-        return;
-    for (int i = 0; i < BAR_CELLS; i++)
-        fputs(i + 0.5 < done * BAR_CELLS ? "━" : "┄", line);
-    fprintf(line, " run %" PRId64, round);
-    for (int i = 0; i < commands && i < MOST_SHOWN; i++)
-        write_estimate(line, rounds, i, commands);
-    fclose(line);
-    tare_progress_say(progress, text);
-    /* However many runs there are to sort, drawing takes a hundredth of the time at most. */
-    int64_t pause = 100 * (tare_monotonic_ns() - start);
-    progress->next_ns = start + (pause > REDRAW_NS ? pause : REDRAW_NS);
-}
-
-void tare_progress_clear(struct tare_progress *progress)
-{
-    if (progress->drawn)
-        fputs("\r\033[K", stderr);
-    progress->drawn = false;
 }

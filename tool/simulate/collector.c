@@ -1,10 +1,10 @@
 #include "simulate/collector.h"
 
 #include "base/error.h"
+#include "launch/interrupt.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,17 +90,6 @@ static void *collect(void *argument)
     return NULL;
 }
 
-/* Signals are for the thread that waits for the command. */
-static int start_thread(struct tare_collector *collector)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int cause = pthread_create(&collector->thread, NULL, collect, collector);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return cause;
-}
-
 int tare_collector_start(struct tare_collector *collector, const struct tare_scratch *scratch,
                          struct tare_dump_sums *sums)
 {
@@ -110,7 +99,7 @@ int tare_collector_start(struct tare_collector *collector, const struct tare_scr
     bool ready =
         collector->stop >= 0 && collector->notices >= 0 &&
         inotify_add_watch(collector->notices, scratch->path, IN_CREATE | IN_CLOSE_WRITE) >= 0;
-    int cause = ready ? start_thread(collector) : errno;
+    int cause = ready ? tare_thread_start(&collector->thread, collect, collector) : errno;
     if (cause == 0)
         return 0;
     close(collector->stop);

@@ -43,36 +43,20 @@ struct tare_fork {
     size_t thread_count;
 };
 
-static int by_pid(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static int by_first_text(const void *left, const void *right)
 {
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-static void *find(const void *key, void *const *tree, int (*order)(const void *, const void *))
-{
-    void **node = tfind(key, tree, order);
-    return node ? *node : NULL;
-}
-
 static int find_process(struct tare_dump_sums *sums, int64_t pid, struct tare_process **found)
 {
-    *found = find(&pid, &sums->process_tree, by_pid);
-    if (*found)
-        return 0;
-    struct tare_process *process = calloc(1, sizeof *process);
-    if (!process || TARE_APPEND(sums->processes, sums->process_count, process) < 0) {
-        free(process);
+    uint32_t number = tare_name_number(&sums->pids, &pid, sizeof pid);
+    if (number == sums->process_count)
+        TARE_APPEND(sums->processes, sums->process_count, (struct tare_process){.pid = pid});
+    if (number >= sums->process_count)
         return tare_fail(ENOMEM, "out of memory");
-    }
-    process->pid = pid;
-    *found = process;
-    return tsearch(process, &sums->process_tree, by_pid) ? 0 : tare_fail(ENOMEM, "out of memory");
+    *found = &sums->processes[number];
+    return 0;
 }
 
 int tare_dump_sums_process(struct tare_dump_sums *sums, int64_t pid)
@@ -118,7 +102,7 @@ static int add_threads(struct tare_process *process, size_t count, bool inherite
 static int take_first_dump(struct tare_dump_sums *sums, struct tare_process *process,
                            const struct tare_dump *dump)
 {
-    if (process->replaced || process == sums->processes[0])
+    if (process->replaced || process == sums->processes)
         return 0;
     sums->earlier_gaps.unseen += dump->first_block == 0;
     for (size_t i = sums->fork_count; i-- > 0;) {
@@ -144,18 +128,14 @@ static int add_function(void *context, const char *object, const char *function,
         snprintf(unnamed, sizeof unnamed, "(no symbol in %s)", object);
         function = unnamed;
     }
-    struct tare_function_costs *sum = find(&function, &sums->function_tree, by_first_text);
-    if (!sum) {
-        sum = calloc(1, sizeof *sum);
-        if (!sum || TARE_APPEND(sums->functions, sums->function_count, sum) < 0) {
-            free(sum);
-            return tare_fail(ENOMEM, "out of memory");
-        }
-        sum->name = strdup(function);
-        sum->object = strdup(object);
-        if (!sum->name || !tsearch(sum, &sums->function_tree, by_first_text))
-            return tare_fail(ENOMEM, "out of memory");
-    }
+    uint32_t number = tare_name_number(&sums->function_names, function, strlen(function));
+    if (number == sums->function_count)
+        TARE_APPEND(
+            sums->functions, sums->function_count,
+            (struct tare_function_costs){.name = strdup(function), .object = strdup(object)});
+    if (number >= sums->function_count || !sums->functions[number].name)
+        return tare_fail(ENOMEM, "out of memory");
+    struct tare_function_costs *sum = &sums->functions[number];
     if (sum->object && strcmp(sum->object, object) != 0) {
         free(sum->object);
         sum->object = NULL;
@@ -172,10 +152,16 @@ static void free_readings(void *item)
     free(readings);
 }
 
+static struct tare_readings *find_readings(const struct tare_dump_sums *sums, const char *journal)
+{
+    void **node = tfind(&journal, &sums->readings_tree, by_first_text);
+    return node ? *node : NULL;
+}
+
 static int add_reading(struct tare_dump_sums *sums, const char *journal,
                        const struct tare_costs *costs)
 {
-    struct tare_readings *readings = find(&journal, &sums->readings_tree, by_first_text);
+    struct tare_readings *readings = find_readings(sums, journal);
     if (!readings) {
         readings = calloc(1, sizeof *readings);
         if (!readings)
@@ -238,24 +224,16 @@ int tare_dump_sums_add(struct tare_dump_sums *sums, struct tare_dump *dump)
     return result < 0 || process->spoiled ? result : follow_trigger(sums, process, dump);
 }
 
-static void keep(void *item)
-{
-    (void)item;
-}
-
 void tare_dump_sums_clear(struct tare_dump_sums *sums)
 {
-    tdestroy(sums->process_tree, keep);
-    tdestroy(sums->function_tree, keep);
+    tare_name_table_free(&sums->pids);
+    tare_name_table_free(&sums->function_names);
     tdestroy(sums->readings_tree, free_readings);
-    for (size_t i = 0; i < sums->process_count; i++) {
-        free(sums->processes[i]->threads);
-        free(sums->processes[i]);
-    }
+    for (size_t i = 0; i < sums->process_count; i++)
+        free(sums->processes[i].threads);
     for (size_t i = 0; i < sums->function_count; i++) {
-        free(sums->functions[i]->name);
-        free(sums->functions[i]->object);
-        free(sums->functions[i]);
+        free(sums->functions[i].name);
+        free(sums->functions[i].object);
     }
     free(sums->processes);
     free(sums->functions);
@@ -265,13 +243,13 @@ void tare_dump_sums_clear(struct tare_dump_sums *sums)
 
 int64_t tare_dump_sums_pid(const struct tare_dump_sums *sums, size_t process)
 {
-    return sums->processes[process]->pid;
+    return sums->processes[process].pid;
 }
 
 bool tare_dump_sums_finished(const struct tare_dump_sums *sums, size_t process)
 {
-    return process < sums->process_count && sums->processes[process]->state == FINISHED &&
-           !sums->processes[process]->spoiled;
+    return process < sums->process_count && sums->processes[process].state == FINISHED &&
+           !sums->processes[process].spoiled;
 }
 
 struct tare_gaps tare_dump_sums_gaps(const struct tare_dump_sums *sums)
@@ -285,5 +263,5 @@ struct tare_gaps tare_dump_sums_gaps(const struct tare_dump_sums *sums)
 const struct tare_readings *tare_dump_sums_readings(const struct tare_dump_sums *sums,
                                                     const char *journal)
 {
-    return find(&journal, &sums->readings_tree, by_first_text);
+    return find_readings(sums, journal);
 }

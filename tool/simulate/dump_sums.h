@@ -1,10 +1,8 @@
 /* Adds up the dumps of a run, so that every instruction counts once across forks and execs. */
 #pragma once
 
+#include "base/name_table.h"
 #include "simulate/dump.h"
-
-#include <stdbool.h>
-#include <stddef.h>
 
 /* Valgrind's options that make the dumps that the sums need, ending with NULL. */
 extern const char *const tare_dump_sums_options[];
@@ -33,17 +31,18 @@ struct tare_dump_sums {
     bool keep_functions;
     char creator[64];
     struct tare_costs totals;
-    struct tare_function_costs **functions;
+    struct tare_function_costs *functions;
     size_t function_count;
 
     /* In order of appearance: the first is the command's own. */
-    struct tare_process **processes;
+    struct tare_process *processes;
     size_t process_count;
 
     struct tare_gaps earlier_gaps;
     struct tare_fork *forks;
     size_t fork_count;
-    void *process_tree, *function_tree, *readings_tree;
+    struct tare_name_table pids, function_names; /* number the processes and functions */
+    void *readings_tree;
 };
 
 /* Start with zeroed sums. These say that a process began, that a program began in it, that it

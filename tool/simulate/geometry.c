@@ -1,40 +1,22 @@
 #include "simulate/geometry.h"
 
 #include "base/error.h"
+#include "base/size.h"
 
-#include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 enum { LARGEST = 1 << 30, SHORTEST_LINE = 4 };
 
-static const struct {
-    const char *suffix;
-    int shift;
-} units[] = {{"KiB", 10}, {"KB", 10}, {"K", 10}, {"MiB", 20},
-             {"MB", 20},  {"M", 20},  {"B", 0},  {"", 0}};
-
-/* Reads a number and the `end` after it. Gives 0 if they are not there. */
+/* Reads a whole number and the `end` after it. Gives 0 if they are not there. */
 static uint64_t read_field(const char **cursor, char end)
 {
-    char *rest = (char *)*cursor + strspn(*cursor, " ");
-    if (!isdigit((unsigned char)*rest))
+    double value = tare_size_parse(*cursor, cursor);
+    if (*(*cursor)++ != end || value < 1 || value != floor(value))
         return 0;
-    uint64_t value = strtoull(rest, &rest, 10);
-    rest += strspn(rest, " ");
-    size_t unit = 0;
-    while (strncasecmp(rest, units[unit].suffix, strlen(units[unit].suffix)) != 0)
-        unit++;
-    rest += strlen(units[unit].suffix);
-    rest += strspn(rest, " ");
-    if (*rest != end)
-        return 0;
-    *cursor = rest + 1;
-    return value > LARGEST ? value : value << units[unit].shift;
+    return (uint64_t)fmin(value, 0x1p62);
 }
 
 static bool is_power_of_two(uint64_t value)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "launch/launch.h"
+#include "launch/runner.h"
 #include "simulate/collector.h"
 #include "simulate/replay.h"
 #include "simulate/valgrind.h"
@@ -12,7 +13,8 @@
 
 struct simulator {
     struct tare_runner runner;
-    struct tare_simulator_options options;
+    struct tare_caches caches;
+    bool functions;
     struct tare_runner_options runner_options;
     struct tare_simulated_counters counters;
 };
@@ -20,13 +22,13 @@ struct simulator {
 static void describe(const struct simulator *simulator, const struct tare_dump_sums *sums,
                      struct tare_profile *profile, struct tare_scope *command)
 {
-    const struct tare_simulator_options *options = &simulator->options;
+    const struct tare_caches *caches = &simulator->caches;
     struct tare_detail **details = &command->details;
     tare_detail_set_text(profile, details, "simulator",
                          *sums->creator ? sums->creator : "callgrind");
-    tare_detail_set_text(profile, details, "icache", tare_geometry_text(options->icache).text);
-    tare_detail_set_text(profile, details, "dcache", tare_geometry_text(options->dcache).text);
-    tare_detail_set_text(profile, details, "llcache", tare_geometry_text(options->llcache).text);
+    tare_detail_set_text(profile, details, "icache", tare_geometry_text(caches->icache).text);
+    tare_detail_set_text(profile, details, "dcache", tare_geometry_text(caches->dcache).text);
+    tare_detail_set_text(profile, details, "llcache", tare_geometry_text(caches->llcache).text);
     if (simulator->counters.demoted)
         tare_finding_add(profile, "user-only", TARE_SEVERITY_NOTE, NULL,
                          "Compare these counts only with other simulated ones.",
@@ -66,8 +68,7 @@ static void report_gaps(const struct tare_dump_sums *sums, struct tare_profile *
 
 static int by_instructions(const void *left, const void *right)
 {
-    const struct tare_function_costs *a = *(struct tare_function_costs *const *)left;
-    const struct tare_function_costs *b = *(struct tare_function_costs *const *)right;
+    const struct tare_function_costs *a = left, *b = right;
     int64_t of_a = a->costs.of[TARE_COST_FETCHES], of_b = b->costs.of[TARE_COST_FETCHES];
     return of_a != of_b ? (of_a < of_b) - (of_a > of_b) : strcmp(a->name, b->name);
 }
@@ -76,10 +77,9 @@ static void add_functions(const struct simulator *simulator, struct tare_dump_su
                           struct tare_profile *profile, struct tare_scope *command)
 {
     if (sums->function_count > 0)
-        qsort(sums->functions, sums->function_count, sizeof(struct tare_function_costs *),
-              by_instructions);
+        qsort(sums->functions, sums->function_count, sizeof *sums->functions, by_instructions);
     for (size_t i = 0; i < sums->function_count; i++) {
-        const struct tare_function_costs *function = sums->functions[i];
+        const struct tare_function_costs *function = &sums->functions[i];
         struct tare_scope *scope =
             tare_scope_add(profile, command, TARE_KIND_FUNCTION, function->name);
         if (!scope)
@@ -122,7 +122,7 @@ static int simulate(const struct simulator *simulator, const struct tare_scratch
     int result = tare_collector_start(&collector, scratch, sums);
     if (result < 0)
         return result;
-    result = tare_valgrind_launch(&simulator->options, scratch, launch, outcome);
+    result = tare_valgrind_launch(&simulator->caches, scratch, launch, outcome);
     int collected = tare_collector_finish(&collector);
     if (result < 0 || collected < 0)
         return collected < 0 ? collected : result;
@@ -141,7 +141,7 @@ static int run(struct tare_runner *runner, const struct tare_launch *launch,
     if (result < 0 || (result = tare_scratch_create(&scratch)) < 0)
         return result;
 
-    struct tare_dump_sums sums = {.keep_functions = simulator->options.functions};
+    struct tare_dump_sums sums = {.keep_functions = simulator->functions};
     result = simulate(simulator, &scratch, launch, outcome, &sums);
     if (result == 0 && outcome->started) {
         *profile = tare_profile_new();
@@ -162,14 +162,49 @@ static void close_runner(struct tare_runner *runner)
     free(runner);
 }
 
-int tare_simulator_open(struct tare_runner **runner, const struct tare_simulator_options *simulator,
-                        const struct tare_runner_options *options)
+static int parse_cache(struct tare_geometry *geometry, const char *option, const char *text,
+                       const char *fallback)
 {
+    int result = tare_geometry_parse(geometry, option, text ? text : fallback);
+    if (result == 0 && (geometry->line < 16 || geometry->size == geometry->line))
+        return tare_fail(EINVAL,
+                         "%s %s: Valgrind simulates only caches of two lines or more, with lines "
+                         "of 16 bytes or more",
+                         option, text);
+    return result;
+}
+
+const char *tare_option_that_needs_simulation(const struct tare_simulation_options *simulation)
+{
+    if (simulation->functions)
+        return "--functions";
+    if (simulation->icache)
+        return "--icache";
+    if (simulation->dcache)
+        return "--dcache";
+    return simulation->llcache ? "--llcache" : NULL;
+}
+
+int tare_runner_choose(struct tare_runner **runner,
+                       const struct tare_simulation_options *simulation,
+                       const struct tare_runner_options *options)
+{
+    if (!simulation->simulate) {
+        const char *option = tare_option_that_needs_simulation(simulation);
+        return option ? tare_fail(EINVAL, "%s needs --simulate", option)
+                      : tare_runner_open(runner, options);
+    }
+    struct tare_caches caches;
+    if (parse_cache(&caches.icache, "--icache", simulation->icache, TARE_DEFAULT_L1) < 0 ||
+        parse_cache(&caches.dcache, "--dcache", simulation->dcache, TARE_DEFAULT_L1) < 0 ||
+        parse_cache(&caches.llcache, "--llcache", simulation->llcache, TARE_DEFAULT_LAST_LEVEL) < 0)
+        return -EINVAL;
     struct simulator *opened = calloc(1, sizeof *opened);
     if (!opened)
         return tare_fail(ENOMEM, "out of memory");
     opened->runner = (struct tare_runner){run, close_runner};
-    opened->options = *simulator;
+    opened->caches = caches;
+    opened->functions = simulation->functions;
     opened->runner_options = *options;
     int result = tare_simulated_choose(&opened->counters, options);
     if (result < 0) {

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "launch/command.h"
-#include "simulate/geometry.h"
 
-struct tare_simulator_options {
-    struct tare_geometry icache, dcache, llcache;
-    bool functions;
+struct tare_simulation_options {
+    bool simulate, functions;
+    const char *icache, *dcache, *llcache; /* SIZE,WAYS,LINE, or NULL for the default */
 };
 
-int tare_simulator_open(struct tare_runner **runner, const struct tare_simulator_options *simulator,
-                        const struct tare_runner_options *options);
+/* The first that is set of the options which mean nothing without --simulate, or NULL. */
+const char *tare_option_that_needs_simulation(const struct tare_simulation_options *simulation);
+
+/* The simulator with --simulate, otherwise the machine's counters. */
+int tare_runner_choose(struct tare_runner **runner,
+                       const struct tare_simulation_options *simulation,
+                       const struct tare_runner_options *options);

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 enum tare_health { TARE_HEALTH_OK, TARE_HEALTH_NOTE, TARE_HEALTH_WARNING, TARE_HEALTH_FAILED };
+extern const char *const tare_health_names[];
 
 /* `advice` may be NULL. */
 __attribute__((format(printf, 5, 6))) void tare_doctor_add(json_t *rows, const char *check,

@@ -6,16 +6,22 @@
 
 #define CPU_FOLDER "/sys/devices/system/cpu"
 
+static void add_setting(json_t *rows, const char *check, const char *value, bool disturbs,
+                        const char *advice)
+{
+    tare_doctor_add(rows, check, disturbs ? TARE_HEALTH_NOTE : TARE_HEALTH_OK,
+                    disturbs ? advice : NULL, "%s", value);
+}
+
 static void check_watchdog(json_t *rows, bool has_pmu)
 {
     int64_t on = 0;
     tare_sysfs_integer(&on, "/proc/sys/kernel/nmi_watchdog");
-    if (on && has_pmu)
-        tare_doctor_add(rows, "watchdog", TARE_HEALTH_NOTE,
-                        "'sudo sysctl kernel.nmi_watchdog=0' frees its counter.",
-                        "on, and may hold one counter");
-    else
-        tare_doctor_add(rows, "watchdog", TARE_HEALTH_OK, NULL, on ? "on" : "off");
+    add_setting(rows, "watchdog",
+                !on       ? "off"
+                : has_pmu ? "on, and may hold one counter"
+                          : "on",
+                on && has_pmu, "'sudo sysctl kernel.nmi_watchdog=0' frees its counter.");
 }
 
 #if defined(__x86_64__) || defined(__i386__)
@@ -57,13 +63,9 @@ static void check_hypervisor(json_t *rows)
 {
     char name[64] = "";
     find_hypervisor(name, sizeof name);
-    if (*name)
-        tare_doctor_add(rows, "hypervisor", TARE_HEALTH_NOTE,
-                        "Other guests disturb times and caches. Compare with 'tare compare', which "
-                        "cancels drift, or by instructions.",
-                        "%s", name);
-    else
-        tare_doctor_add(rows, "hypervisor", TARE_HEALTH_OK, NULL, "none seen");
+    add_setting(rows, "hypervisor", *name ? name : "none seen", *name,
+                "Other guests disturb times and caches. Compare with 'tare compare', which "
+                "cancels drift, or by instructions.");
 }
 
 static void check_governor(json_t *rows)
@@ -75,14 +77,11 @@ static void check_governor(json_t *rows)
                              policy) &&
             (!*governor || strcmp(other, "performance") != 0))
             memcpy(governor, other, sizeof governor);
-    if (!*governor || !strcmp(governor, "performance"))
-        tare_doctor_add(rows, "governor", TARE_HEALTH_OK, NULL, "%s",
-                        *governor ? governor : "none: this kernel does not set the frequency");
-    else
-        tare_doctor_add(rows, "governor", TARE_HEALTH_NOTE,
-                        "The frequency follows the load, and times follow it. 'sudo cpupower "
-                        "frequency-set -g performance' steadies them.",
-                        "%s", governor);
+    add_setting(rows, "governor",
+                *governor ? governor : "none: this kernel does not set the frequency",
+                *governor && strcmp(governor, "performance") != 0,
+                "The frequency follows the load, and times follow it. 'sudo cpupower "
+                "frequency-set -g performance' steadies them.");
 }
 
 static void check_boost(json_t *rows)
@@ -92,25 +91,17 @@ static void check_boost(json_t *rows)
         on = !off;
     else if (tare_sysfs_integer(&on, CPU_FOLDER "/cpufreq/boost") < 0)
         return;
-    if (on)
-        tare_doctor_add(rows, "boost", TARE_HEALTH_NOTE,
-                        "Times vary with temperature and with other cores' load; cycles less so.",
-                        "on");
-    else
-        tare_doctor_add(rows, "boost", TARE_HEALTH_OK, NULL, "off");
+    add_setting(rows, "boost", on ? "on" : "off", on,
+                "Times vary with temperature and with other cores' load; cycles less so.");
 }
 
 static void check_smt(json_t *rows)
 {
     int64_t active = 0;
     tare_sysfs_integer(&active, CPU_FOLDER "/smt/active");
-    if (active)
-        tare_doctor_add(rows, "smt", TARE_HEALTH_NOTE,
-                        "Work on a sibling thread changes cycles and misses. Pin with --pin, and "
-                        "keep that core's other thread idle.",
-                        "on");
-    else
-        tare_doctor_add(rows, "smt", TARE_HEALTH_OK, NULL, "off");
+    add_setting(rows, "smt", active ? "on" : "off", active,
+                "Work on a sibling thread changes cycles and misses. Pin with --pin, and "
+                "keep that core's other thread idle.");
 }
 
 static void check_isolation(json_t *rows)

@@ -1,9 +1,11 @@
-#include "cli/compare.h"
-
 #include "base/error.h"
-#include "cli/percent.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/progress.h"
+#include "experiment/schedule.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -17,7 +19,13 @@ enum {
 
 #define QUOTING_HINT "A command and its arguments go in one pair of quotes: tare compare 'ls -l'"
 
-void tare_compare_print_help(void)
+struct request {
+    struct tare_shared_options shared;
+    struct tare_schedule_options schedule;
+    char *events;
+};
+
+static void print_help(void)
 {
     printf("Usage: tare compare [OPTIONS] 'COMMAND' ['COMMAND'...]\n\n"
            "Runs the commands side by side in random order, and says how each one and its\n"
@@ -60,7 +68,7 @@ static int add_text(struct tare_texts *texts, const char *text, const char *what
     return 0;
 }
 
-static int add_parameter(struct tare_compare_options *options, int argc, char **argv)
+static int add_parameter(struct tare_contender_options *options, int argc, char **argv)
 {
     if (optind == argc)
         return tare_fail(EINVAL, "-L takes a name and its values, as in -L threads 1,2,4");
@@ -82,29 +90,23 @@ static int set_once(const char **place, const char *option)
     return 0;
 }
 
-static int refuse_option(int option, char **argv)
+static int take_shared_option(struct request *request, int option, char **argv)
 {
     const char *word = argv[optind - 1];
     if (option == '?' && optopt == 0 && strncmp(word, "--export-", strlen("--export-")) == 0)
         return tare_fail(EINVAL, "for %s, use -o FILE: .json, .csv, .md or .html picks the format",
                          word);
-    int result = tare_option_refuse(option, argv);
+    int result = tare_option_shared(&request->shared, option, argv);
     return option == '?' ? tare_fail(-result, "%s\n%s", tare_last_error(), QUOTING_HINT) : result;
 }
 
-static int take_shared_option(struct tare_compare_options *options, int option, char **argv)
+static int take_option(struct request *request, int option, int argc, char **argv)
 {
-    int taken = tare_simulation_option(&options->simulation, option, optarg);
-    if (taken == 0)
-        taken = tare_output_option(&options->output, option, optarg);
-    return taken ? taken : refuse_option(option, argv);
-}
-
-static int take_option(struct tare_compare_options *options, int option, int argc, char **argv)
-{
+    struct tare_schedule_options *options = &request->schedule;
+    struct tare_contender_options *contenders = &options->contenders;
     switch (option) {
     case 'e':
-        return add_text(&options->events, optarg, "uses of -e");
+        return tare_option_join(&request->events, optarg);
     case 'd':
         return tare_option_integer("-d", optarg, 1, INT32_MAX, &options->duration_ms);
     case 'r':
@@ -115,41 +117,38 @@ static int take_option(struct tare_compare_options *options, int option, int arg
     case 'i':
         options->allow_failures = true;
         return 0;
-    case 'h':
-        options->help = true;
-        return 0;
     case 'n':
-        return add_text(&options->names, optarg, "names");
+        return add_text(&contenders->names, optarg, "names");
     case 'L':
-        return add_parameter(options, argc, argv);
+        return add_parameter(contenders, argc, argv);
     case 'N':
     case 'S':
-        options->shell = option == 'S' ? optarg : NULL;
+        contenders->shell = option == 'S' ? optarg : NULL;
         return 0;
     case 's':
-        return set_once(&options->setup, "--setup");
+        return set_once(&contenders->setup, "--setup");
     case 'p':
-        return add_text(&options->prepares, optarg, "uses of --prepare");
+        return add_text(&contenders->prepares, optarg, "uses of --prepare");
     case 'c':
-        return set_once(&options->cleanup, "--cleanup");
+        return set_once(&contenders->cleanup, "--cleanup");
     case OPTION_SEED:
         return tare_option_integer("--seed", optarg, 0, INT64_MAX, &options->seed);
     case OPTION_SAME:
         return tare_option_percent("--same", optarg, 0, &options->same_percent);
     case OPTION_LAYOUTS:
-        return tare_option_integer("--layouts", optarg, 2, TARE_MOST_LAYOUTS, &options->layouts);
+        return tare_option_integer("--layouts", optarg, 2, TARE_MOST_LAYOUTS, &contenders->layouts);
     case OPTION_BUILD:
-        return set_once(&options->build, "--build");
+        return set_once(&contenders->build, "--build");
     case OPTION_INPUT:
         return set_once(&options->input, "--input");
     case OPTION_OUTPUT:
-        return set_once(&options->command_output, "--output");
+        return set_once(&options->output, "--output");
     default:
-        return take_shared_option(options, option, argv);
+        return take_shared_option(request, option, argv);
     }
 }
 
-static int check_layouts(const struct tare_compare_options *options)
+static int check_layouts(const struct tare_contender_options *options)
 {
     if ((options->layouts > 0) != (options->build != NULL))
         return tare_fail(EINVAL, "--layouts N and --build CMD go together");
@@ -167,7 +166,7 @@ static int check_layouts(const struct tare_compare_options *options)
                              "the commands too, as in ./app-{seed}");
 }
 
-int tare_compare_parse(struct tare_compare_options *options, int argc, char **argv)
+static int parse(struct request *request, int argc, char **argv)
 {
     static const struct option known[] = {{"events", required_argument, NULL, 'e'},
                                           {"duration", required_argument, NULL, 'd'},
@@ -187,26 +186,90 @@ int tare_compare_parse(struct tare_compare_options *options, int argc, char **ar
                                           {"build", required_argument, NULL, OPTION_BUILD},
                                           {"input", required_argument, NULL, OPTION_INPUT},
                                           {"output", required_argument, NULL, OPTION_OUTPUT},
-                                          {"help", no_argument, NULL, 'h'},
                                           TARE_SIMULATION_OPTIONS,
                                           TARE_OUTPUT_OPTIONS,
                                           {0}};
-    options->duration_ms = options->runs = options->warmup = options->seed = options->layouts = -1;
-    options->same_percent = TARE_SAME_PERCENT;
+    struct tare_contender_options *contenders = &request->schedule.contenders;
     for (int option;
          (option = getopt_long(argc, argv, ":e:d:r:w:fin:L:S:Ns:p:c:o:h", known, NULL)) != -1;)
-        if (take_option(options, option, argc, argv) < 0)
+        if (take_option(request, option, argc, argv) < 0)
             return -EINVAL;
-    if (options->help)
+    if (request->shared.help)
         return 0;
     for (int i = optind; i < argc; i++) {
         if (argv[i][0] == '-')
             return tare_fail(EINVAL, "'%s' is not a command\n%s", argv[i], QUOTING_HINT);
-        if (add_text(&options->commands, argv[i], "commands") < 0)
+        if (add_text(&contenders->commands, argv[i], "commands") < 0)
             return -E2BIG;
     }
-    if (options->commands.count == 0)
+    if (contenders->commands.count == 0)
         return tare_fail(EINVAL, "compare needs a command; see 'tare compare --help'");
-    int result = check_layouts(options);
-    return result < 0 ? result : tare_output_check(&options->output);
+    int result = check_layouts(contenders);
+    return result < 0 ? result : tare_output_check(&request->shared.output);
+}
+
+static void show_failure(void *progress, const struct tare_streams *streams)
+{
+    tare_progress_clear(progress);
+    tare_cli_fail(1);
+    struct tare_stderr_tail tail = tare_streams_errors(streams);
+    if (tail.empty)
+        return;
+    fputs(tail.cut ? "The end of its stderr:\n" : "Its stderr:\n", stderr);
+    tare_cli_print_lines("  ", tail.text);
+}
+
+static int run(struct tare_schedule *schedule, const struct tare_output *output,
+               struct tare_progress *progress)
+{
+    struct tare_profile *profile = NULL;
+    int result = tare_schedule_run(schedule, &profile), interrupt = tare_interrupted();
+    tare_progress_clear(progress);
+    int status = result == TARE_COMMAND_FAILED ? 1 : tare_cli_conclude(output, profile, result);
+    tare_profile_free(profile);
+    result = tare_schedule_clean_up(schedule);
+    tare_progress_clear(progress);
+    if (result < 0 && result != TARE_COMMAND_FAILED)
+        tare_cli_fail(1);
+    if (interrupt)
+        return 128 + interrupt;
+    return status ? status : result < 0;
+}
+
+static int compare(struct request *request)
+{
+    const struct tare_output *output = &request->shared.output;
+    struct tare_schedule_options options = request->schedule;
+    struct tare_progress progress = tare_progress_start(tare_output_style(output, stderr).width);
+    if (options.output && strcmp(options.output, "inherit") == 0)
+        progress.enabled = false;
+    options.simulation = request->shared.simulation;
+    options.events = request->events;
+    options.on_step = tare_progress_say;
+    options.on_round = tare_progress_show;
+    options.on_failure = show_failure;
+    options.context = &progress;
+    struct tare_schedule *schedule;
+    int status = tare_schedule_open(&schedule, &options) < 0 ? tare_cli_fail(2)
+                                                             : run(schedule, output, &progress);
+    tare_schedule_close(schedule);
+    return status;
+}
+
+int tare_cli_compare(int argc, char **argv)
+{
+    struct request request = {.schedule = {.duration_ms = -1,
+                                           .runs = -1,
+                                           .warmup = -1,
+                                           .seed = -1,
+                                           .same_percent = TARE_SAME_PERCENT}};
+    int status = 0;
+    if (parse(&request, argc, argv) < 0)
+        status = tare_cli_fail(2);
+    else if (request.shared.help)
+        print_help();
+    else
+        status = compare(&request);
+    free(request.events);
+    return status;
 }
