@@ -1,5 +1,5 @@
 /* Regions whose names are made at run time. */
-#include "state.h"
+#include "regions.h"
 
 static struct tare_region handles[TARE_BARE_HANDLES], no_room = {tare_no_name, &tare_bare_aside_};
 static char names[TARE_BARE_NAME_BYTES];

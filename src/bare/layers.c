@@ -1,6 +1,9 @@
-/* Single events with a start and an end, such as a network's layers. Both probes are detours. */
-#include "print.h"
+/* Single events with a start and an end, such as a network's layers. Both probes are slow paths. */
+#include "hooks.h"
 #include "report.h"
+#include "run.h"
+#include "serial.h"
+#include "table.h"
 
 #if TARE_BARE_LAYERS
 
@@ -149,11 +152,7 @@ void tare_layers_print_rows(void)
             depth++;
         tare_table_row(depth, layer->tag, layer->finished, layer->net);
     }
-    if (dropped) {
-        tare_print("layers dropped because their table is full: ");
-        tare_print_number(dropped, 0);
-        tare_print("\n");
-    }
+    tare_table_note(dropped, "layers dropped because their table is full: ");
 }
 #endif
 

@@ -3,35 +3,9 @@
 #pragma once
 
 #include "config.h"
+#include "csr.h"
 
 #define TARE_INLINE static inline __attribute__((always_inline))
-
-#ifdef __riscv
-/* CSR instructions as .insn, since toolchains disagree on whether -march must name Zicsr. The
- * number is a signed 12-bit immediate there. */
-#define TARE_CSR_(operation, csr, operand)                                              \
-    __extension__({                                                                     \
-        unsigned long tare_old_;                                                        \
-        __asm__ volatile(".insn i 0x73, " #operation ", %0, %z1, %2"                    \
-                         : "=r"(tare_old_)                                              \
-                         : "rJ"((unsigned long)(operand)), "i"(((csr) ^ 0x800) - 0x800) \
-                         : "memory");                                                   \
-        tare_old_;                                                                      \
-    })
-#define TARE_CSR_WRITE(csr, value) TARE_CSR_(1, csr, value)
-#define TARE_CSR_SET(csr, bits) TARE_CSR_(2, csr, bits)
-#define TARE_CSR_CLEAR(csr, bits) TARE_CSR_(3, csr, bits)
-#define TARE_CSR_READ(csr)                               \
-    __extension__({                                      \
-        unsigned long tare_value_;                       \
-        __asm__ volatile(".insn i 0x73, 2, %0, zero, %1" \
-                         : "=r"(tare_value_)             \
-                         : "i"(((csr) ^ 0x800) - 0x800)  \
-                         : "memory");                    \
-        tare_value_;                                     \
-    })
-enum { TARE_MSTATUS = 0x300, TARE_MSTATUS_MIE = 8 };
-#endif
 
 TARE_INLINE unsigned long tare_lock(void)
 {

@@ -1,6 +1,8 @@
 /* tare/compat/perf.h. Each counter sums differences of tare's first counter; they may overlap. */
-#include "print.h"
+#include "hooks.h"
 #include "report.h"
+#include "run.h"
+#include "serial.h"
 
 #include <tare/compat/perf.h>
 
@@ -216,7 +218,7 @@ void perf_print_all_counters(void)
         tare_perf_disable_(i);
 
     tare_print_to(put, 0);
-    if (tare_meters[0].health == TARE_HEALTH_STUCK) {
+    if (tare_counter_info[0].health == TARE_HEALTH_STUCK) {
         tare_print("Perf counters not enabled.\n");
     } else {
         tare_print(" Counter |  Total | Starts | Average |     Raw\n"
@@ -242,6 +244,6 @@ void perf_test_menu(void)
     tare_print("An enable and disable cost ");
     tare_print_number(tare_unscale(tare_state.costs[TARE_COST_PERF][0]), 0);
     tare_print(" ");
-    tare_print(tare_meters[0].unit);
+    tare_print(tare_counter_info[0].unit);
     tare_print(", which is taken off the counters.\n");
 }

@@ -1,15 +1,13 @@
 /* Begin and end. An entry is changed only while it is open, and a handler's regions become children
  * of the open one, so the quick paths need no lock. */
-#include "state.h"
+#include "regions.h"
+#include "statistics.h"
 
-struct tare_state tare_state;
-struct tare_node_ tare_bare_aside_;
-struct tare_node_ *tare_current = &tare_bare_aside_;
 const char tare_no_name[] = "";
 
 static void make_innermost(struct tare_node_ *node)
 {
-    tare_state.held = node;
+    tare_state.innermost = node;
     tare_current = tare_state.paused || tare_state.skipped || !node ? &tare_bare_aside_ : node;
 }
 
@@ -24,6 +22,11 @@ void tare_pause(unsigned reasons)
 void tare_bare_enable_regions(bool on)
 {
     tare_pause((tare_state.paused & TARE_PAUSE_BUSY) | (on ? 0 : TARE_PAUSE_OFF));
+}
+
+__attribute__((noinline)) void tare_snapshot(uint64_t *counts)
+{
+    tare_read_all(counts);
 }
 
 bool tare_same_name(const char *left, const char *right)
@@ -42,31 +45,9 @@ void tare_charge(struct tare_node_ *node, const uint64_t *since, enum tare_cost 
             charge += (int32_t)((uint32_t)(tare_source_read(c) - since[c]) << TARE_COST_BITS);
         node->tally.charged[c] += charge;
 #if TARE_BARE_STATISTICS
-        tare_state.debt[c] += charge;
+        tare_state.spent[c] += charge;
 #endif
     }
-}
-
-int64_t tare_probe_cost(const struct tare_node_ *region, unsigned counter)
-{
-    int64_t charged = 0;
-    uint64_t calls = 0;
-    for (const struct tare_node_ *node = region; node < tare_state.free; node++) {
-        const struct tare_node_ *above = node;
-        while (above && above != region)
-            above = above->parent;
-        if (above) {
-            charged += node->tally.charged[counter];
-            calls += node->tally.calls;
-        }
-    }
-    return charged + tare_pairs_cost(TARE_COST_INSIDE, counter, region->tally.calls,
-                                     calls - region->tally.calls);
-}
-
-int64_t tare_region_net(const struct tare_node_ *region, unsigned counter)
-{
-    return (int64_t)(region->tally.raw[counter] - tare_unscale(tare_probe_cost(region, counter)));
 }
 
 static struct tare_node_ *find_or_add(struct tare_node_ *parent, const char *name)
@@ -97,7 +78,7 @@ static __attribute__((noinline)) void begin_slowly(struct tare_region *site)
     if (parent != &tare_bare_aside_) {
         uint64_t since[TARE_BARE_COUNTERS];
         tare_snapshot(since);
-        tare_state.held = parent;
+        tare_state.innermost = parent;
         node = find_or_add(parent, site->name_);
         tare_charge(parent, since, TARE_COST_FIND);
     }
@@ -108,7 +89,7 @@ static __attribute__((noinline)) void begin_slowly(struct tare_region *site)
     } else {
         tare_current = &tare_bare_aside_;
         tare_state.skipped++;
-        tare_state.mishaps.uncounted[tare_state.paused]++;
+        tare_state.errors.uncounted[tare_state.paused]++;
     }
     tare_unlock(state);
 }
@@ -118,7 +99,7 @@ static __attribute__((noinline)) void end_slowly(const struct tare_region *site)
 {
     if (tare_state.skipped) {
         if (--tare_state.skipped == 0 && !tare_state.paused)
-            tare_current = tare_state.held;
+            tare_current = tare_state.innermost;
         return;
     }
     tare_ensure_started();
@@ -139,8 +120,8 @@ static __attribute__((noinline)) void end_slowly(const struct tare_region *site)
         tare_charge(node->parent, NULL, TARE_COST_MATCH);
         make_innermost(node->parent);
     } else {
-        tare_state.mishaps.strays++;
-        tare_state.mishaps.stray = site->name_;
+        tare_state.errors.strays++;
+        tare_state.errors.stray = site->name_;
     }
     tare_unlock(state);
 }
@@ -170,7 +151,7 @@ __attribute__((noinline, used)) void tare_bare_begin_(struct tare_region *site)
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 #if TARE_BARE_STATISTICS
     TARE_EACH_COUNTER_UNROLLED(c)
-        node->debt_at_start[c] = tare_state.debt[c];
+        node->spent_at_start[c] = tare_state.spent[c];
 #endif
     tare_read_all(node->start);
     unlock_statistics(state);
@@ -181,9 +162,9 @@ static void record_call(struct tare_node_ *node, const uint64_t *now)
 {
     TARE_EACH_COUNTER(c) {
         int64_t cost =
-            tare_state.costs[TARE_COST_INSIDE][c] + tare_state.debt[c] - node->debt_at_start[c];
+            tare_state.costs[TARE_COST_INSIDE][c] + tare_state.spent[c] - node->spent_at_start[c];
         tare_statistics_add(node, c, (int64_t)(now[c] - node->start[c] - tare_unscale(cost)));
-        tare_state.debt[c] += tare_state.costs[TARE_COST_PAIR][c];
+        tare_state.spent[c] += tare_state.costs[TARE_COST_PAIR][c];
     }
     tare_charge(node->parent, now, TARE_COST_NONE);
 }

@@ -1,21 +1,24 @@
-/* A run as checksummed lines. */
 #include "report.h"
-#include "print.h"
+#include "hooks.h"
+#include "regions.h"
+#include "serial.h"
+#include "statistics.h"
+#include "table.h"
 
 void tare_print_counter_line(const char *kind, unsigned counter, enum tare_cost inside)
 {
-    const struct tare_meter *meter = &tare_meters[counter];
+    const struct tare_counter_info *info = &tare_counter_info[counter];
     tare_line_begin(kind);
     tare_line_count(counter);
-    tare_line_text(meter->name);
-    tare_line_text(meter->unit);
-    tare_line_text(meter->origin);
-    tare_line_text(meter->replaces);
-    tare_line_count(meter->health);
-    tare_line_number((int64_t)meter->period);
+    tare_line_text(info->name);
+    tare_line_text(info->unit);
+    tare_line_text(info->origin);
+    tare_line_text(info->replaces);
+    tare_line_count(info->health);
+    tare_line_number((int64_t)info->period);
     tare_line_count(TARE_REHEARSALS);
     tare_line_number(tare_state.costs[inside][counter]);
-    tare_line_number(tare_state.whole[inside / 2][counter]);
+    tare_line_number(tare_state.pair_total[inside / 2][counter]);
     tare_line_end();
 }
 
@@ -36,10 +39,10 @@ static void print_run(void)
         tare_print_counter_line("counter", c, TARE_COST_INSIDE);
     tare_line_begin("run");
     tare_line_text(tare_state.name);
-    tare_line_count(tare_state.mishaps.uncounted[TARE_PAUSE_OFF]);
-    tare_line_count(tare_state.mishaps.uncounted[0]);
-    tare_line_count(tare_state.mishaps.strays);
-    tare_line_text(tare_state.mishaps.stray);
+    tare_line_count(tare_state.errors.uncounted[TARE_PAUSE_OFF]);
+    tare_line_count(tare_state.errors.uncounted[0]);
+    tare_line_count(tare_state.errors.strays);
+    tare_line_text(tare_state.errors.stray);
     print_values(tare_state.nodes);
 }
 
@@ -65,7 +68,7 @@ void tare_bare_report(void (*put)(char))
     tare_snapshot(run->tally.raw);
     TARE_EACH_COUNTER(c)
         run->tally.raw[c] -= run->start[c];
-    for (struct tare_node_ *open = tare_state.held; open->parent; open = open->parent)
+    for (struct tare_node_ *open = tare_state.innermost; open->parent; open = open->parent)
         open->tally.unclosed++;
 
     tare_print_to(put, ++tare_state.runs);

@@ -1,24 +1,11 @@
-/* Starting a run, and before the first one, finding what probes cost by rehearsing them. */
-#include "state.h"
-
-struct tare_meter tare_meters[TARE_BARE_COUNTERS];
+#include "run.h"
+#include "hooks.h"
+#include "statistics.h"
 
 /* Equal names at two addresses, as a literal in two files may be. */
 static const char names[] = "i\0i";
 struct tare_region tare_around = {"a", &tare_bare_aside_};
 static struct tare_region inner_begin = {names, &tare_bare_aside_}, inner_end;
-
-__attribute__((noinline)) void tare_snapshot(uint64_t *counts)
-{
-    tare_read_all(counts);
-}
-
-void tare_clear(void *memory, size_t size)
-{
-    /* Volatile, or the compiler would call memset. */
-    for (volatile char *byte = memory; size; size--)
-        *byte++ = 0;
-}
 
 static void clear_tallies(void)
 {
@@ -57,7 +44,7 @@ void tare_calibrate(enum tare_cost inside, void (*rehearse)(enum tare_cost insid
             const struct tare_node_ *around = tare_around.node_;
             tare_state.costs[inside][c] += (int32_t)inner[c];
             tare_state.costs[inside + 1][c] += (int32_t)tare_region_net(around, c);
-            tare_state.whole[inside / 2][c] =
+            tare_state.pair_total[inside / 2][c] =
                 (int32_t)(around->tally.raw[c] - tare_state.costs[TARE_COST_INSIDE][c]);
         }
         tare_state.paused = paused;
@@ -86,22 +73,16 @@ void tare_bare_start(const char *name)
     tare_state.skipped = 0;
     if (!tare_state.free)
         set_up();
-    tare_state.held = tare_state.nodes;
+    tare_state.innermost = tare_state.nodes;
     if (name)
         tare_state.name = name;
     clear_tallies();
-    tare_clear(&tare_state.mishaps, sizeof tare_state.mishaps);
+    tare_clear(&tare_state.errors, sizeof tare_state.errors);
 #if TARE_BARE_STATISTICS
     tare_statistics_clear();
 #endif
     TARE_IF_LAYERS(tare_layers_clear);
-#ifdef TARE_USES_CORTEX_M
-    tare_source_read(0);
-    if (tare_meters[0].health == TARE_HEALTH_DISTURBED)
-        tare_meters[0].health = TARE_HEALTH_UNTENDED;
-    if (tare_meters[0].health == TARE_HEALTH_LAPPED)
-        tare_meters[0].health = TARE_HEALTH_GOOD;
-#endif
+    tare_source_restart();
 
     tare_pause(tare_state.paused & TARE_PAUSE_OFF);
     tare_snapshot(tare_state.nodes[0].start);

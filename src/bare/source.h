@@ -20,7 +20,7 @@ enum tare_health {
     TARE_HEALTH_LAPPED = 4,    /* it went unread for a whole period, and maybe for more */
 };
 
-struct tare_meter {
+struct tare_counter_info {
     const char *name, *unit;
     const char *origin;   /* the register, for people */
     const char *replaces; /* the cycle counter that was tried first and found stuck, or NULL */
@@ -28,13 +28,33 @@ struct tare_meter {
     enum tare_health health;
 };
 
-extern struct tare_meter tare_meters[TARE_BARE_COUNTERS];
+extern struct tare_counter_info tare_counter_info[TARE_BARE_COUNTERS];
 
-/* Starts the counters and describes them in tare_meters. */
+/* Starts the counters and describes them in tare_counter_info. */
 void tare_source_open(void);
 
+/* Forgets what went wrong in the last run only. */
+#ifdef TARE_USES_CORTEX_M
+void tare_source_restart(void);
+#else
+#define tare_source_restart() ((void)0)
+#endif
+
 #ifdef TARE_USES_RISCV
-#include "source_riscv.h"
+/* A CSR's number is part of the instruction, so each counter has its own code. */
+#define TARE_EACH_EVENT_COUNTER(action) action(2) action(3) action(4) action(5) action(6) action(7)
+
+/* In machine mode: mcycle, minstret, then mhpmcounter3 and up. */
+TARE_INLINE uint64_t tare_source_read(unsigned counter)
+{
+#define READ(c)                                     \
+    if ((c) < TARE_BARE_COUNTERS && counter == (c)) \
+        return TARE_CSR_READ64(TARE_MCYCLE + 1 + (c));
+    READ(1)
+    TARE_EACH_EVENT_COUNTER(READ)
+#undef READ
+    return TARE_CSR_READ64(TARE_MCYCLE);
+}
 #else
 /* Safe in any context. */
 uint64_t tare_source_read(unsigned counter);
@@ -46,11 +66,13 @@ TARE_INLINE void tare_read_all(uint64_t *counts)
         counts[c] = tare_source_read(c);
 }
 
-/* Waits long enough for a 32 kHz timer beside a 1 GHz core. */
+/* Enough for a 32 kHz timer beside a 1 GHz core. */
+enum { TARE_READS_FOR_A_TICK = 16384 };
+
 static inline bool tare_source_advances(unsigned counter)
 {
     uint64_t first = tare_source_read(counter);
-    for (unsigned i = 0; i < 16384; i++)
+    for (unsigned i = 0; i < TARE_READS_FOR_A_TICK; i++)
         if (tare_source_read(counter) != first)
             return true;
     return false;

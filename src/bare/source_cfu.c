@@ -4,8 +4,6 @@
 
 #ifdef TARE_USES_CFU
 
-#include "source_riscv.h"
-
 _Static_assert(TARE_BARE_CFU >= 0 && TARE_BARE_CFU <= 7, "TARE_BARE_CFU is a counter from 0 to 7");
 _Static_assert(TARE_BARE_COUNTERS == 1, "CFU Playground's counters count only cycles");
 
@@ -15,7 +13,7 @@ static uint64_t wide;
 
 uint64_t tare_source_read(unsigned counter)
 {
-    if (tare_meters[counter].replaces)
+    if (tare_counter_info[counter].replaces)
         return TARE_CSR_READ64(TARE_MCYCLE);
     unsigned long state = tare_lock();
     uint64_t count = tare_widen(&wide, TARE_CSR_READ(COUNT), UINT32_MAX);
@@ -25,19 +23,19 @@ uint64_t tare_source_read(unsigned counter)
 
 void tare_source_open(void)
 {
-    struct tare_meter *meter = &tare_meters[0];
-    meter->name = meter->unit = "cycles";
-    meter->origin = "CFU-counter";
-    meter->period = (uint64_t)1 << 32;
+    struct tare_counter_info *info = &tare_counter_info[0];
+    info->name = info->unit = "cycles";
+    info->origin = "CFU-counter";
+    info->period = (uint64_t)1 << 32;
     /* The enable is write-only, so the result goes to x0 and nothing is read. */
     __asm__ volatile(".insn i 0x73, 1, zero, %0, %1" ::"r"(1), "i"(ENABLE - 0x1000));
     if (tare_source_advances(0))
         return;
-    meter->replaces = meter->origin;
-    meter->origin = "mcycle";
-    meter->period = 0;
+    info->replaces = info->origin;
+    info->origin = "mcycle";
+    info->period = 0;
     if (!tare_source_advances(0))
-        meter->health = TARE_HEALTH_STUCK;
+        info->health = TARE_HEALTH_STUCK;
 }
 
 void tare_bare_tick(void)

@@ -52,11 +52,11 @@ static bool wrap_is_due(bool in_handler)
 
 static uint64_t read_systick(bool in_handler)
 {
-    struct tare_meter *meter = &tare_meters[0];
+    struct tare_counter_info *info = &tare_counter_info[0];
     uint32_t period = SYSTICK_LOAD + 1, value = SYSTICK_VAL;
-    if (period != meter->period) {
-        meter->period = period;
-        meter->health = TARE_HEALTH_DISTURBED;
+    if (period != info->period) {
+        info->period = period;
+        info->health = TARE_HEALTH_DISTURBED;
         owns_systick = false;
     }
     bool is_due = wrap_is_due(in_handler);
@@ -65,7 +65,7 @@ static uint64_t read_systick(bool in_handler)
     /* The interrupt comes as the value reaches 0, a tick before the reload. */
     uint32_t now = value && value < period ? period - value : 0;
     if (is_due && now >= phase && owns_systick)
-        meter->health = TARE_HEALTH_LAPPED;
+        info->health = TARE_HEALTH_LAPPED;
     if (is_due || now < phase) {
         wide += period;
         wrap_counted = true;
@@ -92,42 +92,49 @@ void tare_bare_tick(void)
     if (chosen == SYSTICK) {
         read_systick(true);
         wrap_counted = false;
-        if (tare_meters[0].health == TARE_HEALTH_UNTENDED)
-            tare_meters[0].health = TARE_HEALTH_GOOD;
+        if (tare_counter_info[0].health == TARE_HEALTH_UNTENDED)
+            tare_counter_info[0].health = TARE_HEALTH_GOOD;
     }
     tare_unlock(state);
 }
 
-static bool open_dwt(struct tare_meter *meter)
+void tare_source_restart(void)
+{
+    tare_source_read(0);
+    if (tare_counter_info[0].health == TARE_HEALTH_DISTURBED)
+        tare_counter_info[0].health = TARE_HEALTH_UNTENDED;
+    if (tare_counter_info[0].health == TARE_HEALTH_LAPPED)
+        tare_counter_info[0].health = TARE_HEALTH_GOOD;
+}
+
+static bool moves(const volatile uint32_t *counter, int reads)
+{
+    uint32_t first = *counter;
+    while (reads--)
+        if (*counter != first)
+            return true;
+    return false;
+}
+
+static bool open_dwt(struct tare_counter_info *info)
 {
     /* Armv6-M and Armv8-M Baseline have no cycle counter, and may fault on its registers. */
 #if __ARM_ARCH_ISA_THUMB >= 2 && !defined(TARE_BARE_SYSTICK)
     DEMCR |= DEMCR_TRCENA;
     DWT_LAR = DWT_KEY;
     DWT_CTRL |= DWT_CYCCNTENA;
-    uint32_t first = DWT_CYCCNT;
-    for (int i = 0; i < 64; i++)
-        if (DWT_CYCCNT != first)
-            return true;
-    meter->replaces = "DWT-CYCCNT";
+    if (moves(&DWT_CYCCNT, 64))
+        return true;
+    info->replaces = "DWT-CYCCNT";
 #endif
-    (void)meter;
-    return false;
-}
-
-static bool systick_moves(void)
-{
-    uint32_t first = SYSTICK_VAL;
-    for (int i = 0; i < 16384; i++)
-        if (SYSTICK_VAL != first)
-            return true;
+    (void)info;
     return false;
 }
 
 /* A SysTick that runs has an owner and is only read. An idle one is started, with no interrupt. */
 static enum tare_health open_systick(void)
 {
-    if (systick_moves())
+    if (moves(&SYSTICK_VAL, TARE_READS_FOR_A_TICK))
         return TARE_HEALTH_UNTENDED;
     if (SYSTICK_CTRL & SYSTICK_ENABLE)
         return TARE_HEALTH_STUCK;
@@ -135,17 +142,17 @@ static enum tare_health open_systick(void)
     SYSTICK_LOAD = SYSTICK_LONGEST;
     SYSTICK_VAL = 0;
     SYSTICK_CTRL = SYSTICK_ENABLE | SYSTICK_CORE_CLOCK;
-    return systick_moves() ? TARE_HEALTH_GOOD : TARE_HEALTH_STUCK;
+    return moves(&SYSTICK_VAL, TARE_READS_FOR_A_TICK) ? TARE_HEALTH_GOOD : TARE_HEALTH_STUCK;
 }
 
 void tare_source_open(void)
 {
-    struct tare_meter *meter = &tare_meters[0];
-    bool has_dwt = open_dwt(meter);
-    meter->health = has_dwt ? TARE_HEALTH_GOOD : open_systick();
-    meter->name = meter->unit = has_dwt ? "cycles" : "ticks";
-    meter->origin = has_dwt ? "DWT-CYCCNT" : "SysTick";
-    meter->period = has_dwt ? (uint64_t)1 << 32 : SYSTICK_LOAD + 1;
+    struct tare_counter_info *info = &tare_counter_info[0];
+    bool has_dwt = open_dwt(info);
+    info->health = has_dwt ? TARE_HEALTH_GOOD : open_systick();
+    info->name = info->unit = has_dwt ? "cycles" : "ticks";
+    info->origin = has_dwt ? "DWT-CYCCNT" : "SysTick";
+    info->period = has_dwt ? (uint64_t)1 << 32 : SYSTICK_LOAD + 1;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     chosen = has_dwt ? DWT : SYSTICK;
 }

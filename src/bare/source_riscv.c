@@ -36,19 +36,19 @@ static bool select_event(unsigned counter, unsigned long selector)
 }
 #endif
 
-static bool open_counter(unsigned counter, struct tare_meter *meter)
+static bool open_counter(unsigned counter, struct tare_counter_info *info)
 {
-    meter->unit = counter ? "count" : "cycles";
+    info->unit = counter ? "count" : "cycles";
 #if TARE_BARE_COUNTERS > 2
     if (counter >= 2) {
-        meter->name = tare_bare_events[counter - 2].name;
-        meter->origin = "mhpmcounter";
+        info->name = tare_bare_events[counter - 2].name;
+        info->origin = "mhpmcounter";
         stop_inhibiting(counter);
         return select_event(counter, tare_bare_events[counter - 2].selector);
     }
 #endif
-    meter->name = counter ? "instructions" : "cycles";
-    meter->origin = counter ? "minstret" : "mcycle";
+    info->name = counter ? "instructions" : "cycles";
+    info->origin = counter ? "minstret" : "mcycle";
     for (int attempt = 0; attempt < 2; attempt++) {
         if (tare_source_advances(counter))
             return true;
@@ -60,8 +60,8 @@ static bool open_counter(unsigned counter, struct tare_meter *meter)
 void tare_source_open(void)
 {
     TARE_EACH_COUNTER(c)
-        if (!open_counter(c, &tare_meters[c]))
-            tare_meters[c].health = TARE_HEALTH_STUCK;
+        if (!open_counter(c, &tare_counter_info[c]))
+            tare_counter_info[c].health = TARE_HEALTH_STUCK;
 }
 
 void tare_bare_tick(void)

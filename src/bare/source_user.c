@@ -9,7 +9,7 @@ uint64_t tare_source_read(unsigned counter)
 {
     unsigned long state = tare_lock();
     uint64_t count =
-        tare_widen(&wide[counter], tare_bare_read(counter), tare_meters[counter].period - 1);
+        tare_widen(&wide[counter], tare_bare_read(counter), tare_counter_info[counter].period - 1);
     tare_unlock(state);
     return count;
 }
@@ -24,20 +24,20 @@ void tare_source_open(void)
 {
     TARE_EACH_COUNTER(c) {
         const struct tare_bare_counter *counter = &tare_bare_counters[c];
-        struct tare_meter *meter = &tare_meters[c];
-        meter->name = counter->name;
-        meter->unit = counter->unit ? counter->unit : "count";
-        meter->origin = "tare_bare_read";
-        meter->period = counter->bits && counter->bits < 64 ? (uint64_t)1 << counter->bits : 0;
-        if (counts_time(meter->unit) && !tare_source_advances(c))
-            meter->health = TARE_HEALTH_STUCK;
+        struct tare_counter_info *info = &tare_counter_info[c];
+        info->name = counter->name;
+        info->unit = counter->unit ? counter->unit : "count";
+        info->origin = "tare_bare_read";
+        info->period = counter->bits && counter->bits < 64 ? (uint64_t)1 << counter->bits : 0;
+        if (counts_time(info->unit) && !tare_source_advances(c))
+            info->health = TARE_HEALTH_STUCK;
     }
 }
 
 void tare_bare_tick(void)
 {
     TARE_EACH_COUNTER(c)
-        if (tare_meters[c].origin)
+        if (tare_counter_info[c].origin)
             tare_source_read(c);
 }
 

@@ -1,7 +1,7 @@
-/* What the firmware files share.
+/* The table of regions, and what probes have cost each of them.
  *
  * Counters run freely. A probe whose site knows its table entry takes the same instructions every
- * time, and that cost is calibrated. Anything else, such as a lookup, is a detour: it reads the
+ * time, and that cost is calibrated. Anything else, such as a lookup, is a slow path: it reads the
  * counters before and after, and charges what it took to the innermost open region. */
 #pragma once
 
@@ -36,35 +36,36 @@ struct tare_node_ {
     struct tare_node_ *parent;
     const char *name;
     uint64_t start[TARE_BARE_COUNTERS];
-    struct tare_tally {
+    struct {
         uint64_t calls;
         uint64_t raw[TARE_BARE_COUNTERS];
-        int64_t charged[TARE_BARE_COUNTERS]; /* for detours, in the scale of costs */
+        int64_t charged[TARE_BARE_COUNTERS]; /* for slow paths, in the scale of costs */
         uint32_t unclosed;
     } tally;
 #if TARE_BARE_STATISTICS
-    int64_t debt_at_start[TARE_BARE_COUNTERS];
+    int64_t spent_at_start[TARE_BARE_COUNTERS];
 #endif
 };
 
 enum { TARE_PAUSE_OFF = 1, TARE_PAUSE_BUSY = 2 };
 
 struct tare_state {
-    struct tare_node_ *held; /* the innermost region while probes are aside */
+    struct tare_node_ *innermost; /* kept here while tare_current is tare_bare_aside_ */
     unsigned paused;
     unsigned skipped;        /* open regions that are not being counted */
     struct tare_node_ *free; /* the first unused entry; NULL before set-up */
     const char *name;
     uint32_t runs;
-    struct tare_mishaps {
+    struct {
         uint32_t uncounted[4]; /* calls, by why probes were paused: if not, the table was full */
         uint32_t strays;
         const char *stray;
-    } mishaps;
+    } errors;
     int32_t costs[TARE_COST_KINDS][TARE_BARE_COUNTERS];
-    int32_t whole[TARE_COST_KINDS / 2][TARE_BARE_COUNTERS]; /* of a pair, its detours included */
+    /* What a pair costs with its slow paths. */
+    int32_t pair_total[TARE_COST_KINDS / 2][TARE_BARE_COUNTERS];
 #if TARE_BARE_STATISTICS
-    int64_t debt[TARE_BARE_COUNTERS]; /* what all probes so far have cost */
+    int64_t spent[TARE_BARE_COUNTERS]; /* what all probes so far have cost */
 #endif
     struct tare_node_ nodes[TARE_BARE_REGIONS + 1];
 };
@@ -72,19 +73,16 @@ struct tare_state {
 extern struct tare_state tare_state;
 /* The innermost open region, or tare_bare_aside_, which sends every probe the slow way. */
 extern struct tare_node_ *tare_current;
-/* The name of handles that found no room. */
-extern const char tare_no_name[];
+
+/* Entries outlive runs, since sites point to them. */
+static inline bool tare_was_entered(const struct tare_node_ *node)
+{
+    return node->tally.calls || node->tally.unclosed;
+}
 
 TARE_INLINE struct tare_node_ *tare_innermost(void)
 {
-    return tare_current == &tare_bare_aside_ ? tare_state.held : tare_current;
-}
-
-/* Sets up on a first probe. Call it outside the lock. */
-TARE_INLINE void tare_ensure_started(void)
-{
-    if (__builtin_expect(!tare_state.free, 0))
-        tare_bare_start(NULL);
+    return tare_current == &tare_bare_aside_ ? tare_state.innermost : tare_current;
 }
 
 /* From the scale of costs to counts. */
@@ -104,32 +102,8 @@ tare_pairs_cost(enum tare_cost inside, unsigned counter, uint64_t calls, uint64_
     return -tare_net(0, (struct tare_overhead){own, pair}, (int64_t)calls, (int64_t)nested);
 }
 
-/* regions.c */
-void tare_pause(unsigned reasons);
-bool tare_same_name(const char *left, const char *right);
-/* Ends a detour that began at `since`, or if that is NULL charges only the calibrated cost. */
-void tare_charge(struct tare_node_ *node, const uint64_t *since, enum tare_cost cost);
 /* What probes added to a region's reading, in the scale of costs. */
 int64_t tare_probe_cost(const struct tare_node_ *region, unsigned counter);
 int64_t tare_region_net(const struct tare_node_ *region, unsigned counter);
 
-/* run.c */
-/* tare_read_all(), for code where size matters more than speed. */
-void tare_snapshot(uint64_t *counts);
 void tare_clear(void *memory, size_t size);
-/* Finds the cost `inside` and the next. `rehearse` runs TARE_REHEARSALS empty probes, each between
- * TARE_AROUND_BEGIN and TARE_AROUND_END, and adds what they read to `inner`. */
-void tare_calibrate(enum tare_cost inside, void (*rehearse)(enum tare_cost inside, int64_t *inner));
-extern struct tare_region tare_around;
-#define TARE_AROUND_BEGIN() TARE_CALL_SITE_(tare_bare_begin_, &tare_around)
-#define TARE_AROUND_END() TARE_CALL_SITE_(tare_bare_end_, &tare_around)
-
-/* Parts that cost nothing unless the firmware links them. */
-__attribute__((weak)) void tare_layers_calibrate(void), tare_layers_clear(void),
-    tare_layers_print_lines(void), tare_layers_print_rows(void), tare_perf_calibrate(void);
-#define TARE_IF_LAYERS(function) (TARE_BARE_LAYERS && (function) ? (function)() : (void)0)
-
-/* statistics.c */
-void tare_statistics_add(const struct tare_node_ *node, unsigned counter, int64_t value);
-void tare_statistics_clear(void);
-void tare_statistics_print(const struct tare_node_ *node);

@@ -1,7 +1,7 @@
-/* The spread of single calls, and their histograms in one shared table. */
+#include "statistics.h"
+
 #include "../core/histogram.h"
-#include "print.h"
-#include "state.h"
+#include "serial.h"
 
 #if TARE_BARE_STATISTICS
 

@@ -1,6 +1,7 @@
-/* A run as a table, for whoever is watching the serial port. */
-#include "print.h"
-#include "report.h"
+#include "table.h"
+#include "hooks.h"
+#include "serial.h"
+#include "state.h"
 
 #if TARE_BARE_TABLE
 
@@ -9,7 +10,7 @@ enum { NAME_WIDTH = 24, CALLS_WIDTH = 8, TOTAL_WIDTH = 13, MEAN_WIDTH = 11 };
 static void print_spaces(int count)
 {
     while (count-- > 0)
-        tare_output.put(' ');
+        tare_printer.put(' ');
 }
 
 static int length_of(const char *text)
@@ -23,13 +24,13 @@ static int length_of(const char *text)
 static void print_name(const char *name)
 {
     for (; *name; name++)
-        tare_output.put((unsigned char)*name < ' ' || *name == 0x7f ? '?' : *name);
+        tare_printer.put((unsigned char)*name < ' ' || *name == 0x7f ? '?' : *name);
 }
 
 static void print_right(const char *text, int width)
 {
     print_spaces(width - length_of(text) - 1);
-    tare_output.put(' ');
+    tare_printer.put(' ');
     print_name(text);
 }
 
@@ -41,7 +42,7 @@ static int64_t mean_of(int64_t total, uint64_t calls)
 
 static void print_cell(int64_t value, int width)
 {
-    tare_output.put(' ');
+    tare_printer.put(' ');
     tare_print_number(value, width - 1);
 }
 
@@ -52,7 +53,7 @@ void tare_table_row(unsigned depth, const char *name, uint64_t calls, const int6
     print_spaces(NAME_WIDTH - 2 * (int)depth - length_of(name));
     print_cell((int64_t)calls, CALLS_WIDTH);
     TARE_EACH_COUNTER(c) {
-        if (calls && tare_meters[c].health != TARE_HEALTH_STUCK) {
+        if (calls && tare_counter_info[c].health != TARE_HEALTH_STUCK) {
             print_cell(totals[c], TOTAL_WIDTH);
             print_cell(mean_of(totals[c], calls), MEAN_WIDTH);
         } else {
@@ -60,7 +61,7 @@ void tare_table_row(unsigned depth, const char *name, uint64_t calls, const int6
             print_right("n/a", MEAN_WIDTH);
         }
     }
-    tare_output.put('\n');
+    tare_printer.put('\n');
 }
 
 static void print_tree(const struct tare_node_ *parent, unsigned depth)
@@ -77,13 +78,13 @@ static void print_tree(const struct tare_node_ *parent, unsigned depth)
             print_tree(node, depth + 1);
 }
 
-static void print_count(uint32_t count, const char *what)
+void tare_table_note(uint32_t count, const char *what)
 {
     if (!count)
         return;
     tare_print(what);
     tare_print_number(count, 0);
-    tare_output.put('\n');
+    tare_printer.put('\n');
 }
 
 static void print_notes(void)
@@ -94,35 +95,35 @@ static void print_notes(void)
         [TARE_HEALTH_DISTURBED] = " was reprogrammed during the run\n",
         [TARE_HEALTH_LAPPED] = " may have wrapped unseen: call tare_bare_tick() more often\n"};
     TARE_EACH_COUNTER(c) {
-        const struct tare_meter *meter = &tare_meters[c];
-        if (meter->replaces) {
-            tare_print(meter->replaces);
+        const struct tare_counter_info *info = &tare_counter_info[c];
+        if (info->replaces) {
+            tare_print(info->replaces);
             tare_print(troubles[TARE_HEALTH_STUCK]);
         }
-        if (meter->health != TARE_HEALTH_GOOD) {
-            tare_print(meter->origin);
-            tare_print(troubles[meter->health]);
+        if (info->health != TARE_HEALTH_GOOD) {
+            tare_print(info->origin);
+            tare_print(troubles[info->health]);
         }
     }
-    uint32_t unbalanced = tare_state.mishaps.strays;
+    uint32_t unbalanced = tare_state.errors.strays;
     for (const struct tare_node_ *node = tare_state.nodes; node < tare_state.free; node++)
         unbalanced += node->tally.unclosed;
-    print_count(unbalanced, "begins and ends without a partner: ");
-    print_count(tare_state.mishaps.uncounted[0],
-                "calls dropped because the region table is full: ");
-    print_count(tare_state.mishaps.uncounted[TARE_PAUSE_OFF],
-                "calls made with regions switched off: ");
+    tare_table_note(unbalanced, "begins and ends without a partner: ");
+    tare_table_note(tare_state.errors.uncounted[0],
+                    "calls dropped because the region table is full: ");
+    tare_table_note(tare_state.errors.uncounted[TARE_PAUSE_OFF],
+                    "calls made with regions switched off: ");
 }
 
 void tare_table_print(void)
 {
-    tare_output.put('\n');
+    tare_printer.put('\n');
     print_right("calls", NAME_WIDTH + CALLS_WIDTH);
     TARE_EACH_COUNTER(c) {
-        print_right(tare_meters[c].name, TOTAL_WIDTH);
+        print_right(tare_counter_info[c].name, TOTAL_WIDTH);
         print_right("mean", MEAN_WIDTH);
     }
-    tare_output.put('\n');
+    tare_printer.put('\n');
     print_tree(tare_state.nodes, 0);
     TARE_IF_LAYERS(tare_layers_print_rows);
     print_notes();

@@ -3,17 +3,17 @@
 
 #include <stdint.h>
 
-extern struct tare_output {
+extern struct tare_printer {
     void (*put)(char);
     uint32_t checksum, run, place; /* of the line being printed */
-} tare_output;
+} tare_printer;
 
 /* Lines that belong to no run have the number 0. */
 static inline void tare_print_to(void (*put)(char), uint32_t run)
 {
-    tare_output.put = put;
-    tare_output.run = run;
-    tare_output.place = 0;
+    tare_printer.put = put;
+    tare_printer.run = run;
+    tare_printer.place = 0;
 }
 
 /* By a divisor below 2^31; gives the remainder. The compiler's own 64-bit division would add more

@@ -1,17 +1,17 @@
-#include "print.h"
+#include "serial.h"
 
 enum { LONGEST_TEXT = 96 };
 
-struct tare_output tare_output;
+struct tare_printer tare_printer;
 
 /* CRC-32, as in zlib. */
 static void emit(char character)
 {
-    uint32_t sum = tare_output.checksum ^ (unsigned char)character;
+    uint32_t sum = tare_printer.checksum ^ (unsigned char)character;
     for (int bit = 0; bit < 8; bit++)
         sum = sum >> 1 ^ (0xEDB88320 & -(sum & 1));
-    tare_output.checksum = sum;
-    tare_output.put(character);
+    tare_printer.checksum = sum;
+    tare_printer.put(character);
 }
 
 static void emit_hex(uint32_t value, int digits)
@@ -82,10 +82,10 @@ void tare_print_number(int64_t value, int width)
 
 void tare_line_begin(const char *kind)
 {
-    tare_output.checksum = UINT32_MAX;
+    tare_printer.checksum = UINT32_MAX;
     tare_print("@tare1");
-    tare_line_count(tare_output.run);
-    tare_line_count(tare_output.place++);
+    tare_line_count(tare_printer.run);
+    tare_line_count(tare_printer.place++);
     tare_line_text(kind);
 }
 
@@ -121,7 +121,7 @@ void tare_line_count(uint32_t value)
 
 void tare_line_end(void)
 {
-    uint32_t sum = ~tare_output.checksum;
+    uint32_t sum = ~tare_printer.checksum;
     tare_print(" *");
     emit_hex(sum, 8);
     emit('\n');
