@@ -15,7 +15,7 @@ ctest = cd build/$1 && ctest -j $(JOBS) --output-on-failure --no-tests=error
 sanitize = -DTARE_TESTS=ON -DTARE_SANITIZE=$1
 
 .PHONY: all demo demo-riscv demo-cortex-m install package arm64 test test-asan test-tsan bench \
-	fuzz lint format clean
+	coverage fuzz lint format clean
 .NOTPARALLEL:
 
 all:
@@ -64,6 +64,15 @@ test-tsan:
 	$(call build,tsan,tsan_programs)
 	$(call ctest,tsan) -R tsan
 
+# The report is made even if a test fails.
+coverage:
+	$(need) test coverage
+	$(call configure,coverage,-DTARE_TESTS=ON -DTARE_COVERAGE=ON -DCMAKE_BUILD_TYPE=Debug)
+	$(call build,coverage)
+	@find build/coverage -name '*.gcda' -delete
+	@($(call ctest,coverage) -LE unsanitized $(if $(TESTS),-R '$(TESTS)')); status=$$?; \
+		scripts/coverage build/coverage && exit $$status
+
 bench:
 	$(need) bench
 	$(call configure,test,-DTARE_TESTS=ON)
@@ -81,11 +90,11 @@ fuzz:
 lint:
 	$(need) lint
 	$(call configure,test,-DTARE_TESTS=ON)
-	@scripts/lint build/test
+	@JOBS=$(JOBS) scripts/lint build/test
 
 format:
 	$(need) format
-	git ls-files -z '*.c' '*.h' '*.cc' '*.cpp' '*.hpp' | xargs -0 clang-format -i
+	git ls-files -z '*.c' '*.h' '*.cc' '*.cpp' '*.hpp' ':!tests/released/*/*' | xargs -0 clang-format -i
 
 clean:
 	rm -rf build

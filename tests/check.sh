@@ -11,9 +11,18 @@ fail() {
   exit 1
 }
 
+# Only for what the machine lacks, and never on tare's word.
 skip() {
   echo "SKIP: $*"
   exit 77
+}
+
+# need_counting user|kernel|cpu: skips unless the kernel allows it.
+need_counting() {
+  machine_counts "$1" || case $? in
+  1) skip "perf events are not allowed here for: $1" ;;
+  *) fail "machine_counts $1" ;;
+  esac
 }
 
 # check_json FILE FILTER: the jq filter gives true. It may use scope("name"), finding("id") and

@@ -30,6 +30,6 @@ check_json doctor.json '["pmu", "permissions", "watchdog", "hypervisor", "govern
 if jq -e 'any(.checks[]; .status == "warning")' doctor.json >/dev/null; then
   check_status 1 tare doctor --strict
 fi
-jq -e 'any(.events[]; .name == "page-faults" and .status != "unavailable")' all.json >/dev/null ||
-  skip "perf events are not allowed here"
+need_counting user
+check_json all.json 'any(.events[]; .name == "page-faults" and .status != "unavailable")'
 check_json doctor.json '.checks[] | select(.check == "self-test") | .status == "ok"'

@@ -21,7 +21,10 @@
     -e "$(basename /sys/bus/event_source/devices/armv8*)/event=0x8,name=terms/u" \
     -e r8:u,instructions:u,sched:sched_process_fork,LLC-loads sh -c "(:); (:); :" 2>/dev/null
   echo 0 >/proc/sys/kernel/perf_user_access
-  tare doctor -o slow.json >/dev/null'
+  tare doctor -o slow.json >/dev/null' >log 2>&1 || { status=$?; cat log; exit $status; }
+
+# The guest lacks only exact watchpoints.
+! grep -F '[  SKIPPED ]' log | grep -Ev 'test\(s\)|breakpoints_count_until' || fail "the above were skipped"
 
 check() { check_json "$1" ".checks[] | select(.check == \"$2\") | $3"; }
 check root.json counters '.result == "6 usable at once, and one for cycles"'

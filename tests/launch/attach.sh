@@ -3,7 +3,7 @@
 # shellcheck source=tests/check.sh
 . "$TARE_SOURCE/tests/check.sh"
 [[ -z ${TARE_SANITIZE:-} ]] || skip "a sanitizer adds faults of its own"
-tare stat -x, -e page-faults:u true 2>&1 | grep '^[0-9]' >/dev/null || skip "perf events are not allowed here"
+need_counting user
 
 # The server ends when this script does, and its input with it.
 mkfifo requests replies
@@ -34,7 +34,7 @@ wait $counting || fail "Ctrl-C is how such a count ends, and no failure"
 check_json until.json "($faults"'.total | near(2000; 10)) and '"$faults"'.total ==
   ([.scopes[] | select(.kind == "interval") | .counters["page-faults:u"].total] | add)'
 
-if [[ $(id -u) == 0 ]]; then
+if machine_counts cpu; then
   cpu=$(sed -n 's/^Cpus_allowed_list:[^0-9]*\([0-9]*\).*/\1/p' /proc/self/status)
   check_status 0 tare stat -C "$cpu" --pin "$cpu" -e page-faults:u -o cpu.json stat_work faults 1000
   check_json cpu.json "$faults"' | .covers == "cpu" and .total >= 3000'

@@ -3,9 +3,7 @@
 # shellcheck source=tests/check.sh
 . "$TARE_SOURCE/tests/check.sh"
 [[ -z ${TARE_SANITIZE:-} ]] || skip "a sanitizer adds faults of its own"
-tare stat -e page-faults:u -o probe.json true 2>/dev/null
-[[ $(jq -r '.scopes[0].counters["page-faults:u"].status' probe.json) == measured ]] ||
-  skip "perf events are not allowed here"
+need_counting user
 
 # Start-up takes 60 to 200 faults, and varies by a few.
 check_status 0 tare stat -r 3 -o none.json -- stat_work faults 0

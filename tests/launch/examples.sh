@@ -3,7 +3,7 @@
 # shellcheck source=tests/check.sh
 . "$TARE_SOURCE/tests/check.sh"
 [[ -z ${TARE_SANITIZE:-} ]] || skip "Valgrind cannot run a sanitized program"
-tare stat -x, -e page-faults:k true 2>&1 | grep '^[0-9]' >/dev/null || skip "the kernel may not be counted"
+need_counting kernel
 
 check_status 0 "$TARE_SOURCE/examples/demo/run.sh"
 for region in read sort compress; do check_text out "^ *$region "; done

@@ -25,7 +25,9 @@ check_status 0 stat_denied enosys tare stat -x, -e cycles true
 check_text err '^<not supported>,,cycles,'
 check_status 125 stat_denied eperm tare stat -p $$ -e cycles
 
-[[ $(id -u) == 0 && $(</proc/sys/kernel/perf_event_paranoid) == 2 && -z ${TARE_SANITIZE:-} ]] || exit 0
+[[ -z ${TARE_SANITIZE:-} ]] || exit 0
+[[ $(id -u) == 0 && $(</proc/sys/kernel/perf_event_paranoid) == 2 ]] ||
+  skip "the rest needs root and perf_event_paranoid 2; the other checks passed"
 cp -P "$TARE" "$TARE_BUILD/programs/stat_work" "$TARE_BUILD"/libtare.so* .
 chmod 777 .
 as_nobody() {

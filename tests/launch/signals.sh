@@ -53,7 +53,7 @@ check_text err 'covers 2 of 10 runs'
 interrupt KILL 1 137 sh -c "echo \$\$ >>pids; exec sleep 60"
 
 # Typed at a terminal, Ctrl-C reaches the command once, not again through tare.
-command -v script >/dev/null || exit 0
+command -v script >/dev/null || skip "there is no script(1); the other checks passed"
 rm pids
 cat >typed <<'END'
 trap 'echo got >>heard' INT
