@@ -40,7 +40,7 @@ Compile and link with *pkg-config --cflags --libs tare*.
 # OPTIONS
 
 Set _size_ to the struct's size. Zero or NULL leaves another field at its
-default.
+default. See *tare-profile*(3) for structs from other releases.
 
 _events_
 	As in *tare-list*(1). By default: wall-time, task-clock, page-faults and
@@ -111,8 +111,11 @@ _shares_
 0 or a negative error number. *tare_last_error*() gives the cause in words.
 
 *-EINVAL*
-	A faulty event list or option; or snapshots that are untaken, out of order or
-	of different sets.
+	A faulty event list or option; a needed argument that is NULL; or snapshots
+	that are untaken, out of order or of different sets.
+
+*-E2BIG*
+	Options from a newer header set a field that this library lacks.
 
 *-ENODATA*
 	That number was not counted.

@@ -97,13 +97,14 @@ Frees a device, and accepts NULL. Its profiles stay valid.
 *-EINVAL*
 	A record ends before its start, has a negative count, names no engine, has a
 	layer with no name, or has only zero weights; _size_ is not set; an option is
-	out of range; or there are no records to fold.
+	out of range; a needed argument is NULL; or there are no records to fold.
 
 *-EOVERFLOW*
 	The record would take a sum past 64 bits.
 
 *-E2BIG*
-	A struct from a newer header sets a field that this library lacks.
+	A struct from a newer header sets a field that this library lacks. See
+	*tare-profile*(3) for structs from other releases.
 
 *-ENOMEM*
 	Memory ran out.

@@ -1,4 +1,10 @@
-/* What every hosted tare header shares. Include tare.h or another header in tare/, not this one. */
+/* What every hosted tare header shares. Include tare.h or another header in tare/, not this one.
+ *
+ * A NULL argument gives -EINVAL, unless the call says what NULL means.
+ *
+ * A struct that starts with `size` may be older or newer than the library's. Options that it lacks
+ * take their defaults, and one that the library lacks must be zero, or the call gives -E2BIG. A
+ * result is filled as far as `size`, with zeros in fields that the library lacks. */
 #ifndef TARE_API_H
 #define TARE_API_H
 

@@ -76,20 +76,22 @@ TARE_API int tare_snapshot_subtract(const struct tare_snapshot *after,
                                     const struct tare_snapshot *before, int counter,
                                     struct tare_count *count);
 
-/* The same for one thread or CPU, whose number is put in `id`. Needs `shares` in the options.
+/* The same for one thread or CPU, whose number is put in `id` unless NULL. Needs `shares` set.
  * Shares are numbered from 0, and past the last one the result is -ENOENT. A process has one for
  * each thread that was there at `before`, and a last one, with id 0, for all that started later. */
 TARE_API int tare_snapshot_share(struct tare_snapshot *after, const struct tare_snapshot *before,
                                  int share, int counter, int *id, struct tare_count *count);
 
-/* All of it as a profile with one scope called `name`, with metrics, shares and findings. */
+/* All of it as a profile with one scope called `name` ("span" if NULL), with metrics, shares and
+ * findings. */
 TARE_API int tare_snapshot_profile(const struct tare_snapshot *after,
                                    const struct tare_snapshot *before, const char *name,
                                    struct tare_profile **profile);
 
 /* Calls `function` once for each group of events that fits the hardware at one time, so that every
  * count is measured and none is scaled. It must do the same work each time. For the calling thread,
- * the cost of measuring is taken off. The profile has one scope called `name`. */
+ * the cost of measuring is taken off. The profile has one scope called `name` ("function" if NULL).
+ * `options` and `context` may be NULL. */
 TARE_API int tare_counters_measure(const struct tare_counters_options *options, const char *name,
                                    void (*function)(void *context), void *context,
                                    struct tare_profile **profile);

@@ -58,6 +58,7 @@ struct tare_fold_options {
 };
 
 TARE_API int tare_device_new(struct tare_device **device);
+/* Accepts NULL. */
 TARE_API void tare_device_free(struct tare_device *device);
 
 /* Copies the record and its text. A record that is refused leaves the others as they were. */

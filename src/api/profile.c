@@ -1,22 +1,18 @@
 /* The calls of tare/profile.h that need no measuring. */
-#include "base/error.h"
+#include "base/arguments.h"
 #include "base/number.h"
 #include "output/json/read.h"
 #include "output/write.h"
 
-#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <tare/profile.h>
 
-static int missing_argument(void)
-{
-    return tare_fail(EINVAL, "an argument is NULL");
-}
-
 int tare_profile_load(struct tare_profile **profile, const char *path)
 {
-    if (!profile || !path)
-        return missing_argument();
+    TARE_NEED(profile);
+    *profile = NULL;
+    TARE_NEED(path);
     *profile = tare_profile_new();
     int result =
         *profile ? tare_read_json_file(*profile, path) : tare_fail(ENOMEM, "out of memory");
@@ -29,8 +25,8 @@ int tare_profile_load(struct tare_profile **profile, const char *path)
 
 int tare_profile_save(const struct tare_profile *profile, const char *path, const char *format)
 {
-    if (!profile || !path)
-        return missing_argument();
+    TARE_NEED(profile);
+    TARE_NEED(path);
     struct tare_write_options options = {.format = tare_format_of_path(path)};
     int result = format ? tare_format_named(format, &options.format) : 0;
     return result < 0 ? result : tare_write_file(profile, path, &options);
@@ -38,11 +34,121 @@ int tare_profile_save(const struct tare_profile *profile, const char *path, cons
 
 int tare_profile_print(const struct tare_profile *profile, FILE *stream, const char *format)
 {
-    if (!profile || !stream)
-        return missing_argument();
+    TARE_NEED(profile);
+    TARE_NEED(stream);
     struct tare_write_options options = {.format = TARE_FORMAT_TEXT};
     int result = format ? tare_format_named(format, &options.format) : 0;
     return result < 0 ? result : tare_write_stream(profile, stream, &options);
+}
+
+int tare_profile_json(const struct tare_profile *profile, char **json)
+{
+    TARE_NEED(json);
+    *json = NULL;
+    TARE_NEED(profile);
+    size_t size;
+    FILE *stream = open_memstream(json, &size);
+    int result = stream ? tare_profile_print(profile, stream, "json") : -ENOMEM;
+    if (stream && fclose(stream) == 0 && *json && result == 0)
+        return 0;
+    free(*json);
+    *json = NULL;
+    return tare_fail(ENOMEM, "out of memory");
+}
+
+static int check_place(int place, size_t count, const char *item)
+{
+    return place >= 0 && (size_t)place < count
+               ? 0
+               : tare_fail(ENOENT, "there is no %s %d", item, place);
+}
+
+static long place_of(const struct tare_scope *scope)
+{
+    return scope ? scope->id - 1 : -1;
+}
+
+int tare_profile_scope(const struct tare_profile *profile, int scope, struct tare_scope_info *info)
+{
+    TARE_NEED(profile);
+    TARE_NEED(info);
+    if (check_place(scope, profile->scope_count, "scope"))
+        return -ENOENT;
+    const struct tare_scope *found = profile->scopes[scope];
+    struct tare_scope_info full = {.name = found->name,
+                                   .kind = tare_kind_names[found->kind],
+                                   .parent = place_of(found->parent),
+                                   .count = tare_real(found->count)};
+    return tare_sized_fill(info, &full, sizeof full, "tare_scope_info");
+}
+
+static struct tare_counter_info describe_counter(const struct tare_counter *counter)
+{
+    return (struct tare_counter_info){
+        .key = counter->key,
+        .event = counter->event,
+        .privilege = tare_privilege_names[counter->privilege],
+        .covers = tare_covers_names[counter->covers],
+        .source = tare_source_names[counter->source],
+        .unit = tare_unit_names[counter->unit],
+        .status = tare_status_names[counter->status],
+        .reason = counter->reason,
+        .total = tare_real(counter->total),
+        .self = tare_real(counter->self),
+        .low = tare_real(counter->low),
+        .high = tare_real(counter->high),
+        .mean = counter->spread.mean,
+        .stddev = counter->spread.stddev,
+        .min = counter->spread.min,
+        .median = counter->spread.median,
+        .p99 = counter->spread.p99,
+        .max = counter->spread.max,
+    };
+}
+
+int tare_profile_counter(const struct tare_profile *profile, int scope, int counter,
+                         struct tare_counter_info *info)
+{
+    TARE_NEED(profile);
+    TARE_NEED(info);
+    if (check_place(scope, profile->scope_count, "scope") ||
+        check_place(counter, profile->scopes[scope]->counter_count, "counter"))
+        return -ENOENT;
+    struct tare_counter_info full = describe_counter(profile->scopes[scope]->counters[counter]);
+    return tare_sized_fill(info, &full, sizeof full, "tare_counter_info");
+}
+
+int tare_profile_metric(const struct tare_profile *profile, int scope, int metric,
+                        struct tare_metric_info *info)
+{
+    TARE_NEED(profile);
+    TARE_NEED(info);
+    if (check_place(scope, profile->scope_count, "scope") ||
+        check_place(metric, profile->scopes[scope]->metric_count, "metric"))
+        return -ENOENT;
+    const struct tare_metric *found = profile->scopes[scope]->metrics[metric];
+    struct tare_metric_info full = {.key = found->key,
+                                    .unit = found->unit,
+                                    .status = tare_status_names[found->status],
+                                    .reason = found->reason,
+                                    .value = found->value};
+    return tare_sized_fill(info, &full, sizeof full, "tare_metric_info");
+}
+
+int tare_profile_finding(const struct tare_profile *profile, int finding,
+                         struct tare_finding_info *info)
+{
+    TARE_NEED(profile);
+    TARE_NEED(info);
+    if (check_place(finding, profile->finding_count, "finding"))
+        return -ENOENT;
+    const struct tare_finding *found = profile->findings[finding];
+    struct tare_finding_info full = {.id = found->id,
+                                     .severity = tare_severity_names[found->severity],
+                                     .message = found->message,
+                                     .advice = found->advice,
+                                     .scope = place_of(found->scope)};
+    return tare_sized_fill(info, &full, sizeof full, "tare_finding_info");
 }
 
 enum match { MATCH_NONE, MATCH_END, MATCH_WHOLE };
@@ -146,8 +252,10 @@ int tare_profile_value(const struct tare_profile *profile, const char *scope, co
     *status = tare_status_names[TARE_STATUS_UNAVAILABLE];
     if (value)
         *value = NAN;
-    if (!profile || !scope || !figure || !value)
-        return missing_argument();
+    TARE_NEED(profile);
+    TARE_NEED(scope);
+    TARE_NEED(figure);
+    TARE_NEED(value);
     const struct tare_scope *found = NULL;
     int result = find_scope(profile, scope, &found);
     if (result < 0 || !found)

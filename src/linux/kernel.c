@@ -7,7 +7,7 @@
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
 #else
-#define __get_cpuid(leaf, ...) (void)(leaf)
+#define __cpuid(leaf, ...) (void)(leaf)
 #endif
 
 static int open_event(struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd)
@@ -37,7 +37,7 @@ struct tare_kernel tare_kernel = {open_event, read_event, control_event, map_eve
 static struct tare_cpuid ask_cpu(unsigned leaf)
 {
     struct tare_cpuid answer = {0};
-    __get_cpuid(leaf, &answer.eax, &answer.ebx, &answer.ecx, &answer.edx);
+    __cpuid(leaf, answer.eax, answer.ebx, answer.ecx, answer.edx);
     return answer;
 }
 

@@ -16,7 +16,7 @@ struct tare_kernel {
 
 extern struct tare_kernel tare_kernel;
 
-/* The x86 instruction. All zero for a leaf that the CPU lacks, and on other architectures. */
+/* The x86 instruction. All zero on other architectures. */
 struct tare_cpuid {
     unsigned eax, ebx, ecx, edx;
 };

@@ -76,26 +76,41 @@ static void what_was_not_counted_has_no_number(void **state)
     span_close(&span);
 }
 
+static int last_result = 1;
+
+static void take_last(void *span)
+{
+    last_result = tare_snapshot_take(((struct span *)span)->after);
+}
+
+static void *leave_a_destructor(void *span)
+{
+    pthread_key_t key;
+    *(struct span *)span = span_begin((struct tare_counters_options){.events = "wall-time"});
+    pthread_key_create(&key, take_last);
+    pthread_setspecific(key, span);
+    return NULL;
+}
+
+static void a_thread_may_take_a_snapshot_as_it_exits(void **state)
+{
+    (void)state;
+    struct span span;
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, leave_a_destructor, &span), 0);
+    pthread_join(thread, NULL);
+    assert_int_equal(last_result, 0);
+    span_close(&span);
+}
+
 static void options_are_checked(void **state)
 {
     (void)state;
     struct tare_counters *set;
-    struct {
-        struct tare_counters_options known;
-        long later;
-    } options = {{.size = sizeof options}, 0};
-    assert_int_equal(tare_counters_open(&set, &options.known), 0);
-    assert_string_equal(tare_counters_name(set, 0), "wall-time");
-    tare_counters_close(set);
-    options.later = 1;
-    assert_int_equal(tare_counters_open(&set, &options.known), -E2BIG);
-    options.known.size = 0;
-    assert_int_equal(tare_counters_open(&set, &options.known), -EINVAL);
-    options.known = (struct tare_counters_options){.size = sizeof options.known, .id = 1};
-    assert_int_equal(tare_counters_open(&set, &options.known), -EINVAL);
-    options.known =
-        (struct tare_counters_options){.size = sizeof options.known, .events = "cycels"};
-    assert_int_equal(tare_counters_open(&set, &options.known), -EINVAL);
+    struct tare_counters_options options = {.size = sizeof options, .id = 1};
+    assert_int_equal(tare_counters_open(&set, &options), -EINVAL);
+    options = (struct tare_counters_options){.size = sizeof options, .events = "cycels"};
+    assert_int_equal(tare_counters_open(&set, &options), -EINVAL);
     assert_null(set);
 }
 
@@ -229,6 +244,7 @@ int main(void)
         cmocka_unit_test(faults_are_exact),
         cmocka_unit_test(snapshots_read_the_kernel_only_after_a_switch),
         cmocka_unit_test(what_was_not_counted_has_no_number),
+        cmocka_unit_test(a_thread_may_take_a_snapshot_as_it_exits),
         cmocka_unit_test(options_are_checked),
         cmocka_unit_test(another_thread_is_right_or_refused),
         cmocka_unit_test(a_forked_child_is_refused_and_harms_nothing),

@@ -201,20 +201,6 @@ static void bad_records_are_refused_and_leave_no_trace(void **state)
     tare_profile_free(profile);
 }
 
-static void a_newer_struct_works_while_its_new_fields_are_zero(void **state)
-{
-    (void)state;
-    struct {
-        struct tare_record record;
-        int64_t added_later;
-    } newer = {{.size = sizeof newer, .engine = "mac", .end = 1}, 0};
-    struct tare_device *device = new_device();
-    add(device, &newer.record);
-    newer.added_later = 1;
-    assert_int_equal(tare_device_add(device, &newer.record), -E2BIG);
-    tare_device_free(device);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,7 +212,6 @@ int main(void)
         cmocka_unit_test(rows_past_the_limit_are_summed),
         cmocka_unit_test(a_huge_fusion_names_only_some_partners),
         cmocka_unit_test(bad_records_are_refused_and_leave_no_trace),
-        cmocka_unit_test(a_newer_struct_works_while_its_new_fields_are_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -414,37 +414,3 @@ int tare_device_fold_into(struct tare_device *device, const struct tare_fold_opt
     free(fold.layer_texts);
     return done && !profile->incomplete ? 0 : tare_fail(ENOMEM, "out of memory for folding");
 }
-
-static int check_options(const struct tare_fold_options *options)
-{
-    if ((unsigned)options->level > TARE_LEVEL_ENGINE)
-        return tare_fail(EINVAL, "the level is not layer, record or engine");
-    if (options->total_cycles < 0)
-        return tare_fail(EINVAL, "total_cycles is negative");
-    if (!isfinite(options->clock_hz) || (options->clock_hz != 0 && options->clock_hz < 1))
-        return tare_fail(EINVAL, "clock_hz must be at least 1, or 0 if it is unknown");
-    return 0;
-}
-
-int tare_device_fold(struct tare_device *device, const struct tare_fold_options *given,
-                     struct tare_profile **profile)
-{
-    if (profile)
-        *profile = NULL;
-    if (!device || !profile)
-        return tare_fail(EINVAL, "tare_device_fold needs a device and a place for the profile");
-    struct tare_fold_options options = {0};
-    int error = given ? tare_sized_copy(&options, sizeof options, given, "tare_fold_options") : 0;
-    error = error ?: check_options(&options);
-    if (error)
-        return error;
-
-    struct tare_profile *folded = tare_profile_new();
-    error = folded ? tare_device_fold_into(device, &options, folded)
-                   : tare_fail(ENOMEM, "out of memory for folding");
-    if (error)
-        tare_profile_free(folded);
-    else
-        *profile = folded;
-    return error;
-}

@@ -7,24 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEVICE_AMOUNT(name, in)                                                                 \
-    {                                                                                           \
-        .key = (name), .covers = TARE_COVERS_DEVICE, .source = TARE_SOURCE_DEVICE, .unit = (in) \
-    }
-
-static const struct tare_identity device_amounts[TARE_DEVICE_AMOUNTS] = {
-    DEVICE_AMOUNT("cycles", TARE_UNIT_CYCLES),
-    DEVICE_AMOUNT("dram-read-bytes", TARE_UNIT_BYTES),
-    DEVICE_AMOUNT("dram-write-bytes", TARE_UNIT_BYTES),
-    DEVICE_AMOUNT("sram-read-bytes", TARE_UNIT_BYTES),
-    DEVICE_AMOUNT("sram-write-bytes", TARE_UNIT_BYTES),
-};
-
-static int no_memory(void)
-{
-    return tare_fail(ENOMEM, "out of memory for records");
-}
-
 struct tare_device *tare_device_with_amounts(const struct tare_identity *amounts, size_t count)
 {
     struct tare_device *device = calloc(1, sizeof *device);
@@ -35,29 +17,6 @@ struct tare_device *tare_device_with_amounts(const struct tare_identity *amounts
         device->record_size = sizeof(struct tare_stored_record) + count * sizeof(int64_t);
     }
     return device;
-}
-
-int tare_device_new(struct tare_device **device)
-{
-    if (!device)
-        return tare_fail(EINVAL, "tare_device_new needs a place for the device");
-    *device = tare_device_with_amounts(device_amounts, TARE_DEVICE_AMOUNTS);
-    return *device ? 0 : no_memory();
-}
-
-void tare_device_free(struct tare_device *device)
-{
-    if (!device)
-        return;
-    tare_name_table_free(&device->names);
-    tare_name_table_free(&device->engines);
-    tare_name_table_free(&device->layers);
-    tare_name_table_free(&device->fusions);
-    tare_name_table_free(&device->origins);
-    free(device->records);
-    free(device->members);
-    free(device->runs);
-    free(device);
 }
 
 int tare_device_store(struct tare_device *device, const struct tare_stored_record *record,
@@ -74,7 +33,7 @@ int tare_device_store(struct tare_device *device, const struct tare_stored_recor
     if (device->record_count >= INT32_MAX ||
         !tare_array_reserve(&device->records, &device->record_room, device->record_count + 1,
                             device->record_size))
-        return no_memory();
+        return tare_fail(ENOMEM, "out of memory for records");
 
     struct tare_stored_record *stored =
         (void *)(device->records + device->record_count++ * device->record_size);
@@ -86,99 +45,6 @@ int tare_device_store(struct tare_device *device, const struct tare_stored_recor
     }
     device->has_sequence |= record->sequence != 0;
     return 0;
-}
-
-int tare_sized_copy(void *into, size_t size, const void *from, const char *type)
-{
-    size_t given;
-    memcpy(&given, from, sizeof given);
-    if (given < size || given > 4096)
-        return tare_fail(EINVAL, "set size to sizeof(struct %s)", type);
-    for (size_t i = size; i < given; i++)
-        if (((const char *)from)[i])
-            return tare_fail(E2BIG, "struct %s sets a field that this libtare lacks", type);
-    memcpy(into, from, size);
-    return 0;
-}
-
-static int check_record(const struct tare_record *record)
-{
-    if (!record->engine || !*record->engine)
-        return tare_fail(EINVAL, "the record names no engine");
-    if (record->work != TARE_WORK_COMPUTE && record->work != TARE_WORK_TRANSFER)
-        return tare_fail(EINVAL, "the record's work is neither compute nor transfer");
-    if (record->start < 0)
-        return tare_fail(EINVAL, "the record's start is negative (%" PRId64 ")", record->start);
-    if (record->end < record->start)
-        return tare_fail(EINVAL, "the record ends at %" PRId64 ", before its start at %" PRId64,
-                         record->end, record->start);
-    for (size_t i = 0; i < record->layer_count; i++)
-        if (!record->layers || !record->layers[i] || !*record->layers[i])
-            return tare_fail(EINVAL, "layer %zu of the record has no name", i + 1);
-    return 0;
-}
-
-static uint32_t number_of(struct tare_name_table *table, const char *text)
-{
-    return tare_name_number(table, text, strlen(text));
-}
-
-static int number_layers(struct tare_device *device, const struct tare_record *record,
-                         uint32_t *layers)
-{
-    size_t count = record->layer_count;
-    *layers = TARE_NO_NAME;
-    if (count == 0)
-        return 0;
-    if (!tare_array_reserve(&device->members, &device->member_room, count, sizeof *device->members))
-        return no_memory();
-
-    uint64_t weight = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (__builtin_add_overflow(weight, record->weights ? record->weights[i] : 1, &weight))
-            return tare_fail(EOVERFLOW, "the sum of the weights overflows 64 bits");
-        *layers = number_of(&device->layers, record->layers[i]);
-        if (*layers == TARE_NO_NAME)
-            return no_memory();
-        device->members[i] = (struct tare_member){*layers, weight};
-    }
-    if (count == 1)
-        return 0;
-    if (weight == 0)
-        return tare_fail(EINVAL, "all the weights are zero");
-    *layers = TARE_FUSED |
-              tare_name_number(&device->fusions, device->members, count * sizeof *device->members);
-    return *layers == TARE_NO_NAME ? no_memory() : 0;
-}
-
-int tare_device_add(struct tare_device *device, const struct tare_record *given)
-{
-    if (!device || !given)
-        return tare_fail(EINVAL, "tare_device_add needs a device and a record");
-    struct tare_record record;
-    struct tare_stored_record stored = {.name = TARE_NO_NAME};
-    int error = tare_sized_copy(&record, sizeof record, given, "tare_record");
-    if (!error)
-        error = check_record(&record);
-    if (!error)
-        error = number_layers(device, &record, &stored.layers);
-    if (error)
-        return error;
-
-    bool named = record.name && *record.name;
-    if (named)
-        stored.name = number_of(&device->names, record.name);
-    stored.engine = number_of(&device->engines, record.engine);
-    if (stored.engine == TARE_NO_NAME || (named && stored.name == TARE_NO_NAME))
-        return no_memory();
-    stored.start = record.start;
-    stored.end = record.end;
-    stored.sequence = record.sequence;
-    stored.work = record.work;
-    const int64_t amounts[TARE_MAX_AMOUNTS] = {record.end - record.start, record.dram_read_bytes,
-                                               record.dram_write_bytes, record.sram_read_bytes,
-                                               record.sram_write_bytes};
-    return tare_device_store(device, &stored, amounts);
 }
 
 struct tare_members tare_record_members(const struct tare_device *device,

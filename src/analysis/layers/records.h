@@ -94,9 +94,6 @@ struct tare_members tare_record_members(const struct tare_device *device,
 /* The part of `amount` that goes to one member. The parts of all add up to it exactly. */
 int64_t tare_member_share(struct tare_members members, size_t index, int64_t amount);
 
-/* Copies a caller's struct that starts with its size, whichever version of it they compiled. */
-int tare_sized_copy(void *into, size_t size, const void *from, const char *type);
-
 /* Adds the run to `profile` as a command scope with rows below it. */
 int tare_device_fold_into(struct tare_device *device, const struct tare_fold_options *options,
                           struct tare_profile *profile);

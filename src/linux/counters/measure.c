@@ -53,11 +53,11 @@ static void nothing(void *context)
 __attribute__((noinline)) static int bracket(const struct measurement *measurement,
                                              void (*volatile function)(void *), void *context)
 {
-    int result = tare_snapshot_take(measurement->before);
+    int result = tare_set_read(measurement->before);
     if (result < 0)
         return result;
     function(context);
-    return tare_snapshot_take_end(measurement->after);
+    return tare_set_read_end(measurement->after);
 }
 
 /* The least of a few empty calls: anything more was an interruption. */
@@ -99,19 +99,19 @@ static int run_turn(struct measurement *measurement, void (*function)(void *), v
     int result = tare_set_open(&set, &measurement->turn, &measurement->options);
     if (result < 0)
         return result;
-    measurement->after = NULL;
-    result = tare_snapshot_new(&measurement->before, set);
+    measurement->before = measurement->after = NULL;
+    result = tare_set_snapshot(&measurement->before, set);
     if (result == 0)
-        result = tare_snapshot_new(&measurement->after, set);
+        result = tare_set_snapshot(&measurement->after, set);
     if (result == 0 && measurement->options.target == TARE_TARGET_CALLING_THREAD)
         result = rehearse(measurement);
     if (result == 0)
         result = bracket(measurement, function, context);
     if (result == 0)
         keep_counts(measurement, set);
-    tare_snapshot_free(measurement->before);
-    tare_snapshot_free(measurement->after);
-    tare_counters_close(set);
+    tare_set_snapshot_free(measurement->before);
+    tare_set_snapshot_free(measurement->after);
+    tare_set_close(set);
     return result;
 }
 
@@ -152,19 +152,16 @@ static void add_scope(const struct measurement *measurement, const char *name,
     }
 }
 
-int tare_counters_measure(const struct tare_counters_options *options, const char *name,
-                          void (*function)(void *context), void *context,
-                          struct tare_profile **profile)
+int tare_set_measure(const struct tare_counters_options *options, const char *name,
+                     void (*function)(void *context), void *context, struct tare_profile **profile)
 {
-    *profile = NULL;
-    if (!function)
-        return tare_fail(EINVAL, "there is no function to measure");
     struct measurement *measurement = malloc(sizeof *measurement);
     if (!measurement)
         return tare_fail(ENOMEM, "out of memory");
     for (int i = 0; i < TARE_MAX_EVENTS; i++)
         measurement->overheads[i] = TARE_ABSENT;
-    int result = tare_set_plan(&measurement->events, &measurement->options, options);
+    measurement->options = *options;
+    int result = tare_set_plan(&measurement->events, options);
     if (result == 0 && measurement->options.shares)
         result = tare_fail(EINVAL, "shares come from snapshots, not from several calls");
     for (int turn = 0; result == 0 && (turn == 0 || turn < measurement->events->turns); turn++) {
@@ -174,7 +171,7 @@ int tare_counters_measure(const struct tare_counters_options *options, const cha
     if (result == 0) {
         *profile = tare_profile_new();
         if (*profile)
-            add_scope(measurement, name ? name : "function", *profile);
+            add_scope(measurement, name, *profile);
         result = tare_set_finish(profile, measurement->events);
     }
     free(measurement->events);

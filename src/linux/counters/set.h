@@ -10,20 +10,36 @@ struct tare_counters {
     const struct tare_events *events;
     struct tare_counters_options options; /* without its text */
     uint64_t serial;                      /* no other set or thread has the same */
-    uint64_t thread;                      /* the serial of the only thread that may read, or 0 */
+    void *thread;                         /* the serial of the only thread that may read, or NULL */
     struct tare_local *local;             /* one of these two */
     struct tare_meter *meter;
 };
 
-/* Fills `full` from the caller's options, and gives the events, planned. The caller frees them. */
-int tare_set_plan(struct tare_events **events, struct tare_counters_options *full,
-                  const struct tare_counters_options *options);
+struct tare_snapshot {
+    struct tare_counters *set;
+    uint64_t set_serial;
+    uint64_t order; /* grows with each snapshot taken; 0 if this one holds nothing */
+    struct tare_meter_reading *reading;
+    struct tare_local_reading local;
+
+    /* The shares of the span that ends here and starts at `shares_from`. */
+    struct tare_share *shares;
+    int share_count;
+    uint64_t shares_from;
+};
+
+/* Gives the events of checked options, planned. The caller frees them, also on failure. */
+int tare_set_plan(struct tare_events **events, const struct tare_counters_options *options);
 int tare_set_open(struct tare_counters **set, const struct tare_events *events,
                   const struct tare_counters_options *options);
+void tare_set_close(struct tare_counters *set);
 enum tare_meter_target tare_set_target(const struct tare_counters_options *options);
 
+int tare_set_snapshot(struct tare_snapshot **snapshot, struct tare_counters *set);
+void tare_set_snapshot_free(struct tare_snapshot *snapshot);
+int tare_set_read(struct tare_snapshot *snapshot);
 /* Takes a snapshot that will only end a span, at a cost that does not vary. */
-int tare_snapshot_take_end(struct tare_snapshot *snapshot);
+int tare_set_read_end(struct tare_snapshot *snapshot);
 
 /* The snapshots are of one set, taken, and in order. */
 struct tare_estimate tare_set_total(const struct tare_snapshot *after,
@@ -34,3 +50,7 @@ int tare_set_finish(struct tare_profile **profile, const struct tare_events *eve
 
 /* Whether a snapshot needs no system call. */
 bool tare_set_reads_directly(const struct tare_counters *set);
+
+/* tare_counters_measure(), with checked arguments. */
+int tare_set_measure(const struct tare_counters_options *options, const char *name,
+                     void (*function)(void *context), void *context, struct tare_profile **profile);

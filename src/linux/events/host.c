@@ -13,6 +13,8 @@ enum { NAME_SIZE = 96 };
 static bool ask_x86(char *name)
 {
     struct tare_cpuid words[3];
+    if (tare_cpuid(0x80000000).eax < 0x80000004)
+        return false;
     for (unsigned i = 0; i < 3; i++)
         words[i] = tare_cpuid(0x80000002 + i);
     return snprintf(name, NAME_SIZE, "%.48s", (const char *)words) > 0;
