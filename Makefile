@@ -64,13 +64,14 @@ test-tsan:
 	$(call build,tsan,tsan_programs)
 	$(call ctest,tsan) -R tsan
 
-# The report is made even if a test fails.
+# The report is made even if a test fails. gcov's own page faults would fail the two left out.
 coverage:
 	$(need) test coverage
 	$(call configure,coverage,-DTARE_TESTS=ON -DTARE_COVERAGE=ON -DCMAKE_BUILD_TYPE=Debug)
 	$(call build,coverage)
 	@find build/coverage -name '*.gcda' -delete
-	@($(call ctest,coverage) -LE unsanitized $(if $(TESTS),-R '$(TESTS)')); status=$$?; \
+	@($(call ctest,coverage) -LE unsanitized -E '^launch/(counts|attach)$$' \
+		$(if $(TESTS),-R '$(TESTS)')); status=$$?; \
 		scripts/coverage build/coverage && exit $$status
 
 bench:

@@ -23,7 +23,8 @@ printf '%s\n' '# area/unlisted any' 'area/listed any why' 'area/listed_case any 
 # failures SETTINGS...
 failures() {
   cmake -S area -B build "$@" >/dev/null
-  (cd build && ctest 2>&1 || true) | sed -n 's|.* - area/\(.*\) (Failed)$|\1|p' | xargs
+  (cd build && ctest) >log 2>&1 || true
+  sed -n 's|.* - area/\(.*\) (Failed)$|\1|p' log | xargs
 }
 
 [[ $(failures) == '' ]] || fail "a skip fails outside CI"

@@ -27,7 +27,7 @@ for stored in "$TARE_SOURCE"/tests/released/*/*.json; do
   check_whole "$stored" p.json
   name=$(jq -r 'last(.scopes[] | select(.parent == null)).name' "$stored")
   for page in p.txt p.md p.csv p.html p.trace.json; do
-    tr -d '\\' <$page | grep -F -- "$name" >/dev/null || fail "$stored as $page lacks '$name'"
+    tr -d "\\" <$page | grep -F -- "$name" >/dev/null || fail "$stored as $page lacks '$name'"
   done
   check_json p.trace.json '.traceEvents | type == "array"'
 done
