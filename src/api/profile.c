@@ -76,7 +76,7 @@ int tare_profile_scope(const struct tare_profile *profile, int scope, struct tar
         return -ENOENT;
     const struct tare_scope *found = profile->scopes[scope];
     struct tare_scope_info full = {.name = found->name,
-                                   .kind = tare_kind_names[found->kind],
+                                   .kind = tare_scope_kind_name(found),
                                    .parent = place_of(found->parent),
                                    .count = tare_real(found->count)};
     return tare_sized_fill(info, &full, sizeof full, "tare_scope_info");
@@ -88,10 +88,10 @@ static struct tare_counter_info describe_counter(const struct tare_counter *coun
         .key = counter->key,
         .event = counter->event,
         .privilege = tare_privilege_names[counter->privilege],
-        .covers = tare_covers_names[counter->covers],
-        .source = tare_source_names[counter->source],
-        .unit = tare_unit_names[counter->unit],
-        .status = tare_status_names[counter->status],
+        .covers = tare_counter_names(counter).covers,
+        .source = tare_counter_names(counter).source,
+        .unit = tare_counter_names(counter).unit,
+        .status = tare_counter_names(counter).status,
         .reason = counter->reason,
         .total = tare_real(counter->total),
         .self = tare_real(counter->self),
@@ -129,7 +129,7 @@ int tare_profile_metric(const struct tare_profile *profile, int scope, int metri
     const struct tare_metric *found = profile->scopes[scope]->metrics[metric];
     struct tare_metric_info full = {.key = found->key,
                                     .unit = found->unit,
-                                    .status = tare_status_names[found->status],
+                                    .status = tare_metric_status_name(found),
                                     .reason = found->reason,
                                     .value = found->value};
     return tare_sized_fill(info, &full, sizeof full, "tare_metric_info");
@@ -268,6 +268,6 @@ int tare_profile_value(const struct tare_profile *profile, const char *scope, co
     if (!counted && !metric)
         return tare_fail(ENOENT, "'%s' has no counter or metric '%s'", scope, counter);
     struct tare_counter numbers = counted ? *counted : as_counter(metric);
-    *status = tare_status_names[numbers.status];
+    *status = counted ? tare_counter_names(counted).status : tare_metric_status_name(metric);
     return pick_figure(&numbers, metric ? metric->value : NAN, figure, value);
 }

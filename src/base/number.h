@@ -1,7 +1,30 @@
 /* Numbers as people read them, in any locale. An absent number gives "". */
 #pragma once
 
-#include "model/model.h"
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TARE_ABSENT INT64_MIN
+#define TARE_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* From strongest to weakest. In any enum, _LATER is a name that only a later release knows. */
+enum tare_status {
+    TARE_STATUS_MEASURED,
+    TARE_STATUS_APPORTIONED,
+    TARE_STATUS_ESTIMATED,
+    TARE_STATUS_LATER,
+    TARE_STATUS_UNAVAILABLE
+};
+enum tare_unit {
+    TARE_UNIT_COUNT,
+    TARE_UNIT_NS,
+    TARE_UNIT_BYTES,
+    TARE_UNIT_CYCLES,
+    TARE_UNIT_TICKS,
+    TARE_UNIT_LATER
+};
 
 /* Returned by value, so that `tare_number(x, unit).text` can be an argument. */
 struct tare_number {
@@ -26,4 +49,11 @@ static inline double tare_real(int64_t value)
 static inline int64_t tare_whole(double value)
 {
     return fabs(value) < 0x1p63 ? llround(value) : TARE_ABSENT;
+}
+
+static inline int64_t tare_add_or_absent(int64_t a, int64_t b)
+{
+    int64_t sum;
+    return a == TARE_ABSENT || b == TARE_ABSENT || __builtin_add_overflow(a, b, &sum) ? TARE_ABSENT
+                                                                                      : sum;
 }

@@ -1,8 +1,8 @@
 #include "model/merge.h"
 
-#include "analysis/metrics/metrics.h"
 #include "base/error.h"
 #include "model/merge_counter.h"
+#include "model/siblings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -27,9 +27,12 @@ static const char *difference(const struct tare_counter *a, const struct tare_co
         return "is simulated in only one of them";
     if (a->privilege != b->privilege)
         return "was counted at different privileges";
-    if (a->covers != b->covers)
+    if (a->status == TARE_STATUS_LATER || b->status == TARE_STATUS_LATER)
+        return "has a status that only a later tare knows";
+    if (strcmp(tare_counter_names(a).covers, tare_counter_names(b).covers) != 0)
         return "covers different things in them";
-    if (a->unit != b->unit || strcmp(a->event, b->event) != 0)
+    if (strcmp(tare_counter_names(a).unit, tare_counter_names(b).unit) != 0 ||
+        strcmp(a->event, b->event) != 0)
         return "names different events in them";
     return NULL;
 }
@@ -245,9 +248,10 @@ static void join_metric(const struct join *join, const struct tare_metric *from)
         into->formula = tare_profile_text(profile, from->formula);
         into->beside = tare_profile_text(profile, from->beside);
     }
-    tare_details_merge(profile, &into->details, from->details);
+    tare_details_merge(profile, &into->details, &from->details, tare_metric_fields);
     if (join->is_new || join->into->count == 0) {
         into->status = from->status;
+        into->later_status = tare_profile_text(profile, from->later_status);
         into->reason = tare_profile_text(profile, from->reason);
         into->value = from->value;
         into->spread = from->spread;
@@ -279,68 +283,48 @@ static int join_scopes(struct tare_profile *profile, struct tare_scope *into,
         join_calls(&join);
         for (size_t i = 0; i < from->metric_count; i++)
             join_metric(&join, from->metrics[i]);
-        tare_details_merge(profile, &into->details, from->details);
+        tare_details_merge(profile, &into->details, &from->details, tare_scope_fields);
         into->count = is_new ? from->count : tare_add_or_absent(into->count, from->count);
     }
     if (result == 0 && is_new) {
         into->start = from->start;
         into->end = from->end;
         into->clock = from->clock;
+        into->later_kind = tare_profile_text(profile, from->later_kind);
+        into->later_clock = tare_profile_text(profile, from->later_clock);
     }
     free(join.counters);
     return result;
 }
 
-static int by_identity(const struct tare_scope *a, const struct tare_scope *b)
+/* `items` is NULL if memory ran out. */
+static struct tare_siblings siblings_from(struct tare_scope *first)
 {
-    return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
-}
-
-static int by_identity_and_position(const void *left, const void *right)
-{
-    const struct tare_scope *a = *(struct tare_scope *const *)left;
-    const struct tare_scope *b = *(struct tare_scope *const *)right;
-    int order = by_identity(a, b);
-    return order ? order : a->id - b->id;
-}
-
-static struct tare_scope **sorted_siblings(struct tare_scope *first, size_t *count)
-{
-    *count = 0;
+    size_t count = 0;
     for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling)
-        ++*count;
-    struct tare_scope **sorted = calloc(*count + 1, sizeof(struct tare_scope *));
-    if (!sorted)
-        return NULL;
-    for (size_t i = 0; first; first = first->next_sibling)
-        sorted[i++] = first;
-    qsort(sorted, *count, sizeof(struct tare_scope *), by_identity_and_position);
-    return sorted;
+        count++;
+    struct tare_siblings siblings = {calloc(count, sizeof(struct tare_scope *)), 0};
+    for (; siblings.items && first; first = first->next_sibling)
+        siblings.items[siblings.count++] = first;
+    return siblings;
 }
 
-/* Pairs the n-th sibling of a name with the n-th of that name. `partners` is by id in `from`. */
+/* `partners` is by id in `from`. Runs of one program mostly match in order. */
 static int match_siblings(struct tare_scope *into, struct tare_scope *from,
                           struct tare_scope **partners)
 {
-    for (; into && from && by_identity(into, from) == 0; from = from->next_sibling) {
+    for (; into && from && tare_scope_order(into, from) == 0; from = from->next_sibling) {
         partners[from->id] = into;
         into = into->next_sibling;
     }
     if (!into || !from)
         return 0;
-    size_t into_count, from_count;
-    struct tare_scope **intos = sorted_siblings(into, &into_count);
-    struct tare_scope **froms = sorted_siblings(from, &from_count);
-    int result = intos && froms ? 0 : tare_fail(ENOMEM, "out of memory");
-    for (size_t i = 0, j = 0; intos && froms && i < into_count && j < from_count;) {
-        int order = by_identity(intos[i], froms[j]);
-        if (order == 0)
-            partners[froms[j]->id] = intos[i];
-        i += order <= 0;
-        j += order >= 0;
-    }
-    free(intos);
-    free(froms);
+    struct tare_siblings intos = siblings_from(into), froms = siblings_from(from);
+    int result = intos.items && froms.items ? 0 : tare_fail(ENOMEM, "out of memory");
+    if (result == 0)
+        tare_siblings_match(froms, intos, partners);
+    free(intos.items);
+    free(froms.items);
     return result;
 }
 
@@ -373,29 +357,27 @@ static void join_finding(struct tare_profile *into, struct tare_scope *scope,
 
 static void join_hosts(struct tare_profile *into, const struct tare_profile *from)
 {
-    const char *ours = tare_detail_text(into->host, "cpu");
-    const char *theirs = tare_detail_text(from->host, "cpu");
+    const char *ours = into->host.cpu;
+    const char *theirs = from->host.cpu;
     if (ours && theirs && strcmp(ours, theirs) != 0)
         tare_finding_add(
             into, "host-mismatch", TARE_SEVERITY_WARNING, NULL,
             "Report each machine's profiles on their own, or compare them with tare diff.",
             "The merged profiles come from different CPUs: %s and %s.", ours, theirs);
-    tare_details_merge(into, &into->host, from->host);
+    tare_details_merge(into, &into->host, &from->host, tare_host_fields);
 }
 
 /* Runs of one command, simulated in one profile and not in the other, or on other caches. */
 static int check_simulation(const struct tare_scope *into, const struct tare_scope *from)
 {
-    static const char *const caches[] = {"icache", "dcache", "llcache"};
-    for (size_t i = 0; i < TARE_COUNT_OF(caches); i++) {
-        const char *ours = tare_detail_text(into->details, caches[i]);
-        const char *theirs = tare_detail_text(from->details, caches[i]);
+    for (size_t i = 0; i < TARE_CACHES; i++) {
+        const char *ours = into->details.caches[i], *theirs = from->details.caches[i];
         if (!ours != !theirs)
             return tare_fail(EINVAL, "simulated and measured runs of '%s' cannot be merged",
                              from->name);
         if (ours && strcmp(ours, theirs) != 0)
             return tare_fail(EINVAL, "runs of '%s' with --%s %s and %s cannot be merged",
-                             from->name, caches[i], ours, theirs);
+                             from->name, tare_cache_names[i], ours, theirs);
     }
     return 0;
 }
@@ -426,17 +408,9 @@ int tare_profile_merge(struct tare_profile *into, const struct tare_profile *fro
     }
     free(partners);
     join_hosts(into, from);
-    tare_details_merge(into, &into->details, from->details);
+    tare_details_merge(into, &into->details, &from->details, tare_profile_fields);
     into->incomplete |= from->incomplete;
     return result == 0 && into->incomplete ? tare_fail(ENOMEM, "out of memory") : result;
-}
-
-void tare_profile_settle(struct tare_profile *profile)
-{
-    for (size_t i = 0; i < profile->scope_count; i++)
-        for (size_t j = 0; j < profile->scopes[i]->counter_count; j++)
-            tare_counter_settle(profile, profile->scopes[i]->counters[j]);
-    tare_metrics_refresh(profile);
 }
 
 struct tare_scope *tare_scope_copy(struct tare_profile *into, struct tare_scope *parent,

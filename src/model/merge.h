@@ -7,9 +7,6 @@
  * and the histograms touched. Call tare_profile_settle() after the last one. */
 int tare_profile_merge(struct tare_profile *into, const struct tare_profile *from);
 
-/* Brings medians and other figures that need all samples up to date. */
-void tare_profile_settle(struct tare_profile *profile);
-
 /* Copies a scope and all below it, with their findings. */
 struct tare_scope *tare_scope_copy(struct tare_profile *into, struct tare_scope *parent,
                                    const struct tare_profile *from, const struct tare_scope *scope);

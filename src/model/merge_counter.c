@@ -5,50 +5,43 @@
 
 #include <string.h>
 
-/* A profile's memory is freed only as a whole, so a histogram that thousands of runs add to grows
- * by doubling. This detail holds its capacity until the profile is settled. */
-static const char bin_room[] = "bin_room";
-
-static bool adds_up(const struct tare_detail *detail)
+static void merge_field(struct tare_profile *profile, void *into, const void *from,
+                        const struct tare_field *field)
 {
-    const char *suffix = strrchr(detail->key, '_');
-    return detail->integer != TARE_ABSENT && suffix &&
-           (!strcmp(suffix, "_calls") || !strcmp(suffix, "_runs"));
-}
-
-void tare_details_merge(struct tare_profile *profile, struct tare_detail **into,
-                        const struct tare_detail *from)
-{
-    for (; from; from = from->next) {
-        int64_t known = tare_detail_integer(*into, from->key);
-        if (known != TARE_ABSENT && adds_up(from))
-            tare_detail_set_integer(profile, into, from->key,
-                                    tare_add_or_absent(known, from->integer));
-        else if (tare_detail_text(*into, from->key) ||
-                 !isnan(tare_detail_number(*into, from->key)) || !strcmp(from->key, bin_room))
-            continue;
-        else if (from->text)
-            tare_detail_set_text(profile, into, from->key, from->text);
-        else if (from->integer != TARE_ABSENT)
-            tare_detail_set_integer(profile, into, from->key, from->integer);
-        else
-            tare_detail_set_number(profile, into, from->key, from->number);
+    if (field->type == TARE_FIELD_TEXT) {
+        const char **text = &TARE_DETAIL(const char *, into, field);
+        *text = *text ?: tare_profile_text(profile, TARE_DETAIL(const char *, from, field));
+    } else if (field->type == TARE_FIELD_NUMBER) {
+        double *number = &TARE_DETAIL(double, into, field);
+        *number = isnan(*number) ? TARE_DETAIL(double, from, field) : *number;
+    } else if (field->type == TARE_FIELD_FLAG) {
+        TARE_DETAIL(bool, into, field) |= TARE_DETAIL(bool, from, field);
+    } else if (field->type == TARE_FIELD_CHOICE) {
+        unsigned *choice = &TARE_DETAIL(unsigned, into, field);
+        *choice = *choice ?: TARE_DETAIL(unsigned, from, field);
+    } else {
+        int64_t *integer = &TARE_DETAIL(int64_t, into, field),
+                more = TARE_DETAIL(int64_t, from, field);
+        if (*integer == TARE_ABSENT)
+            *integer = more;
+        else if (field->type == TARE_FIELD_SUM && more != TARE_ABSENT)
+            *integer = tare_add_or_absent(*integer, more);
     }
 }
 
-static void forget_bin_room(struct tare_counter *counter)
+void tare_details_merge(struct tare_profile *profile, void *into, const void *from,
+                        const struct tare_field *fields)
 {
-    struct tare_detail **place = &counter->details;
-    while (*place && strcmp((*place)->key, bin_room) != 0)
-        place = &(*place)->next;
-    if (*place)
-        *place = (*place)->next;
+    for (const struct tare_field *field = fields; field->key; field++)
+        merge_field(profile, into, from, field);
+    for (const struct tare_detail *other = TARE_OTHERS(from); other; other = other->next)
+        if (!tare_detail_find(TARE_OTHERS(into), other->key))
+            tare_detail_set(profile, &TARE_OTHERS(into), *other);
 }
 
 void tare_counter_copy(struct tare_profile *profile, struct tare_counter *into,
                        const struct tare_counter *from)
 {
-    forget_bin_room(into);
     struct tare_counter copy = *from;
     copy.key = into->key;
     copy.event = strcmp(into->event, from->event) != 0 ? tare_profile_text(profile, from->event)
@@ -56,9 +49,10 @@ void tare_counter_copy(struct tare_profile *profile, struct tare_counter *into,
     copy.index = into->index;
     copy.window = into->window;
     copy.details = into->details;
+    copy.later = tare_counter_names_copy(profile, from->later);
     copy.reason = tare_profile_text(profile, from->reason);
     copy.samples = NULL;
-    copy.sample_count = copy.bin_count = copy.shared_with_count = 0;
+    copy.sample_count = copy.bin_count = copy.bin_room = copy.shared_with_count = 0;
     copy.bins = tare_profile_alloc(profile, from->bin_count, sizeof *copy.bins);
     for (size_t i = 0; copy.bins && i < from->bin_count; i++)
         copy.bins[copy.bin_count++] = from->bins[i];
@@ -69,33 +63,7 @@ void tare_counter_copy(struct tare_profile *profile, struct tare_counter *into,
     *into = copy;
     for (size_t i = 0; i < from->sample_count; i++)
         tare_sample_add(profile, into, from->samples[i]);
-    tare_details_merge(profile, &into->details, from->details);
-}
-
-static double weighted(double a, double a_count, double b, double b_count)
-{
-    return a == b ? a : (a * a_count + b * b_count) / (a_count + b_count);
-}
-
-static double squares_about_mean(struct tare_spread spread, double count)
-{
-    return count > 1 ? spread.stddev * spread.stddev * (count - 1) : 0;
-}
-
-struct tare_spread tare_spread_merge(struct tare_spread a, double a_count, struct tare_spread b,
-                                     double b_count)
-{
-    double count = a_count + b_count, gap = b.mean - a.mean;
-    double squares = squares_about_mean(a, a_count) + squares_about_mean(b, b_count) +
-                     gap * gap * a_count * b_count / count;
-    return (struct tare_spread){
-        .mean = weighted(a.mean, a_count, b.mean, b_count),
-        .stddev = sqrt(squares / (count - 1)),
-        .min = isnan(a.min + b.min) ? NAN : fmin(a.min, b.min),
-        .median = a.median == b.median ? a.median : NAN,
-        .p99 = a.p99 == b.p99 ? a.p99 : NAN,
-        .max = isnan(a.max + b.max) ? NAN : fmax(a.max, b.max),
-    };
+    tare_details_merge(profile, &into->details, &from->details, tare_counter_fields);
 }
 
 /* Each run scales its timer a little differently, so bins within 0.2% of each other are joined. */
@@ -104,15 +72,17 @@ static bool are_close(int64_t a, int64_t b)
     return fabs((double)a - (double)b) * 512 <= fabs((double)a);
 }
 
+/* A profile's memory is freed only as a whole, so a histogram that thousands of runs add to grows
+ * by doubling. */
 static bool make_bin_room(struct tare_profile *profile, struct tare_counter *counter, size_t needed)
 {
-    if (tare_detail_integer(counter->details, bin_room) >= (int64_t)needed)
+    if (counter->bin_room >= needed)
         return true;
     struct tare_bin *bins = tare_profile_alloc(profile, 2 * needed, sizeof *bins);
     if (!bins)
         return false;
     counter->bins = memcpy(bins, counter->bins, counter->bin_count * sizeof *bins);
-    tare_detail_set_integer(profile, &counter->details, bin_room, 2 * (int64_t)needed);
+    counter->bin_room = 2 * needed;
     return true;
 }
 
@@ -188,7 +158,8 @@ static void merge_estimates(struct tare_counter *into, double into_weight,
     double above = hypot(error_to(into, into->high), error_to(from, from->high));
     into->low = tare_whole(floor(total - below));
     into->high = tare_whole(ceil(total + above));
-    into->coverage = weighted(coverage_of(into), into_weight, coverage_of(from), from_weight);
+    into->coverage =
+        tare_weighted_mean(coverage_of(into), into_weight, coverage_of(from), from_weight);
 }
 
 /* A run that met no region spent everything outside. */
@@ -221,11 +192,11 @@ static void add_numbers(struct tare_profile *profile, struct tare_counter *into,
     into->raw = tare_add_or_absent(into->raw, from->raw);
     into->total = tare_add_or_absent(into->total, from->total);
     into->self = tare_add_or_absent(into->self, from->self);
-    into->overhead = weighted(into->overhead, into_weight, from->overhead, from_weight);
+    into->overhead = tare_weighted_mean(into->overhead, into_weight, from->overhead, from_weight);
     into->spread = tare_spread_merge(into->spread, into_weight, from->spread, from_weight);
     if (from->status > into->status)
         into->status = from->status;
-    tare_details_merge(profile, &into->details, from->details);
+    tare_details_merge(profile, &into->details, &from->details, tare_counter_fields);
 }
 
 /* Runs of one command stand in for each other. Calls in different processes may not. */
@@ -263,7 +234,6 @@ void tare_counter_merge(struct tare_profile *profile, struct tare_counter *into,
 
 void tare_counter_settle(struct tare_profile *profile, struct tare_counter *counter)
 {
-    forget_bin_room(counter);
     if (counter->sample_count) {
         int64_t total = counter->total;
         tare_counter_summarize(profile, counter);

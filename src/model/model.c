@@ -6,28 +6,33 @@
 #include <string.h>
 
 const char *const tare_kind_names[] = {"command", "region", "layer",    "function", "operator",
-                                       "engine",  "record", "interval", NULL};
+                                       "engine",  "record", "interval", "unknown",  NULL};
 const char *const tare_privilege_names[] = {"all", "user", "kernel", "hypervisor", NULL};
-const char *const tare_covers_names[] = {"thread", "process", "cpu", "device", NULL};
-const char *const tare_source_names[] = {"hardware",  "software", "clock",
-                                         "simulator", "device",   NULL};
-const char *const tare_status_names[] = {"measured", "apportioned", "estimated", "unavailable",
-                                         NULL};
-const char *const tare_unit_names[] = {"count", "ns", "bytes", "cycles", "ticks", NULL};
+const char *const tare_covers_names[] = {"thread", "process", "cpu", "device", "unknown", NULL};
+const char *const tare_source_names[] = {"hardware", "software", "clock", "simulator",
+                                         "device",   "unknown",  NULL};
+const char *const tare_status_names[] = {"measured", "apportioned", "estimated",
+                                         "unknown",  "unavailable", NULL};
+const char *const tare_unit_names[] = {"count", "ns", "bytes", "cycles", "ticks", "unknown", NULL};
 const char *const tare_verdict_names[] = {"unresolved", "same", "more", "less", NULL};
 const char *const tare_severity_names[] = {"note", "warning", NULL};
 
-enum { BLOCK_BYTES = 32768 };
-
-struct tare_block {
-    struct tare_block *next;
-    size_t used, size;
-    char bytes[];
-};
+int tare_name_index(const char *const *names, const char *name)
+{
+    for (int i = 0; names[i]; i++)
+        if (strcmp(names[i], name) == 0)
+            return i;
+    return -1;
+}
 
 struct tare_profile *tare_profile_new(void)
 {
-    return calloc(1, sizeof(struct tare_profile));
+    struct tare_profile *profile = calloc(1, sizeof *profile);
+    if (profile) {
+        tare_details_clear(&profile->host, tare_host_fields);
+        tare_details_clear(&profile->details, tare_profile_fields);
+    }
+    return profile;
 }
 
 void tare_profile_free(struct tare_profile *profile)
@@ -36,10 +41,7 @@ void tare_profile_free(struct tare_profile *profile)
         return;
     for (size_t i = 0; i < profile->scope_count; i++)
         free(profile->scopes[i]->calls);
-    for (struct tare_block *block = profile->blocks, *next; block; block = next) {
-        next = block->next;
-        free(block);
-    }
+    tare_pool_free(&profile->pool);
     free(profile);
 }
 
@@ -51,25 +53,7 @@ static void *out_of_memory(struct tare_profile *profile)
 
 void *tare_profile_alloc(struct tare_profile *profile, size_t count, size_t size)
 {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
-        return out_of_memory(profile);
-    bytes = (bytes + 7) & ~(size_t)7;
-
-    struct tare_block *block = profile->blocks;
-    if (!block || block->size - block->used < bytes) {
-        bool large = bytes > BLOCK_BYTES / 4;
-        /* A large item gets a block to itself, behind the one still being filled. */
-        struct tare_block **place = large && block ? &block->next : &profile->blocks;
-        size_t room = large ? bytes : BLOCK_BYTES;
-        block = malloc(sizeof *block + room);
-        if (!block)
-            return out_of_memory(profile);
-        *block = (struct tare_block){.next = *place, .size = room};
-        *place = block;
-    }
-    block->used += bytes;
-    return memset(block->bytes + block->used - bytes, 0, bytes);
+    return tare_pool_take(&profile->pool, count, size) ?: out_of_memory(profile);
 }
 
 const char *tare_profile_text(struct tare_profile *profile, const char *text)
@@ -141,12 +125,48 @@ struct tare_scope *tare_scope_add(struct tare_profile *profile, struct tare_scop
                                  .start = TARE_ABSENT,
                                  .end = TARE_ABSENT,
                                  .clock = TARE_UNIT_NS};
+    tare_details_clear(&scope->details, tare_scope_fields);
 
     struct tare_scope **first = parent ? &parent->first_child : &profile->first_root;
     struct tare_scope **last = parent ? &parent->last_child : &profile->last_root;
     *(*last ? &(*last)->next_sibling : first) = scope;
     *last = scope;
     return scope;
+}
+
+const char *tare_scope_kind_name(const struct tare_scope *scope)
+{
+    return scope->later_kind ?: tare_kind_names[scope->kind];
+}
+
+const char *tare_metric_status_name(const struct tare_metric *metric)
+{
+    return metric->status == TARE_STATUS_LATER ? metric->later_status
+                                               : tare_status_names[metric->status];
+}
+
+struct tare_counter_names tare_counter_names(const struct tare_counter *counter)
+{
+    const struct tare_counter_names *later = counter->later;
+    return (struct tare_counter_names){
+        later && counter->covers == TARE_COVERS_LATER ? later->covers
+                                                      : tare_covers_names[counter->covers],
+        later && counter->source == TARE_SOURCE_LATER ? later->source
+                                                      : tare_source_names[counter->source],
+        later && counter->status == TARE_STATUS_LATER ? later->status
+                                                      : tare_status_names[counter->status],
+        later && counter->unit == TARE_UNIT_LATER ? later->unit : tare_unit_names[counter->unit]};
+}
+
+const struct tare_counter_names *tare_counter_names_copy(struct tare_profile *profile,
+                                                         const struct tare_counter_names *names)
+{
+    struct tare_counter_names *copy = names ? tare_profile_alloc(profile, 1, sizeof *copy) : NULL;
+    if (copy)
+        *copy = (struct tare_counter_names){
+            tare_profile_text(profile, names->covers), tare_profile_text(profile, names->source),
+            tare_profile_text(profile, names->status), tare_profile_text(profile, names->unit)};
+    return copy;
 }
 
 static void clear_numbers(struct tare_counter *counter)
@@ -171,15 +191,18 @@ struct tare_counter *tare_counter_add(struct tare_profile *profile, struct tare_
     counter->covers = identity.covers;
     counter->source = identity.source;
     counter->unit = identity.unit;
+    counter->later = tare_counter_names_copy(profile, identity.later);
     counter->index = scope->counter_count - 1;
     clear_numbers(counter);
+    tare_details_clear(&counter->details, tare_counter_fields);
     return counter;
 }
 
 struct tare_identity tare_counter_identity(const struct tare_counter *counter)
 {
     return (struct tare_identity){counter->key,    counter->event,  counter->privilege,
-                                  counter->covers, counter->source, counter->unit};
+                                  counter->covers, counter->source, counter->unit,
+                                  counter->later};
 }
 
 struct tare_counter *tare_counter_find(const struct tare_scope *scope, const char *key)
@@ -292,6 +315,7 @@ struct tare_comparison *tare_comparison_add(struct tare_profile *profile, struct
                                            .change_percent = NAN,
                                            .low = NAN,
                                            .high = NAN};
+    tare_details_clear(&comparison->details, tare_comparison_fields);
     return comparison;
 }
 
@@ -314,63 +338,35 @@ void tare_finding_add(struct tare_profile *profile, const char *id, enum tare_se
                                          tare_profile_text(profile, advice)};
 }
 
-static void set_detail(struct tare_profile *profile, struct tare_detail **place,
-                       struct tare_detail detail)
+void tare_gate_add(struct tare_profile *profile, const char *result, bool passed)
 {
-    while (*place && strcmp((*place)->key, detail.key) != 0)
-        place = &(*place)->next;
-    if (!*place)
-        *place = tare_profile_alloc(profile, 1, sizeof **place);
-    if (!*place)
-        return;
-    detail.next = (*place)->next;
-    detail.key = (*place)->key ? (*place)->key : tare_profile_text(profile, detail.key);
-    **place = detail;
+    struct tare_gate_result gate = {tare_profile_text(profile, result), passed};
+    APPEND(profile, profile->gates, profile->gate_count, gate);
 }
 
-void tare_detail_set_text(struct tare_profile *profile, struct tare_detail **details,
+void tare_detail_set(struct tare_profile *profile, struct tare_detail **others,
+                     struct tare_detail detail)
+{
+    while (*others && strcmp((*others)->key, detail.key) != 0)
+        others = &(*others)->next;
+    if (!*others && !(*others = tare_profile_alloc(profile, 1, sizeof **others)))
+        return;
+    **others = (struct tare_detail){(*others)->next, tare_profile_text(profile, detail.key),
+                                    tare_profile_text(profile, detail.value), detail.is_json};
+}
+
+void tare_detail_set_text(struct tare_profile *profile, struct tare_detail **others,
                           const char *key, const char *text)
 {
     if (text)
-        set_detail(
-            profile, details,
-            (struct tare_detail){NULL, key, tare_profile_text(profile, text), TARE_ABSENT, NAN});
+        tare_detail_set(profile, others, (struct tare_detail){.key = key, .value = text});
 }
 
-void tare_detail_set_integer(struct tare_profile *profile, struct tare_detail **details,
+void tare_detail_set_integer(struct tare_profile *profile, struct tare_detail **others,
                              const char *key, int64_t integer)
 {
+    char digits[24];
+    snprintf(digits, sizeof digits, "%lld", (long long)integer);
     if (integer != TARE_ABSENT)
-        set_detail(profile, details,
-                   (struct tare_detail){NULL, key, NULL, integer, (double)integer});
-}
-
-void tare_detail_set_number(struct tare_profile *profile, struct tare_detail **details,
-                            const char *key, double number)
-{
-    if (isfinite(number))
-        set_detail(profile, details, (struct tare_detail){NULL, key, NULL, TARE_ABSENT, number});
-}
-
-static const struct tare_detail *find_detail(const struct tare_detail *detail, const char *key)
-{
-    static const struct tare_detail missing = {.integer = TARE_ABSENT, .number = NAN};
-    while (detail && strcmp(detail->key, key) != 0)
-        detail = detail->next;
-    return detail ? detail : &missing;
-}
-
-const char *tare_detail_text(const struct tare_detail *details, const char *key)
-{
-    return find_detail(details, key)->text;
-}
-
-int64_t tare_detail_integer(const struct tare_detail *details, const char *key)
-{
-    return find_detail(details, key)->integer;
-}
-
-double tare_detail_number(const struct tare_detail *details, const char *key)
-{
-    return find_detail(details, key)->number;
+        tare_detail_set(profile, others, (struct tare_detail){NULL, key, digits, true});
 }

@@ -6,15 +6,13 @@
  * here accepts that NULL in place of a scope or counter, and such a profile is never written. */
 #pragma once
 
-#include <math.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/pool.h"
+#include "model/details.h"
+#include "stats/distribution.h"
+
 #include <tare/profile.h>
 
 #define TARE_FORMAT_VERSION 1
-#define TARE_ABSENT INT64_MIN
-#define TARE_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 enum tare_kind {
     TARE_KIND_COMMAND,
@@ -26,6 +24,7 @@ enum tare_kind {
     TARE_KIND_ENGINE,
     TARE_KIND_RECORD,
     TARE_KIND_INTERVAL,
+    TARE_KIND_LATER,
 };
 enum tare_privilege {
     TARE_PRIVILEGE_ALL,
@@ -33,62 +32,35 @@ enum tare_privilege {
     TARE_PRIVILEGE_KERNEL,
     TARE_PRIVILEGE_HYPERVISOR
 };
-enum tare_covers { TARE_COVERS_THREAD, TARE_COVERS_PROCESS, TARE_COVERS_CPU, TARE_COVERS_DEVICE };
+enum tare_covers {
+    TARE_COVERS_THREAD,
+    TARE_COVERS_PROCESS,
+    TARE_COVERS_CPU,
+    TARE_COVERS_DEVICE,
+    TARE_COVERS_LATER
+};
 enum tare_source {
     TARE_SOURCE_HARDWARE,
     TARE_SOURCE_SOFTWARE,
     TARE_SOURCE_CLOCK,
     TARE_SOURCE_SIMULATOR,
-    TARE_SOURCE_DEVICE
-};
-/* From strongest to weakest. */
-enum tare_status {
-    TARE_STATUS_MEASURED,
-    TARE_STATUS_APPORTIONED,
-    TARE_STATUS_ESTIMATED,
-    TARE_STATUS_UNAVAILABLE
-};
-enum tare_unit {
-    TARE_UNIT_COUNT,
-    TARE_UNIT_NS,
-    TARE_UNIT_BYTES,
-    TARE_UNIT_CYCLES,
-    TARE_UNIT_TICKS
-};
-enum tare_verdict {
-    TARE_VERDICT_UNRESOLVED,
-    TARE_VERDICT_SAME,
-    TARE_VERDICT_MORE,
-    TARE_VERDICT_LESS
+    TARE_SOURCE_DEVICE,
+    TARE_SOURCE_LATER
 };
 enum tare_severity { TARE_SEVERITY_NOTE, TARE_SEVERITY_WARNING };
 
 /* Each enum's names in the format, ending with NULL. */
-extern const char *const tare_kind_names[], *const tare_privilege_names[],
-                                                *const tare_covers_names[],
-                                                    *const tare_source_names[],
-                                                        *const tare_status_names[],
-                                                            *const tare_unit_names[],
-                                                                *const tare_verdict_names[],
-                                                                    *const tare_severity_names[];
+extern const char *const tare_kind_names[], *const tare_privilege_names[];
+extern const char *const tare_covers_names[], *const tare_source_names[], *const tare_unit_names[];
+extern const char *const tare_status_names[], *const tare_verdict_names[];
+extern const char *const tare_severity_names[];
 
-/* Named facts that only some sources have, such as a region's "preempted_calls". */
-struct tare_detail {
-    struct tare_detail *next;
-    const char *key;
-    const char *text; /* NULL for a number */
-    int64_t integer;  /* absent unless the number is whole */
-    double number;
-};
+/* Its place among `names`, or -1. */
+int tare_name_index(const char *const *names, const char *name);
 
-/* `count` values were at or within 1% of `value`. */
-struct tare_bin {
-    int64_t value, count;
-};
-
-/* Over calls or runs. */
-struct tare_spread {
-    double mean, stddev, min, median, p99, max;
+/* A counter's enums, as its file spelled them. */
+struct tare_counter_names {
+    const char *covers, *source, *status, *unit;
 };
 
 struct tare_counter {
@@ -99,8 +71,9 @@ struct tare_counter {
     enum tare_source source;
     enum tare_status status;
     enum tare_unit unit;
-    const char *reason; /* why it is unavailable */
-    size_t index;       /* its place in the scope's counters, and so in every row */
+    const struct tare_counter_names *later; /* NULL unless one of those is _LATER */
+    const char *reason;                     /* why it is unavailable */
+    size_t index; /* its place in the scope's counters, and so in every row */
 
     int64_t raw, total, self; /* peaks have no total */
     double overhead;
@@ -116,9 +89,10 @@ struct tare_counter {
     size_t shared_with_count;
     struct tare_bin *bins; /* ascending */
     size_t bin_count;
+    size_t bin_room;  /* how many `bins` could hold, once a merge has grown it */
     int64_t *samples; /* one for each run, in order */
     size_t sample_count;
-    struct tare_detail *details;
+    struct tare_counter_details details;
 };
 
 struct tare_metric {
@@ -127,10 +101,10 @@ struct tare_metric {
     const char *formula; /* names the counters behind it */
     const char *beside;  /* the key of the counter that it is shown beside, or NULL */
     enum tare_status status;
-    const char *reason;
+    const char *later_status, *reason;
     double value;              /* from sums */
     struct tare_spread spread; /* of single calls' values */
-    struct tare_detail *details;
+    struct tare_metric_details details;
 };
 
 /* One value for each of a scope's first `count` counters. Read it with tare_row_value(). */
@@ -162,6 +136,7 @@ struct tare_scope {
     int64_t count;        /* runs or calls */
     int64_t start, end;   /* layers and intervals */
     enum tare_unit clock; /* the unit of start and end, here and in calls */
+    const char *later_kind, *later_clock;
 
     struct tare_counter **counters;
     size_t counter_count;
@@ -174,7 +149,7 @@ struct tare_scope {
     size_t thread_count;
     struct tare_call *calls;
     size_t call_count;
-    struct tare_detail *details;
+    struct tare_scope_details details;
 };
 
 struct tare_comparison {
@@ -182,7 +157,7 @@ struct tare_comparison {
     const char *counter; /* its key in `scope` */
     double change_percent, low, high;
     enum tare_verdict verdict;
-    struct tare_detail *details;
+    struct tare_comparison_details details;
 };
 
 struct tare_finding {
@@ -192,8 +167,14 @@ struct tare_finding {
     const char *message, *advice;
 };
 
+struct tare_gate_result {
+    const char *result; /* in words */
+    bool passed;
+};
+
 struct tare_profile {
-    struct tare_detail *host, *details;
+    struct tare_host host;
+    struct tare_profile_details details;
     struct tare_scope *first_root, *last_root;
     struct tare_scope **scopes;
     size_t scope_count;
@@ -201,11 +182,11 @@ struct tare_profile {
     size_t comparison_count;
     struct tare_finding **findings;
     size_t finding_count;
+    struct tare_gate_result *gates;
+    size_t gate_count;
     bool incomplete;
-    struct tare_block *blocks;
+    struct tare_pool pool;
 };
-
-#define TARE_NO_SPREAD ((struct tare_spread){NAN, NAN, NAN, NAN, NAN, NAN})
 
 struct tare_profile *tare_profile_new(void);
 
@@ -219,6 +200,13 @@ __attribute__((format(printf, 2, 3))) const char *tare_profile_printf(struct tar
 struct tare_scope *tare_scope_add(struct tare_profile *profile, struct tare_scope *parent,
                                   enum tare_kind kind, const char *name);
 
+/* Enums as the format spells them, those of a later release too. */
+const char *tare_scope_kind_name(const struct tare_scope *scope);
+const char *tare_metric_status_name(const struct tare_metric *metric);
+struct tare_counter_names tare_counter_names(const struct tare_counter *counter);
+const struct tare_counter_names *tare_counter_names_copy(struct tare_profile *profile,
+                                                         const struct tare_counter_names *names);
+
 /* What a counter is, apart from its numbers. */
 struct tare_identity {
     const char *key, *event; /* event defaults to key */
@@ -226,6 +214,7 @@ struct tare_identity {
     enum tare_covers covers;
     enum tare_source source;
     enum tare_unit unit;
+    const struct tare_counter_names *later;
 };
 struct tare_counter *tare_counter_add(struct tare_profile *profile, struct tare_scope *scope,
                                       struct tare_identity identity);
@@ -262,13 +251,12 @@ __attribute__((format(printf, 6, 7))) void
 tare_finding_add(struct tare_profile *profile, const char *id, enum tare_severity severity,
                  struct tare_scope *scope, const char *advice, const char *message, ...);
 
-/* Setting replaces. A missing detail reads as NULL, TARE_ABSENT or NAN. */
-void tare_detail_set_text(struct tare_profile *profile, struct tare_detail **details,
+/* Facts that tare only passes on. Setting replaces; an absent value sets nothing. */
+void tare_detail_set(struct tare_profile *profile, struct tare_detail **others,
+                     struct tare_detail detail);
+void tare_detail_set_text(struct tare_profile *profile, struct tare_detail **others,
                           const char *key, const char *text);
-void tare_detail_set_integer(struct tare_profile *profile, struct tare_detail **details,
+void tare_detail_set_integer(struct tare_profile *profile, struct tare_detail **others,
                              const char *key, int64_t integer);
-void tare_detail_set_number(struct tare_profile *profile, struct tare_detail **details,
-                            const char *key, double number);
-const char *tare_detail_text(const struct tare_detail *details, const char *key);
-int64_t tare_detail_integer(const struct tare_detail *details, const char *key);
-double tare_detail_number(const struct tare_detail *details, const char *key);
+
+void tare_gate_add(struct tare_profile *profile, const char *result, bool passed);

@@ -306,11 +306,11 @@ static void finish_region(struct tare_profile *profile, const struct region *reg
                                  spread.p99 * TARE_RATIO_UNIT,  spread.max * TARE_RATIO_UNIT};
     }
     if (region->watched) {
-        tare_detail_set_integer(profile, &scope->details, "preempted_calls", region->preempted);
-        tare_detail_set_integer(profile, &scope->details, "migrated_calls", region->migrated);
+        scope->details.preempted_calls = region->preempted;
+        scope->details.migrated_calls = region->migrated;
     }
     if (region->unclosed)
-        tare_detail_set_integer(profile, &scope->details, "unclosed_calls", region->unclosed);
+        scope->details.unclosed_calls = region->unclosed;
 }
 
 /* The counter's total over the regions just below `scope`, or absent if one of them lacks it. */

@@ -142,7 +142,7 @@ static void put_scope(struct sheet *sheet, const struct tare_scope *scope, const
 {
     put_integer(sheet, scope->id);
     put_integer(sheet, scope->parent ? scope->parent->id : TARE_ABSENT);
-    put_text(sheet, tare_kind_names[scope->kind]);
+    put_text(sheet, tare_scope_kind_name(scope));
     put_text(sheet, path);
     put_integer(sheet, scope->count);
     put_integer(sheet, scope->start);
@@ -154,10 +154,10 @@ static void put_counter(struct sheet *sheet, const struct tare_counter *counter)
     put_text(sheet, counter->key);
     put_text(sheet, counter->event);
     put_text(sheet, tare_privilege_names[counter->privilege]);
-    put_text(sheet, tare_covers_names[counter->covers]);
-    put_text(sheet, tare_source_names[counter->source]);
-    put_text(sheet, tare_status_names[counter->status]);
-    put_text(sheet, tare_unit_names[counter->unit]);
+    put_text(sheet, tare_counter_names(counter).covers);
+    put_text(sheet, tare_counter_names(counter).source);
+    put_text(sheet, tare_counter_names(counter).status);
+    put_text(sheet, tare_counter_names(counter).unit);
     put_integer(sheet, counter->total);
     put_spread(sheet, &counter->spread);
     put_integer(sheet, counter->self);
@@ -180,9 +180,9 @@ static void put_metric(struct sheet *sheet, const struct tare_scope *scope,
     put_text(sheet, metric->key);
     put_text(sheet, metric->formula);
     put_text(sheet, input ? tare_privilege_names[input->privilege] : NULL);
-    put_text(sheet, input ? tare_covers_names[input->covers] : NULL);
+    put_text(sheet, input ? tare_counter_names(input).covers : NULL);
     put_text(sheet, "metric");
-    put_text(sheet, tare_status_names[metric->status]);
+    put_text(sheet, tare_metric_status_name(metric));
     put_text(sheet, metric->unit);
     put_number(sheet, metric->value);
     put_spread(sheet, &metric->spread);

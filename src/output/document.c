@@ -292,6 +292,7 @@ void tare_table_number(struct tare_document *document, enum tare_status status,
 {
     static const char *const marks[] = {[TARE_STATUS_APPORTIONED] = "*",
                                         [TARE_STATUS_ESTIMATED] = "~",
+                                        [TARE_STATUS_LATER] = "?",
                                         [TARE_STATUS_UNAVAILABLE] = NULL};
     const char *mark = *number.text ? marks[status] : NULL;
     if (mark && document->table)
@@ -411,6 +412,8 @@ static void put_table(struct tare_document *document)
         tare_document_note(document, "%s%s%s", estimated ? "~ estimated" : "",
                            estimated && apportioned ? "; " : "",
                            apportioned ? "* apportioned: a share of a joint record" : "");
+    if (table->marked[TARE_STATUS_LATER])
+        tare_document_note(document, "? has a status that only a later tare knows");
 }
 
 void tare_table_end(struct tare_document *document)

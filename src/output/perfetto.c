@@ -96,7 +96,7 @@ static void put_counters(struct writer *writer, const struct tare_scope *scope,
                          const struct tare_call *call)
 {
     fputs(", \"args\": {\"kind\": ", writer->stream);
-    put_text(writer, tare_kind_names[scope->kind]);
+    put_text(writer, tare_scope_kind_name(scope));
     for (size_t i = 0; i < scope->counter_count; i++) {
         const struct tare_counter *counter = scope->counters[i];
         int64_t value = call ? tare_row_value(&call->values, counter) : counter->total;
@@ -249,7 +249,7 @@ static bool lay_end_to_end(struct tare_slices *slices, const struct tare_profile
 static void put_process(struct writer *writer, const struct tare_slices *slices,
                         const struct tare_scope *run)
 {
-    double hertz = run ? tare_detail_number(run->details, "clock_hz") : NAN;
+    double hertz = run ? run->details.clock_hz : NAN;
     bool in_ns = slices->clock == TARE_UNIT_NS;
     bool has_rate = slices->clock == TARE_UNIT_CYCLES && hertz >= 1;
     writer->pid++;

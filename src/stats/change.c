@@ -1,12 +1,8 @@
 #include "stats/change.h"
 
-#include "analysis/compare/comparisons.h"
-#include "model/summary.h"
+#include "stats/distribution.h"
 
 #include <stdlib.h>
-
-const char *const tare_method_names[] = {"none",     "sign",    "student", "range",
-                                         "unpaired", "sampled", NULL};
 
 enum {
     LEAST_RUNS = 3,
@@ -28,36 +24,6 @@ static const struct tare_change unknown = {.before = NAN,
 struct interval {
     double middle, low, high;
 };
-
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-double tare_median(double *values, size_t count)
-{
-    if (count == 0)
-        return NAN;
-    qsort(values, count, sizeof *values, ascending);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
-static double mean_of(const double *values, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    return sum / (double)count;
-}
-
-static double variance_of(const double *values, size_t count)
-{
-    double mean = mean_of(values, count), squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += (values[i] - mean) * (values[i] - mean);
-    return squares / (double)(count - 1);
-}
 
 static double log_beta(double a, double b)
 {
@@ -104,10 +70,10 @@ static double critical_t(double alpha, double freedom)
 static struct interval student_interval(const double *values, size_t count, double step,
                                         struct tare_change_options options)
 {
-    double n = (double)count, mean = mean_of(values, count);
+    double n = (double)count, mean = tare_mean(values, count);
     if (count < LEAST_RUNS)
         return (struct interval){mean, NAN, NAN};
-    double variance = variance_of(values, count);
+    double variance = tare_variance(values, count);
     if (variance > 0 || mean != 0)
         variance = fmax(variance, step * step / 4);
     /* These shares add up to alpha over every count at which the runs could have stopped. */
@@ -212,8 +178,8 @@ static void estimate_difference(struct tare_change *change, const struct pairs *
                          options.repeatable
                              ? ranked_interval(pairs->differences, pairs->count, 1)
                              : student_interval(pairs->differences, pairs->count, 1, options),
-                         mean_of(pairs->before, pairs->count));
-    change->after = mean_of(pairs->after, pairs->count);
+                         tare_mean(pairs->before, pairs->count));
+    change->after = tare_mean(pairs->after, pairs->count);
     if (pairs->never_negative && change->low < -100)
         change->low = -100;
 }
@@ -267,52 +233,6 @@ struct tare_change tare_change_paired(const double *before, const double *after,
     return change;
 }
 
-struct tare_change tare_change_of_samples(const struct tare_counter *before,
-                                          const struct tare_counter *after,
-                                          struct tare_change_options options)
-{
-    size_t count =
-        before->sample_count < after->sample_count ? before->sample_count : after->sample_count;
-    double *values = count ? calloc(count, 2 * sizeof *values) : NULL;
-    if (!values)
-        return unknown;
-    for (size_t i = 0; i < count; i++) {
-        values[i] = (double)before->samples[i];
-        values[count + i] = (double)after->samples[i];
-    }
-    struct tare_change change = tare_change_paired(values, values + count, count, options);
-    free(values);
-    return change;
-}
-
-struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_counter *counter)
-{
-    struct tare_runs runs = {.mean = counter->spread.mean, .stddev = counter->spread.stddev};
-    bool per_call = scope->kind == TARE_KIND_REGION;
-    double count = per_call ? fmax(1, (double)scope->count) : tare_scope_runs(scope);
-    bool mean_is_per_call = !counter->sample_count && scope->kind != TARE_KIND_COMMAND;
-    if (counter->total != TARE_ABSENT && (isnan(runs.mean) || (mean_is_per_call && !per_call)))
-        runs.mean = (double)counter->total / count;
-    if (counter->sample_count) {
-        runs.samples = counter->samples;
-        runs.count = (int64_t)counter->sample_count;
-    } else {
-        runs.count = scope->kind == TARE_KIND_COMMAND ? scope->count : 1;
-    }
-    if (counter->low != TARE_ABSENT && counter->high != TARE_ABSENT)
-        runs.estimate_error = ((double)counter->high - (double)counter->low) / (2 * 1.96 * count);
-    /* The simulator picks the same calls in every run, so more runs do not shrink the error. */
-    if (counter->source == TARE_SOURCE_SIMULATOR)
-        runs.estimate_error *= sqrt(tare_scope_runs(scope));
-    return runs;
-}
-
-bool tare_counter_repeats(const struct tare_counter *counter)
-{
-    return counter->source == TARE_SOURCE_SIMULATOR &&
-           (counter->status == TARE_STATUS_MEASURED || counter->low != TARE_ABSENT);
-}
-
 static double variance_between_stretches(const struct tare_runs *runs)
 {
     if (!runs->samples || runs->count < STRETCHES)
@@ -324,7 +244,7 @@ static double variance_between_stretches(const struct tare_runs *runs)
     }
     for (int i = 0; i < STRETCHES; i++)
         sums[i] /= counts[i];
-    return variance_of(sums, STRETCHES);
+    return tare_variance(sums, STRETCHES);
 }
 
 /* A series' runs share the machine's state at the time, and more runs do not average that out.
@@ -387,30 +307,4 @@ struct tare_change tare_change_unpaired(const struct tare_runs *before,
         change.method = TARE_METHOD_NONE;
     }
     return change;
-}
-
-struct tare_comparison *tare_change_record(struct tare_profile *profile, struct tare_scope *scope,
-                                           struct tare_scope *baseline, const char *counter,
-                                           const struct tare_change *change)
-{
-    struct tare_comparison *comparison = tare_comparison_add(profile, scope, baseline, counter);
-    if (!comparison)
-        return NULL;
-    comparison->change_percent = change->percent;
-    comparison->low = change->low;
-    comparison->high = change->high;
-    comparison->verdict = change->verdict;
-    struct tare_detail **details = &comparison->details;
-    tare_detail_set_number(profile, details, "before", change->before);
-    tare_detail_set_number(profile, details, "after", change->after);
-    tare_detail_set_number(profile, details, "difference", change->difference);
-    if (change->method != TARE_METHOD_NONE)
-        tare_detail_set_text(profile, details, "method", tare_method_names[change->method]);
-    if (change->pairs)
-        tare_detail_set_integer(profile, details, "pairs", (int64_t)change->pairs);
-    if (change->pairs_needed < 1e15)
-        tare_detail_set_integer(profile, details, "pairs_needed", (int64_t)change->pairs_needed);
-    if (change->means_differ)
-        tare_detail_set_integer(profile, details, "means_differ", 1);
-    return comparison;
 }

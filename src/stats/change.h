@@ -1,9 +1,16 @@
 /* How much a value changed, how sure that is, and what to call it. */
 #pragma once
 
-#include "model/model.h"
+#include "base/number.h"
 
 #define TARE_SAME_PERCENT 1.0
+
+enum tare_verdict {
+    TARE_VERDICT_UNRESOLVED,
+    TARE_VERDICT_SAME,
+    TARE_VERDICT_MORE,
+    TARE_VERDICT_LESS
+};
 
 enum tare_method {
     TARE_METHOD_NONE,     /* too few runs for an interval */
@@ -13,7 +20,6 @@ enum tare_method {
     TARE_METHOD_UNPAIRED, /* stored runs */
     TARE_METHOD_SAMPLED,  /* simulated regions, of which only some calls were measured */
 };
-extern const char *const tare_method_names[];
 
 struct tare_change_options {
     double alpha;        /* the chance that the interval may miss */
@@ -40,10 +46,6 @@ struct tare_change {
 /* before[i] and after[i] ran side by side, in random order. A pair with a NAN is left out. */
 struct tare_change tare_change_paired(const double *before, const double *after, size_t count,
                                       struct tare_change_options options);
-/* The same, pairing two counters' samples by their places. */
-struct tare_change tare_change_of_samples(const struct tare_counter *before,
-                                          const struct tare_counter *after,
-                                          struct tare_change_options options);
 
 /* Runs that were stored. */
 struct tare_runs {
@@ -52,20 +54,7 @@ struct tare_runs {
     const int64_t *samples; /* `count` of them in order, or NULL */
     double estimate_error;  /* the standard error of a mean that is an estimate, or 0 */
 };
-/* The mean is of a region's calls, else of runs. Calls of one process are not runs: they count as
- * one. */
-struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_counter *counter);
+
 struct tare_change tare_change_unpaired(const struct tare_runs *before,
                                         const struct tare_runs *after,
                                         struct tare_change_options options);
-
-/* Simulated, and either measured or estimated with a known error. */
-bool tare_counter_repeats(const struct tare_counter *counter);
-
-/* Adds a comparison, with the rest of the change as its details. */
-struct tare_comparison *tare_change_record(struct tare_profile *profile, struct tare_scope *scope,
-                                           struct tare_scope *baseline, const char *counter,
-                                           const struct tare_change *change);
-
-/* Sorts `values`. NAN if there are none. */
-double tare_median(double *values, size_t count);

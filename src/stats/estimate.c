@@ -1,6 +1,6 @@
 #include "stats/estimate.h"
 
-#include "model/summary.h"
+#include "stats/distribution.h"
 
 static void close_stretch(struct tare_estimator *estimator)
 {
@@ -73,22 +73,4 @@ struct tare_estimate tare_estimator_result(const struct tare_estimator *estimato
     if (sums.stretches < TARE_ESTIMATE_LEAST_STRETCHES)
         return withheld(coverage, "it shared a hardware counter for too short a time to estimate");
     return extrapolate(&sums, coverage);
-}
-
-void tare_counter_estimate(struct tare_profile *profile, struct tare_counter *counter,
-                           struct tare_estimate estimate)
-{
-    if (!counter)
-        return;
-    if (estimate.status == TARE_STATUS_UNAVAILABLE) {
-        tare_counter_withhold(profile, counter, estimate.reason);
-        return;
-    }
-    counter->status = estimate.status;
-    counter->total = estimate.total;
-    if (estimate.status == TARE_STATUS_ESTIMATED) {
-        counter->low = estimate.low;
-        counter->high = estimate.high;
-        counter->coverage = estimate.coverage;
-    }
 }

@@ -1,7 +1,7 @@
 /* The total of a counter that ran only part of the time, from sub-windows of that time. */
 #pragma once
 
-#include "model/model.h"
+#include "base/number.h"
 
 /* Fewer separate stretches of counting than this cannot support an interval. */
 enum { TARE_ESTIMATE_LEAST_STRETCHES = 5 };
@@ -27,8 +27,3 @@ struct tare_estimate {
 };
 
 struct tare_estimate tare_estimator_result(const struct tare_estimator *estimator);
-
-/* Sets a counter's status and total, with the interval and coverage of an estimate, or withholds
- * it. Samples and spread are left to the caller. */
-void tare_counter_estimate(struct tare_profile *profile, struct tare_counter *counter,
-                           struct tare_estimate estimate);

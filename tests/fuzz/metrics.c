@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                 (int64_t)i;
         tare_metrics_apply(metrics, profile);
         tare_metrics_free(metrics);
-        tare_metrics_refresh(profile);
+        tare_profile_settle(profile);
         tare_profile_free(profile);
     }
     free(text);

@@ -27,7 +27,7 @@ changed 'del(.tare)' 'no "tare" version'
 changed '.scopes[1].counters["branches:u"].total = "many"' '\.scopes\[1\]\.counters\.branches:u\.total: expected a number'
 changed '.scopes[1].parent = 2' '\.scopes\[1\]\.parent: no earlier scope has the id 2'
 changed '.scopes[2].id = 1' 'another scope has the id 1'
-changed '.scopes[0].counters.cycles.status = "guessed"' "'guessed' is not one of measured"
+changed '.scopes[0].counters.cycles.privilege = "guessed"' "'guessed' is not one of all"
 changed '.scopes[1].calls[0].end = 5' 'calls\[0\]\.end: comes before the start'
 sed 's/"count": 3,/"count": 9007199254740993.0,/' p.json | refused 'count: expected plain digits'
 tare report p.json --format csv | refused 'does not read its CSV or HTML back'

@@ -147,13 +147,13 @@ static void check_by_counting(const struct model *model, const struct tare_scope
         busy += is_busy;
         hidden += transfers && anything_computes;
     }
-    int64_t folded_hidden = tare_detail_integer(row->details, "transfer_hidden");
+    int64_t folded_hidden = other_detail(row, "transfer_hidden");
     assert_int_equal(tare_layer_total(row, "busy"), busy);
     assert_int_equal(folded_hidden == TARE_ABSENT ? 0 : folded_hidden, hidden);
     assert_int_equal(row->start, start);
     assert_int_equal(row->end, end);
     if (row->kind == TARE_KIND_ENGINE)
-        assert_int_equal(tare_detail_integer(row->details, "idle"), end - start - busy);
+        assert_int_equal(other_detail(row, "idle"), end - start - busy);
 }
 
 static void unions_match_counting_each_cycle(void **state)

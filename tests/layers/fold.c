@@ -27,7 +27,7 @@ static double metric_in(const struct tare_profile *profile, const char *name, co
 
 static const char *bound_of(const struct tare_profile *profile, const char *name)
 {
-    return tare_detail_text(row_named(profile, name)->details, "bound");
+    return tare_bound_names[row_named(profile, name)->details.bound];
 }
 
 static void fused_layers_lose_no_remainder(void **state)
@@ -86,11 +86,11 @@ static void sum_busy_and_span_differ(void **state)
     assert_float_equal(metric_in(profile, "a", "dram-bytes-per-cycle"), 3, 1e-6);
     assert_float_equal(metric_in(profile, "a", "dram-bandwidth"), 6, 1e-6);
     assert_float_equal(metric_in(profile, "dma", "utilisation"), 40, 1e-6);
-    assert_int_equal(detail_in(profile, "dma", "gaps"), 2);
-    assert_int_equal(detail_in(profile, "dma", "idle"), 120);
-    assert_int_equal(detail_in(profile, "dma", "longest_gap"), 110);
-    assert_int_equal(detail_in(profile, "dma", "longest_gap_start"), 40);
-    assert_int_equal(detail_in(profile, "a", "transfer_hidden"), 10);
+    assert_int_equal(row_named(profile, "dma")->details.gaps, 2);
+    assert_int_equal(other_detail(row_named(profile, "dma"), "idle"), 120);
+    assert_int_equal(row_named(profile, "dma")->details.longest_gap, 110);
+    assert_int_equal(row_named(profile, "dma")->details.longest_gap_start, 40);
+    assert_int_equal(other_detail(row_named(profile, "a"), "transfer_hidden"), 10);
     for (size_t i = 0; i < profile->finding_count; i++)
         assert_int_equal(profile->findings[i]->severity, TARE_SEVERITY_NOTE);
     tare_profile_free(profile);
@@ -116,7 +116,7 @@ static void a_layer_waits_on_what_is_not_hidden(void **state)
     device = new_device();
     add(device, MAC(0, 10, LAYERS("alone")));
     profile = folded(device, defaults);
-    assert_null(bound_of(profile, "alone"));
+    assert_string_equal(bound_of(profile, "alone"), "");
     assert_int_equal(profile->finding_count, 0);
     tare_profile_free(profile);
 }
@@ -145,7 +145,7 @@ static void rows_past_the_limit_are_summed(void **state)
     assert_string_equal(profile->scopes[1]->name, "b");
     assert_string_equal(profile->scopes[2]->name, "d");
     assert_int_equal(total_in(profile, "others", "cycles"), 3);
-    assert_int_equal(detail_in(profile, "others", "gathered"), 2);
+    assert_int_equal(row_named(profile, "others")->details.gathered, 2);
     tare_profile_free(profile);
 }
 
@@ -166,7 +166,7 @@ static void a_huge_fusion_names_only_some_partners(void **state)
     const struct tare_scope *last = row_named(profile, "l999");
     assert_int_equal(last->counters[0]->total, REPEATS);
     assert_int_equal(last->counters[0]->shared_with_count, 32);
-    assert_int_equal(detail_in(profile, "l999", "shared_with_more"), 1);
+    assert_int_equal(row_named(profile, "l999")->details.shared_with_more, 1);
     assert_int_equal(last->call_count, 0);
     assert_int_equal(row_named(profile, "mac")->call_count, REPEATS);
     tare_profile_free(profile);

@@ -4,6 +4,7 @@
 #include "analysis/layers/layers.h"
 #include "unit.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <tare/device.h>
 
@@ -22,11 +23,10 @@ static inline int64_t total_in(const struct tare_profile *profile, const char *n
     return tare_layer_total(row_named(profile, name), key);
 }
 
-static inline int64_t detail_in(const struct tare_profile *profile, const char *name,
-                                const char *key)
+static inline int64_t other_detail(const struct tare_scope *row, const char *key)
 {
-    const struct tare_scope *row = row_named(profile, name);
-    return row ? tare_detail_integer(row->details, key) : TARE_ABSENT;
+    const struct tare_detail *detail = tare_detail_find(row->details.others, key);
+    return detail ? strtoll(detail->value, NULL, 10) : TARE_ABSENT;
 }
 
 static inline struct tare_device *new_device(void)

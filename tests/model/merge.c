@@ -63,9 +63,9 @@ static void regions_pool_their_calls(void **state)
     assert_near(counter->spread.stddev, sqrt(14));
     assert_near(counter->spread.median, 6);
     assert_near(counter->spread.p99, 12);
-    assert_null(counter->details);
-    assert_int_equal(tare_detail_integer(profile->first_root->details, "preempted_calls"), 3);
-    assert_int_equal(tare_detail_integer(profile->first_root->details, "other"), 5);
+    assert_null(counter->details.others);
+    assert_int_equal(profile->first_root->details.preempted_calls, 3);
+    assert_string_equal(tare_detail_find(profile->first_root->details.others, "other")->value, "5");
     assert_int_equal(profile->first_root->thread_count, 2);
     assert_int_equal(profile->first_root->threads[0].totals.values[0], 18);
     tare_profile_free(profile);

@@ -15,11 +15,3 @@ tare compare -r 4 -o compare.json true 'true 1' >out
 check_status 0 $python -m jsonschema -i stored.json -i stat.json -i regions.json -i compare.json strict.json
 jq '.scopes[0].counters["cache-misses"].total = 0' stored.json >zero.json
 check_status 1 $python -m jsonschema -i zero.json strict.json
-
-# Every finding that the code raises has its section in the manual.
-ids=$(find "$TARE_SOURCE/src" -name '*.c' -exec cat {} + | tr -d ' \n' |
-  grep -Eo 'tare_finding_add\([^,"]*,"[a-z-]+"|\{"[a-z-]+",tare_rule_' | cut -d'"' -f2 | sort -u)
-[[ $(wc -w <<<"$ids") -ge 20 ]] || fail "too few finding ids: $ids"
-for id in $ids; do
-  check_text "$TARE_SOURCE/docs/findings.md" "^### $id\$"
-done

@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 
 #include "analysis/audit/audit.h"
-#include "analysis/compare/comparisons.h"
 #include "analysis/metrics/metrics.h"
 #include "base/error.h"
 #include "cli/options.h"
@@ -102,8 +101,7 @@ static int read_side(const struct diff_command *command, const char *path,
     int result = tare_import(path, &command->shared.import, profile);
     if (result < 0)
         return result;
-    const char *view = tare_detail_text((*profile)->details, "view");
-    if (view && strcmp(view, "diff") == 0)
+    if ((*profile)->details.view == TARE_VIEW_DIFF)
         return tare_fail(EINVAL, "%s is a diff already; 'tare report' shows it", path);
     tare_metrics_apply(NULL, *profile);
     tare_audit(*profile);
@@ -111,11 +109,11 @@ static int read_side(const struct diff_command *command, const char *path,
 }
 
 /* A failure is repeated on stderr, so that a CI log says why when the report went elsewhere. */
-static bool gates_passed(const struct diff_command *command, const struct tare_profile *profile)
+static bool gates_passed(const struct tare_profile *profile)
 {
     bool passed = true;
-    for (size_t i = 0; i < command->options.gate_count; i++) {
-        struct tare_gate_result gate = tare_gate_result(profile, i);
+    for (size_t i = 0; i < profile->gate_count; i++) {
+        struct tare_gate_result gate = profile->gates[i];
         if (gate.passed)
             continue;
         tare_set_error("gate failed: %s", gate.result);
@@ -136,7 +134,7 @@ static int run(const struct diff_command *command)
     tare_profile_free(before);
     tare_profile_free(after);
     int status = tare_cli_conclude(&command->shared.output, diff, result);
-    if (status < 2 && !gates_passed(command, diff))
+    if (status < 2 && !gates_passed(diff))
         status = 1;
     tare_profile_free(diff);
     return status;

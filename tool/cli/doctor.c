@@ -58,11 +58,9 @@ static void describe_machine(json_t *rows)
         return;
     tare_host_describe(profile);
     if (!profile->incomplete) {
-        tare_doctor_add(rows, "cpu", TARE_HEALTH_OK, NULL, "%s, %d online",
-                        tare_detail_text(profile->host, "cpu"),
-                        (int)tare_detail_integer(profile->host, "cpus"));
-        tare_doctor_add(rows, "kernel", TARE_HEALTH_OK, NULL, "%s",
-                        tare_detail_text(profile->host, "kernel"));
+        tare_doctor_add(rows, "cpu", TARE_HEALTH_OK, NULL, "%s, %d online", profile->host.cpu,
+                        (int)profile->host.cpus);
+        tare_doctor_add(rows, "kernel", TARE_HEALTH_OK, NULL, "%s", profile->host.kernel);
     }
     tare_profile_free(profile);
 }

@@ -47,27 +47,17 @@ static int parse(struct request *request, int argc, char **argv)
     return 0;
 }
 
-static bool has_view(const struct tare_profile *profile, const char *name)
-{
-    const char *view = tare_detail_text(profile->details, "view");
-    return view && strcmp(view, name) == 0;
-}
-
 static bool can_merge(const struct tare_profile *profile)
 {
-    return !has_view(profile, "diff") && !has_view(profile, "layout");
+    return profile->details.view != TARE_VIEW_DIFF && profile->details.view != TARE_VIEW_LAYOUT;
 }
 
 /* Verdicts reached on one file do not describe the merged numbers. */
 static void drop_comparisons(struct tare_profile *profile)
 {
     profile->comparison_count = 0;
-    for (struct tare_detail **place = &profile->details; *place;) {
-        if (!strcmp((*place)->key, "view") || !strcmp((*place)->key, "rounds"))
-            *place = (*place)->next;
-        else
-            place = &(*place)->next;
-    }
+    profile->details.view = TARE_VIEW_PLAIN;
+    profile->details.rounds = TARE_ABSENT;
 }
 
 static int merge_file(struct tare_profile *profile, const char *path,
@@ -111,7 +101,7 @@ static int report(const struct request *request, char **paths, int count)
     if (result == 0) {
         tare_metrics_apply(metrics, profile);
         /* Each side of a diff was audited on its own. */
-        if (!has_view(profile, "diff"))
+        if (profile->details.view != TARE_VIEW_DIFF)
             tare_audit(profile);
     }
     int status = tare_cli_conclude(&request->shared.output, profile, result);

@@ -1,10 +1,10 @@
 #include "experiment/diff.h"
 
 #include "analysis/compare/comparisons.h"
+#include "analysis/compare/counters.h"
 #include "base/error.h"
-#include "experiment/diff_sides.h"
 #include "model/merge.h"
-#include "stats/change.h"
+#include "model/merge_counter.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -31,18 +31,6 @@ static bool has_same_finding(const struct tare_profile *profile, const struct ta
     return false;
 }
 
-/* A stored comparison has marked the scopes that only some of its commands had. */
-static void forget_matches(struct tare_profile *profile)
-{
-    for (size_t i = 0; i < profile->scope_count; i++) {
-        struct tare_detail **detail = &profile->scopes[i]->details;
-        while (*detail && strcmp((*detail)->key, "match") != 0)
-            detail = &(*detail)->next;
-        if (*detail)
-            *detail = (*detail)->next;
-    }
-}
-
 /* Notes that only explain one side's own figures would bury the ones about the change. */
 static void drop_asides(struct tare_profile *profile)
 {
@@ -59,12 +47,12 @@ static void drop_asides(struct tare_profile *profile)
 }
 
 static void copy_side(struct tare_profile *profile, const struct tare_profile *side,
-                      const struct tare_profile *other, const char *name, const char *prefix)
+                      const struct tare_profile *other, enum tare_side which, const char *prefix)
 {
     for (const struct tare_scope *root = side->first_root; root; root = root->next_sibling) {
         struct tare_scope *copy = tare_scope_copy(profile, NULL, side, root);
         if (copy)
-            tare_detail_set_text(profile, &copy->details, "side", name);
+            copy->details.side = which;
     }
     for (size_t i = 0; i < side->finding_count; i++) {
         const struct tare_finding *finding = side->findings[i];
@@ -121,11 +109,10 @@ static void compare_counter(const struct tare_sides *sides, struct tare_scope *s
     if (!comparison)
         return;
     if (strcmp(partner->key, counter->key) != 0)
-        tare_detail_set_text(sides->profile, &comparison->details, "baseline_counter",
-                             partner->key);
+        comparison->details.baseline_counter = tare_profile_text(sides->profile, partner->key);
     if (!tare_is_top_command(scope))
-        tare_detail_set_number(sides->profile, &comparison->details, "contribution",
-                               total_per_run(scope, counter) - total_per_run(baseline, partner));
+        comparison->details.contribution =
+            total_per_run(scope, counter) - total_per_run(baseline, partner);
 }
 
 static bool has_interval(struct tare_runs runs)
@@ -166,7 +153,7 @@ struct mismatch {
 
 static bool is_simulated(const struct tare_profile *side)
 {
-    return side->first_root && tare_detail_text(side->first_root->details, "simulator");
+    return side->first_root && side->first_root->details.simulator;
 }
 
 static const char *lead_of(const struct tare_profile *side)
@@ -230,20 +217,16 @@ static void report_mismatches(const struct tare_sides *sides, const char *why_no
 }
 
 static void describe(struct tare_profile *profile, const struct tare_diff_options *options,
-                     const struct tare_detail *host)
+                     const struct tare_host *host)
 {
-    struct tare_detail **details = &profile->details;
-    tare_detail_set_text(profile, details, "view", "diff");
-    tare_detail_set_text(profile, details, "before", options->before_name);
-    tare_detail_set_text(profile, details, "after", options->after_name);
-    tare_detail_set_number(profile, details, "same_percent", options->same_percent);
+    struct tare_profile_details *details = &profile->details;
+    details->view = TARE_VIEW_DIFF;
+    details->before = tare_profile_text(profile, options->before_name);
+    details->after = tare_profile_text(profile, options->after_name);
+    details->same_percent = options->same_percent;
     if (options->gate_count)
-        tare_detail_set_text(profile, details, "headline", options->gates[0].counter);
-    for (; host; host = host->next) {
-        tare_detail_set_text(profile, &profile->host, host->key, host->text);
-        tare_detail_set_number(profile, &profile->host, host->key, host->number);
-        tare_detail_set_integer(profile, &profile->host, host->key, host->integer);
-    }
+        details->headline = tare_profile_text(profile, options->gates[0].counter);
+    tare_details_merge(profile, &profile->host, host, tare_host_fields);
 }
 
 int tare_diff(const struct tare_profile *before, const struct tare_profile *after,
@@ -252,11 +235,13 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
     struct tare_profile *profile = *diff = tare_profile_new();
     if (!profile)
         return tare_fail(ENOMEM, "out of memory");
-    describe(profile, options, after->host);
-    copy_side(profile, before, after, "before", "Before: ");
+    describe(profile, options, &after->host);
+    copy_side(profile, before, after, TARE_SIDE_BEFORE, "Before: ");
     struct tare_sides sides = {profile, options, .first_after = (int)profile->scope_count + 1};
-    copy_side(profile, after, before, "after", "After: ");
-    forget_matches(profile);
+    copy_side(profile, after, before, TARE_SIDE_AFTER, "After: ");
+    /* A stored comparison has marked the scopes that only some of its commands had. */
+    for (size_t i = 0; i < profile->scope_count; i++)
+        profile->scopes[i]->details.match = TARE_MATCH_NONE;
     drop_asides(profile);
     sides.partners =
         tare_profile_alloc(profile, profile->scope_count + 1, sizeof(struct tare_scope *));
@@ -266,7 +251,7 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
     add_comparisons(&sides);
     tare_comparisons_sort(profile);
     report_mismatches(&sides, why_nothing_matches(profile, before, after));
-    tare_sides_check_hosts(&sides, before->host, after->host);
+    tare_sides_check_hosts(&sides, &before->host, &after->host);
     tare_sides_check_probes(&sides);
     tare_sides_judge_gates(&sides);
     return profile->incomplete ? tare_fail(ENOMEM, "out of memory") : 0;

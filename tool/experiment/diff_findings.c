@@ -20,23 +20,24 @@ static bool is_all_simulated(const struct tare_profile *profile)
     return profile->comparison_count > 0;
 }
 
-static const char *host_fact(struct tare_profile *profile, const struct tare_detail *host,
-                             const char *key)
+static const char *host_fact(struct tare_profile *profile, const struct tare_host *host,
+                             size_t which)
 {
-    double number = tare_detail_number(host, key);
-    return isnan(number) ? tare_detail_text(host, key) : tare_profile_printf(profile, "%g", number);
+    const char *cpus = host->cpus == TARE_ABSENT
+                           ? NULL
+                           : tare_profile_printf(profile, "%lld", (long long)host->cpus);
+    return (const char *[]){host->cpu, host->architecture, cpus, host->kernel}[which];
 }
 
-void tare_sides_check_hosts(const struct tare_sides *sides, const struct tare_detail *before,
-                            const struct tare_detail *after)
+void tare_sides_check_hosts(const struct tare_sides *sides, const struct tare_host *before,
+                            const struct tare_host *after)
 {
     static const char *const keys[] = {"cpu", "architecture", "cpus", "kernel"};
     struct tare_profile *profile = sides->profile;
     const char *differences = "";
     bool harmless = is_all_simulated(profile);
     for (size_t i = 0; i < TARE_COUNT_OF(keys); i++) {
-        const char *a = host_fact(profile, before, keys[i]),
-                   *b = host_fact(profile, after, keys[i]);
+        const char *a = host_fact(profile, before, i), *b = host_fact(profile, after, i);
         if (!a || !b || strcmp(a, b) == 0)
             continue;
         differences = tare_profile_printf(profile, "%s%s%s '%s' before and '%s' after", differences,
@@ -63,7 +64,7 @@ static double cost_of_pair(const struct tare_scope *region, const char *event)
 {
     for (size_t i = 0; i < region->counter_count; i++)
         if (strcmp(region->counters[i]->event, event) == 0)
-            return tare_detail_number(region->counters[i]->details, "probe_pair");
+            return region->counters[i]->details.probe_pair;
     return NAN;
 }
 
@@ -97,7 +98,7 @@ static struct probes count_probes(const struct tare_sides *sides, const struct t
 static double layer_movement(const struct tare_comparison *comparison,
                              const struct tare_comparison *whole)
 {
-    double movement = fabs(tare_detail_number(comparison->details, "contribution"));
+    double movement = fabs(comparison->details.contribution);
     bool counts = comparison->scope->kind == TARE_KIND_LAYER &&
                   comparison->scope->parent == whole->scope &&
                   strcmp(comparison->counter, whole->counter) == 0;
@@ -133,8 +134,7 @@ static double noise_of(const struct tare_sides *sides, const struct tare_compari
     bool hosted = counter->covers == TARE_COVERS_PROCESS && counter->source != TARE_SOURCE_DEVICE;
     if (isnan(percent) && hosted)
         return NAN;
-    return fmax(percent, sides->options->same_percent) / 100 *
-           tare_detail_number(whole->details, "before");
+    return fmax(percent, sides->options->same_percent) / 100 * whole->details.before;
 }
 
 static void check_command(const struct tare_sides *sides, const struct tare_comparison *whole)
@@ -149,7 +149,7 @@ static void check_command(const struct tare_sides *sides, const struct tare_comp
         return;
     double sign = is_after ? 1 : -1, cost = fmax(0, sign * (after.cost - before.cost));
     bool cost_known = !isnan(after.cost - before.cost);
-    double extra = sign * tare_detail_number(whole->details, "difference");
+    double extra = sign * whole->details.difference;
     double noise = noise_of(sides, whole, counter);
     if (!(extra < -noise || (cost_known && extra > cost + noise)))
         return;

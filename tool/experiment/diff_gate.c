@@ -1,11 +1,10 @@
 /* Gates. One passes only if every gated scope has the counter on both sides, within the limit. */
 #include "analysis/compare/comparisons.h"
+#include "analysis/compare/counters.h"
 #include "base/number.h"
 #include "experiment/diff_sides.h"
-#include "stats/change.h"
 
 #include <fnmatch.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -89,7 +88,7 @@ static bool is_outermost(const struct tare_sides *sides, const struct tare_scope
     if (partner)
         return !scope->parent || !partner->parent;
     bool inside_partnered = scope->parent && sides->partners[scope->parent->id];
-    return !inside_partnered && tare_detail_text(scope->details, "match");
+    return !inside_partnered && scope->details.match;
 }
 
 static bool is_gated(const struct tare_sides *sides, const struct tare_scope *scope,
@@ -102,9 +101,8 @@ static bool is_gated(const struct tare_sides *sides, const struct tare_scope *sc
 
 static bool has_failed(const struct tare_scope *scope)
 {
-    const struct tare_detail *details = tare_scope_top(scope)->details;
-    return tare_detail_integer(details, "failed_runs") > 0 ||
-           tare_detail_integer(details, "exit_status") > 0;
+    const struct tare_scope_details *details = &tare_scope_top(scope)->details;
+    return details->failed_runs > 0 || details->exit_status > 0;
 }
 
 static void judge_scope(const struct tare_sides *sides, const struct tare_gate *gate,
@@ -170,17 +168,6 @@ static const char *describe(struct tare_profile *profile, const struct judgement
                                tare_scope_label(judgement->worst).text, others);
 }
 
-struct gate_key {
-    char text[48];
-};
-
-static struct gate_key gate_key(size_t gate, const char *suffix)
-{
-    struct gate_key key;
-    snprintf(key.text, sizeof key.text, "gate_%zu%s", gate + 1, suffix);
-    return key;
-}
-
 void tare_sides_judge_gates(const struct tare_sides *sides)
 {
     const struct tare_diff_options *options = sides->options;
@@ -197,8 +184,6 @@ void tare_sides_judge_gates(const struct tare_sides *sides)
         if (!result && judgement.counter)
             result = tare_profile_printf(profile, "%s; the limit is %+g%%",
                                          describe(profile, &judgement), gate->percent);
-        tare_detail_set_text(profile, &profile->details, gate_key(i, "").text, result);
-        tare_detail_set_integer(profile, &profile->details, gate_key(i, "_passed").text,
-                                !judgement.obstacle && judgement.over == 0);
+        tare_gate_add(profile, result, !judgement.obstacle && judgement.over == 0);
     }
 }

@@ -2,31 +2,14 @@
 #include "analysis/compare/comparisons.h"
 #include "base/error.h"
 #include "experiment/diff_sides.h"
+#include "model/siblings.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct siblings {
-    struct tare_scope **items;
-    size_t count;
-};
-
-static int by_name(const struct tare_scope *a, const struct tare_scope *b)
-{
-    return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
-}
-
-static int by_name_and_place(const void *left, const void *right)
-{
-    const struct tare_scope *a = *(struct tare_scope *const *)left;
-    const struct tare_scope *b = *(struct tare_scope *const *)right;
-    int order = by_name(a, b);
-    return order ? order : a->id - b->id;
-}
-
 /* Stretches of time do not correspond from one run to another. */
-static void collect(const struct tare_sides *sides, struct siblings *siblings,
+static void collect(const struct tare_sides *sides, struct tare_siblings *siblings,
                     struct tare_scope *first, bool after)
 {
     siblings->count = 0;
@@ -41,7 +24,7 @@ static void join(struct tare_sides *sides, struct tare_scope *before, struct tar
     sides->partners[after->id] = before;
 }
 
-static bool lists_functions(const struct siblings *siblings)
+static bool lists_functions(const struct tare_siblings *siblings)
 {
     for (size_t i = 0; i < siblings->count; i++)
         if (siblings->items[i]->kind == TARE_KIND_FUNCTION)
@@ -50,35 +33,29 @@ static bool lists_functions(const struct siblings *siblings)
 }
 
 /* A side that was run without --functions had them all the same. */
-static void mark_unmatched(struct tare_sides *sides, const struct siblings *siblings,
-                           const struct siblings *others, const char *mark)
+static void mark_unmatched(struct tare_sides *sides, const struct tare_siblings *siblings,
+                           const struct tare_siblings *others, enum tare_match mark)
 {
     bool functions_known = lists_functions(others);
     for (size_t i = 0; i < siblings->count; i++) {
         struct tare_scope *scope = siblings->items[i];
         if (!sides->partners[scope->id] && (functions_known || scope->kind != TARE_KIND_FUNCTION))
-            tare_detail_set_text(sides->profile, &scope->details, "match", mark);
+            scope->details.match = mark;
     }
 }
 
-/* Among scopes of one name, the first goes with the first, and so on. */
-static void match_siblings(struct tare_sides *sides, struct siblings *before,
-                           struct siblings *after)
+static void match_siblings(struct tare_sides *sides, struct tare_siblings *before,
+                           struct tare_siblings *after)
 {
-    qsort(before->items, before->count, sizeof(struct tare_scope *), by_name_and_place);
-    qsort(after->items, after->count, sizeof(struct tare_scope *), by_name_and_place);
-    for (size_t i = 0, j = 0; i < before->count && j < after->count;) {
-        int order = by_name(before->items[i], after->items[j]);
-        if (order == 0)
-            join(sides, before->items[i], after->items[j]);
-        i += order <= 0;
-        j += order >= 0;
-    }
-    mark_unmatched(sides, before, after, "removed");
-    mark_unmatched(sides, after, before, "added");
+    tare_siblings_match(*before, *after, sides->partners);
+    for (size_t i = 0; i < before->count; i++)
+        if (sides->partners[before->items[i]->id])
+            join(sides, before->items[i], sides->partners[before->items[i]->id]);
+    mark_unmatched(sides, before, after, TARE_MATCH_REMOVED);
+    mark_unmatched(sides, after, before, TARE_MATCH_ADDED);
 }
 
-static size_t count_commands(const struct siblings *roots, struct tare_scope **command)
+static size_t count_commands(const struct tare_siblings *roots, struct tare_scope **command)
 {
     size_t count = 0;
     for (size_t i = 0; i < roots->count; i++) {
@@ -90,14 +67,15 @@ static size_t count_commands(const struct siblings *roots, struct tare_scope **c
     return count;
 }
 
-static void leave_out(struct siblings *siblings, const struct tare_scope *scope)
+static void leave_out(struct tare_siblings *siblings, const struct tare_scope *scope)
 {
     for (size_t i = 0; i < siblings->count; i++)
         if (siblings->items[i] == scope)
             siblings->items[i] = siblings->items[--siblings->count];
 }
 
-static void match_roots(struct tare_sides *sides, struct siblings *before, struct siblings *after)
+static void match_roots(struct tare_sides *sides, struct tare_siblings *before,
+                        struct tare_siblings *after)
 {
     collect(sides, before, sides->profile->first_root, false);
     collect(sides, after, sides->profile->first_root, true);
@@ -124,7 +102,7 @@ int tare_sides_match(struct tare_sides *sides)
     struct tare_scope **room = calloc(profile->scope_count + 1, 2 * sizeof(struct tare_scope *));
     if (!room)
         return tare_fail(ENOMEM, "out of memory");
-    struct siblings before = {.items = room}, after = {.items = room + profile->scope_count};
+    struct tare_siblings before = {.items = room}, after = {.items = room + profile->scope_count};
     match_roots(sides, &before, &after);
     for (int id = 1; id < sides->first_after; id++) {
         if (!sides->partners[id])
@@ -137,26 +115,26 @@ int tare_sides_match(struct tare_sides *sides)
     return 0;
 }
 
-static const char *const caches[] = {"icache", "dcache", "llcache"};
-
-/* The cache that this simulated counter depends on and that the two sides modelled differently. */
-static const char *unlike_cache(const struct tare_scope *scope, const struct tare_counter *counter,
-                                const struct tare_scope *other)
+/* The cache that this simulated counter depends on and that the two sides modelled differently, or
+ * -1. */
+static int unlike_cache(const struct tare_scope *scope, const struct tare_counter *counter,
+                        const struct tare_scope *other)
 {
     if (counter->source != TARE_SOURCE_SIMULATOR)
-        return NULL;
+        return -1;
     bool last_level =
         strncmp(counter->event, "LLC", 3) == 0 || !strncmp(counter->event, "cache", 5);
     bool misses = strstr(counter->event, "misses");
-    for (size_t i = 0; i < TARE_COUNT_OF(caches); i++) {
+    for (int i = 0; i < TARE_CACHES; i++) {
         /* What the first level misses is what reaches the last. */
-        bool depends = last_level ? misses || i < 2 : misses && strstr(counter->event, caches[i]);
-        const char *a = tare_detail_text(tare_scope_top(scope)->details, caches[i]);
-        const char *b = tare_detail_text(tare_scope_top(other)->details, caches[i]);
+        bool depends = last_level ? misses || i < TARE_LLCACHE
+                                  : misses && strstr(counter->event, tare_cache_names[i]);
+        const char *a = tare_scope_top(scope)->details.caches[i];
+        const char *b = tare_scope_top(other)->details.caches[i];
         if (depends && a && b && strcmp(a, b) != 0)
-            return caches[i];
+            return i;
     }
-    return NULL;
+    return -1;
 }
 
 static bool is_simulated(const struct tare_counter *counter)
@@ -169,13 +147,20 @@ static bool is_same_event(const struct tare_counter *a, const struct tare_counte
     return strcmp(a->event, b->event) == 0;
 }
 
+static bool has_later_status(const struct tare_counter *a, const struct tare_counter *b)
+{
+    return a->status == TARE_STATUS_LATER || b->status == TARE_STATUS_LATER;
+}
+
 static bool is_alike(const struct tare_counter *a, const struct tare_counter *b)
 {
     bool both_counts = (a->unit == TARE_UNIT_COUNT || a->unit == TARE_UNIT_CYCLES) &&
                        (b->unit == TARE_UNIT_COUNT || b->unit == TARE_UNIT_CYCLES);
-    return a->privilege == b->privilege && a->covers == b->covers &&
-           (a->unit == b->unit || both_counts) && is_simulated(a) == is_simulated(b) &&
-           is_same_event(a, b) && tare_counter_has_number(a) && tare_counter_has_number(b);
+    struct tare_counter_names ours = tare_counter_names(a), theirs = tare_counter_names(b);
+    return a->privilege == b->privilege && !strcmp(ours.covers, theirs.covers) &&
+           (!strcmp(ours.unit, theirs.unit) || both_counts) && !has_later_status(a, b) &&
+           is_simulated(a) == is_simulated(b) && is_same_event(a, b) &&
+           tare_counter_has_number(a) && tare_counter_has_number(b);
 }
 
 const struct tare_counter *tare_counter_partner(const struct tare_scope *scope,
@@ -188,7 +173,7 @@ const struct tare_counter *tare_counter_partner(const struct tare_scope *scope,
     for (size_t i = 0; !partner && i < other->counter_count; i++)
         if (is_alike(counter, other->counters[i]))
             partner = other->counters[i];
-    return partner && !unlike_cache(scope, counter, other) ? partner : NULL;
+    return partner && unlike_cache(scope, counter, other) < 0 ? partner : NULL;
 }
 
 static const char *describe_difference(struct tare_profile *profile, const struct tare_counter *a,
@@ -196,19 +181,22 @@ static const char *describe_difference(struct tare_profile *profile, const struc
 {
     static const char *const privileges[] = {"user plus kernel", "user only", "kernel only",
                                              "hypervisor only"};
-    static const char *const covered[] = {"the calling thread only", "the whole process",
-                                          "whole CPUs", "a device"};
+    static const char *const covered[TARE_COVERS_LATER + 1] = {
+        "the calling thread only", "the whole process", "whole CPUs", "a device"};
     if (is_simulated(a) != is_simulated(b))
         return is_simulated(a) ? "is simulated before and measured after"
                                : "is measured before and simulated after";
     if (a->privilege != b->privilege)
         return tare_profile_printf(profile, "is %s before and %s after", privileges[a->privilege],
                                    privileges[b->privilege]);
-    if (a->covers != b->covers)
-        return tare_profile_printf(profile, "covers %s before and %s after", covered[a->covers],
-                                   covered[b->covers]);
-    return tare_profile_printf(profile, "is in %s before and in %s after", tare_unit_names[a->unit],
-                               tare_unit_names[b->unit]);
+    if (has_later_status(a, b))
+        return "has a status that only a later tare knows";
+    struct tare_counter_names ours = tare_counter_names(a), theirs = tare_counter_names(b);
+    if (strcmp(ours.covers, theirs.covers) != 0)
+        return tare_profile_printf(profile, "covers %s before and %s after",
+                                   covered[a->covers] ?: ours.covers,
+                                   covered[b->covers] ?: theirs.covers);
+    return tare_profile_printf(profile, "is in %s before and in %s after", ours.unit, theirs.unit);
 }
 
 const char *tare_counter_mismatch(const struct tare_sides *sides, const struct tare_scope *after,
@@ -222,12 +210,13 @@ const char *tare_counter_mismatch(const struct tare_sides *sides, const struct t
         if (!is_same_event(counter, other) || !tare_counter_has_number(other) ||
             tare_counter_partner(before, other, after))
             continue;
-        const char *cache = is_alike(counter, other) ? unlike_cache(after, counter, before) : NULL;
-        if (!cache)
+        int cache = is_alike(counter, other) ? unlike_cache(after, counter, before) : -1;
+        if (cache < 0)
             return describe_difference(sides->profile, other, counter);
         return tare_profile_printf(sides->profile, "was simulated with --%s %s before and %s after",
-                                   cache, tare_detail_text(tare_scope_top(before)->details, cache),
-                                   tare_detail_text(tare_scope_top(after)->details, cache));
+                                   tare_cache_names[cache],
+                                   tare_scope_top(before)->details.caches[cache],
+                                   tare_scope_top(after)->details.caches[cache]);
     }
     return NULL;
 }

@@ -1,7 +1,22 @@
-/* Inside tare_diff(): both sides in one profile, and which scopes correspond. */
+/* What a diff is asked, both its sides in one profile, and which scopes correspond. */
 #pragma once
 
-#include "experiment/diff.h"
+#include "model/model.h"
+
+struct tare_gate {
+    const char *counter; /* a key, or an event with or without :u, :k or :h */
+    double percent;      /* the most that its mean may rise */
+};
+
+struct tare_diff_options {
+    const char *before_name, *after_name;
+    double same_percent;
+    const struct tare_gate *gates;
+    size_t gate_count;
+    /* Shell patterns for the names or paths of the scopes to gate. With none, the outermost. */
+    const char *const *gated_scopes;
+    size_t gated_scope_count;
+};
 
 struct tare_sides {
     struct tare_profile *profile;
@@ -26,8 +41,8 @@ const struct tare_counter *tare_counter_partner(const struct tare_scope *scope,
 const char *tare_counter_mismatch(const struct tare_sides *sides, const struct tare_scope *after,
                                   const struct tare_counter *counter);
 
-void tare_sides_check_hosts(const struct tare_sides *sides, const struct tare_detail *before,
-                            const struct tare_detail *after);
+void tare_sides_check_hosts(const struct tare_sides *sides, const struct tare_host *before,
+                            const struct tare_host *after);
 void tare_sides_check_probes(const struct tare_sides *sides);
 
 bool tare_gate_names(const struct tare_gate *gate, const struct tare_counter *counter);

@@ -1,10 +1,10 @@
 #include "experiment/observer.h"
 
+#include "analysis/compare/counters.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "core/random.h"
 #include "model/merge.h"
-#include "stats/change.h"
 
 #include <errno.h>
 
@@ -82,9 +82,9 @@ static void compare_counter(struct tare_profile *profile, struct tare_scope *on,
     if (!comparison)
         return;
     double calibrated = tare_real(with->breakdown.probes) / (double)on->count;
-    tare_detail_set_number(profile, &comparison->details, "difference_low", real.difference_low);
-    tare_detail_set_number(profile, &comparison->details, "difference_high", real.difference_high);
-    tare_detail_set_number(profile, &comparison->details, "calibrated", calibrated);
+    comparison->details.difference_low = real.difference_low;
+    comparison->details.difference_high = real.difference_high;
+    comparison->details.calibrated = calibrated;
     if (measures_work(with))
         judge(profile, on, without, &real, calibrated);
 }
@@ -96,7 +96,7 @@ static void compare_sides(struct tare_profile *profile, const struct tare_profil
     if (!off)
         return;
     off->name = tare_profile_printf(profile, "%s (probes off)", on->name);
-    tare_detail_set_text(profile, &profile->details, "view", "observer");
+    profile->details.view = TARE_VIEW_OBSERVER;
     for (size_t i = 0; i < on->counter_count; i++)
         compare_counter(profile, on, off, on->counters[i]);
 }

@@ -1,5 +1,6 @@
 #include "experiment/repeat.h"
 
+#include "analysis/metrics/metrics.h"
 #include "model/merge.h"
 
 #include <inttypes.h>
@@ -59,9 +60,9 @@ void tare_repeats_end(struct tare_repeats *repeats, int64_t wanted)
     struct tare_scope *command = profile->first_root;
     if (command->count > 1)
         tare_profile_settle(profile);
-    tare_detail_set_integer(profile, &command->details, "exit_status", repeats->failures.status);
+    command->details.exit_status = repeats->failures.status;
     if (repeats->failures.count)
-        tare_detail_set_integer(profile, &command->details, "failed_runs", repeats->failures.count);
+        command->details.failed_runs = repeats->failures.count;
     if (repeats->cut_short)
         tare_finding_add(profile, "interrupted", TARE_SEVERITY_NOTE, NULL,
                          "Do not compare it with a whole run.",

@@ -1,6 +1,8 @@
 #include "experiment/rounds.h"
 
 #include "analysis/compare/comparisons.h"
+#include "analysis/compare/counters.h"
+#include "analysis/metrics/metrics.h"
 #include "base/error.h"
 #include "experiment/rounds_layouts.h"
 #include "model/merge.h"
@@ -173,8 +175,7 @@ static void add_comparisons(const struct verdicts *verdicts, const struct pairin
         struct tare_comparison *comparison = tare_change_record(
             verdicts->profile, pairing->scope, pairing->baseline, counter->key, &change);
         if (comparison && pairing->scope->parent)
-            tare_detail_set_number(verdicts->profile, &comparison->details, "contribution",
-                                   contribution_of(pairing, &change));
+            comparison->details.contribution = contribution_of(pairing, &change);
     }
 }
 
@@ -196,13 +197,13 @@ static size_t pair_scopes(const struct tare_rounds *rounds, struct tare_profile 
         else if (baselines[place])
             pairings[count++] = (struct pairing){scope, baselines[place], place, command};
         else if (scope->parent && baselines[places[scope->parent->id]])
-            tare_detail_set_text(profile, &scope->details, "match", "added");
+            scope->details.match = TARE_MATCH_ADDED;
     }
     for (size_t i = 0; i < count; i++)
         baselines[pairings[i].place] = NULL;
     for (size_t place = 1; count && place < rounds->place_count; place++)
         if (baselines[place] && !baselines[places[baselines[place]->parent->id]])
-            tare_detail_set_text(profile, &baselines[place]->details, "match", "removed");
+            baselines[place]->details.match = TARE_MATCH_REMOVED;
     return count;
 }
 
@@ -233,7 +234,7 @@ static void copy_command(struct tare_profile *profile, struct tare_profile *merg
     struct tare_scope *scope = tare_scope_copy(profile, NULL, merged, merged->first_root);
     for (size_t i = 0; scope && i < scope->counter_count; i++)
         if (scope->counters[i]->sample_count > 1)
-            tare_detail_set_integer(profile, &scope->counters[i]->details, "outliers",
+            tare_detail_set_integer(profile, &scope->counters[i]->details.others, "outliers",
                                     (int64_t)tare_outliers_of(scope->counters[i]).count);
     for (size_t i = 0; i < merged->finding_count; i++) {
         const struct tare_finding *finding = merged->findings[i];
@@ -247,13 +248,12 @@ static void copy_command(struct tare_profile *profile, struct tare_profile *merg
 static void describe(const struct tare_rounds *rounds, const struct verdicts *verdicts)
 {
     struct tare_profile *profile = verdicts->profile;
-    tare_detail_set_text(profile, &profile->details, "view", "compare");
-    tare_detail_set_text(profile, &profile->details, "headline", verdicts->headline);
-    tare_detail_set_integer(profile, &profile->details, "rounds", (int64_t)rounds->count);
-    tare_detail_set_number(profile, &profile->details, "same_percent",
-                           rounds->options.same_percent);
+    profile->details.view = TARE_VIEW_COMPARE;
+    profile->details.headline = tare_profile_text(profile, verdicts->headline);
+    profile->details.rounds = (int64_t)rounds->count;
+    profile->details.same_percent = rounds->options.same_percent;
     if (rounds->options.layouts)
-        tare_detail_set_integer(profile, &profile->details, "layouts", rounds->options.layouts);
+        profile->details.layouts = rounds->options.layouts;
 }
 
 int tare_rounds_finish(struct tare_rounds *rounds, bool cut_short, struct tare_profile **finished)

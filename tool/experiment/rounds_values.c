@@ -1,6 +1,7 @@
 #include "experiment/rounds_values.h"
 
 #include "analysis/compare/comparisons.h"
+#include "analysis/compare/counters.h"
 #include "base/error.h"
 #include "model/merge.h"
 #include "stats/change.h"

@@ -237,9 +237,10 @@ static void mark_failures(const struct tare_schedule *schedule, struct tare_prof
         if (!schedule->rounds->merged[i])
             continue;
         if (failures->count) {
-            tare_detail_set_integer(profile, &scope->details, "failed_runs", failures->count);
-            tare_detail_set_text(profile, &scope->details, "failed_at", schedule->failed_at[i]);
-            tare_detail_set_integer(profile, &scope->details, "exit_status", failures->status);
+            scope->details.failed_runs = failures->count;
+            tare_detail_set_text(profile, &scope->details.others, "failed_at",
+                                 schedule->failed_at[i]);
+            scope->details.exit_status = failures->status;
             tare_failures_explain(failures, profile, scope);
         }
         scope = scope->next_sibling;
@@ -250,11 +251,10 @@ static void describe(const struct tare_schedule *schedule, struct tare_profile *
                      bool cut_short)
 {
     tare_host_describe(profile);
-    tare_detail_set_integer(profile, &profile->details, "seed", schedule->options.seed);
-    tare_detail_set_text(profile, &profile->details, "events", schedule->options.events);
+    profile->details.seed = schedule->options.seed;
+    profile->details.events = tare_profile_text(profile, schedule->options.events);
     if (schedule->round_count)
-        tare_detail_set_integer(profile, &profile->details, "round_ns",
-                                schedule->elapsed_ns / schedule->round_count);
+        profile->details.round_ns = schedule->elapsed_ns / schedule->round_count;
     mark_failures(schedule, profile);
     if (cut_short)
         tare_finding_add(profile, "interrupted", TARE_SEVERITY_NOTE, NULL,

@@ -1,8 +1,8 @@
 /* hyperfine's --export-json: each command with its wall times, compared with the first. */
+#include "analysis/compare/counters.h"
 #include "base/error.h"
 #include "import/import.h"
 #include "model/summary.h"
-#include "stats/change.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -72,7 +72,7 @@ static int read_result(const json_t *result, struct tare_profile *profile)
         failed += !json_is_number(item) || json_number_value(item) != 0;
     }
     if (failed)
-        tare_detail_set_integer(profile, &scope->details, "failed_runs", failed);
+        scope->details.failed_runs = failed;
     return 0;
 }
 
@@ -89,7 +89,7 @@ static void compare_with_first(struct tare_profile *profile)
         struct tare_change change = tare_change_unpaired(&before, &after, options);
         tare_change_record(profile, scope, first, "wall-time", &change);
     }
-    tare_detail_set_text(profile, &profile->details, "view", "compare");
+    profile->details.view = TARE_VIEW_COMPARE;
 }
 
 static int read_hyperfine(struct tare_input *input, struct tare_profile *profile)

@@ -338,8 +338,7 @@ static int fold_records(struct reader *reader, const struct tare_input *input,
     reader->device->has_sequence = reader->present >> TARE_COLUMN_SEQUENCE & 1;
     int error = tare_import_fold(input, reader->device, &reader->options, profile);
     if (!error && *reader->ignored)
-        tare_detail_set_text(profile, &profile->last_root->details, "ignored_columns",
-                             reader->ignored);
+        profile->last_root->details.ignored_columns = tare_profile_text(profile, reader->ignored);
     return error;
 }
 

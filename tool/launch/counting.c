@@ -244,7 +244,7 @@ static void report(struct span *span, struct tare_profile *profile, struct tare_
             profile, scope, tare_event_identity(&plan->events.items[i], TARE_COVERS_PROCESS),
             result, true);
         if (counter && plan->roles[i] == TARE_ROLE_RUSAGE)
-            tare_detail_set_text(profile, &counter->details, "read_by", "rusage");
+            tare_detail_set_text(profile, &counter->details.others, "read_by", "rusage");
     }
     for (int g = 0; g < span->counting->group_count; g++)
         add_window(span, &span->counting->groups[g], profile, scope);

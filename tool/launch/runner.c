@@ -146,7 +146,7 @@ static int run_other_turns(struct runner *runner, const struct tare_launch *comm
     if (launches == 1)
         return 0;
     tare_reruns_begin(profile);
-    tare_detail_set_integer(profile, &profile->details, "launches_per_run", launches);
+    tare_detail_set_integer(profile, &profile->details.others, "launches_per_run", launches);
     for (int launch = 1; launch < launches && !error && !outcome->interrupted; launch++) {
         struct tare_outcome next;
         struct tare_profile *rerun;

@@ -54,47 +54,43 @@ static void add_count(struct tare_profile *profile, struct tare_scope *scope, co
     tare_counter_summarize(profile, counter);
 }
 
-static const char *change_of(const struct tare_function *function, bool first_build)
+static enum tare_edit change_of(const struct tare_function *function, bool first_build)
 {
     const struct tare_function *twin = function->twin;
     if (!twin)
-        return first_build ? "removed" : "new";
+        return first_build ? TARE_EDIT_REMOVED : TARE_EDIT_NEW;
     if (first_build)
-        return NULL;
+        return TARE_EDIT_NONE;
     if (twin->size != function->size)
-        return "resized";
-    return twin->address != function->address ? "moved" : NULL;
+        return TARE_EDIT_RESIZED;
+    return twin->address != function->address ? TARE_EDIT_MOVED : TARE_EDIT_NONE;
 }
 
 static void add_function(struct tare_profile *profile, struct tare_scope *root,
                          const struct tare_function *function, const struct tare_placed *placed,
-                         const char *change, uint32_t sets)
+                         enum tare_edit change, uint32_t sets)
 {
     struct tare_scope *scope = tare_scope_add(profile, root, TARE_KIND_FUNCTION, function->name);
     if (!scope)
         return;
     scope->count = 1;
-    struct tare_detail **details = &scope->details;
-    tare_detail_set_text(profile, details, "symbol", function->symbol);
+    struct tare_scope_details *details = &scope->details;
+    tare_detail_set_text(profile, &details->others, "symbol", function->symbol);
     const char *brief = short_name(profile, function);
     if (brief != function->name)
-        tare_detail_set_text(profile, details, "short_name", brief);
-    tare_detail_set_integer(profile, details, "address", (int64_t)function->address);
+        details->short_name = tare_profile_text(profile, brief);
+    details->address = (int64_t)function->address;
     add_count(profile, scope, "code-size", TARE_UNIT_BYTES, function->size);
     if (placed) {
         add_count(profile, scope, "hot-lines", TARE_UNIT_COUNT, placed->lines);
         add_count(profile, scope, "conflicting-lines", TARE_UNIT_COUNT, placed->crowded_lines);
-        tare_detail_set_integer(profile, details, "first_set",
-                                (int64_t)(placed->first_line % sets));
-        tare_detail_set_text(profile, details, "map", placed->map);
+        details->first_set = (int64_t)(placed->first_line % sets);
+        details->map = tare_profile_text(profile, placed->map);
     }
-    if (change)
-        tare_detail_set_text(profile, details, "change", change);
+    details->change = change;
     if (change && function->twin) {
-        tare_detail_set_integer(profile, details, "moved_by",
-                                (int64_t)(function->address - function->twin->address));
-        tare_detail_set_integer(profile, details, "grown_by",
-                                (int64_t)(function->size - function->twin->size));
+        details->moved_by = (int64_t)(function->address - function->twin->address);
+        details->grown_by = (int64_t)(function->size - function->twin->size);
     }
 }
 
@@ -109,11 +105,11 @@ static struct tare_scope *add_build(struct tare_profile *profile, const struct t
     add_count(profile, root, "hot-lines", TARE_UNIT_COUNT, placement->lines);
     add_count(profile, root, "conflicting-lines", TARE_UNIT_COUNT, placement->crowded_lines);
     add_count(profile, root, "conflicting-sets", TARE_UNIT_COUNT, placement->crowded_sets);
-    tare_detail_set_text(profile, &root->details, "map", placement->map);
+    root->details.map = tare_profile_text(profile, placement->map);
     const struct tare_placed *next = placement->items;
     for (size_t i = 0; i < build->function_count; i++) {
         const struct tare_function *function = &build->functions[i];
-        const char *change = count == 2 ? change_of(function, which == 0) : NULL;
+        enum tare_edit change = count == 2 ? change_of(function, which == 0) : TARE_EDIT_NONE;
         if (function->hot || change)
             add_function(profile, root, function, function->hot ? next++ : NULL, change,
                          tare_geometry_sets(placement->cache));
@@ -147,8 +143,8 @@ static const char *suggest_fix(struct tare_profile *profile, struct tare_scope *
     uint64_t padding = tare_placement_padding(placement, &before);
     const char *or_pad = "";
     if (padding > 0) {
-        tare_detail_set_integer(profile, &root->details, "padding_bytes", (int64_t)padding);
-        tare_detail_set_text(profile, &root->details, "padding_before", before->symbol);
+        tare_detail_set_integer(profile, &root->details.others, "padding_bytes", (int64_t)padding);
+        tare_detail_set_text(profile, &root->details.others, "padding_before", before->symbol);
         or_pad = tare_profile_printf(profile, " Or put %" PRIu64 " bytes of padding before %s.",
                                      padding, short_name(profile, before));
     }
@@ -158,7 +154,7 @@ static const char *suggest_fix(struct tare_profile *profile, struct tare_scope *
             "The hot functions fill %" PRIu64 " lines and the cache has %u, so no order is sure to "
             "help: give --hot only those that run in one loop, or make them smaller.%s",
             placement->lines, placement->cache.size / placement->cache.line, or_pad);
-    tare_detail_set_text(profile, &root->details, "order", suggested_order(profile, placement));
+    root->details.order = tare_profile_text(profile, suggested_order(profile, placement));
     return tare_profile_printf(
         profile,
         "Place the hot functions side by side: mark each __attribute__((section(\".text.hot\"))), "
@@ -284,11 +280,11 @@ static const char *caveats(struct tare_profile *profile, const struct tare_binar
 int tare_layout_profile(const struct tare_binary *builds, int count, struct tare_geometry cache,
                         const char *hot_rule, struct tare_profile *profile)
 {
-    tare_detail_set_text(profile, &profile->details, "view", "layout");
-    tare_detail_set_text(profile, &profile->details, "icache", tare_geometry_text(cache).text);
-    tare_detail_set_integer(profile, &profile->details, "sets", tare_geometry_sets(cache));
-    tare_detail_set_text(profile, &profile->details, "hot", hot_rule);
-    tare_detail_set_text(profile, &profile->details, "caveats", caveats(profile, builds, cache));
+    profile->details.view = TARE_VIEW_LAYOUT;
+    profile->details.icache = tare_profile_text(profile, tare_geometry_text(cache).text);
+    profile->details.sets = tare_geometry_sets(cache);
+    profile->details.hot = tare_profile_text(profile, hot_rule);
+    profile->details.caveats = tare_profile_text(profile, caveats(profile, builds, cache));
 
     struct tare_placement placements[2] = {0};
     int result = tare_place(&placements[0], &builds[0], cache);

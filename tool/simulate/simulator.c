@@ -23,12 +23,12 @@ static void describe(const struct simulator *simulator, const struct tare_dump_s
                      struct tare_profile *profile, struct tare_scope *command)
 {
     const struct tare_caches *caches = &simulator->caches;
-    struct tare_detail **details = &command->details;
-    tare_detail_set_text(profile, details, "simulator",
-                         *sums->creator ? sums->creator : "callgrind");
-    tare_detail_set_text(profile, details, "icache", tare_geometry_text(caches->icache).text);
-    tare_detail_set_text(profile, details, "dcache", tare_geometry_text(caches->dcache).text);
-    tare_detail_set_text(profile, details, "llcache", tare_geometry_text(caches->llcache).text);
+    const struct tare_geometry geometries[] = {caches->icache, caches->dcache, caches->llcache};
+    command->details.simulator =
+        tare_profile_text(profile, *sums->creator ? sums->creator : "callgrind");
+    for (int i = 0; i < TARE_CACHES; i++)
+        command->details.caches[i] =
+            tare_profile_text(profile, tare_geometry_text(geometries[i]).text);
     if (simulator->counters.demoted)
         tare_finding_add(profile, "user-only", TARE_SEVERITY_NOTE, NULL,
                          "Compare these counts only with other simulated ones.",
@@ -86,7 +86,7 @@ static void add_functions(const struct simulator *simulator, struct tare_dump_su
             return;
         scope->count = 1;
         if (function->object)
-            tare_detail_set_text(profile, &scope->details, "object", function->object);
+            tare_detail_set_text(profile, &scope->details.others, "object", function->object);
         tare_simulated_fill(&simulator->counters, profile, scope, &function->costs);
     }
 }

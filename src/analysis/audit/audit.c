@@ -155,9 +155,8 @@ void tare_audit_merged(struct tare_profile *profile)
     for (struct tare_scope *run = profile->first_root; run; run = run->next_sibling) {
         if (forget(profile, run, is_note_on_layers))
             tare_layers_audit(profile, run);
-        if (tare_detail_integer(run->details, "outside_layers") != TARE_ABSENT)
-            tare_detail_set_integer(profile, &run->details, "outside_layers",
-                                    tare_run_outside_layers(run));
+        if (run->details.outside_layers != TARE_ABSENT)
+            run->details.outside_layers = tare_run_outside_layers(run);
     }
 }
 

@@ -79,7 +79,7 @@ bool tare_rule_preempted(const struct tare_profile *profile, const struct tare_s
     (void)profile;
     static const char advice[] = "Read the median or task-clock. If the region does not wait by "
                                  "design, measure on a quieter CPU (--pin).";
-    int64_t calls = tare_detail_integer(scope->details, "preempted_calls");
+    int64_t calls = scope->details.preempted_calls;
     if (calls <= 0 || scope->count <= 0)
         return false;
     const struct tare_counter *wall = tare_counted_event(scope, "wall-time");
@@ -108,7 +108,7 @@ bool tare_rule_migrated(const struct tare_profile *profile, const struct tare_sc
                         struct tare_evidence *evidence)
 {
     (void)profile;
-    int64_t calls = tare_detail_integer(scope->details, "migrated_calls");
+    int64_t calls = scope->details.migrated_calls;
     double share = (double)calls / (double)scope->count;
     if (calls <= 0 || scope->count <= 0 || share < 0.01)
         return false;

@@ -2,8 +2,6 @@
 #include "analysis/audit/rule.h"
 #include "base/number.h"
 
-#include <stdlib.h>
-
 enum { MAX_BLOCKS = 30, MEDIAN_OF = 63 };
 
 static const struct tare_counter *timed_runs(const struct tare_scope *scope, size_t least)
@@ -17,25 +15,16 @@ static const struct tare_counter *timed_runs(const struct tare_scope *scope, siz
     return NULL;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* Of a long stretch, evenly spaced runs are enough. */
 static double median_of(const int64_t *samples, size_t count)
 {
     double taken[MEDIAN_OF];
     size_t size = count < MEDIAN_OF ? count : MEDIAN_OF;
-    if (size == 0)
-        return NAN;
     for (size_t i = 0; i < size; i++) {
         size_t place = i * count / size;
         taken[i] = (double)samples[place];
     }
-    qsort(taken, size, sizeof *taken, ascending);
-    return (taken[(size - 1) / 2] + taken[size / 2]) / 2;
+    return tare_median(taken, size);
 }
 
 /* Kendall's tau between time and the medians of consecutive blocks of runs. */
@@ -47,7 +36,7 @@ static double trend_of(const struct tare_counter *counter, size_t blocks)
         size_t end = (i + 1) * counter->sample_count / blocks;
         medians[i] = median_of(counter->samples + start, end - start);
         for (size_t j = 0; j < i; j++)
-            agreement += ascending(&medians[i], &medians[j]);
+            agreement += (medians[i] > medians[j]) - (medians[i] < medians[j]);
     }
     return 2 * agreement / (double)(blocks * (blocks - 1));
 }
@@ -55,7 +44,7 @@ static double trend_of(const struct tare_counter *counter, size_t blocks)
 /* tare compare runs its commands in rounds, so what slows one slows the others. */
 static bool was_paired(const struct tare_profile *profile)
 {
-    return tare_detail_integer(profile->details, "rounds") > 0;
+    return profile->details.rounds > 0;
 }
 
 bool tare_rule_drift(const struct tare_profile *profile, const struct tare_scope *scope,

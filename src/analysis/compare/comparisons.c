@@ -1,7 +1,5 @@
 #include "analysis/compare/comparisons.h"
 
-#include "stats/change.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,7 +52,7 @@ static struct tare_label make_label(const struct tare_scope *scope, bool with_pl
         snprintf(label.text, sizeof label.text, "…/");
     while (depth-- > 0) {
         char number[24] = "";
-        int64_t place = with_places ? tare_detail_integer(path[depth]->details, "index") : -1;
+        int64_t place = with_places ? path[depth]->details.index : -1;
         if (place == TARE_ABSENT)
             place = place_among_namesakes(path[depth]);
         if (place >= 0)
@@ -96,7 +94,7 @@ struct tare_label tare_percent_label(double percent)
 int tare_counter_rank(const struct tare_profile *profile, const struct tare_counter *counter)
 {
     static const char *const telling[] = {"wall-time", "cycles", "instructions"};
-    const char *headline = tare_detail_text(profile->details, "headline");
+    const char *headline = profile->details.headline;
     if (headline && strcmp(counter->key, headline) == 0)
         return 0;
     if (headline && strcmp(counter->event, headline) == 0)
@@ -160,7 +158,7 @@ static struct ranked rank_comparison(const struct tare_profile *profile, size_t 
                             .place = place};
     if (tare_is_top_command(scope))
         return ranked;
-    double contribution = tare_detail_number(comparison->details, "contribution");
+    double contribution = comparison->details.contribution;
     ranked.kind = (int)scope->kind;
     ranked.counter = tare_counter_rank(profile, tare_counter_find(scope, comparison->counter));
     ranked.weight = isnan(contribution) ? 0 : fabs(contribution);
@@ -203,13 +201,4 @@ struct tare_outliers tare_outliers_of(const struct tare_counter *counter)
     outliers = (struct tare_outliers){count - (last - first + 1), values[first], values[last]};
     free(values);
     return outliers;
-}
-
-struct tare_gate_result tare_gate_result(const struct tare_profile *profile, size_t gate)
-{
-    char key[48];
-    int size = snprintf(key, sizeof key, "gate_%zu", gate + 1);
-    const char *result = tare_detail_text(profile->details, key);
-    snprintf(key + size, sizeof key - (size_t)size, "_passed");
-    return (struct tare_gate_result){result, tare_detail_integer(profile->details, key) == 1};
 }

@@ -30,7 +30,7 @@ struct tare_label tare_scope_plain_label(const struct tare_scope *scope);
 /* "+2.1%", "-0.043%" or "174×"; "" if it is undefined. */
 struct tare_label tare_percent_label(double percent);
 
-/* The lower, the more a counter says about a change. The "headline" detail's event comes first. */
+/* The lower, the more a counter says about a change. The headline's event comes first. */
 int tare_counter_rank(const struct tare_profile *profile, const struct tare_counter *counter);
 /* The available counter that ranks first, or NULL. */
 const struct tare_counter *tare_scope_lead(const struct tare_profile *profile,
@@ -40,7 +40,7 @@ const struct tare_counter *tare_scope_lead(const struct tare_profile *profile,
 bool tare_is_listed_first(const char *key);
 
 /* Orders comparisons by command; then by kind of scope and counter; then by the size of their
- * "contribution" detail, which is the change in the total of one run. */
+ * contribution. */
 void tare_comparisons_sort(struct tare_profile *profile);
 
 /* Runs more than 1.5 interquartile ranges, and more than 1%, outside the quartiles. */
@@ -49,10 +49,3 @@ struct tare_outliers {
     double low, high; /* the least and greatest runs that are not outliers */
 };
 struct tare_outliers tare_outliers_of(const struct tare_counter *counter);
-
-/* Counts from 0. `result` is NULL past the last gate. */
-struct tare_gate_result {
-    const char *result; /* in words */
-    bool passed;
-};
-struct tare_gate_result tare_gate_result(const struct tare_profile *profile, size_t gate);

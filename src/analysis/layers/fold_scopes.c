@@ -26,13 +26,13 @@ void tare_fold_add_counters(struct tare_fold *fold, struct tare_scope *scope)
 static void set_integer(struct tare_fold *fold, const struct tare_fold_row *row, const char *key,
                         int64_t value)
 {
-    tare_detail_set_integer(fold->profile, &row->scope->details, key, value);
+    tare_detail_set_integer(fold->profile, &row->scope->details.others, key, value);
 }
 
 static void set_text(struct tare_fold *fold, const struct tare_fold_row *row, const char *key,
                      const char *text)
 {
-    tare_detail_set_text(fold->profile, &row->scope->details, key, text);
+    tare_detail_set_text(fold->profile, &row->scope->details.others, key, text);
 }
 
 /* Records outside the runs are in the total but in no sample. If all are, there are no samples. */
@@ -170,8 +170,8 @@ static void add_bound(struct tare_fold *fold, const struct tare_fold_row *row)
         return;
     set_integer(fold, row, "compute_busy", row->time.compute.length);
     if (row->time.busy.length > 0)
-        set_text(fold, row, "bound",
-                 tare_occupancy_waits_on_memory(&row->time) ? "memory" : "compute");
+        row->scope->details.bound =
+            tare_occupancy_waits_on_memory(&row->time) ? TARE_BOUND_MEMORY : TARE_BOUND_COMPUTE;
 }
 
 static const char *work_of(const struct tare_occupancy *time)
@@ -189,27 +189,28 @@ static void describe_engine(struct tare_fold *fold, const struct tare_fold_row *
     int64_t total = fold->options->total_cycles;
     add_ratio(fold, row, utilisation, 100 * (double)time->busy.length,
               total > fold->length ? total : fold->length);
-    set_text(fold, row, "work", work_of(time));
+    row->scope->details.work = work_of(time);
     if (row->first->engine < fold->device->origins.count)
         set_text(fold, row, "origin", tare_name_text(&fold->device->origins, row->first->engine));
-    set_integer(fold, row, "gaps", time->gap_count);
+    row->scope->details.gaps = time->gap_count;
     set_integer(fold, row, "idle", time->idle);
     if (time->gap_count) {
-        set_integer(fold, row, "longest_gap", time->longest_gap.end - time->longest_gap.start);
-        set_integer(fold, row, "longest_gap_start", time->longest_gap.start);
+        row->scope->details.longest_gap = time->longest_gap.end - time->longest_gap.start;
+        row->scope->details.longest_gap_start = time->longest_gap.start;
     }
     if (time->overlapping && !tare_device_is_trace(fold->device))
-        set_integer(fold, row, "overlapping_records", time->overlapping);
+        row->scope->details.overlapping_records = time->overlapping;
 }
 
 static void describe_record(struct tare_fold *fold, const struct tare_fold_row *row)
 {
     const struct tare_device *device = fold->device;
     const struct tare_stored_record *record = row->first;
-    set_text(fold, row, "engine", tare_name_text(&device->engines, record->engine));
-    set_text(fold, row, "work", work_of(&row->time));
+    row->scope->details.engine =
+        tare_profile_text(fold->profile, tare_name_text(&device->engines, record->engine));
+    row->scope->details.work = work_of(&row->time);
     if (device->has_sequence)
-        set_integer(fold, row, "sequence", record->sequence);
+        row->scope->details.sequence = record->sequence;
 
     struct tare_member only;
     struct tare_members layers = tare_record_members(device, record, &only);
@@ -223,7 +224,7 @@ static void describe_record(struct tare_fold *fold, const struct tare_fold_row *
             *end++ = '|';
         end = stpcpy(end, tare_name_text(&device->layers, layers.items[i].layer));
     }
-    set_text(fold, row, "layers", joined);
+    row->scope->details.layer_names = tare_profile_text(fold->profile, joined);
     free(joined);
 }
 
@@ -231,11 +232,11 @@ static void describe_layer(struct tare_fold *fold, const struct tare_fold_row *r
 {
     const struct tare_stored_record *first = row->first;
     if (first->layers == TARE_NO_NAME)
-        set_integer(fold, row, "unclassified", 1);
+        row->scope->details.unclassified = true;
     else if (first->work == TARE_WORK_HOST && first->name != TARE_NO_NAME)
-        set_text(fold, row, "operator", tare_name_text(&fold->device->names, first->name));
-    if (row->more_partners)
-        set_integer(fold, row, "shared_with_more", 1);
+        row->scope->details.operator_name =
+            tare_profile_text(fold->profile, tare_name_text(&fold->device->names, first->name));
+    row->scope->details.shared_with_more = row->more_partners;
     add_bound(fold, row);
 }
 
@@ -245,7 +246,7 @@ static void set_extent(struct tare_fold *fold, const struct tare_fold_row *row, 
     row->scope->start = row->time.start;
     row->scope->end = row->time.busy.end;
     row->scope->clock = fold->device->amounts[TARE_AMOUNT_TIME].unit;
-    set_integer(fold, row, "records", row->records);
+    row->scope->details.records = row->records;
 }
 
 void tare_fold_finish_row(struct tare_fold *fold, struct tare_fold_row *row)
@@ -264,12 +265,12 @@ void tare_fold_finish_row(struct tare_fold *fold, struct tare_fold_row *row)
     }
     set_amounts(fold, row, 0);
     if (row->gathered) {
-        set_integer(fold, row, "gathered", (int64_t)row->gathered);
+        row->scope->details.gathered = (int64_t)row->gathered;
         return;
     }
 
     if (is_trace && scope->kind != TARE_KIND_RECORD)
-        set_integer(fold, row, "operator_calls", calls);
+        row->scope->details.operator_calls = calls;
     if (!is_trace)
         add_bandwidth(fold, row);
     add_transfer(fold, row);
@@ -304,9 +305,9 @@ void tare_fold_finish_run(struct tare_fold *fold, struct tare_fold_row *whole)
     set_amounts(fold, whole, 1);
 
     if (fold->run_count && fold->outside_runs)
-        set_integer(fold, whole, "outside_runs", fold->outside_runs);
+        whole->scope->details.outside_runs = fold->outside_runs;
     if (fold->options->clock_hz > 0)
-        tare_detail_set_number(profile, &run->details, "clock_hz", fold->options->clock_hz);
+        run->details.clock_hz = fold->options->clock_hz;
     if (!is_trace)
         add_bandwidth(fold, whole);
     add_transfer(fold, whole);

@@ -19,7 +19,7 @@ const struct tare_counter *tare_layer_time(const struct tare_scope *scope)
 struct tare_layer_label tare_layer_label(const struct tare_scope *scope)
 {
     struct tare_layer_label label;
-    int64_t index = tare_detail_integer(scope->details, "index");
+    int64_t index = scope->details.index;
     if (index != TARE_ABSENT)
         snprintf(label.text, sizeof label.text, "%" PRId64 " %s", index, scope->name);
     else
@@ -97,7 +97,7 @@ static void find_overlap(struct tare_profile *profile, struct tare_scope *run,
     int64_t overlapping = 0;
     struct tare_scope *first = NULL;
     for (struct tare_scope *engine = run->first_child; engine; engine = engine->next_sibling) {
-        int64_t count = tare_detail_integer(engine->details, "overlapping_records");
+        int64_t count = engine->details.overlapping_records;
         first = first ?: count > 0 ? engine : NULL;
         overlapping += count > 0 ? count : 0;
     }
@@ -115,7 +115,7 @@ static void find_unclassified(struct tare_profile *profile, struct tare_scope *r
 {
     for (struct tare_scope *row = run->first_child; row; row = row->next_sibling) {
         int64_t total = tare_layer_total(row, time->key);
-        if (tare_detail_integer(row->details, "unclassified") != 1 || total <= 0)
+        if (!row->details.unclassified || total <= 0)
             continue;
         tare_finding_add(profile, "unattributed", TARE_SEVERITY_NOTE, run,
                          "See the records with --level record.",

@@ -1,9 +1,9 @@
 /* Reading and judging a run that is made of layers: a device's, a trace's or firmware's. */
 #pragma once
 
-#include "base/number.h"
+#include "model/model.h"
 
-/* The row for records of no layer. It also has the detail "unclassified". */
+/* The row for records of no layer. */
 #define TARE_UNCLASSIFIED "unclassified"
 
 /* The counter that says how long a scope took, in cycles or ns; NULL if it has none. */

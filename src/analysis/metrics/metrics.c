@@ -2,6 +2,7 @@
 #include "analysis/metrics/metrics.h"
 
 #include "base/number.h"
+#include "model/merge_counter.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -225,6 +226,14 @@ static void work_out(struct tare_profile *profile, const struct tare_scope *scop
                      struct tare_metric *metric, const struct tare_formula *formula,
                      const struct tare_counter *const *inputs)
 {
+    /* What only a later release understands stays as that release left it. */
+    bool is_later = metric->status == TARE_STATUS_LATER;
+    for (size_t i = 0; i < formula->input_count; i++)
+        is_later |= inputs[i]->status == TARE_STATUS_LATER || inputs[i]->unit == TARE_UNIT_LATER;
+    if (is_later && isnan(metric->value))
+        withhold(metric, "it needs a later tare");
+    if (is_later)
+        return;
     metric->status = TARE_STATUS_MEASURED;
     metric->reason = NULL;
     for (size_t i = 0; i < formula->input_count; i++) {
@@ -273,7 +282,7 @@ static void set_metric(struct tare_profile *profile, struct tare_scope *scope,
         metric->beside = scope->counters[bound->places[beside]]->key;
         work_out(profile, scope, metric, &definition->formula, inputs);
         if (definition->asked)
-            tare_detail_set_integer(profile, &metric->details, "asked", 1);
+            metric->details.asked = true;
     }
     profile->incomplete |= !formula;
     free(formula);
@@ -292,7 +301,7 @@ static void explain_missing(const struct tare_metrics *metrics, struct tare_prof
             return;
         metric->unit = row->unit;
         withhold(metric, "its events were not counted");
-        tare_detail_set_integer(profile, &metric->details, "asked", 1);
+        metric->details.asked = true;
     }
 }
 
@@ -352,10 +361,12 @@ double tare_call_metric_value(const struct tare_call_metric *bound, const struct
     return tare_formula_evaluate(&bound->formula, values, in_order);
 }
 
-void tare_metrics_refresh(struct tare_profile *profile)
+void tare_profile_settle(struct tare_profile *profile)
 {
     for (size_t i = 0; i < profile->scope_count; i++) {
         struct tare_scope *scope = profile->scopes[i];
+        for (size_t j = 0; j < scope->counter_count; j++)
+            tare_counter_settle(profile, scope->counters[j]);
         for (size_t j = 0; j < scope->metric_count; j++) {
             struct tare_call_metric bound;
             if (tare_call_metric_bind(&bound, scope, scope->metrics[j]))

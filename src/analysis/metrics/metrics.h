@@ -7,8 +7,8 @@
  * Here and below, NULL stands for the built-in metrics. */
 void tare_metrics_apply(const struct tare_metrics *metrics, struct tare_profile *profile);
 
-/* Works out again, from their formulas, the metrics that a profile has. */
-void tare_metrics_refresh(struct tare_profile *profile);
+/* After merging: works out again the medians, and the metrics that the profile has. */
+void tare_profile_settle(struct tare_profile *profile);
 
 /* Words that can follow a metric's value and unit when it stands beside its counter. */
 const char *tare_metric_label(const struct tare_metric *metric);

@@ -1,7 +1,7 @@
 /* Events: from the names that people type to what the kernel opens. */
 #pragma once
 
-#include "stats/estimate.h"
+#include "model/summary.h"
 
 #include <linux/perf_event.h>
 

@@ -65,9 +65,9 @@ void tare_host_describe(struct tare_profile *profile)
         read_first_cpu(name);
     for (size_t length = strlen(name); length && name[length - 1] == ' ';)
         name[--length] = '\0';
-    tare_detail_set_text(profile, &profile->host, "cpu",
-                         *name ? name + strspn(name, " ") : system.machine);
-    tare_detail_set_text(profile, &profile->host, "kernel", system.release);
-    tare_detail_set_text(profile, &profile->host, "architecture", system.machine);
-    tare_detail_set_integer(profile, &profile->host, "cpus", sysconf(_SC_NPROCESSORS_ONLN));
+    profile->host.cpu =
+        tare_profile_text(profile, *name ? name + strspn(name, " ") : system.machine);
+    profile->host.kernel = tare_profile_text(profile, system.release);
+    profile->host.architecture = tare_profile_text(profile, system.machine);
+    profile->host.cpus = sysconf(_SC_NPROCESSORS_ONLN);
 }

@@ -183,8 +183,8 @@ void tare_span_counter(struct tare_profile *profile, struct tare_scope *scope,
         tare_event_counter(profile, scope, tare_event_identity(event, covers), estimate,
                            scope->kind == TARE_KIND_COMMAND);
     if (counter && estimate.status != TARE_STATUS_UNAVAILABLE && event->scale != 0) {
-        tare_detail_set_number(profile, &counter->details, "scale", event->scale);
-        tare_detail_set_text(profile, &counter->details, "scale_unit", event->scale_unit);
+        counter->details.scale = event->scale;
+        counter->details.scale_unit = tare_profile_text(profile, event->scale_unit);
     }
 }
 

@@ -102,7 +102,7 @@ static void bind_ratios(struct tare_process *process)
     struct tare_process_record *model = &process->model;
     struct tare_identity columns[TARE_MAX_COLUMNS] = {{"wall-time", "wall-time", TARE_PRIVILEGE_ALL,
                                                        TARE_COVERS_THREAD, TARE_SOURCE_CLOCK,
-                                                       TARE_UNIT_NS}};
+                                                       TARE_UNIT_NS, NULL}};
     for (int i = 1; i < model->columns.count; i++)
         columns[i] =
             tare_event_identity(&model->events[model->columns.event[i]], TARE_COVERS_THREAD);

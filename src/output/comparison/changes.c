@@ -1,14 +1,15 @@
 /* Tables of changes: a command's counters, and the scopes inside it by their contribution. */
+#include "analysis/compare/counters.h"
 #include "output/comparison/view.h"
-#include "stats/change.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROWS = 20, MOST_FURTHER_ROWS = 5, MOST_FURTHER_TABLES = 3 };
 
-static const char *const kind_titles[] = {"Commands",  "Regions", "Layers",  "Functions",
-                                          "Operators", "Engines", "Records", "Intervals"};
+static const char *const kind_titles[] = {"Commands",  "Regions",   "Layers",
+                                          "Functions", "Operators", "Engines",
+                                          "Records",   "Intervals", "Other scopes"};
 
 enum tare_style tare_verdict_style(enum tare_verdict verdict)
 {
@@ -21,8 +22,7 @@ struct tare_label tare_interval_label(const struct tare_comparison *comparison)
 {
     struct tare_label label = {""};
     /* A single pair has a range of no width, which would look like certainty. */
-    if (isfinite(comparison->low) && isfinite(comparison->high) &&
-        tare_detail_integer(comparison->details, "pairs") != 1)
+    if (isfinite(comparison->low) && isfinite(comparison->high) && comparison->details.pairs != 1)
         snprintf(label.text, sizeof label.text, "%.32s … %.32s",
                  tare_percent_label(comparison->low).text,
                  tare_percent_label(comparison->high).text);
@@ -42,7 +42,7 @@ static bool has_changed(const struct tare_comparison *comparison)
 static bool was_judged(const struct tare_comparison *comparison)
 {
     return comparison->verdict != TARE_VERDICT_UNRESOLVED || isfinite(comparison->low) ||
-           tare_detail_text(comparison->details, "method");
+           comparison->details.method;
 }
 
 static void value_cell(struct tare_document *document, const struct tare_scope *scope,
@@ -68,17 +68,17 @@ static struct tare_label signed_number(double value, enum tare_unit unit)
 /* Before, after and the change; from a baseline of zero, that is a difference. */
 static void change_cells(struct tare_document *document, const struct tare_comparison *comparison)
 {
-    const struct tare_detail *details = comparison->details;
+    const struct tare_comparison_details *details = &comparison->details;
     const struct tare_counter *counter = counter_of(comparison);
-    const char *baseline_key = tare_detail_text(details, "baseline_counter");
+    const char *baseline_key = details->baseline_counter;
     value_cell(
         document, comparison->baseline,
         tare_counter_find(comparison->baseline, baseline_key ? baseline_key : comparison->counter),
-        tare_detail_number(details, "before"));
-    value_cell(document, comparison->scope, counter, tare_detail_number(details, "after"));
+        details->before);
+    value_cell(document, comparison->scope, counter, details->after);
     struct tare_label change = tare_percent_label(comparison->change_percent);
     if (!*change.text && counter)
-        change = signed_number(tare_detail_number(details, "difference"), counter->unit);
+        change = signed_number(details->difference, counter->unit);
     tare_table_cell(document, tare_verdict_style(comparison->verdict), "%s", change.text);
 }
 
@@ -182,10 +182,10 @@ static void inner_row(struct tare_document *document, const struct tare_comparis
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_percent_label(margin).text + 1);
     else
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s", margin >= 900 ? "wide" : "");
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
-                    signed_number(tare_detail_number(comparison->details, "contribution"),
-                                  counter ? counter->unit : TARE_UNIT_COUNT)
-                        .text);
+    tare_table_cell(
+        document, TARE_STYLE_PLAIN, "%s",
+        signed_number(comparison->details.contribution, counter ? counter->unit : TARE_UNIT_COUNT)
+            .text);
     verdict_cell(document, comparison);
     if (calls_differ(comparison))
         calls_row(document, comparison);
@@ -196,7 +196,7 @@ static void inner_row(struct tare_document *document, const struct tare_comparis
 static bool is_listed(const struct tare_comparison *comparison, bool is_first, size_t rows)
 {
     enum tare_kind kind = comparison->scope->kind;
-    bool moved = tare_detail_number(comparison->details, "difference") != 0;
+    bool moved = comparison->details.difference != 0;
     if (is_first)
         return moved || calls_differ(comparison) ||
                (rows <= MOST_ROWS && (kind == TARE_KIND_REGION || kind == TARE_KIND_LAYER));
@@ -212,8 +212,7 @@ static bool is_dwarfed(const struct tare_comparison *comparison,
                        const struct tare_comparison *largest)
 {
     return comparison->scope->kind == TARE_KIND_FUNCTION &&
-           fabs(tare_detail_number(comparison->details, "contribution")) <
-               fabs(tare_detail_number(largest->details, "contribution")) / 100;
+           fabs(comparison->details.contribution) < fabs(largest->details.contribution) / 100;
 }
 
 static bool inner_table(const struct tare_view *view, struct tare_span span, bool is_first)
@@ -233,7 +232,7 @@ static bool inner_table(const struct tare_view *view, struct tare_span span, boo
             tare_document_heading(document, "%s by %s%s", kind_titles[kind], first->counter,
                                   kind == TARE_KIND_REGION ? ", for each call" : "");
             tare_table_begin(document, "nrrrrrl");
-            value_titles(view, first, tare_kind_names[kind]);
+            value_titles(view, first, tare_scope_kind_name(first->scope));
             tare_table_cell(document, TARE_STYLE_FAINT, "±");
             tare_table_cell(document, TARE_STYLE_FAINT, "in all");
             tare_table_cell(document, TARE_STYLE_FAINT, "verdict");
@@ -244,7 +243,7 @@ static bool inner_table(const struct tare_view *view, struct tare_span span, boo
         tare_table_end(document);
     else if (is_first)
         tare_document_paragraph(document, TARE_STYLE_FAINT, "No %s's %s changed.",
-                                tare_kind_names[kind], first->counter);
+                                tare_scope_kind_name(first->scope), first->counter);
     if (shown && left_out)
         tare_document_note(document, "And %zu with less effect, in JSON and HTML.", left_out);
     return shown > 0;
@@ -309,11 +308,11 @@ static void unmatched_row(const struct tare_view *view, const struct unmatched *
     tare_table_row(document);
     if (view->is_diff)
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
-                        tare_detail_text(row->scope->details, "match"));
+                        tare_match_names[row->scope->details.match]);
     else
         tare_table_cell(document, TARE_STYLE_PLAIN, "only in %d",
                         tare_view_number(view, tare_scope_top(row->scope)));
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_kind_names[row->scope->kind]);
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_scope_kind_name(row->scope));
     tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_scope_label(row->scope).text);
     double calls =
         row->scope->kind == TARE_KIND_REGION ? tare_scope_calls_per_run(row->scope) : NAN;
@@ -333,7 +332,7 @@ void tare_view_unmatched(const struct tare_view *view)
     size_t count = 0;
     for (size_t i = 0; rows && i < profile->scope_count; i++) {
         const struct tare_scope *scope = profile->scopes[i];
-        if (!tare_detail_text(scope->details, "match"))
+        if (!scope->details.match)
             continue;
         const struct tare_counter *lead = tare_scope_lead(profile, scope);
         double size = lead ? tare_real(lead->total) / tare_scope_runs(scope) : NAN;

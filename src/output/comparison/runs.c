@@ -30,7 +30,7 @@ static bool has_whole(const struct tare_scope *command, const char *event)
 bool tare_view_is_minor(const struct tare_view *view, const struct tare_scope *command,
                         const struct tare_counter *counter)
 {
-    const char *asked = tare_detail_text(view->profile->details, "events"), *event = counter->event;
+    const char *asked = view->profile->details.events, *event = counter->event;
     if (!strcmp(event, "user-time") || !strcmp(event, "system-time"))
         return tare_counter_find(command, "cpu-time") && !(asked && strstr(asked, event));
     /* The simulator takes each instruction as one fetch. */
@@ -154,7 +154,7 @@ static void region_table(const struct tare_view *view)
 void tare_view_runs(const struct tare_view *view, const struct tare_scope *command)
 {
     bool compared = view->profile->comparison_count > 0;
-    int64_t failed = tare_detail_integer(command->details, "failed_runs");
+    int64_t failed = command->details.failed_runs;
     char failures[48] = "";
     if (failed > 0)
         snprintf(failures, sizeof failures, ", %" PRId64 " failed", failed);

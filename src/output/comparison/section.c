@@ -74,19 +74,19 @@ static double round_up(double count)
 static struct tare_label how_to_resolve(const struct tare_view *view,
                                         const struct tare_comparison *comparison)
 {
-    const struct tare_detail *details = view->profile->details;
-    double needed = round_up(tare_detail_number(comparison->details, "pairs_needed"));
-    double seconds = needed * tare_detail_number(details, "round_ns") / 1e9;
+    const struct tare_profile_details *details = &view->profile->details;
+    double needed = round_up(comparison->details.pairs_needed);
+    double seconds = needed * details->round_ns / 1e9;
     struct tare_label label = {""};
-    if (tare_detail_integer(comparison->details, "means_differ") > 0)
+    if (comparison->details.means_differ)
         snprintf(label.text, sizeof label.text,
                  "Typical runs are alike but the means are not: look at the outliers.");
-    else if (needed > 0 && tare_detail_integer(details, "layouts") > 0)
+    else if (needed > 0 && details->layouts > 0)
         snprintf(label.text, sizeof label.text, "About %.0f layouts would resolve it.", needed);
     else if (seconds > 0)
         snprintf(label.text, sizeof label.text, "Resolving it would take about %.32s: -r %.0f.",
                  rough_duration(seconds).text, needed);
-    else if (isfinite(comparison->low) && tare_detail_integer(comparison->details, "pairs") < 0)
+    else if (isfinite(comparison->low) && comparison->details.pairs < 0)
         snprintf(label.text, sizeof label.text, "Paired runs with tare compare may resolve it.");
     return label;
 }
@@ -149,10 +149,11 @@ static void write_answers(const struct tare_view *view)
         if (tare_is_top_command(span.items[0]->scope))
             write_answer(view, span);
     }
-    struct tare_gate_result gate;
-    for (size_t i = 0; (gate = tare_gate_result(view->profile, i)).result; i++)
+    for (size_t i = 0; i < view->profile->gate_count; i++) {
+        struct tare_gate_result gate = view->profile->gates[i];
         tare_document_item(view->document, gate.passed ? TARE_STYLE_GOOD : TARE_STYLE_BAD,
                            gate.passed ? "gate passed:" : "gate FAILED:", gate.result, NULL);
+    }
 }
 
 struct basis {
@@ -164,14 +165,14 @@ static struct basis find_basis(const struct tare_profile *profile)
     struct basis basis = {0};
     for (size_t i = 0; i < profile->comparison_count; i++) {
         const struct tare_comparison *comparison = profile->comparisons[i];
-        const char *method = tare_detail_text(comparison->details, "method");
+        enum tare_method method = comparison->details.method;
         const struct tare_counter *counter =
             tare_counter_find(comparison->scope, comparison->counter);
         basis.thread_only |= counter && counter->covers == TARE_COVERS_THREAD;
         basis.unjudged |= !method && comparison->verdict == TARE_VERDICT_UNRESOLVED;
-        basis.sign |= method && !strcmp(method, tare_method_names[TARE_METHOD_SIGN]);
-        basis.few_pairs |= method && !strcmp(method, tare_method_names[TARE_METHOD_STUDENT]);
-        basis.unpaired |= method && !strcmp(method, tare_method_names[TARE_METHOD_UNPAIRED]);
+        basis.sign |= method == TARE_METHOD_SIGN;
+        basis.few_pairs |= method == TARE_METHOD_STUDENT;
+        basis.unpaired |= method == TARE_METHOD_UNPAIRED;
     }
     basis.paired = basis.sign || basis.few_pairs;
     basis.few_pairs &= !basis.sign;
@@ -185,16 +186,12 @@ static struct basis find_basis(const struct tare_profile *profile)
 /* The caches are named if all commands share them; `scope-mismatch` names those that differ. */
 static struct tare_label describe_simulation(const struct tare_profile *profile)
 {
-    static const char *const caches[] = {"icache", "dcache", "llcache"};
-    const char *models[TARE_COUNT_OF(caches)];
+    const char *const *models = profile->first_root->details.caches;
     bool shared = true;
-    for (size_t i = 0; i < TARE_COUNT_OF(caches); i++) {
-        models[i] = tare_detail_text(profile->first_root->details, caches[i]);
-        for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling) {
-            const char *model = tare_detail_text(root->details, caches[i]);
-            shared = shared && model && strcmp(model, models[i]) == 0;
-        }
-    }
+    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
+        for (size_t i = 0; i < TARE_CACHES; i++)
+            shared =
+                shared && root->details.caches[i] && !strcmp(root->details.caches[i], models[i]);
     char named[128] = "";
     if (shared)
         snprintf(named, sizeof named, ", with I1 %.32s, D1 %.32s, LL %.32s", models[0], models[1],
@@ -207,9 +204,9 @@ static struct tare_label describe_simulation(const struct tare_profile *profile)
 
 static void write_basis(const struct tare_view *view)
 {
-    const struct tare_detail *details = view->profile->details;
+    const struct tare_profile_details *details = &view->profile->details;
     struct basis basis = find_basis(view->profile);
-    int64_t layouts = tare_detail_integer(details, "layouts");
+    int64_t layouts = details->layouts;
     const char *caveat = basis.few_pairs ? " if noise is normal, which so few cannot show" : "";
     char paired[320] = "";
     if (basis.paired && layouts > 0)
@@ -221,7 +218,7 @@ static void write_basis(const struct tare_view *view)
         snprintf(paired, sizeof paired,
                  "A change is that of a typical pair of runs, in random order (--seed %" PRId64
                  "), of one build each. The intervals hold together at 95%%%s. ",
-                 tare_detail_integer(details, "seed"), caveat);
+                 details->seed, caveat);
     char text[1024];
     int size = snprintf(
         text, sizeof text, "%s%s%s%s%s",
@@ -244,10 +241,9 @@ static void write_commands(const struct tare_view *view)
 
 void tare_section_comparison(struct tare_document *document, const struct tare_profile *profile)
 {
-    const char *name = tare_detail_text(profile->details, "view");
-    const char *before = tare_detail_text(profile->details, "before");
-    const char *after = tare_detail_text(profile->details, "after");
-    struct tare_view view = {document, profile, .is_diff = name && strcmp(name, "diff") == 0};
+    const char *before = profile->details.before;
+    const char *after = profile->details.after;
+    struct tare_view view = {document, profile, .is_diff = profile->details.view == TARE_VIEW_DIFF};
     if (before && after)
         tare_document_heading(document, "From %s to %s", before, after);
     if (document->markdown)

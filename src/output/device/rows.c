@@ -21,8 +21,7 @@ int64_t tare_rows_sum(const struct tare_rows *rows, size_t first, size_t end, co
 /* The row that folding gathered small ones in goes last. */
 static int64_t weight_of(const struct tare_scope *scope, const char *key)
 {
-    return tare_detail_integer(scope->details, "gathered") > 0 ? TARE_ABSENT
-                                                               : tare_layer_total(scope, key);
+    return scope->details.gathered > 0 ? TARE_ABSENT : tare_layer_total(scope, key);
 }
 
 static int heaviest_first(const void *left, const void *right, void *key)
@@ -88,7 +87,7 @@ bool tare_rows_choose(struct tare_rows *rows, const struct tare_scope *first, en
 static const struct tare_counter *shared_time(const struct tare_rows *rows, size_t index)
 {
     const struct tare_counter *time = tare_layer_time(rows->items[index]);
-    bool names_all = tare_detail_integer(rows->items[index]->details, "shared_with_more") != 1;
+    bool names_all = !rows->items[index]->details.shared_with_more;
     return time && time->shared_with_count && names_all ? time : NULL;
 }
 

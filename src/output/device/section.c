@@ -13,9 +13,13 @@ enum {
     MOST_EXACT_BYTES = 100000000,
 };
 
+/* A row that sums several scopes has no details. */
+#define INTEGER_OF(row, name) ((row)->scope ? (row)->scope->details.name : TARE_ABSENT)
+#define TEXT_OF(row, name) ((row)->scope ? (row)->scope->details.name : NULL)
+
 static void put_device_row(const struct table *table, const struct row *row)
 {
-    const char *bound = row->scope ? tare_detail_text(row->scope->details, "bound") : NULL;
+    enum tare_bound bound = row->scope ? row->scope->details.bound : TARE_BOUND_UNKNOWN;
     tare_cell_text(table, row, row->label);
     tare_cell_extent(table, row);
     tare_cell_busy(table, row);
@@ -23,8 +27,8 @@ static void put_device_row(const struct table *table, const struct row *row)
     tare_cell_share(table, row);
     tare_cell_time_bar(table, row);
     tare_table_cell(table->document,
-                    bound && !strcmp(bound, "memory") ? TARE_STYLE_CAUTION : TARE_STYLE_PLAIN, "%s",
-                    bound ?: "");
+                    bound == TARE_BOUND_MEMORY ? TARE_STYLE_CAUTION : TARE_STYLE_PLAIN, "%s",
+                    tare_bound_names[bound]);
 }
 
 static const char *const byte_keys[] = {"dram-read-bytes", "dram-write-bytes", "sram-read-bytes",
@@ -58,7 +62,7 @@ static void put_calls(const struct table *table, const struct row *row)
     double calls = 0;
     for (size_t i = row->first; i < row->end; i++) {
         const struct tare_scope *scope = table->rows.items[i];
-        int64_t own = tare_detail_integer(scope->details, "operator_calls");
+        int64_t own = scope->details.operator_calls;
         calls += tare_real(own != TARE_ABSENT ? own : scope->count);
     }
     tare_cell_exact(table, row, tare_whole(calls), TARE_UNIT_COUNT);
@@ -104,7 +108,7 @@ static bool has_nesting(const struct table *table)
 static void put_trace_row(const struct table *table, const struct row *row)
 {
     tare_cell_text(table, row, row->label);
-    tare_cell_detail(table, row, "operator");
+    tare_cell_text(table, row, TEXT_OF(row, operator_name));
     put_calls(table, row);
     tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
     tare_cell_share(table, row);
@@ -119,7 +123,7 @@ static void put_trace_row(const struct table *table, const struct row *row)
 static void put_operator_row(const struct table *table, const struct row *row)
 {
     tare_cell_text(table, row, row->label);
-    int64_t layers = tare_row_detail(row, "layers");
+    int64_t layers = INTEGER_OF(row, layer_count);
     if (layers != TARE_ABSENT)
         tare_cell_exact(table, row, layers, TARE_UNIT_COUNT);
     else
@@ -132,13 +136,13 @@ static void put_operator_row(const struct table *table, const struct row *row)
 /* The cycles in a tick, if the log counted in those. */
 static int64_t tick_of(const struct table *table)
 {
-    return table->rows.time ? tare_detail_integer(table->rows.time->details, "resolution") : 0;
+    return table->rows.time ? table->rows.time->details.resolution : 0;
 }
 
 /* Names repeat in firmware, so a layer goes by its place, as in the log. */
 static void put_plain_row(const struct table *table, const struct row *row)
 {
-    int64_t index = tare_row_detail(row, "index");
+    int64_t index = INTEGER_OF(row, index);
     if (index == TARE_ABSENT && row->scope && !table->rows.is_ranked)
         index = (int64_t)row->first;
     tare_cell_exact(table, row, index, TARE_UNIT_COUNT);
@@ -157,12 +161,12 @@ static void put_plain_row(const struct table *table, const struct row *row)
 
 static void put_record_row(const struct table *table, const struct row *row)
 {
-    tare_cell_exact(table, row, tare_row_detail(row, "sequence"), TARE_UNIT_COUNT);
+    tare_cell_exact(table, row, INTEGER_OF(row, sequence), TARE_UNIT_COUNT);
     tare_cell_text(table, row, row->label);
-    tare_cell_detail(table, row, "engine");
+    tare_cell_text(table, row, TEXT_OF(row, engine));
     tare_cell_extent(table, row);
     tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
-    tare_cell_detail(table, row, "layers");
+    tare_cell_text(table, row, TEXT_OF(row, layer_names));
 }
 
 static void put_engine_row(const struct table *table, const struct row *row)
@@ -172,14 +176,14 @@ static void put_engine_row(const struct table *table, const struct row *row)
         utilisation = 100 * tare_real(tare_layer_total(row->scope, "busy")) /
                       tare_real(tare_layer_total(table->rows.run, tare_time_key(table)));
     tare_cell_text(table, row, row->label);
-    tare_cell_detail(table, row, "work");
+    tare_cell_text(table, row, TEXT_OF(row, work));
     tare_cell_busy(table, row);
     tare_cell_percent(table, row, utilisation);
     tare_cell_bar(table, utilisation / 100);
-    tare_cell_exact(table, row, tare_row_detail(row, "gaps"), TARE_UNIT_COUNT);
-    tare_cell_exact(table, row, tare_row_detail(row, "longest_gap"), tare_time_unit(table));
-    tare_cell_moment(table, row, tare_row_detail(row, "longest_gap_start"));
-    tare_cell_exact(table, row, tare_row_detail(row, "records"), TARE_UNIT_COUNT);
+    tare_cell_exact(table, row, INTEGER_OF(row, gaps), TARE_UNIT_COUNT);
+    tare_cell_exact(table, row, INTEGER_OF(row, longest_gap), tare_time_unit(table));
+    tare_cell_moment(table, row, INTEGER_OF(row, longest_gap_start));
+    tare_cell_exact(table, row, INTEGER_OF(row, records), TARE_UNIT_COUNT);
 }
 
 static void put_table(const struct table *table, const char *heading, const char *columns,
@@ -309,14 +313,14 @@ static void put_layers(struct table *table)
 
 static void put_operators(const struct table *table)
 {
-    bool counts_layers = tare_detail_integer(table->rows.items[0]->details, "layers") >= 0;
+    bool counts_layers = table->rows.items[0]->details.layer_count >= 0;
     char header[96];
     snprintf(header, sizeof header, "%s|%s|%s|share|", uses_gpu(table) ? "name" : "operator",
              counts_layers ? "layers" : "calls",
              tare_time_unit(table) == TARE_UNIT_NS ? "time" : tare_time_key(table));
     const char *heading = "Operators";
     if (uses_gpu(table))
-        heading = tare_detail_text(table->rows.run->first_child->details, "operator")
+        heading = table->rows.run->first_child->details.operator_name
                       ? "Operators, kernels and copies"
                       : "Kernels and copies";
     put_table(table, heading, "nrrrL", header, put_operator_row);
@@ -346,7 +350,7 @@ static void put_kind(struct table *table, bool is_only_kind)
 static void note_gathered(const struct table *table)
 {
     for (size_t i = 0; i < table->rows.count; i++) {
-        int64_t gathered = tare_detail_integer(table->rows.items[i]->details, "gathered");
+        int64_t gathered = table->rows.items[i]->details.gathered;
         if (gathered > 0)
             tare_document_note(table->document,
                                "The profile sums the %s shortest %ss as \"others\"; --max-rows "
@@ -388,7 +392,7 @@ static void note_runs(const struct table *table)
         tare_document_note(table->document, "Totals are over %s runs.%s",
                            tare_number_exact(run->count, TARE_UNIT_COUNT).text,
                            table->is_device ? " Moments, gaps and waits are the first run's." : "");
-    int64_t outside = tare_detail_integer(run->details, "outside_runs");
+    int64_t outside = run->details.outside_runs;
     if (outside > 0)
         tare_document_note(table->document, "Totals include %s outside the runs; means do not.",
                            tare_layer_duration(outside, tare_time_unit(table)).text);
@@ -423,8 +427,7 @@ static void put_tables(struct tare_document *document, const struct tare_scope *
         }
         free(table.rows.items);
     }
-    const char *ignored =
-        first && first->parent ? tare_detail_text(first->parent->details, "ignored_columns") : NULL;
+    const char *ignored = first && first->parent ? first->parent->details.ignored_columns : NULL;
     if (ignored)
         tare_document_paragraph(document, TARE_STYLE_FAINT, "Columns not read: %s.", ignored);
 }

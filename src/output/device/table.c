@@ -11,11 +11,6 @@ int64_t tare_row_total(const struct table *table, const struct row *row, const c
     return tare_rows_sum(&table->rows, row->first, row->end, key);
 }
 
-int64_t tare_row_detail(const struct row *row, const char *key)
-{
-    return row->scope ? tare_detail_integer(row->scope->details, key) : TARE_ABSENT;
-}
-
 double tare_metric_value_of(const struct tare_scope *scope, const char *key)
 {
     const struct tare_metric *metric = tare_metric_find(scope, key);
@@ -25,11 +20,6 @@ double tare_metric_value_of(const struct tare_scope *scope, const char *key)
 void tare_cell_text(const struct table *table, const struct row *row, const char *text)
 {
     tare_table_cell(table->document, row->style, "%s", text ?: "");
-}
-
-void tare_cell_detail(const struct table *table, const struct row *row, const char *key)
-{
-    tare_cell_text(table, row, row->scope ? tare_detail_text(row->scope->details, key) : NULL);
 }
 
 void tare_cell_exact(const struct table *table, const struct row *row, int64_t value,
@@ -141,7 +131,7 @@ static void put_rest(const struct table *table, tare_row_writer *writer)
     const struct tare_rows *rows = &table->rows;
     double count = 0;
     for (size_t i = rows->shown; i < rows->count; i++)
-        count += fmax(1, tare_detail_number(rows->items[i]->details, "gathered"));
+        count += fmax(1, tare_real(rows->items[i]->details.gathered));
     char label[64];
     snprintf(label, sizeof label, "%s more",
              tare_number_exact(tare_whole(count), TARE_UNIT_COUNT).text);

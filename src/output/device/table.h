@@ -27,7 +27,6 @@ struct row {
 typedef void tare_row_writer(const struct table *table, const struct row *row);
 
 int64_t tare_row_total(const struct table *table, const struct row *row, const char *key);
-int64_t tare_row_detail(const struct row *row, const char *key);
 double tare_metric_value_of(const struct tare_scope *scope, const char *key);
 const char *tare_time_key(const struct table *table);
 enum tare_unit tare_time_unit(const struct table *table);
@@ -35,7 +34,6 @@ double tare_whole_time(const struct table *table);
 
 /* Each adds one cell to the row, or two for an extent. */
 void tare_cell_text(const struct table *table, const struct row *row, const char *text);
-void tare_cell_detail(const struct table *table, const struct row *row, const char *key);
 void tare_cell_exact(const struct table *table, const struct row *row, int64_t value,
                      enum tare_unit unit);
 void tare_cell_counter(const struct table *table, const struct row *row, const char *key,

@@ -217,7 +217,7 @@ void tare_draw_timeline(struct tare_document *document, const struct tare_profil
         draw(document, &all, title);
         if (of_regions && lacks_calls(profile, run))
             tare_document_note(document, "It shows only the calls that were traced.");
-        else if (run && run->count > 1 && tare_detail_text(run->details, "system"))
+        else if (run && run->count > 1 && run->details.system)
             tare_document_note(document, "It shows one run, probes included.");
     }
     tare_slices_free(&all);

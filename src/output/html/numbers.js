@@ -21,8 +21,10 @@ function significant(value, digits) {
     return value.toPrecision(digits);
 }
 
-/** Small whole numbers are exact. @param {number} value @param {string} unit */
+/** Small whole numbers are exact. @param {number} value @param {string} unit @returns {string} */
 function formatNumber(value, unit, digits = 3) {
+    if (!["count", "ns", "bytes", "cycles", "ticks"].includes(unit))
+        return `${formatNumber(value, "count", digits)} ${printable(unit)}`;
     const [step, suffixes] = SCALES[unit] ?? SCALES.count;
     const exactBelow = suffixes[0] ? 1000 : 10000;
     if (Number.isInteger(value) && Math.abs(value) < exactBelow) return formatExact(value) + suffixes[0];
@@ -56,7 +58,9 @@ function markOf(item) {
 
 /** Signs that need no colour, as in the text report. @param {Marked} item @param {string} text */
 function markedText(item, text) {
-    return (item.status === "estimated" ? "~" : "") + text + (item.status === "apportioned" ? "*" : "");
+    if (item.status === "measured") return text;
+    if (item.status === "estimated") return `~${text}`;
+    return item.status === "apportioned" ? `${text}*` : `${text} (${printable(item.status)})`;
 }
 
 /** @param {Marked} item @param {string | undefined} text @param {string} [title] */

@@ -63,7 +63,9 @@ function showReport() {
         compared && distributionSection(profile),
         timelineSection(profile),
         commandSection(commands),
-        ...KINDS.map(([kind, title]) => byKind.has(kind) && scopeSection(title, byKind.get(kind) ?? [])),
+        // A later release's kinds go by their own names.
+        ...[...new Set([...KINDS.keys(), ...byKind.keys()])].filter((kind) => kind !== "command" && byKind.has(kind))
+            .map((kind) => scopeSection(KINDS.get(kind) ?? printable(kind), byKind.get(kind) ?? [])),
         !compared && distributionSection(profile),
     ].flatMap((made) => made || []);
     const title = titleOf(commands, profile);

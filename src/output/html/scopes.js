@@ -1,9 +1,9 @@
 // One table for all the scopes of a kind, with a column for each counter and metric.
 
-const KINDS = [
+const KINDS = new Map([
     ["region", "Regions"], ["layer", "Layers"], ["engine", "Engines"], ["operator", "Operators"],
     ["function", "Functions"], ["record", "Records"], ["interval", "Intervals"],
-];
+]);
 
 /** @type {Statistic[]} */
 const STATISTICS = ["total", "self", "mean", "median", "p99", "min", "max", "stddev"];

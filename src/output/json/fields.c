@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_DETAILS = 256 };
@@ -122,9 +123,9 @@ int tare_json_choice(struct tare_json_reader *reader, json_t *object, const char
     const char *text = tare_json_text(reader, object, key);
     if (!text)
         return otherwise;
-    for (int i = 0; names[i]; i++)
-        if (strcmp(names[i], text) == 0)
-            return i;
+    int index = tare_name_index(names, text);
+    if (index >= 0)
+        return index;
     char known[128] = "", *end = known;
     for (int i = 0; names[i]; i++)
         end += sprintf(end, "%s%s", i ? ", " : "", names[i]);
@@ -132,18 +133,46 @@ int tare_json_choice(struct tare_json_reader *reader, json_t *object, const char
     return otherwise;
 }
 
+/* False if the value is not of the field's type, or is a name that this release does not know. */
+static bool read_field(struct tare_profile *profile, void *details, const struct tare_field *field,
+                       json_t *value)
+{
+    const char *text = json_string_value(value);
+    bool is_whole = field->type == TARE_FIELD_INTEGER || field->type == TARE_FIELD_SUM;
+    int choice = text && *text && field->choices ? tare_name_index(field->choices, text) : -1;
+    if (field->type == TARE_FIELD_TEXT && text)
+        TARE_DETAIL(const char *, details, field) = tare_profile_text(profile, text);
+    else if (is_whole && json_is_integer(value))
+        TARE_DETAIL(int64_t, details, field) = json_integer_value(value);
+    else if (field->type == TARE_FIELD_NUMBER && json_is_number(value))
+        TARE_DETAIL(double, details, field) = json_number_value(value);
+    else if (field->type == TARE_FIELD_FLAG && json_integer_value(value) == 1)
+        TARE_DETAIL(bool, details, field) = true;
+    else if (choice > 0)
+        TARE_DETAIL(unsigned, details, field) = (unsigned)choice;
+    else
+        return false;
+    return true;
+}
+
 void tare_json_details(struct tare_json_reader *reader, json_t *object, const char *key,
-                       struct tare_detail **details)
+                       void *details, const struct tare_field *fields)
 {
     json_t *all = tare_json_nest(reader, object, key, JSON_OBJECT, MAX_DETAILS), *value;
     const char *name;
     json_object_foreach(all, name, value)
     {
-        if (json_is_string(value))
-            tare_detail_set_text(reader->profile, details, name, json_string_value(value));
-        else if (json_is_integer(value))
-            tare_detail_set_integer(reader->profile, details, name, json_integer_value(value));
-        else if (json_is_real(value))
-            tare_detail_set_number(reader->profile, details, name, json_real_value(value));
+        const struct tare_field *known = fields;
+        while (known->key && (strcmp(known->key, name) != 0 ||
+                              !read_field(reader->profile, details, known, value)))
+            known++;
+        if (known->key)
+            continue;
+        char *json = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+        reader->profile->incomplete |= !json;
+        if (json)
+            tare_detail_set(reader->profile, &TARE_OTHERS(details),
+                            (struct tare_detail){NULL, name, json, true});
+        free(json);
     }
 }

@@ -40,4 +40,4 @@ const char *tare_json_whole_wanted(json_t *value);
 int tare_json_choice(struct tare_json_reader *reader, json_t *object, const char *key,
                      const char *const *names, int otherwise);
 void tare_json_details(struct tare_json_reader *reader, json_t *object, const char *key,
-                       struct tare_detail **details);
+                       void *details, const struct tare_field *fields);

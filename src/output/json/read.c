@@ -66,6 +66,18 @@ static const char *needed_text(struct tare_json_reader *json, json_t *object, co
     return text ? text : "";
 }
 
+/* A name that is not among `names` gives `later`, and is kept in `name`. */
+static int open_choice(struct reader *reader, json_t *object, const char *key,
+                       const char *const *names, int otherwise, int later, const char **name)
+{
+    const char *text = tare_json_text(&reader->json, object, key);
+    int index = text ? tare_name_index(names, text) : otherwise;
+    if (index >= 0 && index != later)
+        return index;
+    *name = tare_profile_text(reader->json.profile, text);
+    return later;
+}
+
 static struct tare_spread read_spread(struct tare_json_reader *json, json_t *object)
 {
     return (struct tare_spread){
@@ -207,17 +219,23 @@ static void read_counter(struct reader *reader, const char *key, json_t *object)
     identity.event = tare_json_text(json, object, "event") ?: identity.event;
     identity.privilege =
         tare_json_choice(json, object, "privilege", tare_privilege_names, identity.privilege);
-    identity.covers = tare_json_choice(json, object, "covers", tare_covers_names, identity.covers);
-    identity.source = tare_json_choice(json, object, "source", tare_source_names, identity.source);
-    identity.unit = tare_json_choice(json, object, "unit", tare_unit_names, identity.unit);
+    struct tare_counter_names later = {0};
+    identity.covers = open_choice(reader, object, "covers", tare_covers_names, identity.covers,
+                                  TARE_COVERS_LATER, &later.covers);
+    identity.source = open_choice(reader, object, "source", tare_source_names, identity.source,
+                                  TARE_SOURCE_LATER, &later.source);
+    identity.unit = open_choice(reader, object, "unit", tare_unit_names, identity.unit,
+                                TARE_UNIT_LATER, &later.unit);
+    enum tare_status status = open_choice(reader, object, "status", tare_status_names,
+                                          TARE_STATUS_MEASURED, TARE_STATUS_LATER, &later.status);
+    identity.later = later.covers || later.source || later.unit || later.status ? &later : NULL;
 
     struct tare_counter *counter = tare_counter_add(json->profile, reader->scope, identity);
     if (!counter)
         return;
-    counter->status =
-        tare_json_choice(json, object, "status", tare_status_names, TARE_STATUS_MEASURED);
+    counter->status = status;
     counter->reason = kept_text(reader, object, "reason");
-    tare_json_details(json, object, "details", &counter->details);
+    tare_json_details(json, object, "details", &counter->details, tare_counter_fields);
     if (counter->status != TARE_STATUS_UNAVAILABLE) {
         read_counts(json, object, counter);
         imply_figures(reader, counter);
@@ -230,13 +248,13 @@ static void read_metric(struct reader *reader, const char *key, json_t *object)
     struct tare_metric *metric = tare_metric_add(json->profile, reader->scope, key);
     if (!metric)
         return;
-    metric->status =
-        tare_json_choice(json, object, "status", tare_status_names, TARE_STATUS_MEASURED);
+    metric->status = open_choice(reader, object, "status", tare_status_names, TARE_STATUS_MEASURED,
+                                 TARE_STATUS_LATER, &metric->later_status);
     metric->reason = kept_text(reader, object, "reason");
     metric->unit = kept_text(reader, object, "unit") ?: "";
     metric->formula = kept_text(reader, object, "formula");
     metric->beside = kept_text(reader, object, "beside");
-    tare_json_details(json, object, "details", &metric->details);
+    tare_json_details(json, object, "details", &metric->details, tare_metric_fields);
     if (metric->status != TARE_STATUS_UNAVAILABLE) {
         metric->value = tare_json_number(json, object, "value");
         metric->spread = read_spread(json, object);
@@ -359,11 +377,14 @@ static void read_scope(struct reader *reader, const char *key, json_t *object)
     struct tare_json_reader *json = &reader->json;
     json_int_t depth = 0;
     struct tare_scope *parent = scope_named_by(reader, object, "parent", &depth);
-    enum tare_kind kind = tare_json_choice(json, object, "kind", tare_kind_names, TARE_KIND_REGION);
+    const char *later_kind = NULL;
+    enum tare_kind kind = open_choice(reader, object, "kind", tare_kind_names, TARE_KIND_REGION,
+                                      TARE_KIND_LATER, &later_kind);
     struct tare_scope *scope =
         tare_scope_add(json->profile, parent, kind, needed_text(json, object, "name"));
     if (!scope)
         return;
+    scope->later_kind = later_kind;
     reader->scope = scope;
     remember_scope(reader, object, depth + 1);
     scope->count = tare_json_count(json, object, "count");
@@ -371,8 +392,9 @@ static void read_scope(struct reader *reader, const char *key, json_t *object)
     scope->end = tare_json_integer(json, object, "end");
     if (scope->end != TARE_ABSENT && scope->end < scope->start)
         tare_json_refuse(json, "end", "comes before the start");
-    scope->clock = tare_json_choice(json, object, "clock", tare_unit_names, TARE_UNIT_NS);
-    tare_json_details(json, object, "details", &scope->details);
+    scope->clock = open_choice(reader, object, "clock", tare_unit_names, TARE_UNIT_NS,
+                               TARE_UNIT_LATER, &scope->later_clock);
+    tare_json_details(json, object, "details", &scope->details, tare_scope_fields);
     read_members(reader, object, "counters", read_counter);
     read_members(reader, object, "metrics", read_metric);
     read_array(reader, object, "windows", MAX_WINDOWS, read_window);
@@ -397,7 +419,7 @@ static void read_comparison(struct reader *reader, const char *key, json_t *obje
     comparison->high = tare_json_number(json, object, "high");
     comparison->verdict =
         tare_json_choice(json, object, "verdict", tare_verdict_names, TARE_VERDICT_UNRESOLVED);
-    tare_json_details(json, object, "details", &comparison->details);
+    tare_json_details(json, object, "details", &comparison->details, tare_comparison_fields);
 }
 
 static void read_finding(struct reader *reader, const char *key, json_t *object)
@@ -409,6 +431,22 @@ static void read_finding(struct reader *reader, const char *key, json_t *object)
         tare_json_choice(json, object, "severity", tare_severity_names, TARE_SEVERITY_WARNING),
         scope_named_by(reader, object, "scope", NULL), tare_json_text(json, object, "advice") ?: "",
         "%s", tare_json_text(json, object, "message") ?: "");
+}
+
+/* Gates are stored among the details: "gate_1", "gate_1_passed", "gate_2" and so on. */
+static void take_gates(struct tare_profile *profile, json_t *details)
+{
+    for (size_t number = 1;; number++) {
+        char key[32], passed[48];
+        snprintf(key, sizeof key, "gate_%zu", number);
+        snprintf(passed, sizeof passed, "%s_passed", key);
+        const char *result = json_string_value(json_object_get(details, key));
+        if (!result)
+            return;
+        tare_gate_add(profile, result, json_integer_value(json_object_get(details, passed)) == 1);
+        json_object_del(details, key);
+        json_object_del(details, passed);
+    }
 }
 
 static void read_profile(struct reader *reader, json_t *root)
@@ -424,8 +462,9 @@ static void read_profile(struct reader *reader, json_t *root)
                          version, TARE_FORMAT_VERSION);
     if (!json_object_get(root, "scopes"))
         tare_json_refuse(json, "scopes", "missing");
-    tare_json_details(json, root, "host", &json->profile->host);
-    tare_json_details(json, root, "details", &json->profile->details);
+    tare_json_details(json, root, "host", &json->profile->host, tare_host_fields);
+    take_gates(json->profile, json_object_get(root, "details"));
+    tare_json_details(json, root, "details", &json->profile->details, tare_profile_fields);
     read_array(reader, root, "scopes", INT32_MAX, read_scope);
     read_array(reader, root, "comparisons", SIZE_MAX, read_comparison);
     read_array(reader, root, "findings", MAX_FINDINGS, read_finding);

@@ -8,10 +8,14 @@
 #include <jansson.h>
 #include <stdlib.h>
 
+/* Fifteen digits come back from a file as they went in, and spare people 0.10000000000000001. */
+enum { USUAL_DIGITS = 15 };
+
 struct writer {
     FILE *stream;
     int depth;
-    bool has_items; /* the innermost open object or array does */
+    bool has_items;  /* the innermost open object or array does */
+    bool all_digits; /* the next line needs them */
     bool with_calls, failed;
 };
 
@@ -71,24 +75,56 @@ static void set_spread(struct writer *writer, json_t *object, const struct tare_
     set_number(writer, object, "max", spread->max);
 }
 
-static json_t *details_value(struct writer *writer, const struct tare_detail *detail)
+static void set_field(struct writer *writer, json_t *object, const void *details,
+                      const struct tare_field *field)
+{
+    if (field->type == TARE_FIELD_TEXT)
+        set_text(writer, object, field->key, TARE_DETAIL(const char *, details, field));
+    else if (field->type == TARE_FIELD_INTEGER || field->type == TARE_FIELD_SUM)
+        set_integer(writer, object, field->key, TARE_DETAIL(int64_t, details, field));
+    else if (field->type == TARE_FIELD_NUMBER)
+        set_number(writer, object, field->key, TARE_DETAIL(double, details, field));
+    else if (field->type == TARE_FIELD_FLAG && TARE_DETAIL(bool, details, field))
+        set_integer(writer, object, field->key, 1);
+    else if (field->type == TARE_FIELD_CHOICE && TARE_DETAIL(unsigned, details, field))
+        set_text(writer, object, field->key, field->choices[TARE_DETAIL(unsigned, details, field)]);
+}
+
+/* A stored value, whose numbers must come back as they went in. */
+static json_t *stored_value(struct writer *writer, const char *json)
+{
+    json_t *value = json_loads(json, JSON_DECODE_ANY, NULL);
+    if (json_is_string(value) || json_is_integer(value))
+        return value;
+    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(USUAL_DIGITS));
+    json_t *rounded = text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+    writer->all_digits |= !json_equal(value, rounded);
+    json_decref(rounded);
+    free(text);
+    return value;
+}
+
+static json_t *details_value(struct writer *writer, const void *details,
+                             const struct tare_field *fields)
 {
     json_t *object = json_object();
-    for (; detail; detail = detail->next) {
-        if (detail->text)
-            set_text(writer, object, detail->key, detail->text);
-        else if (detail->integer != TARE_ABSENT)
-            set_integer(writer, object, detail->key, detail->integer);
-        else
-            set_number(writer, object, detail->key, detail->number);
-    }
+    writer->failed |= !object;
+    for (const struct tare_field *field = fields; field->key; field++)
+        set_field(writer, object, details, field);
+    for (const struct tare_detail *other = TARE_OTHERS(details); other; other = other->next)
+        if (!json_object_get(object, other->key))
+            set(writer, object, other->key,
+                other->is_json ? stored_value(writer, other->value) : text_value(other->value));
     return object;
 }
 
-static void set_details(struct writer *writer, json_t *object, const struct tare_detail *details)
+/* Takes `details`. */
+static void set_details(struct writer *writer, json_t *object, json_t *details)
 {
-    if (details)
-        set(writer, object, "details", details_value(writer, details));
+    if (json_object_size(details))
+        set(writer, object, "details", details);
+    else
+        json_decref(details);
 }
 
 static void set_distribution(struct writer *writer, json_t *object,
@@ -143,21 +179,21 @@ static json_t *counter_value(struct writer *writer, const struct tare_counter *c
     json_t *object = json_object();
     set_text(writer, object, "event", counter->event);
     set_text(writer, object, "privilege", tare_privilege_names[counter->privilege]);
-    set_text(writer, object, "covers", tare_covers_names[counter->covers]);
-    set_text(writer, object, "source", tare_source_names[counter->source]);
-    set_text(writer, object, "status", tare_status_names[counter->status]);
-    set_text(writer, object, "unit", tare_unit_names[counter->unit]);
+    set_text(writer, object, "covers", tare_counter_names(counter).covers);
+    set_text(writer, object, "source", tare_counter_names(counter).source);
+    set_text(writer, object, "status", tare_counter_names(counter).status);
+    set_text(writer, object, "unit", tare_counter_names(counter).unit);
     set_text(writer, object, "reason", counter->reason);
     if (counter->status != TARE_STATUS_UNAVAILABLE)
         set_counts(writer, object, counter);
-    set_details(writer, object, counter->details);
+    set_details(writer, object, details_value(writer, &counter->details, tare_counter_fields));
     return object;
 }
 
 static json_t *metric_value(struct writer *writer, const struct tare_metric *metric)
 {
     json_t *object = json_object();
-    set_text(writer, object, "status", tare_status_names[metric->status]);
+    set_text(writer, object, "status", tare_metric_status_name(metric));
     set_text(writer, object, "reason", metric->reason);
     if (metric->status != TARE_STATUS_UNAVAILABLE) {
         set_number(writer, object, "value", metric->value);
@@ -166,7 +202,7 @@ static json_t *metric_value(struct writer *writer, const struct tare_metric *met
     set_text(writer, object, "unit", metric->unit);
     set_text(writer, object, "formula", metric->formula);
     set_text(writer, object, "beside", metric->beside);
-    set_details(writer, object, metric->details);
+    set_details(writer, object, details_value(writer, &metric->details, tare_metric_fields));
     return object;
 }
 
@@ -220,7 +256,8 @@ static json_t *comparison_value(struct writer *writer, const struct tare_compari
     set_number(writer, object, "low", comparison->low);
     set_number(writer, object, "high", comparison->high);
     set_text(writer, object, "verdict", tare_verdict_names[comparison->verdict]);
-    set_details(writer, object, comparison->details);
+    set_details(writer, object,
+                details_value(writer, &comparison->details, tare_comparison_fields));
     return object;
 }
 
@@ -237,10 +274,8 @@ static json_t *finding_value(struct writer *writer, const struct tare_finding *f
 
 static void dump(struct writer *writer, json_t *value)
 {
-    /* Fifteen digits come back from a file as they went in, and spare people 0.10000000000000001.
-     */
-    writer->failed |=
-        json_dumpf(value, writer->stream, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)) < 0;
+    size_t digits = JSON_REAL_PRECISION(writer->all_digits ? 17 : USUAL_DIGITS);
+    writer->failed |= json_dumpf(value, writer->stream, JSON_ENCODE_ANY | digits) < 0;
     json_decref(value);
 }
 
@@ -259,6 +294,28 @@ static void put(struct writer *writer, const char *key, json_t *value)
 {
     start_line(writer, key);
     dump(writer, value);
+    writer->all_digits = false;
+}
+
+static void put_details(struct writer *writer, json_t *details)
+{
+    if (json_object_size(details))
+        put(writer, "details", details);
+    else
+        json_decref(details);
+}
+
+static json_t *profile_details(struct writer *writer, const struct tare_profile *profile)
+{
+    json_t *details = details_value(writer, &profile->details, tare_profile_fields);
+    for (size_t i = 0; i < profile->gate_count; i++) {
+        char key[48];
+        snprintf(key, sizeof key, "gate_%zu", i + 1);
+        set_text(writer, details, key, profile->gates[i].result);
+        snprintf(key, sizeof key, "gate_%zu_passed", i + 1);
+        set_integer(writer, details, key, profile->gates[i].passed);
+    }
+    return details;
 }
 
 static void open_nest(struct writer *writer, const char *key, char bracket)
@@ -305,7 +362,7 @@ static void put_scope(struct writer *writer, const struct tare_scope *scope)
     open_nest(writer, NULL, '{');
     put(writer, "id", json_integer(scope->id));
     put(writer, "parent", scope_reference(scope->parent));
-    put(writer, "kind", json_string(tare_kind_names[scope->kind]));
+    put(writer, "kind", json_string(tare_scope_kind_name(scope)));
     put(writer, "name", text_value(scope->name));
     if (scope->count != TARE_ABSENT)
         put(writer, "count", json_integer(scope->count));
@@ -314,9 +371,8 @@ static void put_scope(struct writer *writer, const struct tare_scope *scope)
     if (scope->end != TARE_ABSENT)
         put(writer, "end", json_integer(scope->end));
     if (scope->start != TARE_ABSENT || scope->call_count || scope->clock != TARE_UNIT_NS)
-        put(writer, "clock", json_string(tare_unit_names[scope->clock]));
-    if (scope->details)
-        put(writer, "details", details_value(writer, scope->details));
+        put(writer, "clock", json_string(scope->later_clock ?: tare_unit_names[scope->clock]));
+    put_details(writer, details_value(writer, &scope->details, tare_scope_fields));
 
     open_nest(writer, "counters", '{');
     for (size_t i = 0; i < scope->counter_count; i++)
@@ -335,9 +391,8 @@ static int write_profile(const struct tare_profile *profile, FILE *stream, bool 
     struct writer writer = {.stream = stream, .depth = 1, .with_calls = with_calls};
     fputc('{', stream);
     put(&writer, "tare", json_integer(TARE_FORMAT_VERSION));
-    put(&writer, "host", details_value(&writer, profile->host));
-    if (profile->details)
-        put(&writer, "details", details_value(&writer, profile->details));
+    put(&writer, "host", details_value(&writer, &profile->host, tare_host_fields));
+    put_details(&writer, profile_details(&writer, profile));
 
     open_nest(&writer, "scopes", '[');
     for (size_t i = 0; i < profile->scope_count; i++)

@@ -143,7 +143,8 @@ static void put_line(struct tare_document *document, const struct layout *layout
 {
     struct line line = line_of(layout->scope, counter);
     tare_table_row(document);
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s%s", counter->key, tare_privilege_mark(counter));
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s%s", counter->key,
+                    tare_counter_mark(counter).text);
     put_value(document, layout, line.user, layout->short_parts);
     put_value(document, layout, line.kernel, layout->short_parts);
     put_value(document, layout, counter, false);
@@ -186,7 +187,9 @@ static void put_counters(struct tare_document *document, const struct tare_scope
             (document->width < 100 && counter->unit != TARE_UNIT_NS && counter->total > 999999999);
     }
     tare_table_begin(document, "nrrrrRrRl");
-    tare_table_header(document, layout.repeated
+    tare_table_header(document, layout.repeated && scope->later_kind
+                                    ? "each|user|kernel|mean|stddev|min … max|95%|counted|"
+                                : layout.repeated
                                     ? "per run|user|kernel|mean|stddev|min … max|95%|counted|"
                                     : "counter|user|kernel|total|||95%|counted|");
     for (int rank = 0; rank <= 3; rank++)
@@ -227,7 +230,7 @@ static void put_breakdown(struct tare_document *document, const struct tare_scop
 static bool is_mean_of_runs(const struct tare_scope *scope)
 {
     for (size_t i = 0; i < scope->counter_count; i++)
-        if (!isnan(tare_detail_number(scope->counters[i]->details, "standard_error_percent")))
+        if (!isnan(scope->counters[i]->details.standard_error_percent))
             return true;
     return false;
 }
@@ -235,12 +238,15 @@ static bool is_mean_of_runs(const struct tare_scope *scope)
 static void put_subtitle(struct tare_document *document, const struct tare_scope *scope)
 {
     struct tare_list phrase = {0};
+    if (scope->later_kind)
+        tare_list_add(&phrase, "%s", scope->later_kind);
     if (scope->count == 1 && is_mean_of_runs(scope))
         tare_list_add(&phrase, "%s", "means of several runs");
     else if (scope->count > 0)
-        tare_list_add(&phrase, "%s", tare_number_of(scope->count, "run").text);
+        tare_list_add(&phrase, "%s",
+                      tare_number_of(scope->count, scope->later_kind ? "time" : "run").text);
     tare_describe_coverage(&phrase, scope);
-    int64_t status = tare_detail_integer(scope->details, "exit_status");
+    int64_t status = scope->details.exit_status;
     if (status > 0)
         tare_list_add(&phrase, "exit status %s", tare_number_count(status).text);
     if (phrase.count)
@@ -249,15 +255,14 @@ static void put_subtitle(struct tare_document *document, const struct tare_scope
 
 static void note_simulator(struct tare_document *document, const struct tare_scope *scope)
 {
-    static const char *const caches[][2] = {{"icache", "I1"}, {"dcache", "D1"}, {"llcache", "LL"}};
-    const char *simulator = tare_detail_text(scope->details, "simulator");
+    static const char *const titles[TARE_CACHES] = {"I1", "D1", "LL"};
+    const char *simulator = scope->details.simulator;
     if (!simulator)
         return;
     struct tare_list list = {0};
-    for (size_t i = 0; i < TARE_COUNT_OF(caches); i++)
-        if (tare_detail_text(scope->details, caches[i][0]))
-            tare_list_add(&list, "%s %s", caches[i][1],
-                          tare_detail_text(scope->details, caches[i][0]));
+    for (size_t i = 0; i < TARE_CACHES; i++)
+        if (scope->details.caches[i])
+            tare_list_add(&list, "%s %s", titles[i], scope->details.caches[i]);
     tare_document_note(document, "%s%s%s", simulator, list.count ? " with " : "",
                        tare_list_text(&list));
 }

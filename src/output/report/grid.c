@@ -55,8 +55,9 @@ static struct entry entry_at(const struct tare_grid_line *line,
     struct entry none = {{""}, TARE_STATUS_MEASURED, false};
     if (!line->scope)
         return none;
-    if (column->figure == TARE_GRID_DETAIL) {
-        int64_t value = tare_detail_integer(line->scope->details, column->key);
+    if (column->figure == TARE_GRID_PREEMPTED || column->figure == TARE_GRID_MIGRATED) {
+        int64_t value = column->figure == TARE_GRID_PREEMPTED ? line->scope->details.preempted_calls
+                                                              : line->scope->details.migrated_calls;
         return (struct entry){tare_number_count(value), TARE_STATUS_MEASURED, value == 0};
     }
     if (column->figure == TARE_GRID_METRIC) {
@@ -131,14 +132,15 @@ static int wider(int width, const char *text, int extra)
     return needed > width ? needed : width;
 }
 
-static const char *mark_of(const struct tare_grid *grid, const struct tare_grid_column *column)
+static struct tare_number mark_of(const struct tare_grid *grid,
+                                  const struct tare_grid_column *column)
 {
     for (size_t i = 0; !column->title && i < grid->line_count; i++) {
         const struct tare_counter *counter = tare_counter_find(grid->lines[i].scope, column->key);
         if (counter)
-            return tare_privilege_mark(counter);
+            return tare_counter_mark(counter);
     }
-    return "";
+    return (struct tare_number){""};
 }
 
 /* 0 for a column with nothing to tell. */
@@ -155,7 +157,7 @@ static int measure_column(struct tare_grid *grid, const struct tare_grid_column 
     /* The first column stays, so that the lines are shown at all. */
     if (moved || (has_zero && column == grid->columns))
         return wider(width, column->title ? column->title : column->key,
-                     (int)strlen(mark_of(grid, column)));
+                     (int)strlen(mark_of(grid, column).text));
     if (has_zero && column->figure == TARE_GRID_TOTAL)
         tare_list_add(&grid->zeros, "%s", column->key);
     return 0;
@@ -172,7 +174,7 @@ static void put_table(struct tare_document *document, const struct tare_grid *gr
     for (const struct tare_grid_column *column = grid->columns + first;
          column < grid->columns + end; column++)
         tare_table_cell(document, TARE_STYLE_FAINT, "%s%s",
-                        column->title ? column->title : column->key, mark_of(grid, column));
+                        column->title ? column->title : column->key, mark_of(grid, column).text);
     for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count;
          line++) {
         enum tare_style style = line->scope ? TARE_STYLE_PLAIN : TARE_STYLE_FAINT;

@@ -8,21 +8,14 @@
 
 enum { MOST_ROWS = 20, LABEL_WIDTH = 12 };
 
-static const char *text_of(const struct tare_detail *details, const char *key)
-{
-    const char *text = tare_detail_text(details, key);
-    return text ? text : "";
-}
-
 static int64_t total_of(const struct tare_scope *scope, const char *key)
 {
     const struct tare_counter *counter = tare_counter_find(scope, key);
     return counter && counter->total > 0 ? counter->total : 0;
 }
 
-static int64_t integer_of(const struct tare_detail *details, const char *key)
+static int64_t or_zero(int64_t value)
 {
-    int64_t value = tare_detail_integer(details, key);
     return value == TARE_ABSENT ? 0 : value;
 }
 
@@ -33,7 +26,7 @@ static void number_cell(struct tare_document *document, enum tare_style style, i
 
 static const char *name_of(const struct tare_scope *function)
 {
-    const char *brief = tare_detail_text(function->details, "short_name");
+    const char *brief = function->details.short_name;
     return brief ? brief : function->name;
 }
 
@@ -65,7 +58,7 @@ static int by_id(const void *left, const void *right)
 
 static bool is_hot(const struct tare_scope *function)
 {
-    return tare_detail_text(function->details, "map");
+    return function->details.map;
 }
 
 static double conflict_weight(const struct tare_scope *function)
@@ -76,12 +69,12 @@ static double conflict_weight(const struct tare_scope *function)
 /* Edits by their size, then hot functions that moved, then the rest. */
 static double change_weight(const struct tare_scope *function)
 {
-    const char *change = tare_detail_text(function->details, "change");
+    enum tare_edit change = function->details.change;
     if (!change)
         return -1;
-    if (strcmp(change, "moved") == 0)
+    if (change == TARE_EDIT_MOVED)
         return is_hot(function);
-    int64_t growth = integer_of(function->details, "grown_by");
+    int64_t growth = or_zero(function->details.grown_by);
     return 1 + fabs((double)(growth ? growth : total_of(function, "code-size")));
 }
 
@@ -94,7 +87,7 @@ static void note_left_out(struct tare_document *document, const struct selection
 static void sets_cell(struct tare_document *document, const struct tare_scope *function,
                       uint64_t sets)
 {
-    uint64_t first = (uint64_t)integer_of(function->details, "first_set");
+    uint64_t first = (uint64_t)or_zero(function->details.first_set);
     uint64_t lines = (uint64_t)total_of(function, "hot-lines");
     if (lines >= sets)
         tare_table_cell(document, TARE_STYLE_PLAIN, "all");
@@ -116,7 +109,7 @@ static void write_hot_table(struct tare_document *document, const struct selecti
         tare_table_cell(document, TARE_STYLE_FAINT, "%zu", i + 1);
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s", name_of(function));
         tare_table_cell(document, TARE_STYLE_PLAIN, "0x%" PRIx64,
-                        (uint64_t)integer_of(function->details, "address"));
+                        (uint64_t)or_zero(function->details.address));
         number_cell(document, TARE_STYLE_PLAIN, total_of(function, "code-size"));
         sets_cell(document, function, sets);
         number_cell(document, TARE_STYLE_PLAIN, total_of(function, "hot-lines"));
@@ -150,9 +143,9 @@ static void write_map(struct tare_document *document, const struct tare_scope *b
         char label[LABEL_WIDTH + 1];
         shorten(label, i + 1, name_of(hot->scopes[i]));
         tare_document_line(document, TARE_STYLE_PLAIN, "  %-*s %s", LABEL_WIDTH, label,
-                           text_of(hot->scopes[i]->details, "map"));
+                           hot->scopes[i]->details.map ?: "");
     }
-    const char *ways = text_of(build->details, "map");
+    const char *ways = build->details.map ?: "";
     tare_document_line(document, TARE_STYLE_STRONG, "  %-*s %s", LABEL_WIDTH, " ways needed", ways);
     uint64_t each = *ways ? sets / strlen(ways) : 1;
     tare_document_note(document, "Each column is %" PRIu64 " set%s: = in use, # over-full.", each,
@@ -189,8 +182,8 @@ static void write_build(struct tare_document *document, const struct tare_scope 
         tare_document_heading(document, "%s: the hot code fits", build->name);
     write_hot_table(document, &hot, sets);
     write_map(document, build, &hot, sets);
-    if (tare_detail_text(build->details, "order"))
-        write_order(document, tare_detail_text(build->details, "order"));
+    if (build->details.order)
+        write_order(document, build->details.order);
 }
 
 static void signed_cell(struct tare_document *document, int64_t value)
@@ -215,10 +208,11 @@ static void write_changes(struct tare_document *document, const struct tare_scop
         const struct tare_scope *function = changes.scopes[i];
         tare_table_row(document);
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s", name_of(function));
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", text_of(function->details, "change"));
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
+                        tare_edit_names[function->details.change]);
         number_cell(document, TARE_STYLE_PLAIN, total_of(function, "code-size"));
-        signed_cell(document, integer_of(function->details, "grown_by"));
-        signed_cell(document, integer_of(function->details, "moved_by"));
+        signed_cell(document, or_zero(function->details.grown_by));
+        signed_cell(document, or_zero(function->details.moved_by));
     }
     tare_table_end(document);
     note_left_out(document, &changes);
@@ -226,15 +220,15 @@ static void write_changes(struct tare_document *document, const struct tare_scop
 
 void tare_section_layout(struct tare_document *document, const struct tare_profile *profile)
 {
-    uint64_t sets = (uint64_t)integer_of(profile->details, "sets");
-    tare_document_paragraph(
-        document, TARE_STYLE_PLAIN,
-        "Instruction cache %s (size, ways, line): %" PRIu64 " sets. Hot functions: %s.",
-        text_of(profile->details, "icache"), sets, text_of(profile->details, "hot"));
+    uint64_t sets = (uint64_t)or_zero(profile->details.sets);
+    tare_document_paragraph(document, TARE_STYLE_PLAIN,
+                            "Instruction cache %s (size, ways, line): %" PRIu64
+                            " sets. Hot functions: %s.",
+                            profile->details.icache ?: "", sets, profile->details.hot ?: "");
     const struct tare_scope *first = profile->first_root;
     for (const struct tare_scope *build = first; build; build = build->next_sibling)
         write_build(document, build, sets);
     if (first && first->next_sibling)
         write_changes(document, first, first->next_sibling);
-    tare_document_paragraph(document, TARE_STYLE_FAINT, "%s", text_of(profile->details, "caveats"));
+    tare_document_paragraph(document, TARE_STYLE_FAINT, "%s", profile->details.caveats ?: "");
 }

@@ -3,18 +3,17 @@
 
 static void put_cost(struct tare_document *document, const struct tare_comparison *comparison)
 {
-    const struct tare_detail *details = comparison->details;
+    const struct tare_comparison_details *details = &comparison->details;
     const struct tare_counter *counter = tare_counter_find(comparison->scope, comparison->counter);
-    double calibrated = tare_detail_number(details, "calibrated");
+    double calibrated = details->calibrated;
     if (!counter || !isfinite(calibrated))
         return;
     enum tare_unit unit = counter->unit;
-    struct tare_number low = tare_number(tare_detail_number(details, "difference_low"), unit);
-    struct tare_number high = tare_number(tare_detail_number(details, "difference_high"), unit);
+    struct tare_number low = tare_number(details->difference_low, unit);
+    struct tare_number high = tare_number(details->difference_high, unit);
     tare_table_row(document);
     tare_table_cell(document, TARE_STYLE_PLAIN, "%s", counter->key);
-    tare_table_number(document, counter->status,
-                      tare_number(tare_detail_number(details, "difference"), unit));
+    tare_table_number(document, counter->status, tare_number(details->difference, unit));
     tare_table_cell(document, TARE_STYLE_PLAIN, "%s%s%s", low.text, *low.text ? " … " : "",
                     high.text);
     tare_table_number(document, counter->status, tare_number(calibrated, unit));

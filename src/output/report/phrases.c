@@ -55,19 +55,23 @@ struct tare_number tare_number_error(const struct tare_counter *counter)
     return error;
 }
 
-const char *tare_privilege_mark(const struct tare_counter *counter)
+struct tare_number tare_counter_mark(const struct tare_counter *counter)
 {
     static const char *const marks[] = {"", " (user)", " (kernel)", " (hypervisor)"};
     bool says_so = strpbrk(counter->key, ":/") || counter->unit == TARE_UNIT_NS;
-    return says_so ? "" : marks[counter->privilege];
+    bool has_unit = counter->unit == TARE_UNIT_LATER;
+    struct tare_number mark;
+    snprintf(mark.text, sizeof mark.text, "%s%.24s%s", has_unit ? " in " : "",
+             has_unit ? tare_counter_names(counter).unit : "",
+             says_so ? "" : marks[counter->privilege]);
+    return mark;
 }
 
 static bool is_firmware(const struct tare_scope *scope)
 {
     while (scope->parent)
         scope = scope->parent;
-    const char *system = tare_detail_text(scope->details, "system");
-    return system && strcmp(system, "firmware") == 0;
+    return scope->details.system == TARE_SYSTEM_FIRMWARE;
 }
 
 /* Time and memory have no privilege, nor has a device, and a part adds nothing to its whole. */
@@ -125,11 +129,20 @@ void tare_describe_coverage(struct tare_list *phrase, const struct tare_scope *s
     }
     if (simulated)
         tare_list_add(phrase, "simulated");
-    for (int i = 0; tare_covers_names[i]; i++)
+    for (int i = 0; i < TARE_COVERS_LATER; i++)
         if (covers >> i & 1)
             tare_list_add(phrase, "%s", covers_phrase(scope, (enum tare_covers)i));
     if (privilege_phrase(privileges) && !is_firmware(scope))
         tare_list_add(phrase, "%s", privilege_phrase(privileges));
+    for (size_t i = 0; i < scope->counter_count; i++) {
+        const struct tare_counter *counter = scope->counters[i];
+        if (counter->later && counter->later->covers)
+            tare_list_add(phrase, "%s covers %s", counter->key, counter->later->covers);
+        if (counter->later && counter->later->source)
+            tare_list_add(phrase, "%s from %s", counter->key, counter->later->source);
+        if (counter->status == TARE_STATUS_LATER)
+            tare_list_add(phrase, "%s is %s", counter->key, tare_counter_names(counter).status);
+    }
 }
 
 static const char *reason_of(const char *reason)
@@ -156,8 +169,7 @@ static const char *counter_gap(const struct tare_scope *scope, const struct tare
 
 static const char *metric_gap(const struct tare_metric *metric, const struct tare_scope *said)
 {
-    if (metric->status != TARE_STATUS_UNAVAILABLE ||
-        tare_detail_integer(metric->details, "asked") != 1)
+    if (metric->status != TARE_STATUS_UNAVAILABLE || !metric->details.asked)
         return NULL;
     const struct tare_metric *known = tare_metric_find(said, metric->key);
     if (known && known->status == TARE_STATUS_UNAVAILABLE)

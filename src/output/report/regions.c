@@ -279,9 +279,9 @@ static void put_totals(struct tare_document *document, struct tare_grid *grid)
     tare_grid_add_counters(grid, nests);
     tare_grid_add_metrics(grid);
     tare_grid_add_column(
-        grid, (struct tare_grid_column){"preempted_calls", TARE_GRID_DETAIL, "preempted"});
-    tare_grid_add_column(grid,
-                         (struct tare_grid_column){"migrated_calls", TARE_GRID_DETAIL, "migrated"});
+        grid, (struct tare_grid_column){"preempted_calls", TARE_GRID_PREEMPTED, "preempted"});
+    tare_grid_add_column(
+        grid, (struct tare_grid_column){"migrated_calls", TARE_GRID_MIGRATED, "migrated"});
     tare_grid_put(document, grid, grid->line_count > 20 ? 2 : 8);
 }
 

@@ -28,7 +28,9 @@ static void put_scopes(struct tare_document *document, const struct tare_profile
     for (size_t i = 0; i < profile->scope_count; i++) {
         const struct tare_scope *scope = profile->scopes[i];
         has_device |= is_for_device_section(scope);
-        if (scope->kind != TARE_KIND_COMMAND || commands++ >= MOST_COMMANDS)
+        /* A later release's kind is shown as a command is, with all its counters. */
+        bool stands_alone = scope->kind == TARE_KIND_COMMAND || scope->kind == TARE_KIND_LATER;
+        if (!stands_alone || commands++ >= MOST_COMMANDS)
             continue;
         tare_report_command(document, scope);
         tare_report_threads(document, scope);
@@ -59,7 +61,7 @@ static void put_finding(struct tare_document *document, const struct tare_profil
     while (root && root->parent)
         root = root->parent;
     /* The two sides of a diff often have one name. */
-    const char *side = root ? tare_detail_text(root->details, "side") : NULL;
+    const char *side = root && root->details.side ? tare_side_names[root->details.side] : NULL;
     bool is_obvious = !scope || (!side && names_scope(finding->message, scope)) ||
                       (!scope->parent && profile->first_root == profile->last_root);
     char label[96], text[2048];
@@ -86,25 +88,20 @@ static void put_findings(struct tare_document *document, const struct tare_profi
                                 tare_number_of(count - MOST_FINDINGS, "more finding").text);
 }
 
-static bool has_view(const struct tare_profile *profile, const char *name)
-{
-    const char *view = tare_detail_text(profile->details, "view");
-    return view && strcmp(view, name) == 0;
-}
-
 int tare_write_report(const struct tare_profile *profile, FILE *stream,
                       const struct tare_write_options *options)
 {
     struct tare_document document = tare_document_start(stream, options);
-    bool compares = has_view(profile, "compare") || has_view(profile, "diff") ||
-                    (profile->comparison_count && !has_view(profile, "observer"));
-    if (has_view(profile, "layout"))
+    bool compares = profile->details.view == TARE_VIEW_COMPARE ||
+                    profile->details.view == TARE_VIEW_DIFF ||
+                    (profile->comparison_count && profile->details.view != TARE_VIEW_OBSERVER);
+    if (profile->details.view == TARE_VIEW_LAYOUT)
         tare_section_layout(&document, profile);
     else if (compares)
         tare_section_comparison(&document, profile);
     else
         put_scopes(&document, profile);
-    if (has_view(profile, "observer"))
+    if (profile->details.view == TARE_VIEW_OBSERVER)
         tare_report_observer(&document, profile);
     put_findings(&document, profile);
     return tare_document_finish(&document);

@@ -17,8 +17,8 @@ struct tare_number tare_number_of(int64_t count, const char *noun);
 /* An estimate's 95% interval, "±1.2%"; "" for other counters. */
 struct tare_number tare_number_error(const struct tare_counter *counter);
 
-/* " (user)" or " (kernel)" for a counter whose key, given by name=, does not say so; else "". */
-const char *tare_privilege_mark(const struct tare_counter *counter);
+/* What a key leaves unsaid: " (user)" for one given by name=, or a later release's unit. */
+struct tare_number tare_counter_mark(const struct tare_counter *counter);
 
 /* What the scope's counters cover, as a phrase. */
 void tare_describe_coverage(struct tare_list *phrase, const struct tare_scope *scope);
@@ -37,7 +37,13 @@ struct tare_grid_line {
 
 struct tare_grid_column {
     const char *key;
-    enum { TARE_GRID_TOTAL, TARE_GRID_SELF, TARE_GRID_METRIC, TARE_GRID_DETAIL } figure;
+    enum {
+        TARE_GRID_TOTAL,
+        TARE_GRID_SELF,
+        TARE_GRID_METRIC,
+        TARE_GRID_PREEMPTED,
+        TARE_GRID_MIGRATED
+    } figure;
     const char *title; /* NULL for the key */
 };
 

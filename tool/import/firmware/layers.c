@@ -59,7 +59,7 @@ static void add_layers(const struct builder *builder)
             continue;
         add_row(builder, row, TARE_KIND_LAYER);
         if (row->scope)
-            tare_detail_set_integer(builder->profile, &row->scope->details, "index", i);
+            row->scope->details.index = i;
     }
 }
 
@@ -90,7 +90,7 @@ static void add_operators(struct builder *builder, struct row **sorted)
             continue;
         add_row(builder, row, TARE_KIND_OPERATOR);
         if (row->scope && builder->first->format != TARE_LOG_TFLM_BY_TAG)
-            tare_detail_set_integer(builder->profile, &row->scope->details, "layers", row->layers);
+            row->scope->details.layer_count = row->layers;
     }
 }
 
@@ -190,8 +190,7 @@ static void account_for_total(const struct builder *builder)
     if (!builder->group->all_layers_seen)
         return;
     tare_layers_audit(builder->profile, builder->command);
-    tare_detail_set_integer(builder->profile, &builder->command->details, "outside_layers",
-                            tare_run_outside_layers(builder->command));
+    builder->command->details.outside_layers = tare_run_outside_layers(builder->command);
 }
 
 static void build(struct builder *builder, struct row **sorted)

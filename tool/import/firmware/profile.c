@@ -1,6 +1,7 @@
 /* Runs of the same thing become the samples of one command. */
 #include "import/firmware/firmware.h"
 
+#include "analysis/metrics/metrics.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "model/merge.h"
@@ -58,11 +59,11 @@ struct tare_counter *tare_log_add_counter(struct tare_profile *profile, struct t
     counter->overhead = cost.inside * (double)view.scale;
     double pair = cost.pair * (double)view.scale;
     if (pair == floor(pair))
-        tare_detail_set_integer(profile, &counter->details, "probe_pair", tare_whole(pair));
+        counter->details.probe_pair = tare_whole(pair);
     else
-        tare_detail_set_number(profile, &counter->details, "probe_pair", pair);
+        counter->details.probe_pair = pair;
     if (view.scale > 1)
-        tare_detail_set_integer(profile, &counter->details, "resolution", view.scale);
+        counter->details.resolution = view.scale;
     return counter;
 }
 

@@ -56,13 +56,14 @@ static void add_total(const struct builder *builder, size_t index)
     }
     tare_sample_add(profile, counter, total);
     tare_counter_summarize(profile, counter);
-    tare_detail_set_text(profile, &counter->details, "register", run->counters[index].origin);
+    tare_detail_set_text(profile, &counter->details.others, "register",
+                         run->counters[index].origin);
     if (run->total_rounding) {
         counter->status = TARE_STATUS_ESTIMATED;
         counter->coverage = 1;
         counter->low = total - run->total_rounding / 2;
         counter->high = tare_add_or_absent(total, run->total_rounding / 2);
-        tare_detail_set_integer(profile, &counter->details, "resolution", run->total_rounding);
+        counter->details.resolution = run->total_rounding;
     }
 }
 
@@ -221,7 +222,7 @@ static void judge_wraps(const struct builder *builder, const struct tare_log_cou
                          counted(total).text);
     struct tare_counter *shown = tare_counter_find(command, counter->name);
     if (shown && counter->origin && counter->period > 0)
-        tare_detail_set_integer(profile, &shown->details, "wraps_after", counter->period);
+        tare_detail_set_integer(profile, &shown->details.others, "wraps_after", counter->period);
 }
 
 static void judge_counter(const struct builder *builder, size_t index)
@@ -251,7 +252,7 @@ static void judge_run(const struct builder *builder)
     struct tare_scope *command = builder->command;
     const struct tare_log_run *run = builder->run;
     if (run->idle)
-        tare_detail_set_integer(profile, &command->details, "idle_calls", run->idle);
+        command->details.idle_calls = run->idle;
     if (run->strays)
         tare_finding_add(
             profile, "unbalanced-region", TARE_SEVERITY_WARNING, command,
@@ -287,7 +288,7 @@ void tare_log_add_command(struct tare_profile *profile, const struct tare_log_ru
     if (!builder.command || !builder.scopes)
         return;
     builder.command->count = 1;
-    tare_detail_set_text(profile, &builder.command->details, "system", "firmware");
+    builder.command->details.system = TARE_SYSTEM_FIRMWARE;
     builder.scopes[0] = builder.command;
     for (size_t i = 0; i < run->counter_count; i++) {
         builder.views[i] = tare_log_view(run, i, tick_cycles);

@@ -1,4 +1,5 @@
 /* `perf stat -x` and `-j`: a command, with its intervals as children and its CPUs as threads. */
+#include "analysis/metrics/metrics.h"
 #include "base/error.h"
 #include "base/name_table.h"
 #include "import/import.h"
@@ -317,8 +318,7 @@ static void close_run(struct run *run)
         set_counter(run->profile, column->counter, &column->whole);
         /* With -r, perf gives a mean and its standard error, but not how many runs there were. */
         if (column->counter->status != TARE_STATUS_UNAVAILABLE && !column->first->place)
-            tare_detail_set_number(run->profile, &column->counter->details,
-                                   "standard_error_percent", column->first->standard_error);
+            column->counter->details.standard_error_percent = column->first->standard_error;
     }
     for (size_t i = 0; i < run->command->thread_count; i++)
         if (run->command->threads[i].totals.count > run->column_count)

@@ -1,0 +1,21 @@
+/* From counters to the numbers that stats/change.h judges, and back to a comparison. */
+#pragma once
+
+#include "model/model.h"
+
+/* tare_change_paired(), pairing two counters' samples by their places. */
+struct tare_change tare_change_of_samples(const struct tare_counter *before,
+                                          const struct tare_counter *after,
+                                          struct tare_change_options options);
+
+/* The mean is of a region's calls, else of runs. Calls of one process are not runs: they count as
+ * one. */
+struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_counter *counter);
+
+/* Simulated, and either measured or estimated with a known error. */
+bool tare_counter_repeats(const struct tare_counter *counter);
+
+/* Adds a comparison, with the rest of the change as its details. */
+struct tare_comparison *tare_change_record(struct tare_profile *profile, struct tare_scope *scope,
+                                           struct tare_scope *baseline, const char *counter,
+                                           const struct tare_change *change);

@@ -1,0 +1,135 @@
+/* What only some sources know. In JSON, each of these structs is a "details" object or the "host".
+ *
+ * What the code acts on is a typed field here, with a row in details.c. It starts absent: NULL,
+ * TARE_ABSENT, NAN, false or an enum's 0. Any other key is in `others`, and is only passed on. */
+#pragma once
+
+#include "stats/change.h"
+
+struct tare_detail {
+    struct tare_detail *next;
+    const char *key, *value;
+    bool is_json; /* the value is JSON text, not a string */
+};
+
+struct tare_host {
+    struct tare_detail *others;
+    const char *cpu, *kernel, *architecture;
+    int64_t cpus;
+};
+
+enum tare_profile_view {
+    TARE_VIEW_PLAIN,
+    TARE_VIEW_COMPARE,
+    TARE_VIEW_DIFF,
+    TARE_VIEW_OBSERVER,
+    TARE_VIEW_LAYOUT
+};
+
+struct tare_profile_details {
+    struct tare_detail *others;
+    enum tare_profile_view view;
+    /* Comparisons and diffs. `events` are those that were asked for. */
+    const char *headline, *events, *before, *after;
+    int64_t rounds, layouts, seed;
+    double round_ns, same_percent;
+    /* Layouts. */
+    const char *icache, *hot, *caveats;
+    int64_t sets;
+};
+
+enum tare_side { TARE_SIDE_NONE, TARE_SIDE_BEFORE, TARE_SIDE_AFTER };
+enum tare_match { TARE_MATCH_NONE, TARE_MATCH_ADDED, TARE_MATCH_REMOVED };
+enum tare_system { TARE_SYSTEM_HOSTED, TARE_SYSTEM_FIRMWARE };
+enum tare_bound { TARE_BOUND_UNKNOWN, TARE_BOUND_COMPUTE, TARE_BOUND_MEMORY };
+enum tare_edit {
+    TARE_EDIT_NONE,
+    TARE_EDIT_NEW,
+    TARE_EDIT_REMOVED,
+    TARE_EDIT_MOVED,
+    TARE_EDIT_RESIZED
+};
+enum { TARE_ICACHE, TARE_DCACHE, TARE_LLCACHE, TARE_CACHES };
+
+extern const char *const tare_side_names[], *const tare_match_names[], *const tare_bound_names[];
+extern const char *const tare_edit_names[], *const tare_cache_names[TARE_CACHES];
+
+struct tare_scope_details {
+    struct tare_detail *others;
+    enum tare_side side;   /* of a diff's outermost scope */
+    enum tare_match match; /* of the outermost scope that the other side lacks */
+    /* Commands. `caches` are the simulator's, in the order of tare_cache_names. */
+    enum tare_system system;
+    int64_t exit_status, failed_runs;
+    const char *simulator, *caches[TARE_CACHES];
+    /* Regions. */
+    int64_t preempted_calls, migrated_calls, unclosed_calls, idle_calls;
+    /* Runs of layers: the time in no layer, and in no run. */
+    int64_t outside_layers, outside_runs;
+    double clock_hz;
+    const char *ignored_columns;
+    /* Layers, operators and records. `gathered` small ones were summed in this one. */
+    int64_t index, sequence, records, layer_count, operator_calls, gathered;
+    const char *operator_name, *engine, *layer_names;
+    enum tare_bound bound;
+    bool unclassified, shared_with_more;
+    /* Engines. */
+    const char *work;
+    int64_t gaps, longest_gap, longest_gap_start, overlapping_records;
+    /* A layout's builds and functions. */
+    enum tare_edit change;
+    const char *short_name, *map, *order;
+    int64_t address, first_set, moved_by, grown_by;
+};
+
+struct tare_counter_details {
+    struct tare_detail *others;
+    double probe_pair;             /* what a begin and an end add to firmware */
+    int64_t resolution;            /* the step in which it was reported */
+    double standard_error_percent; /* of a mean that perf stat -r gave */
+    double scale;                  /* from sysfs: one count, in `scale_unit` */
+    const char *scale_unit;
+};
+
+struct tare_metric_details {
+    struct tare_detail *others;
+    bool asked;
+};
+
+struct tare_comparison_details {
+    struct tare_detail *others;
+    double before, after, difference; /* these to `means_differ` as in struct tare_change */
+    enum tare_method method;
+    int64_t pairs;
+    double pairs_needed;
+    bool means_differ;
+    const char *baseline_counter;                       /* if its key differs */
+    double contribution;                                /* the change in the total of one run */
+    double difference_low, difference_high, calibrated; /* of the probes' cost */
+};
+
+/* Reading, writing and merging know those structs only through these tables. */
+struct tare_field {
+    const char *key; /* NULL ends a table */
+    size_t offset;
+    enum {
+        TARE_FIELD_TEXT,
+        TARE_FIELD_INTEGER,
+        TARE_FIELD_SUM, /* an integer that adds up in a merge, where else the first stays */
+        TARE_FIELD_NUMBER,
+        TARE_FIELD_FLAG,
+        TARE_FIELD_CHOICE
+    } type;
+    const char *const *choices; /* an enum's names, ending with NULL. That of 0 is not written. */
+};
+
+extern const struct tare_field tare_host_fields[], tare_profile_fields[], tare_scope_fields[],
+    tare_counter_fields[], tare_metric_fields[], tare_comparison_fields[];
+
+#define TARE_DETAIL(type, details, field) (*(type *)((char *)(details) + (field)->offset))
+#define TARE_OTHERS(details) (*(struct tare_detail **)(details))
+
+/* For a struct that is all zero. */
+void tare_details_clear(void *details, const struct tare_field *fields);
+/* NULL if there is none. */
+const struct tare_detail *tare_detail_find(const struct tare_detail *others, const char *key);
