@@ -352,7 +352,7 @@ static void join_finding(struct tare_profile *into, struct tare_scope *scope,
             ++of_its_kind == MAX_FINDINGS_OF_A_KIND)
             return;
     }
-    tare_finding_add(into, from->id, from->severity, scope, from->advice, "%s", from->message);
+    tare_finding_copy(into, from, scope, from->message);
 }
 
 static void join_hosts(struct tare_profile *into, const struct tare_profile *from)
@@ -360,10 +360,8 @@ static void join_hosts(struct tare_profile *into, const struct tare_profile *fro
     const char *ours = into->host.cpu;
     const char *theirs = from->host.cpu;
     if (ours && theirs && strcmp(ours, theirs) != 0)
-        tare_finding_add(
-            into, "host-mismatch", TARE_SEVERITY_WARNING, NULL,
-            "Report each machine's profiles on their own, or compare them with tare diff.",
-            "The merged profiles come from different CPUs: %s and %s.", ours, theirs);
+        tare_finding_add(into, TARE_FINDING_MERGED_HOSTS, NULL,
+                         "The merged profiles come from different CPUs: %s and %s.", ours, theirs);
     tare_details_merge(into, &into->host, &from->host, tare_host_fields);
 }
 

@@ -319,23 +319,49 @@ struct tare_comparison *tare_comparison_add(struct tare_profile *profile, struct
     return comparison;
 }
 
-void tare_finding_add(struct tare_profile *profile, const char *id, enum tare_severity severity,
-                      struct tare_scope *scope, const char *advice, const char *message, ...)
+struct tare_finding tare_finding_of(enum tare_finding_kind kind)
 {
+    enum { NOTE, WARNING, GRADED };
+    static const struct {
+        const char *id, *advice;
+        int severity;
+    } rows[] = {
+#define FINDING(cause, id, severity, advice) {id, advice, severity},
+#include "model/findings.def"
+#undef FINDING
+    };
+    __auto_type row = &rows[kind & ~TARE_FINDING_SEVERE];
+    bool warns =
+        row->severity == WARNING || (row->severity == GRADED && kind & TARE_FINDING_SEVERE);
+    return (struct tare_finding){.id = row->id,
+                                 .severity = warns ? TARE_SEVERITY_WARNING : TARE_SEVERITY_NOTE,
+                                 .advice = row->advice};
+}
+
+void tare_finding_add(struct tare_profile *profile, enum tare_finding_kind kind,
+                      struct tare_scope *scope, const char *message, ...)
+{
+    struct tare_finding finding = tare_finding_of(kind);
     va_list arguments;
     va_start(arguments, message);
-    const char *text = profile_vprintf(profile, message, arguments);
+    tare_finding_copy(profile, &finding, scope, profile_vprintf(profile, message, arguments));
     va_end(arguments);
+}
 
+void tare_finding_copy(struct tare_profile *profile, const struct tare_finding *like,
+                       struct tare_scope *scope, const char *message)
+{
     for (size_t i = 0; i < profile->finding_count; i++) {
         const struct tare_finding *known = profile->findings[i];
-        if (known->scope == scope && !strcmp(known->id, id) && !strcmp(known->message, text))
+        if (known->scope == scope && !strcmp(known->id, like->id) &&
+            !strcmp(known->message, message))
             return;
     }
     struct tare_finding *finding = tare_profile_alloc(profile, 1, sizeof *finding);
     if (finding && APPEND(profile, profile->findings, profile->finding_count, finding))
-        *finding = (struct tare_finding){tare_profile_text(profile, id), severity, scope, text,
-                                         tare_profile_text(profile, advice)};
+        *finding = (struct tare_finding){tare_profile_text(profile, like->id), like->severity,
+                                         scope, tare_profile_text(profile, message),
+                                         tare_profile_text(profile, like->advice)};
 }
 
 void tare_gate_add(struct tare_profile *profile, const char *result, bool passed)

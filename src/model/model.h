@@ -246,10 +246,30 @@ static inline int64_t tare_row_value(const struct tare_row *row, const struct ta
 struct tare_comparison *tare_comparison_add(struct tare_profile *profile, struct tare_scope *scope,
                                             struct tare_scope *baseline, const char *counter);
 
-/* Adds nothing if the same finding is there already. */
-__attribute__((format(printf, 6, 7))) void
-tare_finding_add(struct tare_profile *profile, const char *id, enum tare_severity severity,
-                 struct tare_scope *scope, const char *advice, const char *message, ...);
+/* The rows of findings.def. */
+enum tare_finding_kind {
+#define FINDING(cause, id, severity, advice) TARE_FINDING_##cause,
+#include "model/findings.def"
+#undef FINDING
+    TARE_FINDING_KINDS,
+    TARE_FINDING_SEVERE = 1 << 10
+};
+
+/* Makes a graded finding a warning. */
+static inline enum tare_finding_kind tare_severe_if(bool severe, enum tare_finding_kind kind)
+{
+    return severe ? kind | TARE_FINDING_SEVERE : kind;
+}
+
+/* Its id, severity and advice. */
+struct tare_finding tare_finding_of(enum tare_finding_kind kind);
+/* Neither adds a finding that is there already. */
+__attribute__((format(printf, 4, 5))) void tare_finding_add(struct tare_profile *profile,
+                                                            enum tare_finding_kind kind,
+                                                            struct tare_scope *scope,
+                                                            const char *message, ...);
+void tare_finding_copy(struct tare_profile *profile, const struct tare_finding *like,
+                       struct tare_scope *scope, const char *message);
 
 /* Facts that tare only passes on. Setting replaces; an absent value sets nothing. */
 void tare_detail_set(struct tare_profile *profile, struct tare_detail **others,

@@ -285,9 +285,7 @@ static void finish_counters(struct tare_profile *profile, const struct region *r
             continue;
         }
         tare_counter_withhold(profile, counter, "counted in too few calls to estimate the rest");
-        tare_finding_add(profile, "window-too-short", TARE_SEVERITY_WARNING, NULL,
-                         "Ask for fewer events, call the region more often, or use 'tare stat -r', "
-                         "which runs the command again for each group.",
+        tare_finding_add(profile, TARE_FINDING_TOO_FEW_CALLS, NULL,
                          "Some counters were read in too few calls of a region to estimate its "
                          "total, and are withheld.");
     }
@@ -385,27 +383,23 @@ static void set_breakdown(const struct tare_regions *regions)
 
 static void explain_unbalanced(struct tare_regions *regions)
 {
-    static const char advice[] =
-        "Give every path through the region its TARE_END, innermost first, or use TARE_SCOPE.";
     int said = 0;
     for (const struct region *region = regions->first; region && said < MAX_UNBALANCED_FINDINGS;
          region = region->next) {
         if (region->unclosed)
-            tare_finding_add(
-                regions->profile, "unbalanced-region", TARE_SEVERITY_WARNING, region->scope, advice,
-                "\"%s\" began and never ended (%lld %s, left out of its counts).", region->name,
-                (long long)region->unclosed, region->unclosed == 1 ? "call" : "calls");
+            tare_finding_add(regions->profile, TARE_FINDING_UNBALANCED_PROBES, region->scope,
+                             "\"%s\" began and never ended (%lld %s, left out of its counts).",
+                             region->name, (long long)region->unclosed,
+                             region->unclosed == 1 ? "call" : "calls");
         if (region->stray)
             tare_finding_add(
-                regions->profile, "unbalanced-region", TARE_SEVERITY_WARNING, region->scope, advice,
+                regions->profile, TARE_FINDING_UNBALANCED_PROBES, region->scope,
                 "\"%s\" ended while it was not open on that thread (%lld %s, ignored).",
                 region->name, (long long)region->stray, region->stray == 1 ? "time" : "times");
         said += region->unclosed || region->stray;
     }
     if (regions->untracked)
-        tare_finding_add(regions->profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,
-                         "Look for a missing TARE_END, or put the region around the outermost call "
-                         "of a recursion.",
+        tare_finding_add(regions->profile, TARE_FINDING_REGIONS_PAST_LIMIT, NULL,
                          "%lld calls are counted only as part of the region around them: they were "
                          "over %d deep, past %d paths on a thread, or memory ran out.",
                          (long long)regions->untracked, TARE_MAX_DEPTH, TARE_MAX_NODES);

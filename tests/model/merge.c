@@ -175,8 +175,7 @@ static struct tare_profile *jittered_run(int run)
     for (int i = 0; i < 100; i++)
         counter->bins[counter->bin_count++] =
             (struct tare_bin){10000 + 100 * i + run * 37 % 100, 1};
-    tare_finding_add(profile, "unbalanced-region", TARE_SEVERITY_WARNING, profile->first_root, "",
-                     "%d calls", run);
+    tare_finding_add(profile, TARE_FINDING_UNBALANCED_PROBES, profile->first_root, "%d calls", run);
     return profile;
 }
 

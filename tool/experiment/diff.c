@@ -57,8 +57,10 @@ static void copy_side(struct tare_profile *profile, const struct tare_profile *s
     for (size_t i = 0; i < side->finding_count; i++) {
         const struct tare_finding *finding = side->findings[i];
         if (!finding->scope)
-            tare_finding_add(profile, finding->id, finding->severity, NULL, finding->advice, "%s%s",
-                             has_same_finding(other, finding) ? "" : prefix, finding->message);
+            tare_finding_copy(profile, finding, NULL,
+                              tare_profile_printf(profile, "%s%s",
+                                                  has_same_finding(other, finding) ? "" : prefix,
+                                                  finding->message));
     }
 }
 
@@ -206,14 +208,13 @@ static void report_mismatches(const struct tare_sides *sides, const char *why_no
             mismatches[way].count++;
         }
     }
-    const char *advice = "Measure both sides with the same events and options.";
     for (size_t i = 0; i < ways; i++)
-        tare_finding_add(profile, "scope-mismatch", TARE_SEVERITY_WARNING, NULL, advice,
-                         "Not compared: %s%s %s.", mismatches[i].count > 1 ? "each of " : "",
-                         mismatches[i].events, mismatches[i].how);
+        tare_finding_add(profile, TARE_FINDING_SCOPE_MISMATCH, NULL, "Not compared: %s%s %s.",
+                         mismatches[i].count > 1 ? "each of " : "", mismatches[i].events,
+                         mismatches[i].how);
     if (ways == 0 && profile->comparison_count == 0)
-        tare_finding_add(profile, "scope-mismatch", TARE_SEVERITY_WARNING, NULL, advice,
-                         "Nothing was compared: %s.", why_nothing);
+        tare_finding_add(profile, TARE_FINDING_SCOPE_MISMATCH, NULL, "Nothing was compared: %s.",
+                         why_nothing);
 }
 
 static void describe(struct tare_profile *profile, const struct tare_diff_options *options,

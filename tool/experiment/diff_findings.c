@@ -45,12 +45,9 @@ void tare_sides_check_hosts(const struct tare_sides *sides, const struct tare_ho
         harmless = harmless && strcmp(keys[i], "architecture") != 0;
     }
     if (*differences)
-        tare_finding_add(profile, "host-mismatch",
-                         harmless ? TARE_SEVERITY_NOTE : TARE_SEVERITY_WARNING, NULL,
-                         harmless ? "Simulated counts carry over if the libraries are the same and "
-                                    "choose the same code for both CPUs."
-                                  : "Measure both on one machine, best with tare compare.",
-                         "The two sides ran on different machines: %s.", differences);
+        tare_finding_add(profile,
+                         harmless ? TARE_FINDING_SIMULATED_HOSTS : TARE_FINDING_COMPARED_HOSTS,
+                         NULL, "The two sides ran on different machines: %s.", differences);
 }
 
 /* In one run. */
@@ -154,10 +151,7 @@ static void check_command(const struct tare_sides *sides, const struct tare_comp
     if (!(extra < -noise || (cost_known && extra > cost + noise)))
         return;
     tare_finding_add(
-        profile, "observer-effect", TARE_SEVERITY_WARNING, whole->scope,
-        "Adding probes moves code, and can change how it is compiled. Run 'tare layout BEFORE.elf "
-        "AFTER.elf' to see which functions collide in the instruction cache, and switch probes off "
-        "at run time to compare within one layout.",
+        profile, TARE_FINDING_PROBES_CHANGED_BUILD, whole->scope,
         "The run with %s more probe pairs (%s) takes %s %s %s, but probes can only add%s%s.%s",
         tare_number_exact(tare_whole(sign * (after.pairs - before.pairs)), TARE_UNIT_COUNT).text,
         is_after ? "after" : "before", tare_number(fabs(extra), counter->unit).text,

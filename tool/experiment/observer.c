@@ -56,9 +56,7 @@ static void judge(struct tare_profile *profile, struct tare_scope *on,
         return;
     enum tare_unit unit = without->unit;
     tare_finding_add(
-        profile, "observer-effect", TARE_SEVERITY_WARNING, on,
-        "The probes disturb the program, through caches or timing, or their start-up is a large "
-        "part of a short run. Use fewer regions, TARE_SAMPLE, or a longer run.",
+        profile, TARE_FINDING_PROBES_DISTURB, on,
         "Probes really add %s to %s in a run (95%% interval %s to %s), but were calibrated at %s.",
         tare_number(real->difference, unit).text, without->key,
         tare_number(real->difference_low, unit).text, tare_number(real->difference_high, unit).text,

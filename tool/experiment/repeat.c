@@ -34,8 +34,7 @@ void tare_failures_note(struct tare_failures *failures, int status)
 void tare_failures_explain(const struct tare_failures *failures, struct tare_profile *profile,
                            struct tare_scope *command)
 {
-    tare_finding_add(profile, "failed-runs", TARE_SEVERITY_NOTE, command,
-                     "A run that fails may skip the work that you mean to count.",
+    tare_finding_add(profile, TARE_FINDING_FAILED_RUNS, command,
                      "%" PRId64 " of %" PRId64 " runs failed, the first with status %d.",
                      failures->count, command->count, failures->status);
 }
@@ -64,13 +63,12 @@ void tare_repeats_end(struct tare_repeats *repeats, int64_t wanted)
     if (repeats->failures.count)
         command->details.failed_runs = repeats->failures.count;
     if (repeats->cut_short)
-        tare_finding_add(profile, "interrupted", TARE_SEVERITY_NOTE, NULL,
-                         "Do not compare it with a whole run.",
+        tare_finding_add(profile, TARE_FINDING_RUN_INTERRUPTED, NULL,
                          "Interrupted: this covers the command as far as it got.");
     else if (tare_interrupted() && command->count < wanted)
-        tare_finding_add(
-            profile, "interrupted", TARE_SEVERITY_NOTE, NULL, "Let it finish for tighter figures.",
-            "Interrupted: this covers %" PRId64 " of %" PRId64 " runs.", command->count, wanted);
+        tare_finding_add(profile, TARE_FINDING_SERIES_INTERRUPTED, NULL,
+                         "Interrupted: this covers %" PRId64 " of %" PRId64 " runs.",
+                         command->count, wanted);
     else if (repeats->failures.count && command->count > 1)
         tare_failures_explain(&repeats->failures, profile, command);
 }

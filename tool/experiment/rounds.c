@@ -239,8 +239,7 @@ static void copy_command(struct tare_profile *profile, struct tare_profile *merg
     for (size_t i = 0; i < merged->finding_count; i++) {
         const struct tare_finding *finding = merged->findings[i];
         if (!finding->scope)
-            tare_finding_add(profile, finding->id, finding->severity, NULL, finding->advice, "%s",
-                             finding->message);
+            tare_finding_copy(profile, finding, NULL, finding->message);
     }
     profile->incomplete = profile->incomplete || merged->incomplete;
 }

@@ -93,15 +93,13 @@ static bool judge_counter(const struct tare_rounds *rounds, int command,
     double change = size_of_change(profile, scope, counter->key);
     if (!(spread.sure > 0 && span > options.same_percent && span >= change && isfinite(span)))
         return false;
-    tare_finding_add(
-        profile, "layout-sensitive", TARE_SEVERITY_WARNING, scope,
-        "Trust the interval over layouts, not any single build. Give those two builds to tare "
-        "layout to see which functions collide.",
-        "Layout alone changes %s by %s, from seed %d to seed %d%s.", counter->key,
-        tare_percent_label(span).text, spread.least_layout + 1, spread.most_layout + 1,
-        rounds->options.commands > 1 ? tare_profile_printf(profile, "; the commands differ by %s",
-                                                           tare_number_ratio(change, "%").text)
-                                     : "");
+    tare_finding_add(profile, TARE_FINDING_LAYOUT_SENSITIVE, scope,
+                     "Layout alone changes %s by %s, from seed %d to seed %d%s.", counter->key,
+                     tare_percent_label(span).text, spread.least_layout + 1, spread.most_layout + 1,
+                     rounds->options.commands > 1
+                         ? tare_profile_printf(profile, "; the commands differ by %s",
+                                               tare_number_ratio(change, "%").text)
+                         : "");
     return true;
 }
 

@@ -257,8 +257,7 @@ static void describe(const struct tare_schedule *schedule, struct tare_profile *
         profile->details.round_ns = schedule->elapsed_ns / schedule->round_count;
     mark_failures(schedule, profile);
     if (cut_short)
-        tare_finding_add(profile, "interrupted", TARE_SEVERITY_NOTE, NULL,
-                         "Let it finish for tighter figures.",
+        tare_finding_add(profile, TARE_FINDING_SERIES_INTERRUPTED, NULL,
                          "Interrupted after %" PRId64 " rounds. The intervals are wider, so that "
                          "they hold whenever it was stopped.",
                          schedule->round_count);

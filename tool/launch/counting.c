@@ -264,8 +264,7 @@ static void explain_withheld(const struct span *span, struct tare_profile *profi
         }
     }
     if (withheld)
-        tare_finding_add(profile, "window-too-short", TARE_SEVERITY_WARNING, command,
-                         "Add -r 2 to rerun the command for each turn, or name fewer events.",
+        tare_finding_add(profile, TARE_FINDING_TOO_FEW_TURNS, command,
                          "%d %s had to share counters, and %s on a CPU gave too few turns for "
                          "an estimate.",
                          withheld, withheld == 1 ? "event" : "events",
@@ -283,9 +282,7 @@ static void explain_unseen(const struct span *span, struct tare_profile *profile
         if (span->counting->groups[g].last.enabled > seen)
             seen = span->counting->groups[g].last.enabled;
     if (seen > 0 && (seen <= used / 20 || 2 * seen + SLACK_NS < used))
-        tare_finding_add(profile, "permission", TARE_SEVERITY_WARNING, command,
-                         "The kernel does not count set-user-ID or unreadable programs. Run tare "
-                         "as that program's user: 'sudo tare stat', not 'tare stat sudo'.",
+        tare_finding_add(profile, TARE_FINDING_SET_USER_ID, command,
                          "Perf events followed only %s of the command's %s of CPU time.",
                          tare_number((double)seen, TARE_UNIT_NS).text,
                          tare_number((double)used, TARE_UNIT_NS).text);

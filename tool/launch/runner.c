@@ -164,21 +164,17 @@ static void explain(const struct runner *runner, struct tare_profile *profile)
 {
     for (size_t i = 0; i < runner->explanations->finding_count; i++) {
         const struct tare_finding *finding = runner->explanations->findings[i];
-        tare_finding_add(profile, finding->id, finding->severity, NULL, finding->advice, "%s",
-                         finding->message);
+        tare_finding_copy(profile, finding, NULL, finding->message);
     }
     const struct tare_plan *plan = &runner->plan;
     if (!profile->first_root->first_child || (plan->room_for_regions && plan->events.turns <= 1))
         return;
     if (plan->twice.turns == 0)
-        tare_finding_add(profile, "multiplexed", TARE_SEVERITY_WARNING, profile->first_root,
-                         "Stop the other users of the PMU, or set TARE_EVENTS and run the program "
-                         "without tare stat.",
+        tare_finding_add(profile, TARE_FINDING_NO_COUNTERS_FOR_REGIONS, profile->first_root,
                          "A command with regions needs each hardware event twice, and too few "
                          "counters are free for that.");
     else if (!plan->reruns)
-        tare_finding_add(profile, "multiplexed", TARE_SEVERITY_WARNING, profile->first_root,
-                         "Add -r 2 to rerun the command for each turn, or name fewer events.",
+        tare_finding_add(profile, TARE_FINDING_EVENTS_NEEDED_TWICE, profile->first_root,
                          "A command with regions needs each hardware event twice, and these do "
                          "not fit twice: they took %d turns.",
                          plan->twice.turns);

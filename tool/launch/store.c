@@ -168,18 +168,15 @@ static void explain_missing(const struct tare_arena_header *header, int damaged,
                             struct tare_profile *profile)
 {
     if (header->strangers)
-        tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,
-                         "Use a libtare and a tare command of the same version.",
+        tare_finding_add(profile, TARE_FINDING_OTHER_VERSION, NULL,
                          "The command uses another version of libtare. Its regions are not in this "
                          "profile: it reports them itself.");
     if (header->lost_processes)
-        tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,
-                         "Give the command more memory, or count fewer processes at a time.",
+        tare_finding_add(profile, TARE_FINDING_PROCESSES_LACK_MEMORY, NULL,
                          "Memory ran out: the regions of %llu processes were not counted.",
                          (unsigned long long)header->lost_processes);
     if (damaged)
-        tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,
-                         "If the program was not killed, look for a wild write in it.",
+        tare_finding_add(profile, TARE_FINDING_DAMAGED_STORE, NULL,
                          "The tallies of %d threads or processes were damaged, and are left out.",
                          damaged);
 }

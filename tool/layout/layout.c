@@ -247,14 +247,18 @@ static void add_conflicts(struct tare_profile *profile, struct tare_scope *root,
         else if (other)
             history = shared ? " The first build has a conflict among them too."
                              : " The conflict appeared in the second build.";
-        tare_finding_add(
-            profile, "cache-conflict", superseded ? TARE_SEVERITY_NOTE : TARE_SEVERITY_WARNING,
-            root, advice,
-            "%s %s predicted to evict %s: in %" PRIu64 " of %u sets, hot code needs up "
-            "to %" PRIu64 " ways and the cache has %u.%s",
-            names, members == 1 ? "is" : "are", members == 1 ? "itself" : "one another",
-            leader->crowded_sets, tare_geometry_sets(placement->cache), leader->most_ways,
-            placement->cache.ways, history);
+        struct tare_finding finding =
+            tare_finding_of(tare_severe_if(!superseded, TARE_FINDING_CACHE_CONFLICT));
+        finding.advice = advice;
+        tare_finding_copy(
+            profile, &finding, root,
+            tare_profile_printf(
+                profile,
+                "%s %s predicted to evict %s: in %" PRIu64 " of %u sets, hot code needs up "
+                "to %" PRIu64 " ways and the cache has %u.%s",
+                names, members == 1 ? "is" : "are", members == 1 ? "itself" : "one another",
+                leader->crowded_sets, tare_geometry_sets(placement->cache), leader->most_ways,
+                placement->cache.ways, history));
     }
 }
 

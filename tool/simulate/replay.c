@@ -243,9 +243,7 @@ int tare_replay_regions(const char *folder, const struct tare_dump_sums *sums,
     free(entries);
     tare_regions_finish(regions);
     if (broken)
-        tare_finding_add(profile, "unattributed", TARE_SEVERITY_WARNING, command,
-                         "Check that the program is not killed, has a file descriptor to spare "
-                         "and can write to TMPDIR, and that it has at most 65,536 region names.",
+        tare_finding_add(profile, TARE_FINDING_SIMULATED_REGIONS_LOST, command,
                          "The regions of %zu thread%s were not recorded to the end, so calls are "
                          "missing.",
                          broken, broken == 1 ? "" : "s");

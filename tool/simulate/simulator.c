@@ -30,19 +30,17 @@ static void describe(const struct simulator *simulator, const struct tare_dump_s
         command->details.caches[i] =
             tare_profile_text(profile, tare_geometry_text(geometries[i]).text);
     if (simulator->counters.demoted)
-        tare_finding_add(profile, "user-only", TARE_SEVERITY_NOTE, NULL,
-                         "Compare these counts only with other simulated ones.",
+        tare_finding_add(profile, TARE_FINDING_SIMULATED_USER_ONLY, NULL,
                          "The simulator runs user code only, so each event is counted as NAME:u.");
 }
 
 static void report_gap(struct tare_profile *profile, struct tare_scope *command, int processes,
-                       const char *what, const char *advice)
+                       const char *what, enum tare_finding_kind kind)
 {
     if (processes == 0)
         return;
-    tare_finding_add(profile, "unattributed", TARE_SEVERITY_WARNING, command, advice,
-                     "The simulated totals are not exact: %d process%s %s.", processes,
-                     processes == 1 ? "" : "es", what);
+    tare_finding_add(profile, kind, command, "The simulated totals are not exact: %d process%s %s.",
+                     processes, processes == 1 ? "" : "es", what);
     for (struct tare_scope *scope = command; scope;
          scope = scope == command ? command->first_child : scope->next_sibling)
         for (size_t i = 0; i < scope->counter_count; i++)
@@ -56,14 +54,14 @@ static void report_gaps(const struct tare_dump_sums *sums, struct tare_profile *
     struct tare_gaps gaps = tare_dump_sums_gaps(sums);
     report_gap(profile, command, gaps.unfinished,
                "left no final counts, being killed by SIGKILL or still running at the end",
-               "Make the command wait for its children, and stop them with SIGTERM.");
+               TARE_FINDING_SIMULATED_UNFINISHED);
     report_gap(profile, command, gaps.threaded_exec,
                "called exec after starting threads, which loses those threads' counts",
-               "Simulate the two programs separately.");
+               TARE_FINDING_SIMULATED_THREADED_EXEC);
     report_gap(profile, command, gaps.unseen,
                "forked or called exec where Callgrind could not see it, which repeats or loses "
                "counts",
-               "Keep the symbols of static programs, or simulate each program separately.");
+               TARE_FINDING_SIMULATED_UNSEEN);
 }
 
 static int by_instructions(const void *left, const void *right)

@@ -7,28 +7,18 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct rule {
-    const char *id;
-    tare_rule *judge;
-} rules[] = {
-    {"counter-stuck", tare_rule_counter_stuck},
-    {"implausible-ratio", tare_rule_implausible_ratio},
-    {"window-too-short", tare_rule_window_too_short},
-    {"multiplexed", tare_rule_multiplexed},
-    {"probe-dominates", tare_rule_probe_dominates},
-    {"preempted", tare_rule_preempted},
-    {"migrated", tare_rule_migrated},
-    {"mean-of-ratios", tare_rule_mean_of_ratios},
-    {"drift", tare_rule_drift},
-    {"first-run-slower", tare_rule_first_run_slower},
+static tare_rule *const rules[] = {
+    tare_rule_counter_stuck,    tare_rule_implausible_ratio, tare_rule_window_too_short,
+    tare_rule_multiplexed,      tare_rule_probe_dominates,   tare_rule_preempted,
+    tare_rule_migrated,         tare_rule_mean_of_ratios,    tare_rule_drift,
+    tare_rule_first_run_slower,
 };
 
-bool tare_evidence(struct tare_evidence *evidence, enum tare_severity severity, double weight,
-                   const char *advice, const char *format, ...)
+bool tare_evidence(struct tare_evidence *evidence, enum tare_finding_kind kind, double weight,
+                   const char *format, ...)
 {
-    evidence->severity = severity;
+    evidence->finding = tare_finding_of(kind);
     evidence->weight = weight;
-    evidence->advice = advice;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(evidence->message, sizeof evidence->message, format, arguments);
@@ -47,17 +37,19 @@ const struct tare_counter *tare_counted_event(const struct tare_scope *scope, co
 }
 
 /* By an earlier audit, or by the profile's source, which knows more. */
-static bool is_said(const struct tare_profile *profile, const char *id, enum tare_severity severity)
+static bool is_said(const struct tare_profile *profile, const struct tare_finding *like)
 {
     for (size_t i = 0; i < profile->finding_count; i++)
-        if (profile->findings[i]->severity >= severity && !strcmp(profile->findings[i]->id, id))
+        if (profile->findings[i]->severity >= like->severity &&
+            !strcmp(profile->findings[i]->id, like->id))
             return true;
     return false;
 }
 
 static bool is_worse(const struct tare_evidence *a, const struct tare_evidence *b)
 {
-    return a->severity != b->severity ? a->severity > b->severity : a->weight > b->weight;
+    int gap = (int)a->finding.severity - (int)b->finding.severity;
+    return gap ? gap > 0 : a->weight > b->weight;
 }
 
 enum { NAMED = 3 };
@@ -86,7 +78,7 @@ static void add_case(struct cases *cases, struct tare_scope *scope,
         cases->unnamed++;
 }
 
-static void report(const char *id, const struct cases *cases, struct tare_profile *profile)
+static void report(const struct cases *cases, struct tare_profile *profile)
 {
     char others[256] = "", *end = others;
     size_t named = 0, count = cases->name_count + cases->unnamed - 1;
@@ -95,11 +87,12 @@ static void report(const char *id, const struct cases *cases, struct tare_profil
             end += sprintf(end, "%s\"%.48s\"", named++ ? ", " : " Likewise ", cases->names[i]);
     if (named < count)
         sprintf(end, " and %zu more", count - named);
-    tare_finding_add(profile, id, cases->worst.severity, cases->worst_scope, cases->worst.advice,
-                     "%s%s%s", cases->worst.message, others, named ? "." : "");
+    tare_finding_copy(
+        profile, &cases->worst.finding, cases->worst_scope,
+        tare_profile_printf(profile, "%s%s%s", cases->worst.message, others, named ? "." : ""));
 }
 
-static void apply(const struct rule *rule, struct tare_profile *profile)
+static void apply(tare_rule *rule, struct tare_profile *profile)
 {
     struct cases cases = {0};
     for (size_t i = 0; i < profile->scope_count; i++) {
@@ -108,17 +101,17 @@ static void apply(const struct rule *rule, struct tare_profile *profile)
         bool is_slice = scope->parent &&
                         (scope->kind == TARE_KIND_FUNCTION || scope->kind == TARE_KIND_INTERVAL);
         struct tare_evidence evidence;
-        if (!is_slice && rule->judge(profile, scope, &evidence))
+        if (!is_slice && rule(profile, scope, &evidence))
             add_case(&cases, scope, &evidence);
     }
-    if (cases.worst_scope && !is_said(profile, rule->id, cases.worst.severity))
-        report(rule->id, &cases, profile);
+    if (cases.worst_scope && !is_said(profile, &cases.worst.finding))
+        report(&cases, profile);
 }
 
 void tare_audit(struct tare_profile *profile)
 {
     for (size_t i = 0; i < TARE_COUNT_OF(rules); i++)
-        apply(&rules[i], profile);
+        apply(rules[i], profile);
 }
 
 /* Sources raise some ids too, on evidence that the profile does not keep. These they do not. */

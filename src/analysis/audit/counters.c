@@ -44,13 +44,11 @@ static bool breaks_limit(const struct tare_scope *scope, const struct limit *lim
                      (below->unit == TARE_UNIT_NS && below->spread.mean < 10000));
     if (is_noise || !(top >= 1000 && bottom > 0 && top > limit->most * bottom))
         return false;
-    return tare_evidence(
-        evidence, TARE_SEVERITY_WARNING, top / bottom / limit->most,
-        "The two were not counted over the same time, or were scaled wrongly. Count them as one "
-        "group, as in -e '{instructions,cycles}', with few enough events that none takes turns.",
-        "%s %s against %s %s is %s %s, but %s.", tare_number(top, above->unit).text, above->key,
-        tare_number(bottom, below->unit).text, below->key, tare_number_ratio(top / bottom, "").text,
-        limit->ratio, limit->why);
+    return tare_evidence(evidence, TARE_FINDING_IMPLAUSIBLE_RATIO, top / bottom / limit->most,
+                         "%s %s against %s %s is %s %s, but %s.",
+                         tare_number(top, above->unit).text, above->key,
+                         tare_number(bottom, below->unit).text, below->key,
+                         tare_number_ratio(top / bottom, "").text, limit->ratio, limit->why);
 }
 
 bool tare_rule_implausible_ratio(const struct tare_profile *profile, const struct tare_scope *scope,
@@ -108,24 +106,19 @@ bool tare_rule_multiplexed(const struct tare_profile *profile, const struct tare
     double error = relative_error(worst);
     double shown = error * fmax(1, 1000 / fmax(fabs(tare_real(worst->total)), 1));
     bool is_loose = isinf(error) ? worst->coverage < 0.95 : error > 0.05;
-    return tare_evidence(
-        evidence, is_loose ? TARE_SEVERITY_WARNING : TARE_SEVERITY_NOTE, error,
-        "For measured counts, name fewer events, or use tare stat -r, which reruns the command for "
-        "each group.",
-        "%zu %s scaled up from part of the %s. %s was counted for %s, and %s%s.", count,
-        count == 1 ? "count is" : "counts are", scope->kind == TARE_KIND_REGION ? "calls" : "run",
-        worst->key, tare_number_share(worst->coverage, 1).text,
-        isinf(error) ? "its error is unknown" : "is good to ±",
-        tare_number_share(ceil(1000 * shown - 1e-9), 1000).text);
+    return tare_evidence(evidence, tare_severe_if(is_loose, TARE_FINDING_MULTIPLEXED), error,
+                         "%zu %s scaled up from part of the %s. %s was counted for %s, and %s%s.",
+                         count, count == 1 ? "count is" : "counts are",
+                         scope->kind == TARE_KIND_REGION ? "calls" : "run", worst->key,
+                         tare_number_share(worst->coverage, 1).text,
+                         isinf(error) ? "its error is unknown" : "is good to ±",
+                         tare_number_share(ceil(1000 * shown - 1e-9), 1000).text);
 }
 
 bool tare_rule_window_too_short(const struct tare_profile *profile, const struct tare_scope *scope,
                                 struct tare_evidence *evidence)
 {
     (void)profile;
-    static const char advice[] = "Name fewer events, measure something longer, or use tare stat "
-                                 "-r, which reruns the command "
-                                 "for each group.";
     /* The kernel switches groups about every 4 ms, and an estimate needs several turns. */
     const double shortest_ns = 20e6;
     const struct tare_counter *clock = tare_counted_event(scope, "task-clock");
@@ -136,14 +129,14 @@ bool tare_rule_window_too_short(const struct tare_profile *profile, const struct
         if (counter->status == TARE_STATUS_UNAVAILABLE && counter->reason &&
             strstr(counter->reason, "perf: not counted") == counter->reason &&
             counter->source == TARE_SOURCE_HARDWARE)
-            return tare_evidence(evidence, TARE_SEVERITY_WARNING, INFINITY, advice,
+            return tare_evidence(evidence, TARE_FINDING_WINDOW_TOO_SHORT, INFINITY,
                                  "%s had too little time on a hardware counter, and has no number.",
                                  counter->key);
         double counted_ns = counter->coverage * whole_ns;
         if (took_turns(scope, counter) && counter->low == TARE_ABSENT && counter->coverage < 0.95 &&
             (counted_ns < shortest_ns || counter->coverage < 0.02))
             return tare_evidence(
-                evidence, TARE_SEVERITY_WARNING, 1 / counter->coverage, advice,
+                evidence, TARE_FINDING_WINDOW_TOO_SHORT, 1 / counter->coverage,
                 "%s was scaled up from %s%s%s of the time, too little to stand for the rest.",
                 counter->key, tare_number(counted_ns, TARE_UNIT_NS).text,
                 isnan(counted_ns) ? "" : ", ", tare_number_share(counter->coverage, 1).text);
@@ -182,10 +175,7 @@ bool tare_rule_counter_stuck(const struct tare_profile *profile, const struct ta
                             (is_event(counter, "cycles") || is_event(counter, "instructions"));
         int64_t read = counter->raw != TARE_ABSENT ? counter->raw : counter->total;
         if (always_moves && read == 0 && (other = witness(scope, counter)))
-            return tare_evidence(evidence, TARE_SEVERITY_WARNING, 0,
-                                 "Do not read it as zero. Some hypervisors open events that never "
-                                 "count; tare doctor "
-                                 "tests for that, and --simulate needs no PMU.",
+            return tare_evidence(evidence, TARE_FINDING_COUNTER_STUCK, 0,
                                  "%s stayed at 0 while %s reached %s.", counter->key, other->key,
                                  tare_number(total_of(scope, other), other->unit).text);
     }

@@ -62,12 +62,10 @@ bool tare_rule_probe_dominates(const struct tare_profile *profile, const struct 
         return false;
     double cost = probe_cost(scope, counter), net = net_per_call(scope, counter);
     return tare_evidence(
-        evidence, TARE_SEVERITY_WARNING, (cost - net) / cost,
-        tare_counted_event(scope, "instructions")
-            ? "Its instruction counts still hold. To time it, put the region around a loop of many "
-              "calls."
-            : "Put the region around a loop of many calls, or count instructions (--simulate needs "
-              "no PMU).",
+        evidence,
+        tare_counted_event(scope, "instructions") ? TARE_FINDING_PROBE_DOMINATES_TIME
+                                                  : TARE_FINDING_PROBE_DOMINATES,
+        (cost - net) / cost,
         "\"%.80s\" is too short to time: %s is %s a call after taking off %s for probes.",
         scope->name, counter->key, tare_number(net, counter->unit).text,
         tare_number(cost, counter->unit).text);
@@ -77,8 +75,6 @@ bool tare_rule_preempted(const struct tare_profile *profile, const struct tare_s
                          struct tare_evidence *evidence)
 {
     (void)profile;
-    static const char advice[] = "Read the median or task-clock. If the region does not wait by "
-                                 "design, measure on a quieter CPU (--pin).";
     int64_t calls = scope->details.preempted_calls;
     if (calls <= 0 || scope->count <= 0)
         return false;
@@ -90,18 +86,17 @@ bool tare_rule_preempted(const struct tare_profile *profile, const struct tare_s
     if (isnan(away) ? share < 0.01 && !(skew > 1.5) : away < 0.05)
         return false;
     if (isnan(away) || !wall)
-        return tare_evidence(evidence, TARE_SEVERITY_NOTE, share, advice,
+        return tare_evidence(evidence, TARE_FINDING_PREEMPTED, share,
                              "\"%.80s\" left the CPU in %s of %s calls.", scope->name,
                              tare_number_exact(calls, TARE_UNIT_COUNT).text,
                              tare_number_exact(scope->count, TARE_UNIT_COUNT).text);
     /* A region that waits in most calls is meant to. Here a few calls hide all the others. */
     bool distorts = scope->count >= 20 && share <= 0.25 && away > 0.9 && skew > 10;
-    return tare_evidence(evidence, distorts ? TARE_SEVERITY_WARNING : TARE_SEVERITY_NOTE,
-                         away * tare_real(wall->total), advice,
-                         "\"%.80s\" left the CPU in %s of %s calls, for %s of its wall-time.",
-                         scope->name, tare_number_exact(calls, TARE_UNIT_COUNT).text,
-                         tare_number_exact(scope->count, TARE_UNIT_COUNT).text,
-                         tare_number_share(away, 1).text);
+    return tare_evidence(
+        evidence, tare_severe_if(distorts, TARE_FINDING_PREEMPTED), away * tare_real(wall->total),
+        "\"%.80s\" left the CPU in %s of %s calls, for %s of its wall-time.", scope->name,
+        tare_number_exact(calls, TARE_UNIT_COUNT).text,
+        tare_number_exact(scope->count, TARE_UNIT_COUNT).text, tare_number_share(away, 1).text);
 }
 
 bool tare_rule_migrated(const struct tare_profile *profile, const struct tare_scope *scope,
@@ -112,8 +107,7 @@ bool tare_rule_migrated(const struct tare_profile *profile, const struct tare_sc
     double share = (double)calls / (double)scope->count;
     if (calls <= 0 || scope->count <= 0 || share < 0.01)
         return false;
-    return tare_evidence(evidence, TARE_SEVERITY_NOTE, share,
-                         "Each move starts with cold caches. --pin CPU or taskset prevents it.",
+    return tare_evidence(evidence, TARE_FINDING_MIGRATED, share,
                          "\"%.80s\" moved to another CPU in %s of %s calls.", scope->name,
                          tare_number_exact(calls, TARE_UNIT_COUNT).text,
                          tare_number_exact(scope->count, TARE_UNIT_COUNT).text);
@@ -137,11 +131,8 @@ bool tare_rule_mean_of_ratios(const struct tare_profile *profile, const struct t
     }
     if (!worst || scope->count < 2 || dominated_counter(scope))
         return false;
-    return tare_evidence(
-        evidence, TARE_SEVERITY_NOTE, widest,
-        "Quote the first: it is what a tool outside the program sees. An average over calls gives "
-        "a short call as much weight as a long one.",
-        "In \"%.80s\", %s is %s from the sums, but single calls average %s.", scope->name,
-        worst->key, tare_number_ratio(worst->value, worst->unit).text,
-        tare_number_ratio(worst->spread.mean, worst->unit).text);
+    return tare_evidence(evidence, TARE_FINDING_MEAN_OF_RATIOS, widest,
+                         "In \"%.80s\", %s is %s from the sums, but single calls average %s.",
+                         scope->name, worst->key, tare_number_ratio(worst->value, worst->unit).text,
+                         tare_number_ratio(worst->spread.mean, worst->unit).text);
 }

@@ -5,10 +5,9 @@
 #include "model/model.h"
 
 struct tare_evidence {
-    enum tare_severity severity;
-    double weight; /* how bad, to choose among scopes */
+    struct tare_finding finding; /* without its scope and message */
+    double weight;               /* how bad, to choose among scopes */
     char message[400];
-    const char *advice;
 };
 
 /* Pure. Gives whether the rule applies to the scope. */
@@ -16,10 +15,9 @@ typedef bool tare_rule(const struct tare_profile *profile, const struct tare_sco
                        struct tare_evidence *evidence);
 
 /* Fills in the evidence and gives true. */
-__attribute__((format(printf, 5, 6))) bool tare_evidence(struct tare_evidence *evidence,
-                                                         enum tare_severity severity, double weight,
-                                                         const char *advice, const char *format,
-                                                         ...);
+__attribute__((format(printf, 4, 5))) bool tare_evidence(struct tare_evidence *evidence,
+                                                         enum tare_finding_kind kind, double weight,
+                                                         const char *format, ...);
 
 /* The scope's first counter of that event that has numbers, or NULL. */
 const struct tare_counter *tare_counted_event(const struct tare_scope *scope, const char *event);

@@ -65,13 +65,10 @@ bool tare_rule_drift(const struct tare_profile *profile, const struct tare_scope
     bool is_paired = was_paired(profile);
     bool distorts = !is_paired && change >= 0.15 && trend >= 0.7;
     return tare_evidence(
-        evidence, distorts ? TARE_SEVERITY_WARNING : TARE_SEVERITY_NOTE, change,
-        is_paired
-            ? "The runs were paired, so the comparison holds; the means depend on when it ran."
-            : "Look for heat, other load, or state that runs leave behind. To compare "
-              "commands, use tare compare, whose pairing cancels drift.",
-        "%s %s by %s over %zu runs, from %s in the first third to %s in the last.", counter->key,
-        late > early ? "rose" : "fell", tare_number_share(change, 1).text, count,
+        evidence,
+        is_paired ? TARE_FINDING_PAIRED_DRIFT : tare_severe_if(distorts, TARE_FINDING_DRIFT),
+        change, "%s %s by %s over %zu runs, from %s in the first third to %s in the last.",
+        counter->key, late > early ? "rose" : "fell", tare_number_share(change, 1).text, count,
         tare_number(early, counter->unit).text, tare_number(late, counter->unit).text);
 }
 
@@ -93,9 +90,7 @@ bool tare_rule_first_run_slower(const struct tare_profile *profile, const struct
     bool distorts = !was_paired(profile) && shift > 0.2 &&
                     (counter->unit != TARE_UNIT_NS || first - usual > 20e6);
     return tare_evidence(
-        evidence, distorts ? TARE_SEVERITY_WARNING : TARE_SEVERITY_NOTE, shift,
-        "Caches were probably cold. Run the command once beforehand (tare compare -w), or read the "
-        "median.",
+        evidence, tare_severe_if(distorts, TARE_FINDING_FIRST_RUN_SLOWER), shift,
         "The first run's %s was %s against %s for the rest, which lifts the mean by %s.",
         counter->key, tare_number(first, counter->unit).text,
         tare_number(usual, counter->unit).text, tare_number_share(shift, 1).text);

@@ -87,9 +87,7 @@ static void find_overlap(struct tare_profile *profile, struct tare_scope *run,
 {
     int64_t sum = engine_time(run), busy = tare_layer_total(run, "busy");
     if (sum != TARE_ABSENT && busy > 0 && sum > busy)
-        tare_finding_add(profile, "overlap", TARE_SEVERITY_NOTE, run,
-                         "Use a layer's busy time for its latency. Its summed time is the work of "
-                         "all engines, and does not add up to the run.",
+        tare_finding_add(profile, TARE_FINDING_RECORDS_OVERLAP, run,
                          "The records add up to %s, but %s of that ran beside other records.",
                          tare_layer_duration(sum, time->unit).text,
                          tare_layer_duration(sum - busy, time->unit).text);
@@ -102,9 +100,7 @@ static void find_overlap(struct tare_profile *profile, struct tare_scope *run,
         overlapping += count > 0 ? count : 0;
     }
     if (first)
-        tare_finding_add(profile, "overlap", TARE_SEVERITY_NOTE, first,
-                         "That is right for a pipelined engine. Otherwise look for repeated "
-                         "records, or for two engines with one name.",
+        tare_finding_add(profile, TARE_FINDING_ENGINE_OVERLAPS, first,
                          "%s record%s began on an engine that was still busy, such as %s.",
                          tare_number_exact(overlapping, TARE_UNIT_COUNT).text,
                          overlapping == 1 ? "" : "s", first->name);
@@ -117,8 +113,7 @@ static void find_unclassified(struct tare_profile *profile, struct tare_scope *r
         int64_t total = tare_layer_total(row, time->key);
         if (!row->details.unclassified || total <= 0)
             continue;
-        tare_finding_add(profile, "unattributed", TARE_SEVERITY_NOTE, run,
-                         "See the records with --level record.",
+        tare_finding_add(profile, TARE_FINDING_UNCLASSIFIED_RECORDS, run,
                          "Records of no layer took %s (%s), and are in the row \"%s\".",
                          tare_layer_duration(total, time->unit).text,
                          share_of(total, engine_time(run)).text, row->name);
@@ -137,22 +132,17 @@ static void find_time_outside(struct tare_profile *profile, struct tare_scope *r
         return;
 
     if (span > time->total)
-        tare_finding_add(profile, "unattributed", TARE_SEVERITY_WARNING, run,
-                         "Check that the total and the records are of the same run and clock.",
+        tare_finding_add(profile, TARE_FINDING_RECORDS_EXCEED_RUN, run,
                          "The records span %s, but the device's total is only %s.",
                          tare_layer_duration(span, time->unit).text, total.text);
     else if (outside < -(time->total / 100)) /* firmware rounds its layers to ticks */
-        tare_finding_add(profile, "unattributed", TARE_SEVERITY_WARNING, run,
-                         "Check the length of a tick (--tick-cycles), and that layers do not nest.",
+        tare_finding_add(profile, TARE_FINDING_LAYERS_EXCEED_RUN, run,
                          "The layers add up to %s more than the run's total of %s.",
                          tare_layer_duration(-outside, time->unit).text, total.text);
     else if (outside > 0)
-        tare_finding_add(profile, "unattributed", TARE_SEVERITY_NOTE, run,
-                         on_device ? "Every engine was idle then: look at the engines' longest "
-                                     "gaps, and at how work is submitted."
-                                   : "That is the runtime's own work before, between and after the "
-                                     "layers. Faster layers will not shorten it.",
-                         "Of the run's %s, %s (%s) passed in no %s.", total.text,
+        tare_finding_add(profile,
+                         on_device ? TARE_FINDING_DEVICE_IDLE : TARE_FINDING_TIME_BETWEEN_LAYERS,
+                         run, "Of the run's %s, %s (%s) passed in no %s.", total.text,
                          tare_layer_duration(outside, time->unit).text,
                          share_of(outside, time->total).text, on_device ? "record" : "layer");
 }

@@ -33,24 +33,17 @@ static const char *names(struct affected *affected)
     return affected->names;
 }
 
-static enum tare_severity severity(const struct affected *affected)
-{
-    return affected->named ? TARE_SEVERITY_WARNING : TARE_SEVERITY_NOTE;
-}
-
-static const char *permission_advice(const char *reason)
+static enum tare_finding_kind denial(const char *reason)
 {
     if (strstr(reason, "tracefs"))
-        return "Run as root, or remount /sys/kernel/tracing with -o mode=755.";
+        return TARE_FINDING_TRACEFS_DENIED;
     if (strstr(reason, "whole CPUs"))
-        return "Run 'sudo sysctl kernel.perf_event_paranoid=0', or run as root.";
+        return TARE_FINDING_CPUS_DENIED;
     if (strstr(reason, "the kernel"))
-        return "Run 'sudo sysctl kernel.perf_event_paranoid=1', or run as root.";
+        return TARE_FINDING_KERNEL_DENIED;
     if (strstr(reason, "paranoid"))
-        return "Run 'sudo sysctl kernel.perf_event_paranoid=2' (1 to count the kernel too), or use "
-               "'tare stat --simulate'.";
-    return "Start the container with '--cap-add PERFMON' and a seccomp profile that allows "
-           "perf_event_open, or use 'tare stat --simulate'.";
+        return TARE_FINDING_EVENTS_DENIED;
+    return TARE_FINDING_CONTAINER_DENIES;
 }
 
 void tare_events_explain(const struct tare_event *events, int count, struct tare_profile *profile)
@@ -65,18 +58,13 @@ void tare_events_explain(const struct tare_event *events, int count, struct tare
             add(&demoted, event);
     }
     if (no_pmu.count)
-        tare_finding_add(profile, "no-pmu", severity(&no_pmu), NULL,
-                         "'tare stat --simulate' counts instructions and misses without one. In a "
-                         "virtual machine, turn on its virtual PMU.",
+        tare_finding_add(profile, tare_severe_if(no_pmu.named, TARE_FINDING_NO_PMU), NULL,
                          "This machine exposes no PMU, so %s cannot be counted.", names(&no_pmu));
     if (denied.count)
-        tare_finding_add(profile, "permission", severity(&denied), NULL,
-                         permission_advice(denied.first->reason), "Cannot count %s: %s.",
-                         names(&denied), denied.first->reason);
+        tare_finding_add(profile, tare_severe_if(denied.named, denial(denied.first->reason)), NULL,
+                         "Cannot count %s: %s.", names(&denied), denied.first->reason);
     if (demoted.count)
-        tare_finding_add(profile, "user-only", severity(&demoted), NULL,
-                         "Run 'sudo sysctl kernel.perf_event_paranoid=1' to count the kernel too, "
-                         "or ask for ':u' events.",
+        tare_finding_add(profile, tare_severe_if(demoted.named, TARE_FINDING_USER_ONLY), NULL,
                          "Only user-mode counts are allowed here, so the kernel's work is left out "
                          "of %s.",
                          names(&demoted));

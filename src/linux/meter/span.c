@@ -213,9 +213,7 @@ struct tare_scope *tare_meter_scope(struct tare_meter *meter,
     if (meter->options.per_thread)
         add_shares(meter, before, after, profile, scope);
     if (meter->doubtful)
-        tare_finding_add(profile, "unattributed", TARE_SEVERITY_WARNING, NULL,
-                         "Attach again when the process starts fewer threads, or start it under "
-                         "'tare stat'.",
+        tare_finding_add(profile, TARE_FINDING_THREADS_MISSED_ATTACHING, NULL,
                          "%d threads started while the counters were being opened, and may be "
                          "missing from the counts.",
                          meter->doubtful);

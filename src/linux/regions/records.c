@@ -88,15 +88,13 @@ void tare_record_collect(const struct tare_thread_record *record,
 
     const struct tare_node *innermost = record->tracker.current;
     if (record->cut_off && innermost->parent)
-        tare_finding_add(profile, "unbalanced-region", TARE_SEVERITY_NOTE, NULL,
-                         "To count them, join the threads before exit.",
+        tare_finding_add(profile, TARE_FINDING_OPEN_AT_EXIT, NULL,
                          "The program exited while other threads were inside \"%s\". Their open "
                          "calls are left out.",
                          name_of(&shift, innermost->tag));
     if (record->failed)
         tare_finding_add(
-            profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,
-            "Raise the limit that was met ('ulimit -n' or 'ulimit -l'), or ask for fewer events.",
+            profile, TARE_FINDING_THREAD_LACKS_EVENTS, NULL,
             "Some threads could not count every event (%s). Totals that lack their calls are "
             "estimates, or unavailable.",
             record->failure);
@@ -107,11 +105,9 @@ void tare_record_explain(const struct tare_process_record *process, struct tare_
     if (process->own_events)
         tare_events_explain(process->events, process->event_count, profile);
     if (process->complaint[0])
-        tare_finding_add(profile, "bad-setting", TARE_SEVERITY_WARNING, NULL,
-                         "Correct the variable. It was ignored.", "%s", process->complaint);
+        tare_finding_add(profile, TARE_FINDING_BAD_SETTING, NULL, "%s", process->complaint);
     if (process->lost_threads || process->lost_names)
-        tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, NULL,
-                         "Give the program more memory.",
+        tare_finding_add(profile, TARE_FINDING_THREADS_LACK_MEMORY, NULL,
                          "Memory ran out: %lld threads and %lld region names were not counted.",
                          (long long)process->lost_threads, (long long)process->lost_names);
 }

@@ -426,11 +426,13 @@ static void read_finding(struct reader *reader, const char *key, json_t *object)
 {
     (void)key;
     struct tare_json_reader *json = &reader->json;
-    tare_finding_add(
-        json->profile, needed_text(json, object, "id"),
-        tare_json_choice(json, object, "severity", tare_severity_names, TARE_SEVERITY_WARNING),
-        scope_named_by(reader, object, "scope", NULL), tare_json_text(json, object, "advice") ?: "",
-        "%s", tare_json_text(json, object, "message") ?: "");
+    struct tare_finding finding = {
+        .id = needed_text(json, object, "id"),
+        .severity =
+            tare_json_choice(json, object, "severity", tare_severity_names, TARE_SEVERITY_WARNING),
+        .advice = tare_json_text(json, object, "advice") ?: ""};
+    tare_finding_copy(json->profile, &finding, scope_named_by(reader, object, "scope", NULL),
+                      tare_json_text(json, object, "message") ?: "");
 }
 
 /* Gates are stored among the details: "gate_1", "gate_1_passed", "gate_2" and so on. */

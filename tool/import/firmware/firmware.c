@@ -114,9 +114,7 @@ static int convert(const struct tare_log *log, const struct tare_input *input,
         return tare_fail(EINVAL, "%s: not a format that tare reads, nor a log with counts in it",
                          input->name);
     if (log->damage_count)
-        tare_finding_add(profile, "damaged-log", TARE_SEVERITY_WARNING, NULL,
-                         "What is shown was whole. Capture the log again, at a lower baud rate or "
-                         "with nothing else printing.",
+        tare_finding_add(profile, TARE_FINDING_DAMAGED_LOG, NULL,
                          "%s is damaged or cut short at %s.", input->name,
                          damaged_lines(profile, log));
     return 0;

@@ -143,8 +143,7 @@ static void add_layer(const struct builder *builder, const struct tare_log_layer
     add_samples(builder, row, values);
     add_timeline(builder, row, layer, values);
     if (layer->net[0] == TARE_ABSENT && row->scope)
-        tare_finding_add(builder->profile, "unbalanced-region", TARE_SEVERITY_WARNING,
-                         builder->command, "End every event before the log is printed.",
+        tare_finding_add(builder->profile, TARE_FINDING_LAYER_NEVER_ENDED, builder->command,
                          "An event that never ended is not counted: %s.",
                          builder->profile->finding_count < 100 ? layer->tag : "several");
 }

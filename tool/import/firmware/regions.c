@@ -32,9 +32,7 @@ static void withhold_backwards(const struct builder *builder, struct tare_scope 
                                struct tare_counter *counter)
 {
     tare_counter_withhold(builder->profile, counter, "the counter went backwards");
-    tare_finding_add(builder->profile, "counter-wrapped", TARE_SEVERITY_WARNING, scope,
-                     "Do not write to the counter while it is being read. If it is narrower than "
-                     "64 bits, supply it through tare_bare_read() with its width.",
+    tare_finding_add(builder->profile, TARE_FINDING_COUNTER_WENT_BACK, scope,
                      "%s went backwards during \"%s\".", counter->key, scope->name);
 }
 
@@ -80,8 +78,7 @@ static void add_bins(const struct builder *builder, struct tare_scope *scope,
         calls += bin->bin.count;
     }
     if (calls < scope->count && !builder->run->is_damaged)
-        tare_finding_add(builder->profile, "regions-dropped", TARE_SEVERITY_NOTE, builder->command,
-                         "Raise TARE_BARE_BINS. Totals and the other statistics are complete.",
+        tare_finding_add(builder->profile, TARE_FINDING_BARE_BINS_FULL, builder->command,
                          "The histogram table was full, so some regions have no median or p99.");
     if (calls != scope->count ||
         !(counter->bins = tare_profile_alloc(builder->profile, count, sizeof *counter->bins)))
@@ -151,9 +148,7 @@ static void add_region(struct builder *builder, const struct tare_log_region *re
         if (builder->views[i].identity.key)
             add_value(builder, scope, &region->values[i], i);
     if (region->unclosed)
-        tare_finding_add(builder->profile, "unbalanced-region", TARE_SEVERITY_WARNING, scope,
-                         "End it on every path and before tare_bare_report(), or use TARE_SCOPE. "
-                         "Tasks that preempt each other cannot share regions.",
+        tare_finding_add(builder->profile, TARE_FINDING_BARE_LEFT_OPEN, scope,
                          "\"%s\" was left open in %s of its calls, which are not counted.",
                          region->name, counted(region->unclosed).text);
 }
@@ -197,27 +192,23 @@ static void judge_wraps(const struct builder *builder, const struct tare_log_cou
     struct tare_profile *profile = builder->profile;
     struct tare_scope *command = builder->command;
     if (counter->health == TARE_LOG_UNTENDED)
-        tare_finding_add(profile, "counter-wrapped", TARE_SEVERITY_WARNING, command,
-                         "Call tare_bare_tick() first thing in SysTick_Handler.",
+        tare_finding_add(profile, TARE_FINDING_TICK_NEVER_CALLED, command,
                          "%s wraps every %s ticks and tare_bare_tick() was never called, so any "
                          "longer stretch between probes lost whole periods.",
                          counter->origin, counted(counter->period).text);
     else if (counter->health == TARE_LOG_LAPPED)
-        tare_finding_add(profile, "counter-wrapped", TARE_SEVERITY_WARNING, command,
-                         "Call tare_bare_tick() at least that often, from anywhere.",
+        tare_finding_add(profile, TARE_FINDING_TICK_CALLED_LATE, command,
                          "%s went unread for more than its period of %s ticks. One wrap was "
                          "counted, and any more were lost.",
                          counter->origin, counted(counter->period).text);
     else if (counter->health == TARE_LOG_DISTURBED)
-        tare_finding_add(profile, "counter-wrapped", TARE_SEVERITY_WARNING, command,
-                         "Set the timer up before tare_bare_start(), and turn tickless idle off.",
+        tare_finding_add(profile, TARE_FINDING_TIMER_REPROGRAMMED, command,
                          "%s was reprogrammed during the run, so counts across that moment are "
                          "wrong.",
                          counter->origin);
     else if (!counter->origin && counter->period && builder->run->regions &&
              total >= counter->period)
-        tare_finding_add(profile, "counter-wrapped", TARE_SEVERITY_WARNING, command,
-                         "tare/compat/perf.h keeps the same counters in 64 bits.",
+        tare_finding_add(profile, TARE_FINDING_NARROW_COUNTERS, command,
                          "The run took %s cycles, so its 32-bit counters may have wrapped.",
                          counted(total).text);
     struct tare_counter *shown = tare_counter_find(command, counter->name);
@@ -231,18 +222,15 @@ static void judge_counter(const struct builder *builder, size_t index)
     const struct tare_log_run *run = builder->run;
     const struct tare_log_counter *counter = &run->counters[index];
     if (counter->health == TARE_LOG_STUCK)
-        tare_finding_add(profile, "counter-stuck", TARE_SEVERITY_WARNING, builder->command,
-                         "The core may lack the counter or its event. Choose another, or supply "
-                         "one through tare_bare_read().",
+        tare_finding_add(profile, TARE_FINDING_BARE_COUNTER_STUCK, builder->command,
                          "%s (%s) does not advance.", counter->name, counter->origin);
     else if (counter->replaces)
-        tare_finding_add(profile, "counter-stuck", TARE_SEVERITY_NOTE, builder->command,
+        tare_finding_add(profile,
                          builder->views[index].identity.unit == TARE_UNIT_TICKS
-                             ? "Ticks are not cycles. If you know how many cycles one is, give "
-                               "--tick-cycles."
-                             : "Emulators and small cores often lack it.",
-                         "%s does not advance, so %s was read in its place.", counter->replaces,
-                         counter->origin);
+                             ? TARE_FINDING_REPLACED_BY_TICKS
+                             : TARE_FINDING_COUNTER_REPLACED,
+                         builder->command, "%s does not advance, so %s was read in its place.",
+                         counter->replaces, counter->origin);
     judge_wraps(builder, counter, run->total ? run->total->values[index].raw : 0);
 }
 
@@ -255,24 +243,19 @@ static void judge_run(const struct builder *builder)
         command->details.idle_calls = run->idle;
     if (run->strays)
         tare_finding_add(
-            profile, "unbalanced-region", TARE_SEVERITY_WARNING, command,
-            "Give TARE_END the name that TARE_BEGIN had, in the same run.",
+            profile, TARE_FINDING_BARE_STRAY_ENDS, command,
             "Ends that matched no open region were ignored: %s, the last named \"%s\".",
             counted(run->strays).text, run->stray);
     if (run->dropped_calls)
-        tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, command,
-                         "Raise TARE_BARE_REGIONS; for recursion, TARE_BARE_DEPTH; for names made "
-                         "at run time, TARE_BARE_HANDLES or TARE_BARE_NAME_BYTES.",
+        tare_finding_add(profile, TARE_FINDING_BARE_REGIONS_FULL, command,
                          "The region table was full. Calls that count only in their parents: %s.",
                          counted(run->dropped_calls).text);
     if (run->dropped_layers)
-        tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, command,
-                         "Raise TARE_BARE_LAYERS, or report after each inference.",
+        tare_finding_add(profile, TARE_FINDING_BARE_LAYERS_FULL, command,
                          "The layer table was full. Layers left out after the first %s: %s.",
                          counted(run->layer_count).text, counted(run->dropped_layers).text);
     if (run->ignored)
-        tare_finding_add(profile, "regions-dropped", TARE_SEVERITY_WARNING, command,
-                         "Check the counter numbers, or raise TARE_PERF_COUNTERS.",
+        tare_finding_add(profile, TARE_FINDING_BARE_NO_SUCH_COUNTER, command,
                          "Calls ignored for a counter outside 0 to %" PRId64 ": %s.",
                          run->perf_counters - 1, counted(run->ignored).text);
 }

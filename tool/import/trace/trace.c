@@ -238,15 +238,11 @@ int tare_trace_take_event(struct tare_trace *trace, const struct tare_trace_fiel
 static void note_losses(const struct tare_trace *trace)
 {
     if (trace->unfinished)
-        tare_finding_add(trace->profile, "unbalanced-region", TARE_SEVERITY_WARNING,
-                         trace->profile->last_root,
-                         "Start and stop tracing outside the work that you want to see.",
+        tare_finding_add(trace->profile, TARE_FINDING_UNPAIRED_EVENTS, trace->profile->last_root,
                          "Begin or end events with no partner were left out: %s.",
                          tare_number_exact((int64_t)trace->unfinished, TARE_UNIT_COUNT).text);
     if (trace->cut_short)
-        tare_finding_add(trace->profile, "unattributed", TARE_SEVERITY_WARNING,
-                         trace->profile->last_root,
-                         "Let the program finish writing its trace, or copy the whole file.",
+        tare_finding_add(trace->profile, TARE_FINDING_TRACE_CUT_SHORT, trace->profile->last_root,
                          "The array of events is never closed, so later events may be missing.");
 }
 
