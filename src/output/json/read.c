@@ -3,9 +3,11 @@
 #include "base/error.h"
 #include "model/summary.h"
 #include "output/json/fields.h"
+#include "output/json/parse.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_COUNTERS = 1024, MAX_WINDOWS = 4096, MAX_FINDINGS = 10000, MAX_DEPTH = 2048 };
@@ -472,12 +474,15 @@ static void read_profile(struct reader *reader, json_t *root)
     read_array(reader, root, "findings", MAX_FINDINGS, read_finding);
 }
 
-/* Takes the tree, which is NULL if parsing failed. */
-static int read_tree(struct tare_profile *profile, const char *name, json_t *root,
-                     const json_error_t *error)
+int tare_read_json(struct tare_profile *profile, const char *name, const char *text, size_t size)
 {
-    if (!root)
-        return tare_fail(EINVAL, "%s:%d:%d: %s", name, error->line, error->column, error->text);
+    json_t *root;
+    json_error_t error;
+    int result = tare_json_parse(&root, text, size, JSON_REJECT_DUPLICATES, &error);
+    if (result < 0)
+        return result == -ENOMEM
+                   ? tare_fail(ENOMEM, "%s: out of memory", name)
+                   : tare_fail(EINVAL, "%s:%d:%d: %s", name, error.line, error.column, error.text);
     struct reader reader = {.json = {.profile = profile, .name = name},
                             .scopes_by_id = json_object(),
                             .spare_cells = 1 << 20};
@@ -487,21 +492,18 @@ static int read_tree(struct tare_profile *profile, const char *name, json_t *roo
     return profile->incomplete ? tare_fail(ENOMEM, "%s: out of memory", name) : reader.json.error;
 }
 
-int tare_read_json(struct tare_profile *profile, const char *name, const char *text, size_t size)
-{
-    json_error_t error;
-    return read_tree(profile, name, json_loadb(text, size, JSON_REJECT_DUPLICATES, &error), &error);
-}
-
 int tare_read_json_file(struct tare_profile *profile, const char *path)
 {
     FILE *file = fopen(path, "re");
     if (!file)
         return tare_fail(errno, "%s: %s", path, strerror(errno));
-    json_error_t error;
-    json_t *root = json_loadf(file, JSON_REJECT_DUPLICATES, &error);
-    int cause = !root && ferror(file) ? errno : 0;
+    char *text = NULL;
+    size_t room = 0;
+    ssize_t size = getdelim(&text, &room, '\0', file); /* JSON has no NUL */
+    int result = ferror(file) || (size < 0 && !feof(file))
+                     ? tare_fail(errno, "%s: %s", path, strerror(errno))
+                     : tare_read_json(profile, path, text ?: "", size < 0 ? 0 : (size_t)size);
     fclose(file);
-    return cause ? tare_fail(cause, "%s: %s", path, strerror(cause))
-                 : read_tree(profile, path, root, &error);
+    free(text);
+    return result;
 }
