@@ -86,7 +86,7 @@ static char *path_of(struct sheet *sheet, const struct tare_scope *scope)
     FILE *stream = open_memstream(&path, &size);
     while (stream && count-- > 0)
         fprintf(stream, "%s%s", names[count], count ? "/" : "");
-    sheet->out_of_memory |= !stream || fclose(stream) != 0;
+    sheet->out_of_memory |= !stream || fclose(stream) != 0 || !path;
     return path;
 }
 

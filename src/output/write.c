@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <locale.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -74,21 +75,29 @@ static int run_writer(const struct tare_profile *profile, FILE *stream,
     }
 }
 
+/* Kept for good: glibc leaks, and may give up on the locale, if memory runs out while it loads. */
+static locale_t utf8_locale(void)
+{
+    static _Atomic(locale_t) kept;
+    locale_t none = (locale_t)0, made = kept ? none : newlocale(LC_CTYPE_MASK, "C.UTF-8", none);
+    if (made && !atomic_compare_exchange_strong(&kept, &none, made))
+        freelocale(made);
+    return kept;
+}
+
 static int run_writer_in_c_locale(const struct tare_profile *profile, FILE *stream,
                                   const struct tare_write_options *options)
 {
     /* Only a terminal table needs the widths of characters, and does without if it must. */
-    locale_t locale = (locale_t)0;
-    if (options->format == TARE_FORMAT_TEXT)
-        locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (!locale)
-        locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!locale)
+    locale_t locale = options->format == TARE_FORMAT_TEXT ? utf8_locale() : (locale_t)0;
+    locale_t plain = locale ? (locale_t)0 : newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!locale && !plain)
         return tare_fail(ENOMEM, "out of memory");
-    locale_t previous = uselocale(locale);
+    locale_t previous = uselocale(locale ?: plain);
     int result = run_writer(profile, stream, options);
     uselocale(previous);
-    freelocale(locale);
+    if (plain)
+        freelocale(plain);
     return result;
 }
 

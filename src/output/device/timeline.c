@@ -105,9 +105,11 @@ static struct lines find_lines(struct tare_slices *all, bool of_tracks)
 }
 
 /* Fits the text in `width` columns, and gives how many it takes. As in tables, the middle goes. */
-static int fit_label(char label[LABEL_BYTES], const char *raw, int width)
+static int fit_label(struct tare_document *document, char label[LABEL_BYTES], const char *raw,
+                     int width)
 {
     char *text = tare_text_printable(raw);
+    document->out_of_memory |= !text;
     const char *whole = text ?: "", *tail = "";
     size_t head = strlen(whole);
     if (tare_text_width(whole) > width) {
@@ -136,7 +138,8 @@ static void draw_lines(struct canvas *canvas, const struct lines *lines)
         }
         struct tare_layer_label name = tare_layer_label(line->slices->scope);
         int padding =
-            canvas->label_width - fit_label(label, line->label ?: name.text, canvas->label_width);
+            canvas->label_width -
+            fit_label(canvas->document, label, line->label ?: name.text, canvas->label_width);
         tare_document_line(canvas->document, TARE_STYLE_PLAIN, "  %s%*s  %s", label, padding, "",
                            drawing);
     }
@@ -159,16 +162,18 @@ static void draw_axis(const struct canvas *canvas)
                        "", left.text, space > 1 ? space : 1, "", right.text);
 }
 
-static int widest_label(const struct tare_slices *all, bool with_scopes, int most)
+static int widest_label(struct tare_document *document, const struct tare_slices *all,
+                        bool with_scopes, int most)
 {
     char label[LABEL_BYTES];
     int widest = 0;
     for (uint32_t i = 0; i < all->tracks.count && widest < most; i++)
-        widest = (int)fmax(widest, fit_label(label, tare_name_text(&all->tracks, i), most));
+        widest =
+            (int)fmax(widest, fit_label(document, label, tare_name_text(&all->tracks, i), most));
     for (size_t i = 0; with_scopes && i < all->count && widest < most; i++)
         if (i == 0 || all->items[i].scope != all->items[i - 1].scope)
-            widest = (int)fmax(widest,
-                               fit_label(label, tare_layer_label(all->items[i].scope).text, most));
+            widest = (int)fmax(widest, fit_label(document, label,
+                                                 tare_layer_label(all->items[i].scope).text, most));
     return widest;
 }
 
@@ -178,7 +183,7 @@ static void draw(struct tare_document *document, struct tare_slices *all, const 
     bool with_tracks = !with_scopes || all->tracks.count > 1;
     struct canvas canvas = {.document = document, .slices = all};
     canvas.label_width =
-        widest_label(all, with_scopes, (int)fmin(MAX_LABEL, document->width * 0.3));
+        widest_label(document, all, with_scopes, (int)fmin(MAX_LABEL, document->width * 0.3));
     canvas.cells = (int)fmin(MAX_CELLS, document->width - canvas.label_width - 4);
 
     tare_document_heading(document, "Timeline%s%s", title ? " of " : "", title ?: "");
