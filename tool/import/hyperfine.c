@@ -3,9 +3,9 @@
 #include "base/error.h"
 #include "import/import.h"
 #include "model/summary.h"
+#include "output/json/parse.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <string.h>
 
 static struct tare_counter *add_time(struct tare_profile *profile, struct tare_scope *scope,
@@ -100,9 +100,12 @@ static int read_hyperfine(struct tare_input *input, struct tare_profile *profile
     if (result < 0)
         return result;
     json_error_t error;
-    json_t *root = json_loadb(text, size, JSON_DECODE_INT_AS_REAL, &error);
-    if (!root)
-        return tare_fail(EINVAL, "%s:%d: %s", input->name, error.line, error.text);
+    json_t *root;
+    result = tare_json_parse(&root, text, size, JSON_DECODE_INT_AS_REAL, &error);
+    if (result < 0)
+        return result == -ENOMEM
+                   ? result
+                   : tare_fail(EINVAL, "%s:%d: %s", input->name, error.line, error.text);
     const json_t *results = json_object_get(root, "results");
     if (json_array_size(results) == 0)
         result = tare_fail(EINVAL, "%s: hyperfine's \"results\" are empty", input->name);
@@ -112,12 +115,12 @@ static int read_hyperfine(struct tare_input *input, struct tare_profile *profile
             tare_set_error("%s: results[%zu]: %s", input->name, i, tare_last_error());
     }
     json_decref(root);
-    if (result == 0)
+    if (result == 0 && !profile->incomplete)
         compare_with_first(profile);
     return result;
 }
 
-static bool recognizes_hyperfine(const struct tare_input *input)
+static int recognizes_hyperfine(const struct tare_input *input)
 {
     const char *text = input->head + strspn(input->head, " \t\r\n");
     return *text == '{' && strstr(text, "\"results\"") && !strstr(text, "\"traceEvents\"") &&

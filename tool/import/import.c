@@ -44,6 +44,8 @@ static long unpack(struct tare_input *input, void *buffer, size_t size)
     gzerror(state->file, &cause);
     if (cause == Z_ERRNO)
         return tare_fail(errno, "%s: %s", input->name, strerror(errno));
+    if (cause == Z_MEM_ERROR)
+        return tare_fail(ENOMEM, "%s: out of memory", input->name);
     if (count < 0 || cause != Z_OK)
         return tare_fail(EINVAL, "%s: the gzip data is %s", input->name,
                          cause == Z_BUF_ERROR ? "cut short" : "damaged");
@@ -112,12 +114,15 @@ static int convert_from_utf16(struct tare_input *input)
     size_t room = left / 2 * 3;
     char *text = malloc(room + 1), *end = text;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool starved = !text || (converter == (iconv_t)-1 && errno == ENOMEM);
     bool converted = text && converter != (iconv_t)-1 &&
                      iconv(converter, &wide, &left, &end, &room) != (size_t)-1;
     if (converter != (iconv_t)-1)
         iconv_close(converter);
     free(state->all);
     state->all = text;
+    if (starved)
+        return tare_fail(ENOMEM, "%s: out of memory", input->name);
     if (!converted)
         return tare_fail(EINVAL, "%s: cannot be read as UTF-16; save it as UTF-8", input->name);
     *end = '\0';
@@ -213,10 +218,11 @@ static int read_by_content(struct tare_input *input, struct tare_profile *profil
         return tare_fail(EINVAL, "%s: tare does not read its CSV or HTML back; keep the .json",
                          input->name);
     for (size_t i = 0; i < TARE_COUNT_OF(importers); i++) {
-        if (!importers[i]->recognizes(input))
+        int result = importers[i]->recognizes(input);
+        if (result == 0)
             continue;
-        int result = importers[i]->read(input, profile);
-        if (result >= 0 && profile->incomplete)
+        result = result < 0 ? result : importers[i]->read(input, profile);
+        if (result == -ENOMEM || profile->incomplete)
             return tare_fail(ENOMEM, "%s: out of memory", input->name);
         return result < 0 ? result : check_options(input, importers[i], profile);
     }

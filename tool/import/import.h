@@ -25,7 +25,7 @@ long tare_input_read(struct tare_input *input, void *buffer, size_t size);
 int tare_input_read_all(struct tare_input *input, char **text, size_t *size);
 
 struct tare_importer {
-    bool (*recognizes)(const struct tare_input *input);
+    int (*recognizes)(const struct tare_input *input); /* 1, 0 or -ENOMEM */
     int (*read)(struct tare_input *input, struct tare_profile *profile);
 };
 

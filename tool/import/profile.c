@@ -1,11 +1,12 @@
 /* tare's own JSON. */
 #include "import/import.h"
+#include "import/json_stream.h"
 #include "output/json/read.h"
 
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
 struct sniff {
+    const struct tare_input *input;
     int depth;
     bool is_profile;
 };
@@ -38,19 +39,20 @@ static int look_at_key(void *context, const unsigned char *key, size_t size)
     return !sniff->is_profile && !is_key(key, size, "traceEvents");
 }
 
-static bool recognizes(const struct tare_input *input)
+static int sniff_head(yajl_handle yajl, void *context)
+{
+    struct sniff *sniff = context;
+    yajl_parse(yajl, (const unsigned char *)sniff->input->head, sniff->input->head_size);
+    return sniff->is_profile;
+}
+
+static int recognizes(const struct tare_input *input)
 {
     static const yajl_callbacks callbacks = {
         .yajl_start_map = enter, .yajl_map_key = look_at_key, .yajl_end_map = leave};
     if (input->head[strspn(input->head, " \t\r\n")] != '{')
         return false;
-    struct sniff sniff = {0};
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &sniff);
-    if (!parser)
-        return false;
-    yajl_parse(parser, (const unsigned char *)input->head, input->head_size);
-    yajl_free(parser);
-    return sniff.is_profile;
+    return tare_json_stream(&callbacks, &(struct sniff){.input = input}, sniff_head);
 }
 
 static int read_profile(struct tare_input *input, struct tare_profile *profile)

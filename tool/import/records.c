@@ -345,8 +345,8 @@ static int fold_records(struct reader *reader, const struct tare_input *input,
 static int read_records(struct tare_input *input, struct tare_profile *profile)
 {
     struct tare_records_header header;
-    if (!tare_records_header_find(input, &header))
-        return tare_fail(EINVAL, "%s: no header of device records", input->name);
+    if (tare_records_header_find(input, &header) != 1)
+        return -ENOMEM; /* it was found before */
     struct reader reader = {.options = tare_import_fold_options(input),
                             .delimiter = header.delimiter,
                             .line = header.line,
@@ -363,7 +363,7 @@ static int read_records(struct tare_input *input, struct tare_profile *profile)
     return error;
 }
 
-static bool recognizes_records(const struct tare_input *input)
+static int recognizes_records(const struct tare_input *input)
 {
     struct tare_records_header header;
     return tare_records_header_find(input, &header);

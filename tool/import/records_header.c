@@ -2,6 +2,7 @@
 
 #include <csv.h>
 #include <ctype.h>
+#include <errno.h>
 #include <string.h>
 
 enum { MAX_TITLE_LINES = 200 };
@@ -56,7 +57,7 @@ static void note_column(void *title, size_t size, void *found)
 }
 
 /* Two columns that only records have are enough, so that a missing one can be named. */
-static bool is_header(const char *line, size_t size, unsigned char delimiter)
+static int is_header(const char *line, size_t size, unsigned char delimiter)
 {
     struct csv_parser parser;
     unsigned found = 0;
@@ -64,20 +65,22 @@ static bool is_header(const char *line, size_t size, unsigned char delimiter)
     csv_set_delim(&parser, delimiter);
     csv_set_blk_size(&parser, size + 2);
     csv_parse(&parser, line, size, note_column, NULL, &found);
+    bool starved = csv_error(&parser) == CSV_ENOMEM;
     csv_fini(&parser, note_column, NULL, &found);
     csv_free(&parser);
-    return __builtin_popcount(found & ((1U << TARE_COLUMN_NAME) - 1)) >= 2;
+    return starved ? -ENOMEM : __builtin_popcount(found & ((1U << TARE_COLUMN_NAME) - 1)) >= 2;
 }
 
-bool tare_records_header_find(const struct tare_input *input, struct tare_records_header *header)
+int tare_records_header_find(const struct tare_input *input, struct tare_records_header *header)
 {
     const char *line = input->head;
     for (size_t number = 1; *line && number <= MAX_TITLE_LINES; number++) {
         size_t size = strcspn(line, "\r\n");
         for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
             *header = (struct tare_records_header){line - input->head, number, *delimiter};
-            if (is_header(line, size, header->delimiter))
-                return true;
+            int found = is_header(line, size, header->delimiter);
+            if (found)
+                return found;
         }
         line += size;
         line += strncmp(line, "\r\n", 2) == 0 ? 2 : *line != '\0';

@@ -33,4 +33,5 @@ struct tare_records_header {
 };
 
 /* Looks past titles and blank rows, and tries commas, semicolons and tabs. */
-bool tare_records_header_find(const struct tare_input *input, struct tare_records_header *header);
+/* Gives 1, 0 or -ENOMEM. */
+int tare_records_header_find(const struct tare_input *input, struct tare_records_header *header);

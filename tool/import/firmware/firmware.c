@@ -69,13 +69,13 @@ static bool has_runs(const struct tare_log *log)
 
 /* A run may come after any amount of other output, so a long input gets the benefit of the doubt.
  */
-static bool recognizes(const struct tare_input *input)
+static int recognizes(const struct tare_input *input)
 {
     enum { NEARLY_A_FULL_HEAD = 1000000 };
     if (input->head_size > NEARLY_A_FULL_HEAD)
         return true;
     struct tare_log log;
-    bool found = scan(&log, input->head, input->head_size, 0) && has_runs(&log);
+    int found = scan(&log, input->head, input->head_size, 0) ? has_runs(&log) : -ENOMEM;
     tare_profile_free(log.memory);
     return found;
 }
@@ -105,8 +105,9 @@ static int convert(const struct tare_log *log, const struct tare_input *input,
     if (log->newer)
         return tare_fail(EINVAL, "%s: its @tare%" PRId64 " lines need a newer tare", input->name,
                          log->newer);
-    if (tare_log_to_profile(log, input->options->tick_cycles, profile) < 0)
-        return tare_fail(EINVAL, "%s: %s", input->name, tare_last_error());
+    int result = tare_log_to_profile(log, input->options->tick_cycles, profile);
+    if (result < 0)
+        return tare_fail(-result, "%s: %s", input->name, tare_last_error());
     if (!profile->first_root && log->damage_count)
         return tare_fail(EINVAL, "%s: no count is whole: the log is damaged or cut short at %s",
                          input->name, damaged_lines(profile, log));

@@ -3,6 +3,7 @@
  * many numbers are printed twice, which shows most damage. */
 #include "import/firmware/firmware.h"
 
+#include <errno.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,12 +46,17 @@ struct match {
     char parts[MOST_GROUPS][LONGEST_MATCH + 1];
 };
 
-static bool matches(enum pattern pattern, const char *line, struct match *match)
+static bool matches(struct tare_log *log, enum pattern pattern, const char *line,
+                    struct match *match)
 {
     size_t size = strlen(line), skipped = size > LONGEST_MATCH ? size - LONGEST_MATCH : 0;
     regmatch_t groups[MOST_GROUPS];
     line += skipped;
-    if (regexec(&compiled[pattern], line, MOST_GROUPS, groups, skipped ? REG_NOTBOL : 0))
+    errno = 0;
+    int missed = regexec(&compiled[pattern], line, MOST_GROUPS, groups, skipped ? REG_NOTBOL : 0);
+    /* glibc reports a failed allocation as no match. */
+    log->memory->incomplete |= missed && errno == ENOMEM;
+    if (missed)
         return false;
     for (int i = 0; i < MOST_GROUPS; i++) {
         const char *part = line + (groups[i].rm_so < 0 ? 0 : groups[i].rm_so);
@@ -160,7 +166,7 @@ static bool read_event(struct tare_log *log, const char *line)
     struct match match;
     bool in_events = log->tflm.run && log->tflm.stage == TARE_LOG_AT_EVENTS;
     const char *comma = strchr(line, ',');
-    if (!comma || !strchr(comma + 1, ',') || !matches(EVENT, line, &match))
+    if (!comma || !strchr(comma + 1, ',') || !matches(log, EVENT, line, &match))
         return false;
     /* Without its header, only a row that names an operator is taken for an event. */
     if (!in_events && !is_operator(match.parts[3]))
@@ -187,7 +193,7 @@ static bool read_took(struct tare_log *log, const char *line)
     struct match match;
     bool in_list = log->tflm.run && log->tflm.stage == TARE_LOG_AT_TOOK;
     bool has_words = strstr(line, " took ") || strstr(line, " ticks (");
-    if (has_words && matches(TOOK, line, &match)) {
+    if (has_words && matches(log, TOOK, line, &match)) {
         struct tare_log_run *run = run_at(log, TARE_LOG_AT_TOOK);
         if (run)
             add_event(log, run, run->layer_count, match.parts[2], number_in(match.parts[3]));
@@ -210,7 +216,7 @@ static bool read_by_tag(struct tare_log *log, const char *line)
         end_run(log);
     else if (!strchr(line, ','))
         return false;
-    else if (!log->line_is_cut && matches(BY_TAG, line, &match))
+    else if (!log->line_is_cut && matches(log, BY_TAG, line, &match))
         add_event(log, run, run->layer_count, match.parts[2], number_in(match.parts[3]));
     else
         damaged(log);
@@ -234,7 +240,7 @@ static struct tare_log_run *begin_table(struct tare_log *log)
 static bool read_counter(struct tare_log *log, const char *line)
 {
     struct match match;
-    if (!strchr(line, '|') || !matches(COUNTER, line, &match))
+    if (!strchr(line, '|') || !matches(log, COUNTER, line, &match))
         return false;
     int64_t counter = number_in(match.parts[2]), starts = number_in(match.parts[4]);
     int64_t net = number_in(match.parts[6]);
@@ -265,10 +271,10 @@ static bool read_counter(struct tare_log *log, const char *line)
     return true;
 }
 
-static bool parse_total(const char *line, int64_t *total, int64_t *rounding)
+static bool parse_total(struct tare_log *log, const char *line, int64_t *total, int64_t *rounding)
 {
     struct match match;
-    if (matches(TOTAL, line, &match) || matches(BARE_TOTAL, line, &match)) {
+    if (matches(log, TOTAL, line, &match) || matches(log, BARE_TOTAL, line, &match)) {
         /* What is left of a damaged total with parentheses can look like one without. */
         const char *bracket = strrchr(line, '(');
         if (bracket && !strchr(bracket, ')'))
@@ -276,7 +282,7 @@ static bool parse_total(const char *line, int64_t *total, int64_t *rounding)
         *total = number_in(match.parts[3]);
         return !*match.parts[2] || rounds_to(*total, match.parts[2]);
     }
-    if (!matches(ROUNDED_TOTAL, line, &match))
+    if (!matches(log, ROUNDED_TOTAL, line, &match))
         return false;
     *rounding = rounding_of(match.parts[3]);
     *total = tare_log_scale(number_in(match.parts[2]), *rounding);
@@ -289,7 +295,7 @@ static bool read_total(struct tare_log *log, const char *line)
     if (!words || strcmp(words, " cycles total") != 0)
         return false;
     int64_t total, rounding = 0;
-    bool is_whole = parse_total(line, &total, &rounding);
+    bool is_whole = parse_total(log, line, &total, &rounding);
     if (!is_whole && !log->tflm.run && !strpbrk(line, "()"))
         return false;
     struct tare_log_run *run =
@@ -317,7 +323,7 @@ static bool read_heading(struct tare_log *log, const char *line)
         begin_run(log, TARE_LOG_AT_TAGS);
     } else if (strstr(line, "| Starts | Average |") || strstr(line, "Perf counters not enabled.")) {
         begin_table(log);
-    } else if (strstr(line, "Running ") && matches(RUNNING, line, &match)) {
+    } else if (strstr(line, "Running ") && matches(log, RUNNING, line, &match)) {
         if (!log->tflm.name || strcmp(log->tflm.name, match.parts[2]) != 0)
             log->tflm.name = tare_profile_text(log->memory, match.parts[2]);
         if (log->tflm.stage == TARE_LOG_AT_TOOK)

@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 #include "base/name_table.h"
+#include "output/json/parse.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -292,10 +292,12 @@ static int read_object(const char *name, const char *text, size_t size, struct t
                        struct tare_perf_rows *rows)
 {
     json_error_t error;
-    json_t *object = json_loadb(text, size, JSON_DISABLE_EOF_CHECK, &error);
-    if (!object)
-        return tare_fail(EINVAL, "%s:%zu: %s", name, row.line, error.text);
-    int result = keep_object(name, object, row, rows);
+    json_t *object;
+    int result = tare_json_parse(&object, text, size, JSON_DISABLE_EOF_CHECK, &error);
+    if (result < 0)
+        return result == -ENOMEM ? result
+                                 : tare_fail(EINVAL, "%s:%zu: %s", name, row.line, error.text);
+    result = keep_object(name, object, row, rows);
     json_decref(object);
     return result;
 }

@@ -417,7 +417,7 @@ static int read_perf_stat(struct tare_input *input, struct tare_profile *profile
     return result;
 }
 
-static bool recognizes_perf_stat(const struct tare_input *input)
+static int recognizes_perf_stat(const struct tare_input *input)
 {
     return tare_perf_rows_recognize(input->head);
 }

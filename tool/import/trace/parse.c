@@ -1,12 +1,12 @@
 /* Streams a trace's JSON, keeping only the fields of one event at a time. */
 #include "base/error.h"
+#include "import/json_stream.h"
 #include "import/trace/trace.h"
 #include "output/perfetto.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <yajl/yajl_parse.h>
 
 enum { CHUNK_BYTES = 1 << 16, MAX_DEPTH = 256 };
 
@@ -23,7 +23,7 @@ struct parser {
     int key;
     struct tare_trace_fields fields;
 
-    const unsigned char *chunk;
+    unsigned char *chunk;
     size_t counted, line; /* newlines are counted up to that byte of the chunk */
     size_t tokens;
 };
@@ -204,18 +204,17 @@ static long read_fully(struct tare_input *input, unsigned char *buffer, size_t s
     return (long)done;
 }
 
-static int parse_chunks(struct parser *parser, unsigned char **chunk)
+static int parse_chunks(struct parser *parser)
 {
     /* YAJL scans an unfinished token again with each chunk, so chunks grow while one lasts. */
     for (size_t wanted = CHUNK_BYTES, room = 0;; wanted *= parser->tokens ? 1 : 2) {
-        if (!tare_array_reserve(chunk, &room, wanted, 1))
+        if (!tare_array_reserve(&parser->chunk, &room, wanted, 1))
             return tare_fail(ENOMEM, "%s: out of memory", parser->trace->input->name);
-        long size = read_fully(parser->trace->input, *chunk, wanted);
+        long size = read_fully(parser->trace->input, parser->chunk, wanted);
         if (size <= 0)
             return (int)size;
-        parser->chunk = *chunk;
         parser->counted = parser->tokens = 0;
-        if (yajl_parse(parser->yajl, *chunk, (size_t)size) != yajl_status_ok)
+        if (yajl_parse(parser->yajl, parser->chunk, (size_t)size) != yajl_status_ok)
             return refuse_json(parser, false);
         line_at(parser, (size_t)size);
     }
@@ -233,6 +232,13 @@ static int finish(struct parser *parser)
     return 0;
 }
 
+static int parse(yajl_handle yajl, void *context)
+{
+    struct parser *parser = context;
+    parser->yajl = yajl;
+    return parse_chunks(parser) ?: finish(parser);
+}
+
 int tare_trace_parse(struct tare_trace *trace)
 {
     static const yajl_callbacks callbacks = {.yajl_number = on_text,
@@ -243,14 +249,9 @@ int tare_trace_parse(struct tare_trace *trace)
                                              .yajl_start_array = on_array,
                                              .yajl_end_array = on_array_end};
     struct parser parser = {.trace = trace, .key = KEY_OTHER, .line = 1};
-    parser.yajl = yajl_alloc(&callbacks, NULL, &parser);
-    if (!parser.yajl)
-        return tare_fail(ENOMEM, "%s: out of memory", trace->input->name);
-    unsigned char *chunk = NULL;
-    int error = parse_chunks(&parser, &chunk) ?: finish(&parser);
-    free(chunk);
+    int error = tare_json_stream(&callbacks, &parser, parse);
+    free(parser.chunk);
     for (size_t i = 0; i < TARE_TRACE_FIELDS; i++)
         free(parser.fields.of[i].text);
-    yajl_free(parser.yajl);
     return error;
 }

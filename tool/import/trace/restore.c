@@ -18,8 +18,10 @@ int tare_trace_restore_profile(struct tare_trace *trace, const char *json, size_
 static const char *kept_text(struct tare_trace *trace, uint32_t number)
 {
     if (number == TARE_NO_NAME ||
-        !tare_array_reserve(&trace->kept_texts, &trace->kept_room, number + 1, sizeof(char *)))
+        !tare_array_reserve(&trace->kept_texts, &trace->kept_room, number + 1, sizeof(char *))) {
+        trace->profile->incomplete = true;
         return NULL;
+    }
     for (; trace->kept_count <= number; trace->kept_count++)
         trace->kept_texts[trace->kept_count] = tare_profile_text(
             trace->profile, tare_name_text(&trace->label_texts, trace->kept_count));

@@ -106,7 +106,7 @@ static int take_metadata(struct tare_trace *trace, const struct tare_trace_field
     if (track == TARE_NO_NAME)
         return no_memory();
     trace->labels[track] = tare_name_number(&trace->label_texts, label, strlen(label));
-    return 0;
+    return trace->labels[track] == TARE_NO_NAME ? no_memory() : 0;
 }
 
 static enum tare_trace_role role_of(struct tare_trace *trace,
@@ -283,7 +283,7 @@ static int read_trace(struct tare_input *input, struct tare_profile *profile)
     return error;
 }
 
-static bool recognizes_trace(const struct tare_input *input)
+static int recognizes_trace(const struct tare_input *input)
 {
     const char *text = input->head + strspn(input->head, " \t\r\n");
     if (*text == '{')
