@@ -1,5 +1,6 @@
 /* The calls of tare/profile.h that need no measuring. */
 #include "base/arguments.h"
+#include "base/array.h"
 #include "base/number.h"
 #include "output/json/read.h"
 #include "output/write.h"
@@ -41,18 +42,35 @@ int tare_profile_print(const struct tare_profile *profile, FILE *stream, const c
     return result < 0 ? result : tare_write_stream(profile, stream, &options);
 }
 
+/* Not open_memstream(3), which can lose a byte without a word when memory runs out. */
+struct text {
+    char *bytes;
+    size_t size, room;
+};
+
+static ssize_t append(void *cookie, const char *bytes, size_t size)
+{
+    struct text *text = cookie;
+    if (!tare_array_reserve(&text->bytes, &text->room, text->size + size + 1, 1))
+        return 0;
+    *(char *)mempcpy(text->bytes + text->size, bytes, size) = '\0';
+    text->size += size;
+    return (ssize_t)size;
+}
+
 int tare_profile_json(const struct tare_profile *profile, char **json)
 {
     TARE_NEED(json);
     *json = NULL;
     TARE_NEED(profile);
-    size_t size;
-    FILE *stream = open_memstream(json, &size);
+    struct text text = {0};
+    FILE *stream = fopencookie(&text, "w", (cookie_io_functions_t){.write = append});
     int result = stream ? tare_profile_print(profile, stream, "json") : -ENOMEM;
-    if (stream && fclose(stream) == 0 && *json && result == 0)
+    if (stream && fclose(stream) == 0 && result == 0) {
+        *json = text.bytes;
         return 0;
-    free(*json);
-    *json = NULL;
+    }
+    free(text.bytes);
     return tare_fail(ENOMEM, "out of memory");
 }
 

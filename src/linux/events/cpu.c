@@ -69,7 +69,7 @@ static struct tare_cpu this_cpu(void)
 #ifdef __x86_64__
     cpu = (struct tare_cpu){TARE_CPU_TSC, measure_tsc_ghz};
 #endif
-    DIR *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
+    struct tare_listing *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
     for (const char *pmu; (pmu = tare_sysfs_next(pmus));)
         cpu.traits |= (strcmp(pmu, "cpu") == 0 ? x86_traits() : 0) |
                       (arm_lists(pmu, "l2d_cache_refill") ? TARE_CPU_ARM_L2 : 0) |

@@ -44,7 +44,7 @@ int tare_core_types_find(struct tare_core_types *cores)
         return cores->count;
     cores->known = true;
     int count = 0;
-    DIR *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
+    struct tare_listing *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
     for (const char *pmu; (pmu = tare_sysfs_next(pmus));)
         if (tare_pmu_is_core(pmu) && count < TARE_MAX_CORE_TYPES)
             snprintf(cores->items[count++].name, sizeof cores->items[0].name, "%.47s", pmu);
@@ -160,7 +160,7 @@ static void read_scale(struct tare_event *event, const char *pmu, const char *al
                     alias);
 }
 
-static void visit_folder(DIR *folder, struct tare_nearest *nearest)
+static void visit_folder(struct tare_listing *folder, struct tare_nearest *nearest)
 {
     for (const char *name; (name = tare_sysfs_next(folder));)
         if (is_alias(name))
@@ -302,7 +302,7 @@ int tare_alias_resolve(struct tare_event *event, const char *name, struct tare_c
     if (!is_alias(alias) || strchr(alias, ':'))
         return TARE_NOT_MINE;
     int owners = 0, fault;
-    DIR *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
+    struct tare_listing *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
     for (const char *pmu; (pmu = tare_sysfs_next(pmus));)
         if (!tare_pmu_is_core(owner) && has_alias(pmu, alias)) {
             snprintf(owner, sizeof owner, "%s", pmu);
@@ -320,9 +320,9 @@ int tare_alias_resolve(struct tare_event *event, const char *name, struct tare_c
 
 void tare_alias_names(tare_name_visitor *visit, void *context)
 {
-    DIR *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
+    struct tare_listing *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
     for (const char *pmu; (pmu = tare_sysfs_next(pmus));) {
-        DIR *aliases = tare_sysfs_directory(PMU_FILE("events"), pmu);
+        struct tare_listing *aliases = tare_sysfs_directory(PMU_FILE("events"), pmu);
         for (const char *alias; (alias = tare_sysfs_next(aliases));) {
             char name[520], terms[256];
             if (!is_alias(alias))

@@ -3,12 +3,14 @@
 #include "base/error.h"
 #include "linux/kernel.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { PATH_SIZE = 1024 };
@@ -61,24 +63,35 @@ int tare_sysfs_integer(int64_t *value, const char *path, ...)
     return 0;
 }
 
-DIR *tare_sysfs_directory(const char *path, ...)
+struct tare_listing *tare_sysfs_list(struct tare_listing *listing, const char *path, ...)
 {
     char full[PATH_SIZE];
     va_list arguments;
     va_start(arguments, path);
     place(full, path, arguments);
     va_end(arguments);
-    return opendir(full);
+    listing->fd = open(full, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return listing->fd < 0 ? NULL : listing;
 }
 
-const char *tare_sysfs_next(DIR *directory)
+const char *tare_sysfs_next(struct tare_listing *directory)
 {
     if (!directory)
         return NULL;
-    for (const struct dirent *entry; (entry = readdir(directory));)
+    for (;;) {
+        if (directory->place == directory->size) {
+            directory->place = 0;
+            directory->size = syscall(SYS_getdents64, directory->fd, directory->entries,
+                                      sizeof directory->entries);
+        }
+        if (directory->size <= 0)
+            break;
+        const struct dirent64 *entry = (const void *)(directory->entries + directory->place);
+        directory->place += entry->d_reclen;
         if (entry->d_name[0] != '.')
             return entry->d_name;
-    closedir(directory);
+    }
+    close(directory->fd);
     return NULL;
 }
 

@@ -1,7 +1,6 @@
 /* Small files under /sys and /proc, read through the kernel seam. */
 #pragma once
 
-#include <dirent.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,10 +13,20 @@ __attribute__((format(printf, 3, 4))) int tare_sysfs_text(char *text, size_t siz
                                                           ...);
 __attribute__((format(printf, 2, 3))) int tare_sysfs_integer(int64_t *value, const char *path, ...);
 
-__attribute__((format(printf, 1, 2))) DIR *tare_sysfs_directory(const char *path, ...);
+/* Not opendir(3): short of memory, a hybrid CPU would seem to have one type of core. */
+struct tare_listing {
+    int fd;
+    long place, size;
+    _Alignas(8) char entries[8192];
+};
+
+/* NULL and errno on failure. The listing lasts until the end of the caller's block. */
+#define tare_sysfs_directory(...) tare_sysfs_list(&(struct tare_listing){0}, __VA_ARGS__)
+__attribute__((format(printf, 2, 3))) struct tare_listing *
+tare_sysfs_list(struct tare_listing *listing, const char *path, ...);
 /* The next name that does not start with a dot. At the end it closes the directory and gives NULL,
  * as it does for a directory that is NULL. */
-const char *tare_sysfs_next(DIR *directory);
+const char *tare_sysfs_next(struct tare_listing *directory);
 
 enum { TARE_MAX_CPUS = 8192 };
 

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int parse_access(const char *letters, uint32_t *access)
 {
@@ -65,9 +66,9 @@ static int find_tracing(void)
 {
     int error = ENOENT;
     for (int i = 0; i < (int)TARE_COUNT_OF(tracing_folders); i++) {
-        DIR *folder = tare_sysfs_directory("%s", tracing_folders[i]);
+        struct tare_listing *folder = tare_sysfs_directory("%s", tracing_folders[i]);
         if (folder) {
-            closedir(folder);
+            close(folder->fd);
             return i;
         }
         if (errno != ENOENT)
@@ -106,9 +107,10 @@ int tare_tracepoint_resolve(struct tare_event *event, const char *name)
 void tare_tracepoint_names(tare_name_visitor *visit, void *context)
 {
     int place = find_tracing();
-    DIR *systems = place < 0 ? NULL : tare_sysfs_directory("%s", tracing_folders[place]);
+    struct tare_listing *systems =
+        place < 0 ? NULL : tare_sysfs_directory("%s", tracing_folders[place]);
     for (const char *system; (system = tare_sysfs_next(systems));) {
-        DIR *points = tare_sysfs_directory("%s/%s", tracing_folders[place], system);
+        struct tare_listing *points = tare_sysfs_directory("%s/%s", tracing_folders[place], system);
         for (const char *point; (point = tare_sysfs_next(points));) {
             char name[520];
             snprintf(name, sizeof name, "%s:%s", system, point);

@@ -165,7 +165,7 @@ static void encode_on_all_core_types(struct tare_event *event, const char *name,
 
 static void find_socket_cpus(struct tare_event *event)
 {
-    DIR *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
+    struct tare_listing *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
     for (const char *pmu; (pmu = tare_sysfs_next(pmus));) {
         int64_t type;
         if (tare_sysfs_integer(&type, TARE_PMU_DIRECTORY "/%s/type", pmu) == 0 &&

@@ -236,31 +236,36 @@ int tare_meter_attach(struct tare_meter *meter, const char *cpus)
     return result;
 }
 
-static void add_share_post(struct tare_meter *meter, struct tare_task task)
+static int add_share_post(struct tare_meter *meter, struct tare_task task)
 {
     struct tare_post *post = begin_post(meter, task, -1);
-    for (int i = 0; post && i < meter->bundle_count; i++)
+    if (!post)
+        return tare_fail(ENOMEM, "out of memory");
+    for (int i = 0; i < meter->bundle_count; i++)
         if (open_gauge(meter, post, i) < 0) {
             close_post(meter, post);
-            return;
+            return 0;
         }
-    meter->post_count += post != NULL;
+    meter->post_count++;
+    return 0;
 }
 
-void tare_meter_greet_threads(struct tare_meter *meter)
+int tare_meter_greet_threads(struct tare_meter *meter)
 {
     struct tare_tasks last = meter->listed;
     meter->listed = meter->seen;
     meter->seen = last;
-    if (tare_tasks_list(&meter->listed, meter) < 0) {
+    int result = tare_tasks_list(&meter->listed, meter);
+    if (result < 0) {
         meter->seen = meter->listed;
         meter->listed = last;
-        return;
+        return result == -ENOMEM ? result : 0;
     }
     for (int i = 0; i < meter->listed.count; i++)
         if (!tare_tasks_have(&meter->seen, meter->listed.items[i].tid) &&
             meter->post_count - meter->total_posts < MOST_SHARES)
-            add_share_post(meter, meter->listed.items[i]);
+            result = add_share_post(meter, meter->listed.items[i]) ?: result;
+    return result;
 }
 
 void tare_meter_dismiss_threads(struct tare_meter *meter)

@@ -168,11 +168,11 @@ static int start(struct tare_meter *meter, const char *cpus)
         return result;
     pthread_mutex_lock(&meter->lock);
     if (tare_meter_follows_threads(meter))
-        tare_meter_greet_threads(meter);
+        result = tare_meter_greet_threads(meter);
     meter->counting = true;
     meter->opened = now();
     pthread_mutex_unlock(&meter->lock);
-    return 0;
+    return result;
 }
 
 int tare_meter_open(struct tare_meter **meter, const struct tare_events *events,
@@ -249,11 +249,8 @@ struct tare_meter_reading *tare_meter_reading_new(struct tare_meter *meter)
 
 static int read_locked(struct tare_meter *meter, struct tare_meter_reading *reading)
 {
-    if (tare_meter_follows_threads(meter))
-        tare_meter_greet_threads(meter);
-    int result = fit(reading, meter);
-    if (result == 0)
-        result = sample(meter, true);
+    int result = tare_meter_follows_threads(meter) ? tare_meter_greet_threads(meter) : 0;
+    result = result ?: fit(reading, meter) ?: sample(meter, true);
     if (result < 0)
         return result;
     reading->time = now() - meter->opened;

@@ -77,8 +77,9 @@ int tare_meter_lock(struct tare_meter *meter);
 
 int tare_meter_attach(struct tare_meter *meter, const char *cpus);
 void tare_meter_detach(struct tare_meter *meter);
-/* Lists the threads, and gives each new one a post. One that cannot have it stays in the rest. */
-void tare_meter_greet_threads(struct tare_meter *meter);
+/* Lists the threads, and gives each new one a post. One that cannot have it stays in the rest.
+ * Fails only for lack of memory. */
+int tare_meter_greet_threads(struct tare_meter *meter);
 /* Closes the posts of threads that were not listed. Their last counts must have been read. */
 void tare_meter_dismiss_threads(struct tare_meter *meter);
 

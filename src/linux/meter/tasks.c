@@ -30,7 +30,7 @@ static int add(struct tare_tasks *tasks, pid_t tid, pid_t pid)
 
 static int add_process(struct tare_tasks *tasks, pid_t pid, pid_t skipped)
 {
-    DIR *folder = tare_sysfs_directory("/proc/%d/task", pid);
+    struct tare_listing *folder = tare_sysfs_directory("/proc/%d/task", pid);
     if (!folder && errno != ENOENT && errno != ESRCH)
         return tare_fail(errno, "cannot list the threads of process %d: %m", pid);
     int result = 0;

@@ -32,7 +32,7 @@ static void add_obstacle(json_t *rows, const char *check, enum tare_health healt
 static bool check_pmu(json_t *rows)
 {
     char names[200] = "";
-    DIR *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
+    struct tare_listing *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
     for (const char *pmu; (pmu = tare_sysfs_next(pmus));) {
         size_t length = strlen(names);
         if (tare_pmu_is_core(pmu))

@@ -71,7 +71,7 @@ static void check_hypervisor(json_t *rows)
 static void check_governor(json_t *rows)
 {
     char governor[32] = "", other[32];
-    DIR *policies = tare_sysfs_directory(CPU_FOLDER "/cpufreq");
+    struct tare_listing *policies = tare_sysfs_directory(CPU_FOLDER "/cpufreq");
     for (const char *policy; (policy = tare_sysfs_next(policies));)
         if (!tare_sysfs_text(other, sizeof other, CPU_FOLDER "/cpufreq/%s/scaling_governor",
                              policy) &&
