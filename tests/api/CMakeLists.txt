@@ -1,5 +1,6 @@
 tare_unit_test(profile)
 tare_unit_test(arguments)
+tare_unit_test(memory failing_malloc.c)
 
 set(headers api profile counters device)
 list(TRANSFORM headers REPLACE .+ ${PROJECT_SOURCE_DIR}/include/tare/\\0.h)
