@@ -499,7 +499,9 @@ int tare_read_json_file(struct tare_profile *profile, const char *path)
         return tare_fail(errno, "%s: %s", path, strerror(errno));
     char *text = NULL;
     size_t room = 0;
-    ssize_t size = getdelim(&text, &room, '\0', file); /* JSON has no NUL */
+    /* JSON has no NUL. What does not begin as JSON is refused by its first line. */
+    int first = ungetc(getc(file), file);
+    ssize_t size = getdelim(&text, &room, strchr("{[ \t\r\n", first) ? '\0' : '\n', file);
     int result = ferror(file) || (size < 0 && !feof(file))
                      ? tare_fail(errno, "%s: %s", path, strerror(errno))
                      : tare_read_json(profile, path, text ?: "", size < 0 ? 0 : (size_t)size);
