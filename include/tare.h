@@ -12,6 +12,8 @@
  *     TARE_BEGIN_REGION(region);
  *     TARE_END_REGION(region);                    or TARE_SCOPE_REGION(region);
  *
+ * Other languages call tare_region_get(), tare_region_begin() and tare_region_end() instead.
+ *
  * Build with `cc app.c $(pkg-config --cflags --libs tare)`. A table appears on stderr at exit, or
  * the regions join the profile of `tare stat`. With -DTARE_DISABLE the macros evaluate no argument
  * and nothing needs linking. Names that end in an underscore serve the macros: do not use them. */
@@ -90,7 +92,7 @@ __attribute__((unused)) static void tare_rehearse_(const struct tare_site_ *site
     } while ((calls -= 2) > 0);
 }
 
-static inline __attribute__((always_inline)) void tare_leave_(struct tare_site_ **end)
+static __inline__ __attribute__((always_inline)) void tare_leave_(struct tare_site_ **end)
 {
     TARE_PROBE_(*end);
 }
@@ -113,6 +115,12 @@ static inline __attribute__((always_inline)) void tare_leave_(struct tare_site_ 
         &(handle)->end_;                                                                          \
     TARE_BEGIN_REGION(handle)
 
+/* The three macros for a handle as functions, whose own cost is taken off likewise. Handles and
+ * calls of both kinds mix freely. A NULL name or region counts nothing. */
+TARE_API struct tare_region *tare_region_get(const char *name);
+TARE_API void tare_region_begin(struct tare_region *region);
+TARE_API void tare_region_end(struct tare_region *region);
+
 #define TARE_BEGIN(name) TARE_SITE_(tare_first_begin_, name)
 #define TARE_END(name) TARE_SITE_(tare_first_end_, name)
 #define TARE_SCOPE(name) TARE_SCOPE_(name, TARE_JOIN_(tare_scope_, __COUNTER__))
@@ -125,4 +133,21 @@ static inline __attribute__((always_inline)) void tare_leave_(struct tare_site_ 
 #define TARE_SCOPE_REGION(region) TARE_SCOPE_REGION_(region, TARE_JOIN_(tare_scope_, __COUNTER__))
 
 #endif
+
+/* So that the macros are calibrated with the caller's flags, also where this call comes first. */
+#define tare_region_get(name) TARE_REGION(name)
+#if defined(TARE_DISABLE) || defined(TARE_BARE) || !__STDC_HOSTED__ || !defined(__linux__)
+#define tare_region_begin(region) TARE_BEGIN_REGION(region)
+#define tare_region_end(region) TARE_END_REGION(region)
+#else
+/* Through a pointer that is set at load: a region would count a first call's lazy binding. */
+#define TARE_CALL_(function, region)                                               \
+    __extension__({                                                                \
+        static void (*const volatile tare_call_)(struct tare_region *) = function; \
+        tare_call_(region);                                                        \
+    })
+#define tare_region_begin(region) TARE_CALL_(tare_region_begin, region)
+#define tare_region_end(region) TARE_CALL_(tare_region_end, region)
+#endif
+
 #endif

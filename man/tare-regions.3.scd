@@ -3,7 +3,7 @@ tare-regions(3)
 # NAME
 
 TARE_BEGIN, TARE_END, TARE_SCOPE, TARE_REGION, TARE_BEGIN_REGION, TARE_END_REGION,
-TARE_SCOPE_REGION - count what a region of code does
+TARE_SCOPE_REGION, tare_region_get, tare_region_begin, tare_region_end - count what a region of code does
 
 # SYNOPSIS
 
@@ -18,6 +18,10 @@ struct tare_region *region = TARE_REGION(const char *name);
 TARE_BEGIN_REGION(region);
 TARE_END_REGION(region);
 TARE_SCOPE_REGION(region);
+
+struct tare_region *tare_region_get(const char *name);
+void tare_region_begin(struct tare_region *region);
+void tare_region_end(struct tare_region *region);
 
 const char *tare_last_error(void);
 ```
@@ -34,7 +38,7 @@ thread, with no set-up call. The profile goes to stderr at exit, to *TARE_OUTPUT
 	Begin and end a region on one thread. The name is a string literal.
 
 *TARE_SCOPE*
-	Begins a region that ends with the block.
+	Begins a region that ends with the block. In C89 it goes right after the block's declarations.
 
 *TARE_REGION*
 	Gives the handle for a name made at run time. The name is copied, and equal names are one
@@ -42,6 +46,11 @@ thread, with no set-up call. The profile goes to stderr at exit, to *TARE_OUTPUT
 
 *TARE_BEGIN_REGION*, *TARE_END_REGION*, *TARE_SCOPE_REGION*
 	The same three, for a handle.
+
+*tare_region_get*, *tare_region_begin*, *tare_region_end*
+	The macros for a handle as exported functions, for other languages. Their own cost is taken
+	off likewise, and the two kinds mix freely. A NULL name or region counts nothing. With
+	*-DTARE_DISABLE* and in firmware the names stand for the macros.
 
 *tare_last_error*
 	Gives in words why the calling thread's last failed tare call failed.

@@ -1,6 +1,6 @@
 /* The tracker's fast loop. It takes the calls that begin and end inside one log with every column
  * counting, which is nearly all of them, and leaves the rest to tare_tracker_event(). */
-#include "core/tracker_steps.h"
+#include "core/tracker.h"
 
 #define INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -152,7 +152,7 @@ int64_t *tare_tracker_drain(struct tare_tracker *tracker, int64_t *record)
                  !tracker->costs_vary;
     for (;;) {
         if (usual && !tracker->untracked_depth &&
-            !(tag_of(record) & (TARE_TAG_SAMPLED | TARE_TAG_SKIPPED)))
+            !(tag_of(record) & (TARE_TAG_CHOICE | TARE_TAG_FUNCTION)))
             record = drain_by_columns(tracker, record);
         tare_tracker_keep_open_calls(tracker);
         if (!tracker->untracked_depth)

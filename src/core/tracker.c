@@ -1,4 +1,4 @@
-#include "core/tracker_steps.h"
+#include "core/tracker.h"
 
 #define FOR_EACH_OPEN(node, tracker) \
     for (struct tare_node * (node) = (tracker)->current; (node)->parent; (node) = (node)->parent)
@@ -272,8 +272,17 @@ static void end_call(struct tare_tracker *tracker, uint64_t tag, const int64_t *
     count_pair(tracker, tag);
 }
 
+static void charge(struct tare_tracker *tracker, int column, int64_t cost)
+{
+    tracker->costs[column].spent += cost;
+    FOR_EACH_OPEN(node, tracker)
+    node->columns[column].paused += cost;
+}
+
 void tare_tracker_event(struct tare_tracker *tracker, uint64_t tag, const int64_t *readings)
 {
+    for (int i = 0; tag & TARE_TAG_FUNCTION && i < tracker->columns; i++)
+        charge(tracker, i, tracker->costs[i].function);
     if (tag & TARE_TAG_END)
         end_call(tracker, tag, readings);
     else
@@ -282,11 +291,8 @@ void tare_tracker_event(struct tare_tracker *tracker, uint64_t tag, const int64_
 
 void tare_tracker_pause(struct tare_tracker *tracker, const int64_t *cost)
 {
-    for (int i = 0; i < tracker->columns; i++) {
-        tracker->costs[i].spent += cost[i];
-        FOR_EACH_OPEN(node, tracker)
-        node->columns[i].paused += cost[i];
-    }
+    for (int i = 0; i < tracker->columns; i++)
+        charge(tracker, i, cost[i]);
 }
 
 void tare_tracker_disturb(struct tare_tracker *tracker, unsigned marks, uint64_t lost)

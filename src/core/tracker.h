@@ -1,8 +1,8 @@
 /* One thread's regions: turns its begins and ends, each with a reading of every counter, into a
  * tree of tallies that are net of the probes. Freestanding.
  *
- * A counter is a "column" here, and column 0 is the clock where there is one. Set `allocator`,
- * `columns`, `live` and any hooks in a zeroed tracker, then call tare_tracker_start(). */
+ * Set `allocator`, `columns`, `live` and any hooks in a zeroed tracker, then call
+ * tare_tracker_start(). docs/architecture.md defines the terms. */
 #pragma once
 
 #include "core/overhead.h"
@@ -10,12 +10,15 @@
 
 enum { TARE_MAX_COLUMNS = 64, TARE_MAX_DEPTH = 256, TARE_MAX_NODES = 1 << 17 };
 
-/* A tag is a region's identity, any multiple of 8 but 0, plus these. An end repeats its begin's. */
+/* A tag is a region's identity, any multiple of 16 but 0, plus these. An end repeats its begin's
+ * choice of sampled or skipped. */
 enum {
     TARE_TAG_END = 1,
     TARE_TAG_SAMPLED = 2, /* chosen at random to stand for skipped calls */
     TARE_TAG_SKIPPED = 4, /* has no readings */
-    TARE_TAG_FLAGS = 7,
+    TARE_TAG_CHOICE = TARE_TAG_SAMPLED | TARE_TAG_SKIPPED,
+    TARE_TAG_FUNCTION = 8, /* the probe came through tare_region_begin() or tare_region_end() */
+    TARE_TAG_FLAGS = 15,
 };
 
 enum { TARE_MARK_PREEMPTED = 1, TARE_MARK_MIGRATED = 2 };
@@ -73,8 +76,9 @@ _Static_assert(sizeof(struct tare_node) % 64 == 0 && sizeof(struct tare_column) 
 struct tare_column_cost {
     struct tare_overhead probe;
     int64_t skipped_pair;
-    int64_t nominal; /* the first `probe.inside` set */
-    int64_t spent;   /* by probes, up to the pairs that are settled */
+    int64_t function; /* what a function costs more than a macro, all of it before the reading */
+    int64_t nominal;  /* the first `probe.inside` set */
+    int64_t spent;    /* by probes, up to the pairs that are settled */
 };
 
 /* A finished call, as an observer sees it. */
@@ -151,3 +155,21 @@ int64_t tare_tracker_spent(const struct tare_tracker *tracker, int column);
 
 /* Files the nodes anew, after they were moved in memory. False if memory ran out. */
 bool tare_tracker_index(struct tare_tracker *tracker);
+
+static inline struct tare_node **tare_node_slot(struct tare_node **table, unsigned shift,
+                                                const struct tare_node *parent, uint64_t tag)
+{
+    return &table[(tag + (uintptr_t)parent * 8) * 0x9e3779b97f4a7c15 >> shift];
+}
+
+static inline struct tare_node *tare_node_find(struct tare_node **table, unsigned shift,
+                                               const struct tare_node *parent, uint64_t tag)
+{
+    struct tare_node *node = *tare_node_slot(table, shift, parent, tag);
+    while (node && __builtin_expect(node->tag != tag || node->parent != parent, 0))
+        node = node->same_hash;
+    return node;
+}
+
+/* Copies the readings of open calls out of the log, so that it can be written again. */
+void tare_tracker_keep_open_calls(struct tare_tracker *tracker);

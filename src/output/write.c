@@ -147,6 +147,12 @@ static void release_signals(const struct held_signals *before, int error)
     pthread_sigmask(SIG_SETMASK, &before->mask, NULL);
 }
 
+void tare_write_warning(const char *message)
+{
+    struct held_signals before = hold_signals();
+    release_signals(&before, dprintf(STDERR_FILENO, "tare: %s\n", message) < 0 ? errno : 0);
+}
+
 static int cannot_write(const char *name, int error)
 {
     return tare_fail(error, "cannot write %s: %s", name, strerror(error));

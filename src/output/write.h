@@ -34,6 +34,8 @@ int tare_write_stream(const struct tare_profile *profile, FILE *stream,
  * place, and so are open descriptors: "-", /dev/stdout, /dev/stderr and /dev/fd/N. */
 int tare_write_file(const struct tare_profile *profile, const char *path,
                     const struct tare_write_options *options);
+/* A line on stderr, which raises no signal either. */
+void tare_write_warning(const char *message);
 /* Whether tare_write_file() can be expected to succeed. Leaves nothing behind. */
 int tare_write_check(const char *path);
 /* The open descriptor that `path` stands for, or -1. */

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Regions are right to the instruction on a real PMU driver, with user-space reads on and off.
-# shellcheck source=tests/check.sh
-. "$TARE_SOURCE/tests/check.sh"
+# shellcheck source=tests/regions/common.sh
+. "$TARE_SOURCE/tests/regions/common.sh"
 
 # shellcheck disable=SC2016
 "$TARE_SOURCE/tests/guest/run" '
@@ -13,11 +13,15 @@
     done
     TARE_OUTPUT=known-$access-nobody.json TARE_EVENTS=instructions,cycles as_nobody regions_known
     tare stat -e instructions:u -o known-$access-stat.json regions_known 2>/dev/null
+    TARE_OUTPUT=functions-$access.json regions_functions exported
+    TARE_OUTPUT=functions-$access-unoptimized.json regions_functions_unoptimized
     TARE_OUTPUT=closed-$access.json regions_hostile closes-all
     TARE_OUTPUT=yields-$access.json TARE_EVENTS=instructions:u regions_cases yields 50
   done
   echo 1 >/proc/sys/kernel/perf_user_access
   TARE_OUTPUT=sampled.json TARE_SAMPLE=4 regions_known
+  TARE_OUTPUT=functions-sampled.json TARE_SAMPLE=4 regions_functions
+  tare stat -e instructions:u -o functions-stat.json regions_functions 2>/dev/null
   TARE_OUTPUT=wraps.json TARE_EVENTS=instructions:u regions_cases one-long-call 4400'
 
 instructions='def instructions($name): scope($name).counters["instructions:u"];'
@@ -41,6 +45,9 @@ done
 
 check_json sampled.json "$instructions"' (instructions("nest") | .status == "estimated" and (.mean | near(1103; 6)))
   and (instructions("leaf").mean | near(301; 4)) and instructions("once").status == "measured"'
+
+for file in functions-{0,1,stat}.json; do check_functions "$file" 0; done
+for file in functions-{0-unoptimized,1-unoptimized,sampled}.json; do check_functions "$file" 1; done
 
 # Past 2^32 on a 32-bit counter. The loop around each million adds a few instructions.
 check_json wraps.json "$instructions"' instructions("long") | .status == "measured" and (.total | near(4400017600; 10000))'

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COLUMNS = 2, INSIDE = 30, PAIR = 70, OUTER = 8, INNER = 16 };
+enum { COLUMNS = 2, INSIDE = 30, PAIR = 70, OUTER = 16, INNER = 32 };
 
 struct rig {
     struct tare_allocator allocator;

@@ -1,7 +1,6 @@
 #include "launch/store.h"
 
 #include "base/error.h"
-#include "core/tracker_steps.h"
 #include "launch/relocate.h"
 #include "linux/regions/arena.h"
 

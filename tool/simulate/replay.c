@@ -10,7 +10,7 @@
 #include <string.h>
 
 struct calibration {
-    struct tare_costs inside, pair, first_use[2];
+    struct tare_costs inside, pair, detours[TARE_DETOURS];
 };
 
 /* One thread's journal being played into a tracker. */
@@ -50,21 +50,22 @@ static int64_t least_step(const struct tare_costs *readings, int probes, int cos
     return least;
 }
 
-static struct calibration calibrate(const struct tare_costs *readings)
+static struct calibration calibrate(const struct tare_readings *rehearsal)
 {
+    const struct tare_costs *readings = rehearsal->items;
     struct calibration found = {0};
     for (int cost = 0; cost < TARE_COSTS; cost++) {
         found.inside.of[cost] = least_step(readings, 1, cost);
         found.pair.of[cost] = least_step(readings, 2, cost);
     }
-    /* A first use's misses depend on what ran before it, so the rehearsal says nothing of them. */
+    /* A detour's misses depend on what ran before it, so the rehearsal says nothing of them. */
     static const enum tare_cost repeatable[] = {TARE_COST_FETCHES, TARE_COST_READS,
                                                 TARE_COST_WRITES, TARE_COST_CONDITIONALS,
                                                 TARE_COST_INDIRECTS};
-    for (int end = 0; end < 2; end++) {
-        int begin = 2 * (TARE_REHEARSED_EMPTY + end * TARE_REHEARSED_FIRST_USE);
-        for (size_t i = 0; i < TARE_COUNT_OF(repeatable); i++)
-            found.first_use[end].of[repeatable[i]] =
+    for (int detour = 0; detour < TARE_DETOURS; detour++) {
+        int begin = 2 * (TARE_REHEARSED_EMPTY + detour * TARE_REHEARSED_DETOUR);
+        for (size_t i = 0; i < TARE_COUNT_OF(repeatable) && (size_t)begin < rehearsal->count; i++)
+            found.detours[detour].of[repeatable[i]] =
                 step(readings, begin, begin + 1, repeatable[i]) - found.inside.of[repeatable[i]];
     }
     return found;
@@ -162,8 +163,8 @@ static bool play_entry(struct replay *replay, uint32_t word)
     switch (kind) {
     case TARE_ENTRY_NOTHING:
         return true;
-    case TARE_ENTRY_FIRST_USE:
-        to_columns(replay, &replay->calibration.first_use[value & 1], cost);
+    case TARE_ENTRY_DETOUR:
+        to_columns(replay, &replay->calibration.detours[value % TARE_DETOURS], cost);
         tare_tracker_pause(&replay->tracker, cost);
         return true;
     case TARE_ENTRY_NAME:
@@ -182,9 +183,10 @@ static bool play_journal(struct replay *replay, const struct tare_dump_sums *sum
         return true;
     header.rehearsal.text[sizeof header.rehearsal.text - 1] = '\0';
     const struct tare_readings *rehearsal = tare_dump_sums_readings(sums, header.rehearsal.text);
-    if (!rehearsal || rehearsal->count != TARE_REHEARSAL_DUMPS)
+    if (!rehearsal || (rehearsal->count != TARE_REHEARSAL_DUMPS &&
+                       rehearsal->count != TARE_LEAST_REHEARSAL_DUMPS))
         return false;
-    replay->calibration = calibrate(rehearsal->items);
+    replay->calibration = calibrate(rehearsal);
     if (!start_tracker(replay, header.inherited))
         return false;
 

@@ -1,6 +1,7 @@
 /* The reader's hardware counters: a group for each turn, mapped where that is allowed and faster.
  */
 #include "linux/reader/parts.h"
+#include "linux/reader/reader.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,13 @@
 /* The reader's two halves. */
 #pragma once
 
-#include "linux/reader/reader.h"
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct tare_reader;
+struct tare_disturbance;
 
 extern const __u64 tare_reader_zero;
 

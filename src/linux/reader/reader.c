@@ -1,3 +1,4 @@
+#include "linux/reader/reader.h"
 #include "base/error.h"
 #include "core/tracker.h"
 #include "linux/kernel.h"
@@ -86,13 +87,18 @@ struct tare_disturbance tare_reader_sync(struct tare_reader *reader)
     return disturbance;
 }
 
+/* For its hardware events to get onto the PMU. */
+static bool is_waiting(const struct tare_reader *reader)
+{
+    return !reader->turn && reader->columns->hardware & ~reader->failed;
+}
+
 bool tare_reader_is_stale(const struct tare_reader *reader)
 {
     uint32_t lock_sum = 0;
     for (int i = 0; i < reader->pmc_count; i++)
         lock_sum += reader->pmcs[i].page->lock;
-    bool waiting = !reader->turn && reader->columns->hardware & ~reader->failed;
-    return waiting || (reader->pmc_count && lock_sum != reader->lock_sum) ||
+    return is_waiting(reader) || (reader->pmc_count && lock_sum != reader->lock_sum) ||
            *reader->switch_head != reader->switch_head_seen;
 }
 
@@ -132,8 +138,7 @@ void tare_reader_peek(struct tare_reader *reader, int64_t *values)
 
 uint64_t tare_reader_read(struct tare_reader *reader, int64_t *values)
 {
-    bool waiting = !reader->turn && reader->columns->hardware & ~reader->failed;
-    if (!waiting && tare_reader_quick(reader, values))
+    if (!is_waiting(reader) && tare_reader_quick(reader, values))
         return 0;
     int error = errno;
     uint64_t lost = tare_reader_sync(reader).lost;

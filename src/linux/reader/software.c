@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "linux/kernel.h"
 #include "linux/reader/parts.h"
+#include "linux/reader/reader.h"
 
 #include <errno.h>
 #include <sched.h>

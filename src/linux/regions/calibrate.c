@@ -184,13 +184,19 @@ static void time_pauses(struct tare_self *self, tare_rehearsal *rehearse, enum t
     }
 }
 
-static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tare_costs *costs)
+/* Twice, since the first run warms caches and predictors. */
+static void fill_log(struct tare_self *self, tare_rehearsal *rehearse, int calls)
 {
-    int calls = self->reader.polls ? POLLED_CALLS : MAX_CALLS;
-    for (int warm = 0; warm < 2; warm++) {
+    for (int run = 0; run < 2; run++) {
         rewind_log(self);
         rehearse_calls(self, rehearse, calls);
     }
+}
+
+static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tare_costs *costs)
+{
+    int calls = self->reader.polls ? POLLED_CALLS : MAX_CALLS;
+    fill_log(self, rehearse, calls);
     int64_t loop[TARE_MAX_COLUMNS] = {0};
     for (int i = 0; i < self->stride - 1; i++) {
         costs->probe[i] =
@@ -198,6 +204,9 @@ static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tar
         if (tare_process.sample_one_in > 1 && !(self->reader.columns->timed >> i & 1))
             loop[i] = between(self, calls, i, 0, 4) - 2 * costs->probe[i].pair;
     }
+    fill_log(self, tare_rehearse_functions, calls);
+    for (int i = 0; i < self->stride - 1; i++)
+        costs->function[i] = between(self, calls, i, 2, 3) - costs->probe[i].inside;
     for (int cause = 0; cause < TARE_CAUSES; cause++)
         time_pauses(self, rehearse, cause, costs);
     if (tare_process.sample_one_in > 1)

@@ -1,6 +1,5 @@
-/* All that a probe cannot do in a constant number of instructions, and the ways into it. */
+/* All that a probe cannot do in a constant number of instructions. */
 #include "linux/regions/thread.h"
-#include "linux/simulated/simulated.h"
 
 #include <errno.h>
 #include <string.h>
@@ -11,25 +10,24 @@ struct request {
     struct tare_site_ *site; /* whose probe follows, or NULL */
     bool end;
     const char *name; /* without a site: to make a handle for */
-    struct tare_region *region;
+    struct tare_handle *handle;
     tare_rehearsal *rehearse;
 };
 
-static void bind(struct tare_site_ *site, const struct tare_site_ *model)
-{
-    __atomic_store_n(&site->tag, model->tag, __ATOMIC_RELAXED);
-    __atomic_store_n(&site->probe, model->probe, __ATOMIC_RELEASE);
-}
-
 static void bind_first_use(struct request *request)
 {
+    struct tare_site_ *site = request->site;
     if (request->cause != TARE_CAUSE_FIRST_USE)
         return;
     pthread_mutex_lock(&tare_process.mutex);
-    request->region = tare_process_region(request->site ? request->site->name : request->name);
+    request->handle = tare_process_handle(site ? site->name : request->name);
     pthread_mutex_unlock(&tare_process.mutex);
-    if (request->site)
-        bind(request->site, request->end ? &request->region->end_ : &request->region->begin_);
+    if (!site)
+        return;
+    const struct tare_region *region = &request->handle->macros;
+    __atomic_store_n(&site->tag, request->end ? region->end_.tag : region->begin_.tag,
+                     __ATOMIC_RELAXED);
+    __atomic_store_n(&site->probe, region->begin_.probe, __ATOMIC_RELEASE);
 }
 
 /* Syncs, and brings the columns that only change at a sync up to date in `entry`. */
@@ -96,9 +94,12 @@ static void update_costs(struct tare_self *self, tare_rehearsal *rehearse)
         if (!costs)
             continue;
         self->costs = costs;
-        for (int i = 0; i < record->tracker.columns; i++)
-            if (costs->shape.live >> i & 1)
-                tare_tracker_set_cost(&record->tracker, i, costs->probe[i], costs->skipped_pair[i]);
+        for (int i = 0; i < record->tracker.columns; i++) {
+            if (!(costs->shape.live >> i & 1))
+                continue;
+            tare_tracker_set_cost(&record->tracker, i, costs->probe[i], costs->skipped_pair[i]);
+            record->tracker.costs[i].function = costs->function[i];
+        }
     }
 }
 
@@ -189,50 +190,13 @@ void tare_pause(struct tare_site_ *site, enum tare_cause cause)
     pause_and_probe(site, cause, false);
 }
 
-static void first_use(struct tare_site_ *site, bool end)
+void tare_pause_for_first_use(struct tare_site_ *site, bool end)
 {
-    enum tare_mode mode = tare_process_mode();
-    if (mode == TARE_MODE_COUNTING) {
-        pause_and_probe(site, TARE_CAUSE_FIRST_USE, end);
-    } else if (mode == TARE_MODE_SIMULATED) {
-        tare_simulated_bind(site, end);
-        TARE_PROBE_(site);
-    } else {
-        bind(site, &(struct tare_site_){0});
-    }
+    pause_and_probe(site, TARE_CAUSE_FIRST_USE, end);
 }
 
-void tare_first_begin_(struct tare_site_ *site)
+struct tare_handle *tare_pause_for_handle(const char *name, tare_rehearsal *rehearse)
 {
-    first_use(site, false);
-}
-
-void tare_first_end_(struct tare_site_ *site)
-{
-    first_use(site, true);
-}
-
-static struct tare_region *simulated_region(const char *name, tare_rehearsal *rehearse)
-{
-    tare_simulated_pause();
-    pthread_mutex_lock(&tare_process.mutex);
-    struct tare_region *region = tare_process_region(name);
-    if (region->begin_.name && !region->begin_.probe) {
-        region->begin_.rehearse = region->end_.rehearse = rehearse;
-        tare_simulated_bind(&region->begin_, false);
-        tare_simulated_bind(&region->end_, true);
-    }
-    pthread_mutex_unlock(&tare_process.mutex);
-    tare_simulated_resume();
-    return region;
-}
-
-struct tare_region *tare_region_(const char *name, tare_rehearsal *rehearse)
-{
-    static struct tare_region idle;
-    enum tare_mode mode = tare_process_mode();
-    if (mode == TARE_MODE_SIMULATED)
-        return simulated_region(name, rehearse);
     struct request request = {.cause = TARE_CAUSE_FIRST_USE, .name = name, .rehearse = rehearse};
-    return mode == TARE_MODE_COUNTING && pause_for(&request) ? request.region : &idle;
+    return pause_for(&request) ? request.handle : &tare_idle_handle;
 }

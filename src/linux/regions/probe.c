@@ -99,7 +99,7 @@ INLINE void stand_by(struct tare_self *self, uint64_t tag, uint64_t random)
     } else {
         choices->random = random;
         choices->depth = depth + 1;
-        choices->flags[(depth + 1) % sizeof choices->flags] = tag & TARE_TAG_FLAGS;
+        choices->flags[(depth + 1) % sizeof choices->flags] = tag & TARE_TAG_CHOICE;
     }
     publish(self, self->cursor, tag, self->stride);
 }
@@ -117,7 +117,7 @@ measure_choice(struct tare_site_ *site, struct tare_self *self, uint64_t tag, ui
         return;
     }
     self->choices.clock = self->cursor[1];
-    *calls_of(&self->choices, tag) += opaque(!(tag & TARE_TAG_FLAGS));
+    *calls_of(&self->choices, tag) += opaque(!(tag & (TARE_TAG_END | TARE_TAG_CHOICE)));
     stand_by(self, tag, random);
 }
 

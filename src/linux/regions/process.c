@@ -1,6 +1,6 @@
 #include "linux/regions/process.h"
 
-#include "linux/regions/thread.h"
+#include "linux/reader/timer.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -8,71 +8,13 @@
 #include <unistd.h>
 
 struct tare_process tare_process = {.mutex = PTHREAD_MUTEX_INITIALIZER};
-
-/* After the program's own destructors, which may hold regions, or when a plugin that links tare
- * statically is unloaded. It stands here because a static link takes only the files that it needs.
- */
-__attribute__((destructor(101))) static void at_exit(void)
-{
-    tare_report_at_exit();
-}
-
-/* Other libraries' fork handlers may run between ours, and may hold regions. */
-static __thread struct tare_suspension forking;
-
-/* Forks from a signal handler that interrupted tare, and would wait for the thread's own locks.
- * Their children stay inside tare, and can only exec or exit. */
-static __thread int interrupting_forks;
-
-static void before_fork(void)
-{
-    if (tare_self->state == TARE_THREAD_BUSY) {
-        interrupting_forks++;
-        return;
-    }
-    forking = tare_thread_suspend();
-    pthread_mutex_lock(&tare_process.mutex);
-    tare_thread_before_fork(forking.self);
-    pthread_mutex_lock(&tare_process.arena.mutex);
-}
-
-static void after_fork(void)
-{
-    if (interrupting_forks) {
-        interrupting_forks--;
-        return;
-    }
-    pthread_mutex_unlock(&tare_process.arena.mutex);
-    pthread_mutex_unlock(&tare_process.mutex);
-    tare_thread_resume(forking);
-}
-
-/* The child starts from nothing: what was counted so far is the parent's to report. */
-static void after_fork_in_child(void)
-{
-    if (!interrupting_forks) {
-        forking.self = tare_threads_forked();
-        tare_arena_forked(&tare_process.arena);
-        tare_process.record = NULL;
-    }
-    after_fork();
-}
-
-/* At load, because one thread may fork while another is in the first probe; and so that a program's
- * own handlers take its locks before tare's, as its probes do. Simulation has its own handlers. */
-__attribute__((constructor(101))) static void watch_forks(void)
-{
-    if (secure_getenv("TARE_SIMULATE") && tare_process_mode() == TARE_MODE_SIMULATED)
-        return;
-    if (pthread_atfork(before_fork, after_fork, after_fork_in_child) != 0)
-        tare_process.failed = true;
-}
+struct tare_handle tare_idle_handle;
 
 static bool set_up(struct tare_process *process)
 {
     tare_timer_origin();
     if (!tare_arena_open(&process->arena, secure_getenv("TARE_STORE")) ||
-        !tare_settings_read(process) || !tare_threads_set_up())
+        !tare_settings_read(process))
         return false;
     process->model.origin = (uintptr_t)process->arena.header;
     process->model.pid = getpid();
@@ -115,36 +57,36 @@ static int by_name(const void *left, const void *right)
                   ((const struct tare_region *)right)->begin_.name);
 }
 
-static struct tare_region *new_region(const char *name)
+static struct tare_handle *new_handle(const char *name)
 {
     bool simulated = tare_process_mode() == TARE_MODE_SIMULATED;
     size_t size = strlen(name) + 1;
-    struct tare_region *region =
-        simulated ? malloc(sizeof *region + size) : aligned_alloc(TARE_LINE_BYTES, sizeof *region);
-    char *copy = !region     ? NULL
-                 : simulated ? (char *)(region + 1)
+    struct tare_handle *handle =
+        simulated ? malloc(sizeof *handle + size) : aligned_alloc(TARE_LINE_BYTES, sizeof *handle);
+    char *copy = !handle     ? NULL
+                 : simulated ? (char *)(handle + 1)
                              : tare_arena_take(&tare_process.arena, size);
     if (copy) {
         memcpy(copy, name, size);
         /* The caller's rehearsal could be unloaded before the handle is done with. */
-        region->begin_ =
-            (struct tare_site_){tare_process.probe, (uintptr_t)copy, copy, tare_rehearse_};
-        region->end_ = region->begin_;
-        region->end_.tag |= TARE_TAG_END;
+        struct tare_site_ site = {tare_process.probe, (uintptr_t)copy, copy, tare_rehearse_};
+        *handle = (struct tare_handle){{site, site}, {site, site}};
+        handle->macros.end_.tag |= TARE_TAG_END;
+        handle->functions.begin_.tag |= TARE_TAG_FUNCTION;
+        handle->functions.end_.tag |= TARE_TAG_FUNCTION | TARE_TAG_END;
     }
-    if (copy && tsearch(region, &tare_process.names, by_name))
-        return region;
-    free(region);
+    if (copy && tsearch(handle, &tare_process.names, by_name))
+        return handle;
+    free(handle);
     return NULL;
 }
 
-struct tare_region *tare_process_region(const char *name)
+struct tare_handle *tare_process_handle(const char *name)
 {
-    static struct tare_region idle;
     struct tare_region key = {.begin_.name = name};
-    struct tare_region **known = name ? tfind(&key, &tare_process.names, by_name) : NULL;
-    struct tare_region *region = known ? *known : name ? new_region(name) : &idle;
-    if (!region && tare_process.record)
+    struct tare_handle **known = name ? tfind(&key, &tare_process.names, by_name) : NULL;
+    struct tare_handle *handle = known ? *known : name ? new_handle(name) : &tare_idle_handle;
+    if (!handle && tare_process.record)
         tare_process.record->lost_names++;
-    return region ? region : &idle;
+    return handle ? handle : &tare_idle_handle;
 }

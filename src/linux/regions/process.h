@@ -3,12 +3,8 @@
 
 #include "analysis/metrics/metrics.h"
 #include "linux/regions/arena.h"
+#include "linux/regions/handle.h"
 #include "linux/regions/records.h"
-
-#include <tare.h>
-
-typedef void tare_probe_function(struct tare_site_ *site);
-typedef void tare_rehearsal(const struct tare_site_ *sites, int calls);
 
 enum tare_mode { TARE_MODE_UNKNOWN, TARE_MODE_OFF, TARE_MODE_SIMULATED, TARE_MODE_COUNTING };
 
@@ -36,10 +32,11 @@ enum tare_mode tare_process_mode(void);
 bool tare_process_start(void);
 
 /* With the mutex held: the one handle for this name. Out of memory, its probes are idle. */
-struct tare_region *tare_process_region(const char *name);
+struct tare_handle *tare_process_handle(const char *name);
+extern struct tare_handle tare_idle_handle;
 
-/* Writes the profile, unless it is for `tare stat` to report. */
-void tare_report_at_exit(void);
+/* The fastest probe that suits its events and settings. */
+tare_probe_function *tare_probe_for(const struct tare_process *process);
 
 /* Reads the variables into the process, its model and its events. False if memory ran out. */
 bool tare_settings_read(struct tare_process *process);

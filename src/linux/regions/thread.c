@@ -12,8 +12,8 @@
 enum { THREADS_KEPT_APART = 128, CERTAIN_CALLS = 32 };
 
 /* Their limits are NULL, so every probe goes to a pause. They are never written. */
-static struct tare_self unstarted, suspended = {.state = TARE_THREAD_BUSY},
-                                   failed = {.state = TARE_THREAD_FAILED};
+static struct tare_self unstarted, failed = {.state = TARE_THREAD_FAILED};
+struct tare_self tare_suspended = {.state = TARE_THREAD_BUSY};
 __thread struct tare_self *tare_self __attribute__((tls_model("initial-exec"))) = &unstarted;
 
 struct spare {
@@ -24,6 +24,7 @@ struct spare {
 /* Under the process's mutex. */
 static struct {
     pthread_key_t key;
+    bool has_key;
     struct tare_self *running;
     struct spare *spares;
     struct tare_thread_record *last;
@@ -74,14 +75,10 @@ static void on_thread_exit(void *value)
     tare_thread_resume(suspension);
 }
 
-bool tare_threads_set_up(void)
-{
-    return pthread_key_create(&threads.key, on_thread_exit) == 0;
-}
-
 void tare_threads_tear_down(void)
 {
-    pthread_key_delete(threads.key);
+    if (threads.has_key)
+        pthread_key_delete(threads.key);
 }
 
 static struct tare_thread_record *new_record(struct tare_process *process)
@@ -149,7 +146,8 @@ static void prepare(struct tare_self *self, const struct tare_process *process)
 
 static struct tare_self *new_self(struct tare_process *process)
 {
-    struct tare_self *self = calloc(1, sizeof *self);
+    threads.has_key = threads.has_key || pthread_key_create(&threads.key, on_thread_exit) == 0;
+    struct tare_self *self = threads.has_key ? calloc(1, sizeof *self) : NULL;
     if (self &&
         tare_reader_open(&self->reader, &process->model.columns, process->model.events) == 0) {
         if (pthread_setspecific(threads.key, self) == 0 && (self->record = take_record(process))) {
@@ -179,7 +177,7 @@ struct tare_suspension tare_thread_suspend(void)
 {
     struct tare_suspension suspension = {.self = tare_self};
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &suspension.cancel_state);
-    tare_self = &suspended;
+    tare_self = &tare_suspended;
     return suspension;
 }
 
@@ -189,25 +187,67 @@ void tare_thread_resume(struct tare_suspension suspension)
     pthread_setcancelstate(suspension.cancel_state, NULL);
 }
 
-/* The child will end the regions that are open now, and that is no mistake. */
-static __thread int open_at_fork;
+/* Written by the thread that holds the locks for a fork. */
+static struct {
+    pthread_t thread;
+    struct tare_suspension suspension; /* other libraries' handlers may hold regions */
+    int open_calls;                    /* the child will end them, and that is no mistake */
+    int nested_forks;
+} forking;
 
-void tare_thread_before_fork(const struct tare_self *self)
+static bool is_forking(void)
 {
-    struct tare_thread_record *record = self->record;
-    open_at_fork = threads.forked_tid == gettid() ? threads.depth_at_fork : 0;
-    if (self->state != TARE_THREAD_RUNNING)
-        return;
-    pthread_mutex_lock(&record->mutex);
-    tare_record_drain(record);
-    const struct tare_tracker *tracker = &record->tracker;
-    open_at_fork = tracker->inherited + tracker->current->depth + (int)tracker->untracked_depth;
-    pthread_mutex_unlock(&record->mutex);
+    return pthread_equal(__atomic_load_n(&forking.thread, __ATOMIC_RELAXED), pthread_self());
 }
 
-struct tare_self *tare_threads_forked(void)
+static int count_open_calls(const struct tare_self *self)
 {
-    if (tare_process.ready)
+    if (self->state != TARE_THREAD_RUNNING)
+        return threads.forked_tid == gettid() ? threads.depth_at_fork : 0;
+    const struct tare_tracker *tracker = &self->record->tracker;
+    pthread_mutex_lock(&self->record->mutex);
+    tare_record_drain(self->record);
+    int count = tracker->inherited + tracker->current->depth + (int)tracker->untracked_depth;
+    pthread_mutex_unlock(&self->record->mutex);
+    return count;
+}
+
+static void before_fork(void)
+{
+    /* A signal handler that interrupted tare would wait for the thread's own locks. Its child stays
+     * inside tare, and can only exec or exit. */
+    if (tare_self->state == TARE_THREAD_BUSY) {
+        if (is_forking())
+            forking.nested_forks++;
+        return;
+    }
+    struct tare_suspension suspension = tare_thread_suspend();
+    pthread_mutex_lock(&tare_process.mutex);
+    forking.suspension = suspension;
+    forking.open_calls = count_open_calls(suspension.self);
+    pthread_mutex_lock(&tare_process.arena.mutex);
+    __atomic_store_n(&forking.thread, pthread_self(), __ATOMIC_SEQ_CST);
+}
+
+static void after_fork(void)
+{
+    if (!is_forking())
+        return;
+    if (forking.nested_forks) {
+        forking.nested_forks--;
+        return;
+    }
+    struct tare_suspension suspension = forking.suspension;
+    __atomic_store_n(&forking.thread, 0, __ATOMIC_SEQ_CST);
+    pthread_mutex_unlock(&tare_process.arena.mutex);
+    pthread_mutex_unlock(&tare_process.mutex);
+    tare_thread_resume(suspension);
+}
+
+/* What was counted so far is the parent's to report. */
+static void start_from_nothing(void)
+{
+    if (threads.has_key)
         pthread_setspecific(threads.key, NULL);
     for (struct tare_self *self = threads.running, *next; self; self = next) {
         next = self->next;
@@ -220,7 +260,26 @@ struct tare_self *tare_threads_forked(void)
     threads.spares = NULL;
     threads.last = NULL;
     threads.started = 0;
-    threads.depth_at_fork = open_at_fork;
+    threads.depth_at_fork = forking.open_calls;
     threads.forked_tid = gettid();
-    return &unstarted;
+    forking.suspension.self = &unstarted;
+    tare_arena_forked(&tare_process.arena);
+    tare_process.record = NULL;
+}
+
+static void after_fork_in_child(void)
+{
+    if (is_forking() && !forking.nested_forks)
+        start_from_nothing();
+    after_fork();
+}
+
+/* At load, because one thread may fork while another is in the first probe; and so that a program's
+ * own handlers take its locks before tare's, as its probes do. Simulation has its own handlers. */
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    if (secure_getenv("TARE_SIMULATE") && tare_process_mode() == TARE_MODE_SIMULATED)
+        return;
+    if (pthread_atfork(before_fork, after_fork, after_fork_in_child) != 0)
+        tare_process.failed = true;
 }

@@ -1,8 +1,4 @@
-/* A thread's side of regions.
- *
- * A probe only appends a reading to the thread's log, in a constant number of instructions. All
- * else (draining the log, first use, catching up after a context switch, changing turns) happens in
- * a pause, which reads the counters before and after itself and is taken off the open regions. */
+/* A thread's side of regions. docs/architecture.md defines the terms and the log's invariants. */
 #pragma once
 
 #include "linux/reader/reader.h"
@@ -28,7 +24,7 @@ struct tare_costs {
     struct tare_costs *next;
     struct tare_shape shape;
     struct tare_overhead probe[TARE_MAX_COLUMNS];
-    int64_t skipped_pair[TARE_MAX_COLUMNS];
+    int64_t skipped_pair[TARE_MAX_COLUMNS], function[TARE_MAX_COLUMNS];
     int64_t pause[TARE_CAUSES][TARE_MAX_COLUMNS]; /* the part that a pause's own readings miss */
 };
 
@@ -72,19 +68,22 @@ struct tare_self {
 
 enum { TARE_MAX_STALLS = 3 };
 
+/* The library's only thread-local variable: dlopen() has little static TLS to give out. */
 extern __thread struct tare_self *tare_self
     __attribute__((tls_model("initial-exec"), visibility("hidden")));
+/* What it points to while the thread's probes are dropped. */
+extern struct tare_self tare_suspended __attribute__((visibility("hidden")));
 
 /* probe.c */
-tare_probe_function *tare_probe_for(const struct tare_process *process);
 /* Lets probes write from `log` on. */
 void tare_probe_arm(struct tare_self *self, int64_t *log, int records);
 
 /* pause.c: pauses, then runs the site's probe again. */
 void tare_pause(struct tare_site_ *site, enum tare_cause cause);
+void tare_pause_for_first_use(struct tare_site_ *site, bool end);
+struct tare_handle *tare_pause_for_handle(const char *name, tare_rehearsal *rehearse);
 
 /* thread.c */
-bool tare_threads_set_up(void);
 void tare_threads_tear_down(void);
 /* Leaves the thread busy. NULL if it cannot count. */
 struct tare_self *tare_thread_start(void);
@@ -96,9 +95,6 @@ struct tare_suspension {
 };
 struct tare_suspension tare_thread_suspend(void);
 void tare_thread_resume(struct tare_suspension suspension);
-/* With the process's mutex held. The second gives the state that the child's thread starts in. */
-void tare_thread_before_fork(const struct tare_self *self);
-struct tare_self *tare_threads_forked(void);
 
 /* calibrate.c: the costs for the reader as it is now. NULL if memory ran out, or if columns
  * were lost meanwhile. */

@@ -1,7 +1,6 @@
 /* More events than counters: which group runs when. This is the one place where counters are
  * switched, and only while no region is open on the thread. */
 #include "core/random.h"
-#include "core/tracker_steps.h"
 #include "linux/regions/thread.h"
 
 /* A turn lasts this many times as long as switching to it took. */
@@ -49,8 +48,8 @@ bool tare_turns_consider(struct tare_self *self, uint64_t tag, bool first_use)
     if (due || (begins_outermost && first_use)) {
         /* A region's first call may be its only one, and last as long as the program. No switch
          * could be made inside it, so for that call the kernel rotates all the turns. */
-        const struct tare_node *node =
-            tare_node_find(tracker->table, tracker->table_shift, tracker->root, tag);
+        const struct tare_node *node = tare_node_find(
+            tracker->table, tracker->table_shift, tracker->root, tag & ~(uint64_t)TARE_TAG_FLAGS);
         bool first_call = !node || node->calls == 0;
         switched = first_call ? !turns->shared : due;
         if (switched && first_call) {

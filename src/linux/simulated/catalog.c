@@ -20,7 +20,7 @@ static struct catalog {
     struct tare_simulated_region *regions[REGION_SLOTS];
     size_t used;
     uint32_t region_count;
-    _Alignas(uint64_t) char bytes[(size_t)TARE_JOURNAL_MAX_REGIONS * REGION_BYTES];
+    _Alignas(TARE_TAG_FLAGS + 1) char bytes[(size_t)TARE_JOURNAL_MAX_REGIONS * REGION_BYTES];
 } * catalog;
 
 void *tare_catalog_map(size_t size)
@@ -56,7 +56,7 @@ const struct tare_simulated_region *tare_catalog_region(const char *name)
         return NULL;
 
     struct tare_simulated_region *region = (void *)(catalog->bytes + catalog->used);
-    catalog->used += (sizeof *region + length + 8) & ~(size_t)7;
+    catalog->used += ((sizeof *region + length) | TARE_TAG_FLAGS) + 1;
     region->hash = hash;
     region->number = catalog->region_count++;
     memcpy(region->name, name, length);

@@ -34,19 +34,28 @@ struct tare_journal_header {
     int32_t inherited; /* regions that were open when the process was forked */
 };
 
-/* Three rehearsals, with a dump at each probe: empty regions, then two in which the second probe is
- * the first use of a begin, and of an end. */
+/* The ways to a probe that cost more than a macro's usual one. */
+enum tare_detour {
+    TARE_DETOUR_FIRST_BEGIN,
+    TARE_DETOUR_FIRST_END,
+    TARE_DETOUR_FUNCTION,
+    TARE_DETOURS
+};
+
+/* Rehearsals, with a dump at each probe: empty regions, then for each detour one in which the
+ * second probe takes it. Release 0.1 has no functions, and so one rehearsal fewer. */
 enum {
     TARE_REHEARSED_EMPTY = 8,
-    TARE_REHEARSED_FIRST_USE = 2,
-    TARE_REHEARSAL_DUMPS = 2 * (TARE_REHEARSED_EMPTY + 2 * TARE_REHEARSED_FIRST_USE),
+    TARE_REHEARSED_DETOUR = 2,
+    TARE_REHEARSAL_DUMPS = 2 * (TARE_REHEARSED_EMPTY + TARE_DETOURS * TARE_REHEARSED_DETOUR),
+    TARE_LEAST_REHEARSAL_DUMPS = TARE_REHEARSAL_DUMPS - 2 * TARE_REHEARSED_DETOUR,
 };
 
 /* After the header come 32-bit words: a kind in the low bits and a value above. */
 enum { TARE_ENTRY_BITS = 3 };
 enum tare_entry {
-    TARE_ENTRY_NOTHING,   /* padding, or not written yet */
-    TARE_ENTRY_FIRST_USE, /* the next probe came through the binder; the value is 1 for an end */
+    TARE_ENTRY_NOTHING, /* padding, or not written yet */
+    TARE_ENTRY_DETOUR,  /* the value is the one that the next probe took */
 
     /* The value of these is a region's number. */
     TARE_ENTRY_NAME, /* the name follows, with 1 to 4 NULs to fill its last word */

@@ -1,13 +1,67 @@
-/* This process's profile: on request, and at exit. */
+/* The calls of tare.h, and this process's profile: on request, and at exit. */
 #include "analysis/audit/audit.h"
 #include "base/error.h"
 #include "linux/regions/thread.h"
+#include "linux/simulated/simulated.h"
 #include "output/write.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#undef tare_region_get
+#undef tare_region_begin
+#undef tare_region_end
+
+static void first_use(struct tare_site_ *site, bool end)
+{
+    enum tare_mode mode = tare_process_mode();
+    if (mode == TARE_MODE_COUNTING) {
+        tare_pause_for_first_use(site, end);
+    } else if (mode == TARE_MODE_SIMULATED) {
+        tare_simulated_bind(site, end);
+        TARE_PROBE_(site);
+    } else {
+        __atomic_store_n(&site->probe, NULL, __ATOMIC_RELAXED);
+    }
+}
+
+void tare_first_begin_(struct tare_site_ *site)
+{
+    first_use(site, false);
+}
+
+void tare_first_end_(struct tare_site_ *site)
+{
+    first_use(site, true);
+}
+
+struct tare_region *tare_region_(const char *name, tare_rehearsal *rehearse)
+{
+    enum tare_mode mode = tare_process_mode();
+    struct tare_handle *handle = mode == TARE_MODE_COUNTING ? tare_pause_for_handle(name, rehearse)
+                                 : mode == TARE_MODE_SIMULATED
+                                     ? tare_simulated_handle(name, rehearse)
+                                     : &tare_idle_handle;
+    return &handle->macros;
+}
+
+struct tare_region *tare_region_get(const char *name)
+{
+    return TARE_REGION(name);
+}
+
+void tare_region_begin(struct tare_region *region)
+{
+    if (region)
+        TARE_BEGIN_REGION(&((struct tare_handle *)region)->functions);
+}
+
+void tare_region_end(struct tare_region *region)
+{
+    if (region)
+        TARE_END_REGION(&((struct tare_handle *)region)->functions);
+}
 
 static struct tare_process_record *own_record(void)
 {
@@ -65,6 +119,8 @@ static int gather(struct tare_profile **result, bool final)
 
 int tare_profile_fetch(struct tare_profile **profile)
 {
+    if (!profile)
+        return tare_fail(EINVAL, "an argument is NULL");
     struct tare_suspension suspension = tare_thread_suspend();
     int result = gather(profile, false);
     tare_thread_resume(suspension);
@@ -81,18 +137,6 @@ int tare_profile_reset(void)
     }
     tare_thread_resume(suspension);
     return 0;
-}
-
-/* The host may have left stderr a closed pipe, so this goes the way that raises no signal. */
-static void warn(const char *message)
-{
-    sigset_t pipe_signal, mask;
-    sigemptyset(&pipe_signal);
-    sigaddset(&pipe_signal, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &pipe_signal, &mask);
-    if (dprintf(STDERR_FILENO, "tare: %s\n", message) < 0 && errno == EPIPE)
-        sigtimedwait(&pipe_signal, NULL, &(struct timespec){0, 0});
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 static int write_profile(const char *path)
@@ -113,13 +157,18 @@ static int write_profile(const char *path)
     return result;
 }
 
-void tare_report_at_exit(void)
+/* After the program's own destructors, which may hold regions, or when a plugin that links tare
+ * statically is unloaded. */
+__attribute__((destructor(101))) static void report_at_exit(void)
 {
+    if (tare_process_mode() == TARE_MODE_SIMULATED)
+        return;
     /* exit() from a signal handler that interrupted a pause would wait for its own locks. */
     const struct tare_self *self = tare_thread_suspend().self;
     if (self->state == TARE_THREAD_BUSY) {
         if (!tare_process.arena.shared)
-            warn("no profile: the program exited from a signal handler that interrupted tare");
+            tare_write_warning(
+                "no profile: the program exited from a signal handler that interrupted tare");
         return;
     }
     struct tare_process_record *process = own_record();
@@ -130,8 +179,7 @@ void tare_report_at_exit(void)
     for (struct tare_thread_record *record = NULL; (record = next_thread(process, record));)
         record->cut_off = record->tracker.context && record != self->record;
     if ((path || !tare_process.arena.shared) && write_profile(path) < 0)
-        warn(tare_last_error());
+        tare_write_warning(tare_last_error());
     free(path);
-    if (tare_process.ready)
-        tare_threads_tear_down();
+    tare_threads_tear_down();
 }
