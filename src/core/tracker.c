@@ -282,7 +282,7 @@ static void charge(struct tare_tracker *tracker, int column, int64_t cost)
 void tare_tracker_event(struct tare_tracker *tracker, uint64_t tag, const int64_t *readings)
 {
     for (int i = 0; tag & TARE_TAG_FUNCTION && i < tracker->columns; i++)
-        charge(tracker, i, tracker->costs[i].function);
+        charge(tracker, i, tracker->costs[i].function[tag & TARE_TAG_END]);
     if (tag & TARE_TAG_END)
         end_call(tracker, tag, readings);
     else

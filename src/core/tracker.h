@@ -76,9 +76,11 @@ _Static_assert(sizeof(struct tare_node) % 64 == 0 && sizeof(struct tare_column) 
 struct tare_column_cost {
     struct tare_overhead probe;
     int64_t skipped_pair;
-    int64_t function; /* what a function costs more than a macro, all of it before the reading */
-    int64_t nominal;  /* the first `probe.inside` set */
-    int64_t spent;    /* by probes, up to the pairs that are settled */
+    /* What a function that begins, and one that ends, cost more than a macro, before the reading.
+     */
+    int64_t function[2];
+    int64_t nominal; /* the first `probe.inside` set */
+    int64_t spent;   /* by probes, up to the pairs that are settled */
 };
 
 /* A finished call, as an observer sees it. */

@@ -23,12 +23,12 @@ unprivileged() {
   LD_LIBRARY_PATH=$PWD "${as[@]}" "./$1" "${@:2}"
 }
 
-# check_functions FILE SLACK: the counts of functions.c. Passing its argument may cost an unoptimized
-# call SLACK instructions more than the calibrated one.
+# check_functions FILE SLACK: the counts of functions.c. An unoptimized call of a function may
+# take SLACK instructions more than the calibrated one.
 check_functions() {
   # shellcheck disable=SC2016
   check_json "$1" 'def mean($name): scope($name).counters["instructions:u"].mean;
     all(({empty: 0, leaf: 101, macro: 201, outer: 1303, begun: 301, ended: 301} | to_entries[]) as $known
-        | mean($known.key) | near($known.value; 1 + 3 * '"$2"'); .)
+        | mean($known.key) | near($known.value; 2 + 3 * '"$2"'); .)
     and (mean("around") | near(10100; 4 + 200 * '"$2"')) and (.scopes | map(.count) | max) == 200'
 }

@@ -205,8 +205,11 @@ static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tar
             loop[i] = between(self, calls, i, 0, 4) - 2 * costs->probe[i].pair;
     }
     fill_log(self, tare_rehearse_functions, calls);
-    for (int i = 0; i < self->stride - 1; i++)
-        costs->function[i] = between(self, calls, i, 2, 3) - costs->probe[i].inside;
+    for (int i = 0; i < self->stride - 1; i++) {
+        int64_t end = between(self, calls, i, 2, 3) - costs->probe[i].inside;
+        costs->function[i][0] = between(self, calls, i, 0, 2) - costs->probe[i].pair - end;
+        costs->function[i][TARE_TAG_END] = end;
+    }
     for (int cause = 0; cause < TARE_CAUSES; cause++)
         time_pauses(self, rehearse, cause, costs);
     if (tare_process.sample_one_in > 1)

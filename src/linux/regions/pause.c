@@ -98,7 +98,8 @@ static void update_costs(struct tare_self *self, tare_rehearsal *rehearse)
             if (!(costs->shape.live >> i & 1))
                 continue;
             tare_tracker_set_cost(&record->tracker, i, costs->probe[i], costs->skipped_pair[i]);
-            record->tracker.costs[i].function = costs->function[i];
+            memcpy(record->tracker.costs[i].function, costs->function[i],
+                   sizeof costs->function[i]);
         }
     }
 }

@@ -24,7 +24,7 @@ struct tare_costs {
     struct tare_costs *next;
     struct tare_shape shape;
     struct tare_overhead probe[TARE_MAX_COLUMNS];
-    int64_t skipped_pair[TARE_MAX_COLUMNS], function[TARE_MAX_COLUMNS];
+    int64_t skipped_pair[TARE_MAX_COLUMNS], function[TARE_MAX_COLUMNS][2];
     int64_t pause[TARE_CAUSES][TARE_MAX_COLUMNS]; /* the part that a pause's own readings miss */
 };
 
