@@ -30,5 +30,6 @@ check_functions() {
   check_json "$1" 'def mean($name): scope($name).counters["instructions:u"].mean;
     all(({empty: 0, leaf: 101, macro: 201, outer: 1303, begun: 301, ended: 301} | to_entries[]) as $known
         | mean($known.key) | near($known.value; 2 + 3 * '"$2"'); .)
-    and (mean("around") | near(10100; 4 + 200 * '"$2"')) and (.scopes | map(.count) | max) == 200'
+    and (scope("around").counters["instructions:u"].median | near(2020; 4 + 40 * '"$2"'))
+    and [.scopes[] | select(.kind == "region").count] == [200, 200, 200, 200, 200, 200, 9, 180]'
 }

@@ -1,10 +1,11 @@
 /* Regions through the functions, alone and mixed with macros. Instructions in one call: empty 0,
- * leaf 101, macro 201, outer 1,303, around 10,100, and 301 for each of the two mixed pairs. */
+ * leaf 101, macro 201, outer 1,303, around 2,020, and 301 for each of the two mixed pairs. */
 #include "work.h"
 
 #include <tare.h>
 
-#define TEN_TIMES(step) step step step step step step step step step step
+#define TWENTY_TIMES(step) FIVE_TIMES(step step step step)
+#define FIVE_TIMES(step) step step step step step
 
 int main(int argc, char **argv)
 {
@@ -37,10 +38,12 @@ int main(int argc, char **argv)
         tare_region_end(ended);
     }
 
-    /* An error of one instruction in each probe would be 200 here. */
-    TARE_BEGIN("around");
-    TEN_TIMES(TEN_TIMES(tare_region_begin(leaf); SPIN(50); tare_region_end(leaf);))
-    TARE_END("around");
+    /* An error of one instruction in each probe would be 40 here. */
+    for (int i = 0; i < 9; i++) {
+        TARE_BEGIN("around");
+        TWENTY_TIMES(tare_region_begin(leaf); SPIN(50); tare_region_end(leaf);)
+        TARE_END("around");
+    }
 
     tare_region_begin(NULL);
     tare_region_end(NULL);

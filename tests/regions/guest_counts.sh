@@ -46,8 +46,8 @@ done
 check_json sampled.json "$instructions"' (instructions("nest") | .status == "estimated" and (.mean | near(1103; 6)))
   and (instructions("leaf").mean | near(301; 4)) and instructions("once").status == "measured"'
 
-for file in functions-{0,1,stat,sampled}.json; do check_functions "$file" 0; done
-for file in functions-{0,1}-unoptimized.json; do check_functions "$file" 2; done
+for file in functions-{0,1,stat}.json; do check_functions "$file" 0; done
+for file in functions-{0-unoptimized,1-unoptimized,sampled}.json; do check_functions "$file" 2; done
 
 # Past 2^32 on a 32-bit counter. The loop around each million adds a few instructions.
 check_json wraps.json "$instructions"' instructions("long") | .status == "measured" and (.total | near(4400017600; 10000))'
