@@ -119,7 +119,9 @@ int tare_device_add(struct tare_device *device, const struct tare_record *given)
         .layer_count = TARE_FIELD(given, layer_count),
     };
     struct tare_stored_record stored = {.name = TARE_NO_NAME};
-    error = check_record(&record) ?: number_layers(device, &record, &stored.layers);
+    error = check_record(&record);
+    if (!error)
+        error = number_layers(device, &record, &stored.layers);
     if (error)
         return error;
 

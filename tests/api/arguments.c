@@ -143,7 +143,7 @@ union buffer {
 static void check_options(int (*use)(void *), const void *model, size_t least)
 {
     size_t known = *(const size_t *)model;
-    union buffer given;
+    union buffer given = {0};
     for (size_t size = least; size <= known + 16; size += 4) {
         memset(&given, POISON, ROOM);
         memset(&given, 0, size);
@@ -151,7 +151,8 @@ static void check_options(int (*use)(void *), const void *model, size_t least)
         given.size = size;
         ACCEPTED(use(&given));
     }
-    given.bytes[given.size - 1] = 1;
+    given.size = known + 16;
+    given.bytes[known + 15] = 1;
     assert_int_equal(use(&given), -E2BIG);
     given.size = 0;
     REFUSED(use(&given));
