@@ -1,8 +1,9 @@
-/* Letter case in event names, which must not follow the host program's locale. */
+/* Comparing text. Letter case must not follow the host program's locale. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 static inline char tare_lower(char letter)
 {
@@ -21,4 +22,21 @@ static inline bool tare_spells(const char *text, size_t length, const char *name
         if (!name[i] || tare_lower(text[i]) != tare_lower(name[i]))
             return false;
     return !name[length];
+}
+
+static inline bool tare_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static inline bool tare_ends_with(const char *text, const char *end)
+{
+    size_t length = strlen(text), size = strlen(end);
+    return length >= size && strcmp(text + length - size, end) == 0;
+}
+
+/* Either may be NULL. */
+static inline bool tare_same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
 }

@@ -1,22 +1,37 @@
 #include "base/number.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+#define FORMAT_INTO(type)                                          \
+    type result;                                                   \
+    va_list arguments;                                             \
+    va_start(arguments, format);                                   \
+    vsnprintf(result.text, sizeof result.text, format, arguments); \
+    va_end(arguments);                                             \
+    return result
+
+struct tare_label tare_label(const char *format, ...)
+{
+    FORMAT_INTO(struct tare_label);
+}
+
+struct tare_number tare_number_printf(const char *format, ...)
+{
+    FORMAT_INTO(struct tare_number);
+}
 
 /* Built from integers, so that the locale has no say. */
 static struct tare_number fixed(double value, int decimals, const char *space, const char *unit)
 {
-    struct tare_number number;
     int64_t scale = llround(pow(10, decimals)), scaled = llround(fabs(value) * (double)scale);
     const char *sign = value < 0 && scaled ? "-" : "";
-    if (decimals)
-        snprintf(number.text, sizeof number.text, "%s%" PRId64 ".%0*" PRId64 "%s%.12s", sign,
-                 scaled / scale, decimals, scaled % scale, space, unit);
-    else
-        snprintf(number.text, sizeof number.text, "%s%" PRId64 "%s%.12s", sign, scaled, space,
-                 unit);
-    return number;
+    if (!decimals)
+        return tare_number_printf("%s%" PRId64 "%s%.12s", sign, scaled, space, unit);
+    return tare_number_printf("%s%" PRId64 ".%0*" PRId64 "%s%.12s", sign, scaled / scale, decimals,
+                              scaled % scale, space, unit);
 }
 
 static int decimals_for(double value, int most)
@@ -86,6 +101,17 @@ struct tare_number tare_number_exact(int64_t value, enum tare_unit unit)
     return grouped(value);
 }
 
+struct tare_number tare_number_count(int64_t count)
+{
+    return tare_number_exact(count, TARE_UNIT_COUNT);
+}
+
+struct tare_number tare_number_of(int64_t count, const char *noun)
+{
+    return tare_number_printf("%s %s%s", tare_number_count(count).text, noun,
+                              count == 1 ? "" : "s");
+}
+
 struct tare_number tare_number_ratio(double value, const char *unit)
 {
     if (!isfinite(value))
@@ -94,10 +120,7 @@ struct tare_number tare_number_ratio(double value, const char *unit)
     if (fabs(value) < 999.5)
         return fixed(value, value == 0 ? 0 : decimals_for(value, fabs(value) < 0.01 ? 6 : 3), space,
                      unit);
-    struct tare_number number = tare_number(value, TARE_UNIT_COUNT);
-    size_t used = strlen(number.text);
-    snprintf(number.text + used, sizeof number.text - used, "%s%.12s", space, unit);
-    return number;
+    return tare_number_printf("%s%s%.12s", tare_number(value, TARE_UNIT_COUNT).text, space, unit);
 }
 
 struct tare_number tare_number_share(double part, double whole)

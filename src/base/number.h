@@ -31,10 +31,21 @@ struct tare_number {
     char text[48];
 };
 
+/* The same for a name or a phrase. Text that does not fit is cut. */
+struct tare_label {
+    char text[256];
+};
+__attribute__((format(printf, 1, 2))) struct tare_label tare_label(const char *format, ...);
+__attribute__((format(printf, 1, 2))) struct tare_number tare_number_printf(const char *format,
+                                                                            ...);
+
 /* Three significant digits: "12.3 ms", "4.50 MiB", "1.26M". Whole counts below 10,000 are exact. */
 struct tare_number tare_number(double value, enum tare_unit unit);
 /* Counts with every digit, "1,260,412"; times and sizes as above. */
 struct tare_number tare_number_exact(int64_t value, enum tare_unit unit);
+struct tare_number tare_number_count(int64_t count);
+/* "1 run", "2,000 calls". */
+struct tare_number tare_number_of(int64_t count, const char *noun);
 /* Three significant digits and a unit such as "%", "GHz" or "". */
 struct tare_number tare_number_ratio(double value, const char *unit);
 /* `part` of `whole`: "12.3%". */

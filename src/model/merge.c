@@ -1,5 +1,6 @@
 #include "model/merge.h"
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "model/merge_counter.h"
 #include "model/siblings.h"
@@ -170,18 +171,13 @@ static void join_windows(const struct join *join)
             place_in_window(join, join->counters[i], from->counters[i]->window);
 }
 
-static bool same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 static struct tare_thread *find_thread(const struct tare_scope *scope,
                                        const struct tare_thread *like)
 {
     for (struct tare_thread *thread = scope->threads; thread < scope->threads + scope->thread_count;
          thread++)
         if (thread->tid == like->tid && thread->pid == like->pid && thread->cpu == like->cpu &&
-            (like->tid != TARE_ABSENT || same_text(thread->name, like->name)))
+            (like->tid != TARE_ABSENT || tare_same_text(thread->name, like->name)))
             return thread;
     return NULL;
 }
@@ -215,7 +211,7 @@ static void join_thread(const struct join *join, struct tare_thread from)
 /* Neighbouring calls mostly share their text. */
 static const char *text_like(struct tare_profile *profile, const char *text, const char *last)
 {
-    return same_text(text, last) ? last : tare_profile_text(profile, text);
+    return tare_same_text(text, last) ? last : tare_profile_text(profile, text);
 }
 
 static void join_calls(const struct join *join)

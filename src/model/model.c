@@ -134,6 +134,13 @@ struct tare_scope *tare_scope_add(struct tare_profile *profile, struct tare_scop
     return scope;
 }
 
+const struct tare_scope *tare_scope_top(const struct tare_scope *scope)
+{
+    while (scope->parent)
+        scope = scope->parent;
+    return scope;
+}
+
 const char *tare_scope_kind_name(const struct tare_scope *scope)
 {
     return scope->later_kind ?: tare_kind_names[scope->kind];
@@ -395,4 +402,21 @@ void tare_detail_set_integer(struct tare_profile *profile, struct tare_detail **
     snprintf(digits, sizeof digits, "%lld", (long long)integer);
     if (integer != TARE_ABSENT)
         tare_detail_set(profile, others, (struct tare_detail){NULL, key, digits, true});
+}
+
+const struct tare_scope *tare_run_next_scope(const struct tare_profile *profile,
+                                             const struct tare_scope *run,
+                                             const struct tare_scope *scope)
+{
+    if (scope && scope->first_child)
+        return scope->first_child;
+    for (; scope && scope->parent; scope = scope->parent)
+        if (scope->next_sibling)
+            return scope->next_sibling;
+    if (run)
+        return scope ? NULL : run;
+    scope = scope ? scope->next_sibling : profile->first_root;
+    while (scope && scope->kind == TARE_KIND_COMMAND)
+        scope = scope->next_sibling;
+    return scope;
 }

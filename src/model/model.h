@@ -200,6 +200,13 @@ __attribute__((format(printf, 2, 3))) const char *tare_profile_printf(struct tar
 struct tare_scope *tare_scope_add(struct tare_profile *profile, struct tare_scope *parent,
                                   enum tare_kind kind, const char *name);
 
+const struct tare_scope *tare_scope_top(const struct tare_scope *scope);
+/* A run is a command scope with all below it. NULL stands for all the other roots together, such as
+ * a program's regions. Given no `scope`, this gives the run's first. */
+const struct tare_scope *tare_run_next_scope(const struct tare_profile *profile,
+                                             const struct tare_scope *run,
+                                             const struct tare_scope *scope);
+
 /* Enums as the format spells them, those of a later release too. */
 const char *tare_scope_kind_name(const struct tare_scope *scope);
 const char *tare_metric_status_name(const struct tare_metric *metric);

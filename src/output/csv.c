@@ -90,21 +90,18 @@ static char *path_of(struct sheet *sheet, const struct tare_scope *scope)
     return path;
 }
 
-/* To be freed: the ids of the warnings on this scope or on the whole profile. */
-static char *warnings_of(struct sheet *sheet, const struct tare_scope *scope)
+/* The ids of the warnings on this scope or on the whole profile. */
+static struct tare_label warnings_of(const struct tare_profile *profile,
+                                     const struct tare_scope *scope)
 {
-    char list[256] = "";
-    for (size_t i = 0; i < sheet->profile->finding_count; i++) {
-        const struct tare_finding *finding = sheet->profile->findings[i];
-        if (finding->severity != TARE_SEVERITY_WARNING ||
-            (finding->scope && finding->scope != scope) || strstr(list, finding->id))
-            continue;
-        size_t used = strlen(list);
-        snprintf(list + used, sizeof list - used, "%s%s", used ? " " : "", finding->id);
+    struct tare_label list = {""};
+    for (size_t i = 0; i < profile->finding_count; i++) {
+        const struct tare_finding *finding = profile->findings[i];
+        if (finding->severity == TARE_SEVERITY_WARNING &&
+            (!finding->scope || finding->scope == scope) && !strstr(list.text, finding->id))
+            list = tare_label("%s%s%s", list.text, *list.text ? " " : "", finding->id);
     }
-    char *copy = strdup(list);
-    sheet->out_of_memory |= !copy;
-    return copy;
+    return list;
 }
 
 static int by_subject(const void *left, const void *right)
@@ -192,7 +189,8 @@ static void put_metric(struct sheet *sheet, const struct tare_scope *scope,
 
 static void put_scope_rows(struct sheet *sheet, struct tare_scope *scope)
 {
-    char *path = path_of(sheet, scope), *warnings = warnings_of(sheet, scope);
+    char *path = path_of(sheet, scope);
+    struct tare_label warnings = warnings_of(sheet->profile, scope);
     for (size_t i = 0; i < scope->counter_count + scope->metric_count; i++) {
         const struct tare_counter *counter = i < scope->counter_count ? scope->counters[i] : NULL;
         const struct tare_metric *metric =
@@ -202,12 +200,11 @@ static void put_scope_rows(struct sheet *sheet, struct tare_scope *scope)
             put_counter(sheet, counter);
         else
             put_metric(sheet, scope, metric);
-        put_text(sheet, warnings);
+        put_text(sheet, warnings.text);
         put_comparison(sheet, scope, counter ? counter->key : metric->key);
         end_row(sheet);
     }
     free(path);
-    free(warnings);
 }
 
 static void keep(void *comparison)

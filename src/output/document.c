@@ -1,5 +1,6 @@
 #include "output/document.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/utf8.h"
 
@@ -254,18 +255,6 @@ void tare_table_header(struct tare_document *document, const char *titles)
     }
 }
 
-static bool make_room(struct tare_table *table)
-{
-    if (table->count < table->room)
-        return true;
-    struct cell *cells = reallocarray(table->cells, 2 * table->room + 64, sizeof *cells);
-    if (!cells)
-        return false;
-    table->cells = cells;
-    table->room = 2 * table->room + 64;
-    return true;
-}
-
 void tare_table_cell(struct tare_document *document, enum tare_style style, const char *format, ...)
 {
     struct tare_table *table = document->table;
@@ -275,7 +264,8 @@ void tare_table_cell(struct tare_document *document, enum tare_style style, cons
         tare_table_row(document);
     int column = table->next_column++;
     char *text = FORMATTED(document, format);
-    if (!text || !make_room(table)) {
+    if (!text ||
+        !tare_array_reserve(&table->cells, &table->room, table->count + 1, sizeof *table->cells)) {
         document->out_of_memory = true;
         free(text);
         return;

@@ -68,9 +68,11 @@ void tare_table_end(struct tare_document *document);
 
 /* Sections of the text and Markdown report. Findings follow them. */
 
-/* In place of all the scope tables, for a profile with comparisons or whose "view" detail is
- * "compare" or "diff". */
+/* In place of all the scope tables, for a profile with comparisons or the view of one. */
 void tare_section_comparison(struct tare_document *document, const struct tare_profile *profile);
 /* Once, after the tables of commands and regions, for a profile that has any layer, operator,
  * engine or record, or any calls: all scopes of those kinds, and the timeline. */
 void tare_section_device(struct tare_document *document, const struct tare_profile *profile);
+
+/* In place of all the scope tables, for the view of `tare layout`. */
+void tare_section_layout(struct tare_document *document, const struct tare_profile *profile);

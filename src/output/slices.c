@@ -3,23 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct tare_scope *tare_run_next_scope(const struct tare_profile *profile,
-                                             const struct tare_scope *run,
-                                             const struct tare_scope *scope)
-{
-    if (scope && scope->first_child)
-        return scope->first_child;
-    for (; scope && scope->parent; scope = scope->parent)
-        if (scope->next_sibling)
-            return scope->next_sibling;
-    if (run)
-        return scope ? NULL : run;
-    scope = scope ? scope->next_sibling : profile->first_root;
-    while (scope && scope->kind == TARE_KIND_COMMAND)
-        scope = scope->next_sibling;
-    return scope;
-}
-
 bool tare_slices_add(struct tare_slices *slices, struct tare_slice slice, const char *track)
 {
     slice.track = tare_name_number(&slices->tracks, track, strlen(track));

@@ -20,12 +20,6 @@ struct tare_slices {
     bool are_calls;
 };
 
-/* A run is a command scope with all below it. NULL stands for all the other roots together, such as
- * a program's regions. Given no `scope`, this gives the run's first. */
-const struct tare_scope *tare_run_next_scope(const struct tare_profile *profile,
-                                             const struct tare_scope *run,
-                                             const struct tare_scope *scope);
-
 /* The run's calls; if it has none, its layers, records and intervals that have a start and an end.
  * Here and below, false means that memory ran out. */
 bool tare_slices_gather(struct tare_slices *slices, const struct tare_profile *profile,

@@ -14,14 +14,6 @@
 #define ALPHA 0.05
 enum { MOST_MISMATCHES = 16 };
 
-static bool is_listed(const char *const *names, size_t count, const char *name)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(names[i], name) == 0)
-            return true;
-    return false;
-}
-
 static bool has_same_finding(const struct tare_profile *profile, const struct tare_finding *finding)
 {
     for (size_t i = 0; i < profile->finding_count; i++)
@@ -34,13 +26,12 @@ static bool has_same_finding(const struct tare_profile *profile, const struct ta
 /* Notes that only explain one side's own figures would bury the ones about the change. */
 static void drop_asides(struct tare_profile *profile)
 {
-    static const char *const asides[] = {"overlap", "unattributed", "no-pmu", "user-only",
-                                         "mean-of-ratios"};
+    static const char *const asides[] = {"overlap",   "unattributed",   "no-pmu",
+                                         "user-only", "mean-of-ratios", NULL};
     size_t kept = 0;
     for (size_t i = 0; i < profile->finding_count; i++) {
         struct tare_finding *finding = profile->findings[i];
-        if (finding->severity == TARE_SEVERITY_WARNING ||
-            !is_listed(asides, TARE_COUNT_OF(asides), finding->id))
+        if (finding->severity == TARE_SEVERITY_WARNING || tare_name_index(asides, finding->id) < 0)
             profile->findings[kept++] = finding;
     }
     profile->finding_count = kept;
@@ -185,13 +176,13 @@ static void report_mismatches(const struct tare_sides *sides, const char *why_no
 {
     struct tare_profile *profile = sides->profile;
     struct mismatch mismatches[MOST_MISMATCHES];
-    const char *events[MOST_MISMATCHES];
+    const char *events[MOST_MISMATCHES + 1] = {0};
     size_t ways = 0, seen = 0;
     for (size_t i = (size_t)sides->first_after - 1; i < profile->scope_count; i++) {
         const struct tare_scope *scope = profile->scopes[i];
         for (size_t j = 0; sides->partners[scope->id] && j < scope->counter_count; j++) {
             const char *event = scope->counters[j]->event;
-            if (seen == MOST_MISMATCHES || is_listed(events, seen, event))
+            if (seen == MOST_MISMATCHES || tare_name_index(events, event) >= 0)
                 continue;
             const char *how = tare_counter_mismatch(sides, scope, scope->counters[j]);
             if (!how)

@@ -65,21 +65,13 @@ static double cost_of_pair(const struct tare_scope *region, const char *event)
     return NAN;
 }
 
-static const struct tare_scope *next_inside(const struct tare_scope *scope)
-{
-    if (scope->first_child)
-        return scope->first_child;
-    while (scope->parent && !scope->next_sibling)
-        scope = scope->parent;
-    return scope->parent ? scope->next_sibling : NULL;
-}
-
 static struct probes count_probes(const struct tare_sides *sides, const struct tare_scope *command,
                                   const struct tare_counter *counter)
 {
     struct probes probes = {0};
     double runs = tare_scope_runs(command);
-    for (const struct tare_scope *scope = command; (scope = next_inside(scope));) {
+    for (const struct tare_scope *scope = command;
+         (scope = tare_run_next_scope(sides->profile, command, scope));) {
         if (scope->kind != TARE_KIND_REGION || scope->count <= 0)
             continue;
         const struct tare_scope *partner = sides->partners[scope->id];
@@ -153,7 +145,7 @@ static void check_command(const struct tare_sides *sides, const struct tare_comp
     tare_finding_add(
         profile, TARE_FINDING_PROBES_CHANGED_BUILD, whole->scope,
         "The run with %s more probe pairs (%s) takes %s %s %s, but probes can only add%s%s.%s",
-        tare_number_exact(tare_whole(sign * (after.pairs - before.pairs)), TARE_UNIT_COUNT).text,
+        tare_number_count(tare_whole(sign * (after.pairs - before.pairs))).text,
         is_after ? "after" : "before", tare_number(fabs(extra), counter->unit).text,
         extra > 0                       ? "more"
         : counter->unit == TARE_UNIT_NS ? "less"

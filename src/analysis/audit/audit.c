@@ -100,8 +100,8 @@ static void apply(tare_rule *rule, struct tare_profile *profile)
         /* These are slices of their command, which is judged whole. */
         bool is_slice = scope->parent &&
                         (scope->kind == TARE_KIND_FUNCTION || scope->kind == TARE_KIND_INTERVAL);
-        struct tare_evidence evidence;
-        if (!is_slice && rule(profile, scope, &evidence))
+        struct tare_evidence evidence = {.profile = profile};
+        if (!is_slice && rule(scope, &evidence))
             add_case(&cases, scope, &evidence);
     }
     if (cases.worst_scope && !is_said(profile, &cases.worst.finding))
@@ -117,11 +117,9 @@ void tare_audit(struct tare_profile *profile)
 /* Sources raise some ids too, on evidence that the profile does not keep. These they do not. */
 static bool follows_from_sums(const struct tare_finding *finding)
 {
-    static const char *const ids[] = {"probe-dominates", "preempted", "migrated", "mean-of-ratios"};
-    for (size_t i = 0; i < TARE_COUNT_OF(ids); i++)
-        if (strcmp(finding->id, ids[i]) == 0)
-            return true;
-    return false;
+    static const char *const ids[] = {"probe-dominates", "preempted", "migrated", "mean-of-ratios",
+                                      NULL};
+    return tare_name_index(ids, finding->id) >= 0;
 }
 
 static bool is_note_on_layers(const struct tare_finding *finding)

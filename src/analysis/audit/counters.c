@@ -51,10 +51,8 @@ static bool breaks_limit(const struct tare_scope *scope, const struct limit *lim
                          tare_number_ratio(top / bottom, "").text, limit->ratio, limit->why);
 }
 
-bool tare_rule_implausible_ratio(const struct tare_profile *profile, const struct tare_scope *scope,
-                                 struct tare_evidence *evidence)
+bool tare_rule_implausible_ratio(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
-    (void)profile;
     for (const struct limit *limit = limits; limit < limits + TARE_COUNT_OF(limits); limit++)
         for (size_t i = 0; i < scope->counter_count; i++)
             for (size_t j = 0;
@@ -85,10 +83,8 @@ static double relative_error(const struct tare_counter *counter)
     return isnan(widest) ? INFINITY : widest / fmax(fabs(total), 1000);
 }
 
-bool tare_rule_multiplexed(const struct tare_profile *profile, const struct tare_scope *scope,
-                           struct tare_evidence *evidence)
+bool tare_rule_multiplexed(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
-    (void)profile;
     const struct tare_counter *worst = NULL;
     size_t count = 0;
     for (size_t i = 0; i < scope->counter_count; i++) {
@@ -115,10 +111,8 @@ bool tare_rule_multiplexed(const struct tare_profile *profile, const struct tare
                          tare_number_share(ceil(1000 * shown - 1e-9), 1000).text);
 }
 
-bool tare_rule_window_too_short(const struct tare_profile *profile, const struct tare_scope *scope,
-                                struct tare_evidence *evidence)
+bool tare_rule_window_too_short(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
-    (void)profile;
     /* The kernel switches groups about every 4 ms, and an estimate needs several turns. */
     const double shortest_ns = 20e6;
     const struct tare_counter *clock = tare_counted_event(scope, "task-clock");
@@ -165,10 +159,8 @@ static const struct tare_counter *witness(const struct tare_scope *scope,
     return NULL;
 }
 
-bool tare_rule_counter_stuck(const struct tare_profile *profile, const struct tare_scope *scope,
-                             struct tare_evidence *evidence)
+bool tare_rule_counter_stuck(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
-    (void)profile;
     for (size_t i = 0; i < scope->counter_count; i++) {
         const struct tare_counter *counter = scope->counters[i], *other;
         bool always_moves = counter->source == TARE_SOURCE_HARDWARE &&

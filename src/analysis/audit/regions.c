@@ -53,10 +53,8 @@ static const struct tare_counter *dominated_counter(const struct tare_scope *sco
     return NULL;
 }
 
-bool tare_rule_probe_dominates(const struct tare_profile *profile, const struct tare_scope *scope,
-                               struct tare_evidence *evidence)
+bool tare_rule_probe_dominates(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
-    (void)profile;
     const struct tare_counter *counter = dominated_counter(scope);
     if (!counter)
         return false;
@@ -71,10 +69,8 @@ bool tare_rule_probe_dominates(const struct tare_profile *profile, const struct 
         tare_number(cost, counter->unit).text);
 }
 
-bool tare_rule_preempted(const struct tare_profile *profile, const struct tare_scope *scope,
-                         struct tare_evidence *evidence)
+bool tare_rule_preempted(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
-    (void)profile;
     int64_t calls = scope->details.preempted_calls;
     if (calls <= 0 || scope->count <= 0)
         return false;
@@ -88,35 +84,29 @@ bool tare_rule_preempted(const struct tare_profile *profile, const struct tare_s
     if (isnan(away) || !wall)
         return tare_evidence(evidence, TARE_FINDING_PREEMPTED, share,
                              "\"%.80s\" left the CPU in %s of %s calls.", scope->name,
-                             tare_number_exact(calls, TARE_UNIT_COUNT).text,
-                             tare_number_exact(scope->count, TARE_UNIT_COUNT).text);
+                             tare_number_count(calls).text, tare_number_count(scope->count).text);
     /* A region that waits in most calls is meant to. Here a few calls hide all the others. */
     bool distorts = scope->count >= 20 && share <= 0.25 && away > 0.9 && skew > 10;
-    return tare_evidence(
-        evidence, tare_severe_if(distorts, TARE_FINDING_PREEMPTED), away * tare_real(wall->total),
-        "\"%.80s\" left the CPU in %s of %s calls, for %s of its wall-time.", scope->name,
-        tare_number_exact(calls, TARE_UNIT_COUNT).text,
-        tare_number_exact(scope->count, TARE_UNIT_COUNT).text, tare_number_share(away, 1).text);
+    return tare_evidence(evidence, tare_severe_if(distorts, TARE_FINDING_PREEMPTED),
+                         away * tare_real(wall->total),
+                         "\"%.80s\" left the CPU in %s of %s calls, for %s of its wall-time.",
+                         scope->name, tare_number_count(calls).text,
+                         tare_number_count(scope->count).text, tare_number_share(away, 1).text);
 }
 
-bool tare_rule_migrated(const struct tare_profile *profile, const struct tare_scope *scope,
-                        struct tare_evidence *evidence)
+bool tare_rule_migrated(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
-    (void)profile;
     int64_t calls = scope->details.migrated_calls;
     double share = (double)calls / (double)scope->count;
     if (calls <= 0 || scope->count <= 0 || share < 0.01)
         return false;
     return tare_evidence(evidence, TARE_FINDING_MIGRATED, share,
                          "\"%.80s\" moved to another CPU in %s of %s calls.", scope->name,
-                         tare_number_exact(calls, TARE_UNIT_COUNT).text,
-                         tare_number_exact(scope->count, TARE_UNIT_COUNT).text);
+                         tare_number_count(calls).text, tare_number_count(scope->count).text);
 }
 
-bool tare_rule_mean_of_ratios(const struct tare_profile *profile, const struct tare_scope *scope,
-                              struct tare_evidence *evidence)
+bool tare_rule_mean_of_ratios(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
-    (void)profile;
     const struct tare_metric *worst = NULL;
     double widest = 0.1;
     for (size_t i = 0; i < scope->metric_count; i++) {

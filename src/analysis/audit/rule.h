@@ -5,14 +5,14 @@
 #include "model/model.h"
 
 struct tare_evidence {
-    struct tare_finding finding; /* without its scope and message */
-    double weight;               /* how bad, to choose among scopes */
+    const struct tare_profile *profile; /* given to the rule */
+    struct tare_finding finding;        /* without its scope and message */
+    double weight;                      /* how bad, to choose among scopes */
     char message[400];
 };
 
 /* Pure. Gives whether the rule applies to the scope. */
-typedef bool tare_rule(const struct tare_profile *profile, const struct tare_scope *scope,
-                       struct tare_evidence *evidence);
+typedef bool tare_rule(const struct tare_scope *scope, struct tare_evidence *evidence);
 
 /* Fills in the evidence and gives true. */
 __attribute__((format(printf, 4, 5))) bool tare_evidence(struct tare_evidence *evidence,

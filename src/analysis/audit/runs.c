@@ -47,8 +47,7 @@ static bool was_paired(const struct tare_profile *profile)
     return profile->details.rounds > 0;
 }
 
-bool tare_rule_drift(const struct tare_profile *profile, const struct tare_scope *scope,
-                     struct tare_evidence *evidence)
+bool tare_rule_drift(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
     const struct tare_counter *counter = timed_runs(scope, 10);
     if (!counter)
@@ -62,7 +61,7 @@ bool tare_rule_drift(const struct tare_profile *profile, const struct tare_scope
     if (!(early > 0 && change >= 0.05 && trend >= 0.5 && trend >= 3.3 * by_chance))
         return false;
 
-    bool is_paired = was_paired(profile);
+    bool is_paired = was_paired(evidence->profile);
     bool distorts = !is_paired && change >= 0.15 && trend >= 0.7;
     return tare_evidence(
         evidence,
@@ -72,8 +71,7 @@ bool tare_rule_drift(const struct tare_profile *profile, const struct tare_scope
         tare_number(early, counter->unit).text, tare_number(late, counter->unit).text);
 }
 
-bool tare_rule_first_run_slower(const struct tare_profile *profile, const struct tare_scope *scope,
-                                struct tare_evidence *evidence)
+bool tare_rule_first_run_slower(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
     const struct tare_counter *counter = timed_runs(scope, 5);
     if (!counter)
@@ -87,7 +85,7 @@ bool tare_rule_first_run_slower(const struct tare_profile *profile, const struct
     if (!(usual > 0 && first > 1.5 * usual && first - usual > 4 * (slowest - usual)))
         return false;
     double shift = (first - usual) / (double)count / usual;
-    bool distorts = !was_paired(profile) && shift > 0.2 &&
+    bool distorts = !was_paired(evidence->profile) && shift > 0.2 &&
                     (counter->unit != TARE_UNIT_NS || first - usual > 20e6);
     return tare_evidence(
         evidence, tare_severe_if(distorts, TARE_FINDING_FIRST_RUN_SLOWER), shift,

@@ -6,13 +6,6 @@
 
 enum { DEEPEST_LABEL = 4 };
 
-const struct tare_scope *tare_scope_top(const struct tare_scope *scope)
-{
-    while (scope->parent)
-        scope = scope->parent;
-    return scope;
-}
-
 double tare_scope_runs(const struct tare_scope *scope)
 {
     const struct tare_scope *top = tare_scope_top(scope);
@@ -47,19 +40,14 @@ static struct tare_label make_label(const struct tare_scope *scope, bool with_pl
     for (; above && !tare_is_top_command(above) && depth < DEEPEST_LABEL; above = above->parent)
         path[depth++] = above;
 
-    struct tare_label label = {""};
-    if (above && !tare_is_top_command(above))
-        snprintf(label.text, sizeof label.text, "…/");
+    struct tare_label label = tare_label("%s", above && !tare_is_top_command(above) ? "…/" : "");
     while (depth-- > 0) {
-        char number[24] = "";
         int64_t place = with_places ? path[depth]->details.index : -1;
         if (place == TARE_ABSENT)
             place = place_among_namesakes(path[depth]);
         if (place >= 0)
-            snprintf(number, sizeof number, "%lld ", (long long)place);
-        size_t used = strlen(label.text);
-        snprintf(label.text + used, sizeof label.text - used, "%s%s%s", number, path[depth]->name,
-                 depth ? "/" : "");
+            label = tare_label("%s%lld ", label.text, (long long)place);
+        label = tare_label("%s%s%s", label.text, path[depth]->name, depth ? "/" : "");
     }
     return label;
 }
@@ -76,19 +64,16 @@ struct tare_label tare_scope_plain_label(const struct tare_scope *scope)
 
 struct tare_label tare_percent_label(double percent)
 {
-    struct tare_label label = {""};
     double size = fabs(percent);
     int decimals = size >= 99.95 ? 0 : size >= 0.995 ? 1 : size >= 0.0995 ? 2 : 3;
     if (size > 0 && size < 0.001)
         decimals = (int)fmin(12, -floor(log10(size)));
-    if (percent == 0)
-        snprintf(label.text, sizeof label.text, "0%%");
-    else if (percent >= 900 && isfinite(percent))
-        snprintf(label.text, sizeof label.text, "%.*g×", percent < 99850 ? 3 : 6,
-                 percent < 99850 ? percent / 100 + 1 : round(percent / 100 + 1));
-    else if (isfinite(percent))
-        snprintf(label.text, sizeof label.text, "%+.*f%%", decimals, percent);
-    return label;
+    if (percent == 0 || !isfinite(percent))
+        return tare_label("%s", percent == 0 ? "0%" : "");
+    if (percent >= 99850)
+        return tare_label("%.6g×", round(percent / 100 + 1));
+    return percent >= 900 ? tare_label("%.3g×", percent / 100 + 1)
+                          : tare_label("%+.*f%%", decimals, percent);
 }
 
 int tare_counter_rank(const struct tare_profile *profile, const struct tare_counter *counter)

@@ -14,15 +14,11 @@ static inline bool tare_counter_has_number(const struct tare_counter *counter)
            (!isnan(counter->spread.mean) || counter->total != TARE_ABSENT);
 }
 
-const struct tare_scope *tare_scope_top(const struct tare_scope *scope);
 /* How many runs of its command a scope's totals cover. */
 double tare_scope_runs(const struct tare_scope *scope);
 double tare_scope_calls_per_run(const struct tare_scope *scope);
 
 /* "outer/inner", without the command. Layers whose names repeat get their place: "2 CONV_2D". */
-struct tare_label {
-    char text[256];
-};
 struct tare_label tare_scope_label(const struct tare_scope *scope);
 /* The same without places, in time that does not grow with the scope's siblings. */
 struct tare_label tare_scope_plain_label(const struct tare_scope *scope);

@@ -16,15 +16,11 @@ const struct tare_counter *tare_layer_time(const struct tare_scope *scope)
     return NULL;
 }
 
-struct tare_layer_label tare_layer_label(const struct tare_scope *scope)
+struct tare_label tare_layer_label(const struct tare_scope *scope)
 {
-    struct tare_layer_label label;
     int64_t index = scope->details.index;
-    if (index != TARE_ABSENT)
-        snprintf(label.text, sizeof label.text, "%" PRId64 " %s", index, scope->name);
-    else
-        snprintf(label.text, sizeof label.text, "%s", scope->name);
-    return label;
+    return index == TARE_ABSENT ? tare_label("%s", scope->name)
+                                : tare_label("%" PRId64 " %s", index, scope->name);
 }
 
 int64_t tare_layer_total(const struct tare_scope *scope, const char *key)
@@ -68,12 +64,9 @@ int64_t tare_run_outside_layers(const struct tare_scope *run)
 
 struct tare_number tare_layer_duration(int64_t value, enum tare_unit unit)
 {
-    struct tare_number number = tare_number_exact(value, unit), with_unit;
     if (unit == TARE_UNIT_NS || value == TARE_ABSENT)
-        return number;
-    snprintf(with_unit.text, sizeof with_unit.text, "%.30s %s%s", number.text,
-             unit == TARE_UNIT_TICKS ? "tick" : "cycle", value == 1 ? "" : "s");
-    return with_unit;
+        return tare_number_exact(value, unit);
+    return tare_number_of(value, unit == TARE_UNIT_TICKS ? "tick" : "cycle");
 }
 
 static struct tare_number share_of(int64_t part, int64_t whole)
@@ -101,9 +94,8 @@ static void find_overlap(struct tare_profile *profile, struct tare_scope *run,
     }
     if (first)
         tare_finding_add(profile, TARE_FINDING_ENGINE_OVERLAPS, first,
-                         "%s record%s began on an engine that was still busy, such as %s.",
-                         tare_number_exact(overlapping, TARE_UNIT_COUNT).text,
-                         overlapping == 1 ? "" : "s", first->name);
+                         "%s began on an engine that was still busy, such as %s.",
+                         tare_number_of(overlapping, "record").text, first->name);
 }
 
 static void find_unclassified(struct tare_profile *profile, struct tare_scope *run,

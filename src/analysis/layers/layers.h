@@ -13,10 +13,7 @@ const struct tare_counter *tare_layer_time(const struct tare_scope *scope);
 int64_t tare_layer_total(const struct tare_scope *scope, const char *key);
 
 /* A scope's name, cut if long. Names repeat in firmware, so there a layer's place comes first. */
-struct tare_layer_label {
-    char text[256];
-};
-struct tare_layer_label tare_layer_label(const struct tare_scope *scope);
+struct tare_label tare_layer_label(const struct tare_scope *scope);
 
 /* How much of a run's time passed in no layer, record or probe; or TARE_ABSENT. */
 int64_t tare_run_outside_layers(const struct tare_scope *run);

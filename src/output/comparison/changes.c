@@ -20,13 +20,11 @@ enum tare_style tare_verdict_style(enum tare_verdict verdict)
 
 struct tare_label tare_interval_label(const struct tare_comparison *comparison)
 {
-    struct tare_label label = {""};
     /* A single pair has a range of no width, which would look like certainty. */
-    if (isfinite(comparison->low) && isfinite(comparison->high) && comparison->details.pairs != 1)
-        snprintf(label.text, sizeof label.text, "%.32s … %.32s",
-                 tare_percent_label(comparison->low).text,
-                 tare_percent_label(comparison->high).text);
-    return label;
+    if (!isfinite(comparison->low) || !isfinite(comparison->high) || comparison->details.pairs == 1)
+        return (struct tare_label){""};
+    return tare_label("%s … %s", tare_percent_label(comparison->low).text,
+                      tare_percent_label(comparison->high).text);
 }
 
 static const struct tare_counter *counter_of(const struct tare_comparison *comparison)
@@ -58,11 +56,8 @@ static void value_cell(struct tare_document *document, const struct tare_scope *
 
 static struct tare_label signed_number(double value, enum tare_unit unit)
 {
-    struct tare_label label = {""};
-    if (isfinite(value))
-        snprintf(label.text, sizeof label.text, "%s%s", value > 0 ? "+" : "",
-                 tare_number(value, unit).text);
-    return label;
+    return tare_label("%s%s", value > 0 && isfinite(value) ? "+" : "",
+                      tare_number(value, unit).text);
 }
 
 /* Before, after and the change; from a baseline of zero, that is a difference. */

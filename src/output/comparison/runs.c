@@ -159,7 +159,7 @@ void tare_view_runs(const struct tare_view *view, const struct tare_scope *comma
     if (failed > 0)
         snprintf(failures, sizeof failures, ", %" PRId64 " failed", failed);
     tare_document_heading(view->document, "%d: %s (%s run%s%s)", tare_view_number(view, command),
-                          command->name, tare_number_exact(command->count, TARE_UNIT_COUNT).text,
+                          command->name, tare_number_count(command->count).text,
                           command->count == 1 ? "" : "s", failures);
     /* The table of changes shows all there is to say about a single run. */
     if (command->count > 1 || !compared)

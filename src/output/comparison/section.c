@@ -55,13 +55,10 @@ static const struct tare_comparison *find_headline(const struct tare_view *view,
 
 static struct tare_label rough_duration(double seconds)
 {
-    struct tare_label label;
-    double amount = seconds < 100 ? seconds : seconds < 6000 ? seconds / 60 : seconds / 3600;
-    snprintf(label.text, sizeof label.text, "%.0f %s", ceil(amount),
-             seconds < 100    ? "s"
-             : seconds < 6000 ? "min"
-                              : "h");
-    return label;
+    if (seconds < 100)
+        return tare_label("%.0f s", ceil(seconds));
+    return seconds < 6000 ? tare_label("%.0f min", ceil(seconds / 60))
+                          : tare_label("%.0f h", ceil(seconds / 3600));
 }
 
 /* Up to two significant digits. */
@@ -77,18 +74,15 @@ static struct tare_label how_to_resolve(const struct tare_view *view,
     const struct tare_profile_details *details = &view->profile->details;
     double needed = round_up(comparison->details.pairs_needed);
     double seconds = needed * details->round_ns / 1e9;
-    struct tare_label label = {""};
     if (comparison->details.means_differ)
-        snprintf(label.text, sizeof label.text,
-                 "Typical runs are alike but the means are not: look at the outliers.");
-    else if (needed > 0 && details->layouts > 0)
-        snprintf(label.text, sizeof label.text, "About %.0f layouts would resolve it.", needed);
-    else if (seconds > 0)
-        snprintf(label.text, sizeof label.text, "Resolving it would take about %.32s: -r %.0f.",
-                 rough_duration(seconds).text, needed);
-    else if (isfinite(comparison->low) && comparison->details.pairs < 0)
-        snprintf(label.text, sizeof label.text, "Paired runs with tare compare may resolve it.");
-    return label;
+        return tare_label("Typical runs are alike but the means are not: look at the outliers.");
+    if (needed > 0 && details->layouts > 0)
+        return tare_label("About %.0f layouts would resolve it.", needed);
+    if (seconds > 0)
+        return tare_label("Resolving it would take about %s: -r %.0f.",
+                          rough_duration(seconds).text, needed);
+    bool is_unpaired = isfinite(comparison->low) && comparison->details.pairs < 0;
+    return tare_label("%s", is_unpaired ? "Paired runs with tare compare may resolve it." : "");
 }
 
 /* The other counters of this command that are known to have changed. */
@@ -96,21 +90,18 @@ static struct tare_label other_changes(const struct tare_view *view, struct tare
                                        const struct tare_comparison *headline)
 {
     struct tare_label label = {""};
-    size_t used = 0;
-    for (size_t i = 0; i < span.count && used < sizeof label.text / 2; i++) {
+    for (size_t i = 0; i < span.count && strlen(label.text) < sizeof label.text / 2; i++) {
         const struct tare_comparison *other = span.items[i];
         const struct tare_counter *counter = tare_counter_find(other->scope, other->counter);
         if (other == headline || tare_verdict_style(other->verdict) == TARE_STYLE_PLAIN ||
             !counter || tare_view_is_minor(view, other->scope, counter))
             continue;
         struct tare_label change = tare_percent_label(other->change_percent);
-        used += (size_t)snprintf(label.text + used, sizeof label.text - used, "%s%.64s %.32s",
-                                 used ? ", " : " Changed: ", other->counter,
-                                 *change.text ? change.text : tare_verdict_names[other->verdict]);
+        label = tare_label("%s%s%.64s %.32s", label.text,
+                           *label.text ? ", " : " Changed: ", other->counter,
+                           *change.text ? change.text : tare_verdict_names[other->verdict]);
     }
-    if (used)
-        snprintf(label.text + used, sizeof label.text - used, ".");
-    return label;
+    return *label.text ? tare_label("%s.", label.text) : label;
 }
 
 static void write_answer(const struct tare_view *view, struct tare_span span)
@@ -192,14 +183,11 @@ static struct tare_label describe_simulation(const struct tare_profile *profile)
         for (size_t i = 0; i < TARE_CACHES; i++)
             shared =
                 shared && root->details.caches[i] && !strcmp(root->details.caches[i], models[i]);
-    char named[128] = "";
+    struct tare_label named = {""};
     if (shared)
-        snprintf(named, sizeof named, ", with I1 %.32s, D1 %.32s, LL %.32s", models[0], models[1],
-                 models[2]);
-    struct tare_label label;
-    snprintf(label.text, sizeof label.text,
-             "Simulated counts, of user code only%s; they say nothing of time. ", named);
-    return label;
+        named = tare_label(", with I1 %.32s, D1 %.32s, LL %.32s", models[0], models[1], models[2]);
+    return tare_label("Simulated counts, of user code only%s; they say nothing of time. ",
+                      named.text);
 }
 
 static void write_basis(const struct tare_view *view)

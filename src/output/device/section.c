@@ -274,8 +274,8 @@ static void note_gpu(const struct table *table)
     if (time % 1000)
         snprintf(fraction, sizeof fraction, ".%03d", (int)(time % 1000));
     tare_document_note(table->document, "%s GPU kernel%s took %s%s µs in all.",
-                       tare_number_exact(kernels, TARE_UNIT_COUNT).text, kernels == 1 ? "" : "s",
-                       tare_number_exact(time / 1000, TARE_UNIT_COUNT).text, fraction);
+                       tare_number_count(kernels).text, kernels == 1 ? "" : "s",
+                       tare_number_count(time / 1000).text, fraction);
     double hidden = tare_metric_value_of(table->rows.run, "transfer-hidden");
     if (isfinite(hidden))
         tare_document_note(table->document, "%s of the time in copies was hidden behind kernels.",
@@ -355,8 +355,7 @@ static void note_gathered(const struct table *table)
             tare_document_note(table->document,
                                "The profile sums the %s shortest %ss as \"others\"; --max-rows "
                                "keeps more apart.",
-                               tare_number_exact(gathered, TARE_UNIT_COUNT).text,
-                               tare_kind_names[table->kind]);
+                               tare_number_count(gathered).text, tare_kind_names[table->kind]);
     }
 }
 
@@ -377,10 +376,10 @@ static void note_lost_runs(const struct table *table)
     char others[64] = "";
     if (count > 1)
         snprintf(others, sizeof others, " So are those of %zu more.", count - 1);
-    tare_document_note(
-        table->document, "%s has only %s of the %s runs: its total and share are too low.%s",
-        tare_layer_label(first).text, tare_number_exact(first->count, TARE_UNIT_COUNT).text,
-        tare_number_exact(run->count, TARE_UNIT_COUNT).text, others);
+    tare_document_note(table->document,
+                       "%s has only %s of the %s runs: its total and share are too low.%s",
+                       tare_layer_label(first).text, tare_number_count(first->count).text,
+                       tare_number_count(run->count).text, others);
 }
 
 static void note_runs(const struct table *table)
@@ -390,7 +389,7 @@ static void note_runs(const struct table *table)
         return;
     if (run->count > 1)
         tare_document_note(table->document, "Totals are over %s runs.%s",
-                           tare_number_exact(run->count, TARE_UNIT_COUNT).text,
+                           tare_number_count(run->count).text,
                            table->is_device ? " Moments, gaps and waits are the first run's." : "");
     int64_t outside = run->details.outside_runs;
     if (outside > 0)

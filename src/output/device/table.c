@@ -133,8 +133,7 @@ static void put_rest(const struct table *table, tare_row_writer *writer)
     for (size_t i = rows->shown; i < rows->count; i++)
         count += fmax(1, tare_real(rows->items[i]->details.gathered));
     char label[64];
-    snprintf(label, sizeof label, "%s more",
-             tare_number_exact(tare_whole(count), TARE_UNIT_COUNT).text);
+    snprintf(label, sizeof label, "%s more", tare_number_count(tare_whole(count)).text);
     tare_put_row(table, writer,
                  (struct row){NULL, rows->shown, rows->count, label, TARE_STYLE_FAINT});
 }

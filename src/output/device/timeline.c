@@ -136,7 +136,7 @@ static void draw_lines(struct canvas *canvas, const struct lines *lines)
                                            : "█");
             canvas->is_shaded |= part > 0 && part < 0.9;
         }
-        struct tare_layer_label name = tare_layer_label(line->slices->scope);
+        struct tare_label name = tare_layer_label(line->slices->scope);
         int padding =
             canvas->label_width -
             fit_label(canvas->document, label, line->label ?: name.text, canvas->label_width);
@@ -145,7 +145,7 @@ static void draw_lines(struct canvas *canvas, const struct lines *lines)
     }
     if (lines->left_out)
         tare_document_line(canvas->document, TARE_STYLE_FAINT, "  and %s less busy",
-                           tare_number_exact((int64_t)lines->left_out, TARE_UNIT_COUNT).text);
+                           tare_number_count((int64_t)lines->left_out).text);
 }
 
 /* Cycles are the device's own. Times in ns count from an epoch that means nothing here. */
@@ -154,7 +154,7 @@ static void draw_axis(const struct canvas *canvas)
     const struct tare_slices *all = canvas->slices;
     double length = (double)tare_time_between(all->start, all->end);
     bool in_ns = all->clock == TARE_UNIT_NS;
-    struct tare_number left = tare_number_exact(in_ns ? 0 : all->start, TARE_UNIT_COUNT);
+    struct tare_number left = tare_number_count(in_ns ? 0 : all->start);
     struct tare_number right =
         in_ns ? tare_number(length, TARE_UNIT_NS) : tare_layer_duration(all->end, all->clock);
     int space = canvas->cells - tare_text_width(left.text) - tare_text_width(right.text);

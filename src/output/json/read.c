@@ -1,5 +1,6 @@
 #include "output/json/read.h"
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "model/summary.h"
 #include "output/json/fields.h"
@@ -19,28 +20,27 @@ struct reader {
     size_t spare_cells;
 };
 
-typedef void read_item(struct reader *reader, const char *key, json_t *item);
-
 static bool is_going(const struct reader *reader)
 {
     return !reader->json.error && !reader->json.profile->incomplete;
 }
 
 static void read_array(struct reader *reader, json_t *object, const char *key, size_t most,
-                       read_item *read)
+                       void (*read)(struct reader *, json_t *))
 {
     json_t *items = tare_json_nest(&reader->json, object, key, JSON_ARRAY, most);
     tare_json_enter(&reader->json, key, 0);
     for (size_t i = 0; i < json_array_size(items) && is_going(reader); i++) {
         tare_json_enter(&reader->json, NULL, i);
         if (tare_json_is_object(&reader->json, json_array_get(items, i)))
-            read(reader, NULL, json_array_get(items, i));
+            read(reader, json_array_get(items, i));
         tare_json_leave(&reader->json);
     }
     tare_json_leave(&reader->json);
 }
 
-static void read_members(struct reader *reader, json_t *object, const char *key, read_item *read)
+static void read_members(struct reader *reader, json_t *object, const char *key,
+                         void (*read)(struct reader *, const char *, json_t *))
 {
     json_t *items = tare_json_nest(&reader->json, object, key, JSON_OBJECT, MAX_COUNTERS), *item;
     const char *name;
@@ -88,30 +88,26 @@ static struct tare_spread read_spread(struct tare_json_reader *json, json_t *obj
         tare_json_number(json, object, "p99"),  tare_json_number(json, object, "max")};
 }
 
-static bool ends_with(const char *text, const char *end)
-{
-    size_t length = strlen(text), size = strlen(end);
-    return length >= size && strcmp(text + length - size, end) == 0;
-}
-
 /* A profile written by hand may leave out what a counter's key already says. */
 static struct tare_identity implied_identity(struct reader *reader, const char *key)
 {
     struct tare_identity identity = {.key = key, .event = key};
-    if (ends_with(key, ":u") || ends_with(key, ":k")) {
-        identity.privilege = ends_with(key, ":u") ? TARE_PRIVILEGE_USER : TARE_PRIVILEGE_KERNEL;
+    if (tare_ends_with(key, ":u") || tare_ends_with(key, ":k")) {
+        identity.privilege =
+            tare_ends_with(key, ":u") ? TARE_PRIVILEGE_USER : TARE_PRIVILEGE_KERNEL;
         identity.event =
             tare_profile_printf(reader->json.profile, "%.*s", (int)strlen(key) - 2, key);
     }
     const char *event = identity.event;
-    if (ends_with(event, "-time") || ends_with(event, "-clock"))
+    if (tare_ends_with(event, "-time") || tare_ends_with(event, "-clock"))
         identity.unit = TARE_UNIT_NS;
-    if (ends_with(event, "-bytes") || ends_with(event, "-rss"))
+    if (tare_ends_with(event, "-bytes") || tare_ends_with(event, "-rss"))
         identity.unit = TARE_UNIT_BYTES;
-    if (ends_with(event, "-faults") || ends_with(event, "-switches") ||
-        ends_with(event, "-migrations") || ends_with(event, "-clock") || ends_with(event, "-rss"))
+    if (tare_ends_with(event, "-faults") || tare_ends_with(event, "-switches") ||
+        tare_ends_with(event, "-migrations") || tare_ends_with(event, "-clock") ||
+        tare_ends_with(event, "-rss"))
         identity.source = TARE_SOURCE_SOFTWARE;
-    if (ends_with(event, "-time"))
+    if (tare_ends_with(event, "-time"))
         identity.source = TARE_SOURCE_CLOCK;
     enum tare_kind kind = reader->scope->kind;
     identity.covers = kind == TARE_KIND_REGION  ? TARE_COVERS_THREAD
@@ -282,17 +278,15 @@ static void read_named_row(struct reader *reader, json_t *object, const char *ke
     tare_json_leave(&reader->json);
 }
 
-static void read_window(struct reader *reader, const char *key, json_t *object)
+static void read_window(struct reader *reader, json_t *object)
 {
-    (void)key;
     struct tare_row *row = tare_window_add(reader->json.profile, reader->scope);
     if (row)
         read_row(reader, object, row);
 }
 
-static void read_thread(struct reader *reader, const char *key, json_t *object)
+static void read_thread(struct reader *reader, json_t *object)
 {
-    (void)key;
     struct tare_json_reader *json = &reader->json;
     struct tare_thread *thread = tare_thread_add(json->profile, reader->scope);
     if (!thread)
@@ -314,9 +308,8 @@ static const char *text_like(struct reader *reader, json_t *object, const char *
                                                : tare_profile_text(reader->json.profile, text);
 }
 
-static void read_call(struct reader *reader, const char *key, json_t *object)
+static void read_call(struct reader *reader, json_t *object)
 {
-    (void)key;
     struct tare_json_reader *json = &reader->json;
     struct tare_call *call = tare_call_add(json->profile, reader->scope);
     if (!call)
@@ -331,24 +324,13 @@ static void read_call(struct reader *reader, const char *key, json_t *object)
     read_named_row(reader, object, "values", &call->values);
 }
 
-struct id_text {
-    char text[24];
-};
-
-static struct id_text id_text(int64_t id)
-{
-    struct id_text result;
-    snprintf(result.text, sizeof result.text, "%" PRId64, id);
-    return result;
-}
-
 static struct tare_scope *scope_named_by(struct reader *reader, json_t *object, const char *key,
                                          json_int_t *depth)
 {
     int64_t id = tare_json_integer(&reader->json, object, key);
     if (id == TARE_ABSENT)
         return NULL;
-    json_t *entry = json_object_get(reader->scopes_by_id, id_text(id).text);
+    json_t *entry = json_object_get(reader->scopes_by_id, tare_number_count(id).text);
     if (!entry) {
         tare_json_refuse(&reader->json, key, "no earlier scope has the id %" PRId64, id);
         return NULL;
@@ -365,7 +347,7 @@ static void remember_scope(struct reader *reader, json_t *object, json_int_t dep
         tare_json_refuse(&reader->json, NULL, "scopes nest more than %d deep", MAX_DEPTH);
     if (id == TARE_ABSENT)
         return;
-    struct id_text key = id_text(id);
+    struct tare_number key = tare_number_count(id);
     if (json_object_get(reader->scopes_by_id, key.text))
         tare_json_refuse(&reader->json, "id", "another scope has the id %" PRId64, id);
     json_t *entry = json_pack("[iI]", reader->scope->id - 1, depth);
@@ -373,9 +355,8 @@ static void remember_scope(struct reader *reader, json_t *object, json_int_t dep
         json_object_set_new(reader->scopes_by_id, key.text, entry) < 0;
 }
 
-static void read_scope(struct reader *reader, const char *key, json_t *object)
+static void read_scope(struct reader *reader, json_t *object)
 {
-    (void)key;
     struct tare_json_reader *json = &reader->json;
     json_int_t depth = 0;
     struct tare_scope *parent = scope_named_by(reader, object, "parent", &depth);
@@ -404,9 +385,8 @@ static void read_scope(struct reader *reader, const char *key, json_t *object)
     read_array(reader, object, "calls", SIZE_MAX, read_call);
 }
 
-static void read_comparison(struct reader *reader, const char *key, json_t *object)
+static void read_comparison(struct reader *reader, json_t *object)
 {
-    (void)key;
     struct tare_json_reader *json = &reader->json;
     struct tare_scope *scope = scope_named_by(reader, object, "scope", NULL);
     struct tare_scope *baseline = scope_named_by(reader, object, "baseline", NULL);
@@ -424,9 +404,8 @@ static void read_comparison(struct reader *reader, const char *key, json_t *obje
     tare_json_details(json, object, "details", &comparison->details, tare_comparison_fields);
 }
 
-static void read_finding(struct reader *reader, const char *key, json_t *object)
+static void read_finding(struct reader *reader, json_t *object)
 {
-    (void)key;
     struct tare_json_reader *json = &reader->json;
     struct tare_finding finding = {
         .id = needed_text(json, object, "id"),

@@ -1,12 +1,13 @@
 /* The text and Markdown view of `tare layout`: each build's hot functions, its map of the cache,
  * and what changed between the builds. */
-#include "output/report/layout.h"
+#include "base/ranking.h"
+#include "output/document.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 20, LABEL_WIDTH = 12 };
+enum { MOST_ROWS = TARE_RANKING_ROOM, LABEL_WIDTH = 12 };
 
 static int64_t total_of(const struct tare_scope *scope, const char *key)
 {
@@ -21,7 +22,7 @@ static int64_t or_zero(int64_t value)
 
 static void number_cell(struct tare_document *document, enum tare_style style, int64_t value)
 {
-    tare_table_cell(document, style, "%s", tare_number_exact(value, TARE_UNIT_COUNT).text);
+    tare_table_cell(document, style, "%s", tare_number_count(value).text);
 }
 
 static const char *name_of(const struct tare_scope *function)
@@ -30,24 +31,13 @@ static const char *name_of(const struct tare_scope *function)
     return brief ? brief : function->name;
 }
 
-/* The MOST_ROWS functions that weigh most, heaviest first. One with a weight below 0 is no row. */
-struct selection {
-    const struct tare_scope *scopes[MOST_ROWS + 1];
-    size_t count, left_out;
-};
-
-static void select_from(struct selection *selection, const struct tare_scope *build,
+/* A function with a weight below 0 is no row. */
+static void select_from(struct tare_ranking *selection, const struct tare_scope *build,
                         double (*weight)(const struct tare_scope *))
 {
-    for (const struct tare_scope *scope = build->first_child; scope; scope = scope->next_sibling) {
-        if (weight(scope) < 0)
-            continue;
-        size_t place = selection->count;
-        for (; place > 0 && weight(selection->scopes[place - 1]) < weight(scope); place--)
-            selection->scopes[place] = selection->scopes[place - 1];
-        selection->scopes[place] = scope;
-        ++*(selection->count < MOST_ROWS ? &selection->count : &selection->left_out);
-    }
+    for (const struct tare_scope *scope = build->first_child; scope; scope = scope->next_sibling)
+        if (weight(scope) >= 0)
+            tare_ranking_offer(selection, scope, weight(scope));
 }
 
 static int by_id(const void *left, const void *right)
@@ -78,7 +68,7 @@ static double change_weight(const struct tare_scope *function)
     return 1 + fabs((double)(growth ? growth : total_of(function, "code-size")));
 }
 
-static void note_left_out(struct tare_document *document, const struct selection *selection)
+static void note_left_out(struct tare_document *document, const struct tare_ranking *selection)
 {
     if (selection->left_out)
         tare_document_note(document, "%zu more are listed by --format json.", selection->left_out);
@@ -98,13 +88,13 @@ static void sets_cell(struct tare_document *document, const struct tare_scope *f
                         (first + lines - 1) % sets);
 }
 
-static void write_hot_table(struct tare_document *document, const struct selection *hot,
+static void write_hot_table(struct tare_document *document, const struct tare_ranking *hot,
                             uint64_t sets)
 {
     tare_table_begin(document, "rnRrrrr");
     tare_table_header(document, "#|function|address|bytes|sets|lines|in conflict");
     for (size_t i = 0; i < hot->count; i++) {
-        const struct tare_scope *function = hot->scopes[i];
+        const struct tare_scope *function = hot->items[i];
         tare_table_row(document);
         tare_table_cell(document, TARE_STYLE_FAINT, "%zu", i + 1);
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s", name_of(function));
@@ -137,13 +127,14 @@ static void shorten(char label[LABEL_WIDTH + 1], size_t number, const char *name
 }
 
 static void write_map(struct tare_document *document, const struct tare_scope *build,
-                      const struct selection *hot, uint64_t sets)
+                      const struct tare_ranking *hot, uint64_t sets)
 {
     for (size_t i = 0; i < hot->count; i++) {
+        const struct tare_scope *function = hot->items[i];
         char label[LABEL_WIDTH + 1];
-        shorten(label, i + 1, name_of(hot->scopes[i]));
+        shorten(label, i + 1, name_of(function));
         tare_document_line(document, TARE_STYLE_PLAIN, "  %-*s %s", LABEL_WIDTH, label,
-                           hot->scopes[i]->details.map ?: "");
+                           function->details.map ?: "");
     }
     const char *ways = build->details.map ?: "";
     tare_document_line(document, TARE_STYLE_STRONG, "  %-*s %s", LABEL_WIDTH, " ways needed", ways);
@@ -168,9 +159,9 @@ static void write_build(struct tare_document *document, const struct tare_scope 
                         uint64_t sets)
 {
     int64_t crowded = total_of(build, "conflicting-sets");
-    struct selection hot = {0};
+    struct tare_ranking hot = {.room = MOST_ROWS};
     select_from(&hot, build, conflict_weight);
-    qsort(hot.scopes, hot.count, sizeof(struct tare_scope *), by_id);
+    qsort(hot.items, hot.count, sizeof(struct tare_scope *), by_id);
     if (hot.count == 0) {
         tare_document_heading(document, "%s: no hot function; name them with --hot", build->name);
         return;
@@ -189,13 +180,13 @@ static void write_build(struct tare_document *document, const struct tare_scope 
 static void signed_cell(struct tare_document *document, int64_t value)
 {
     tare_table_cell(document, TARE_STYLE_PLAIN, "%s%s", value > 0 ? "+" : "",
-                    value ? tare_number_exact(value, TARE_UNIT_COUNT).text : "");
+                    value ? tare_number_count(value).text : "");
 }
 
 static void write_changes(struct tare_document *document, const struct tare_scope *before,
                           const struct tare_scope *after)
 {
-    struct selection changes = {0};
+    struct tare_ranking changes = {.room = MOST_ROWS};
     select_from(&changes, after, change_weight);
     select_from(&changes, before, change_weight);
     tare_document_heading(document, "From %s to %s%s", before->name, after->name,
@@ -205,7 +196,7 @@ static void write_changes(struct tare_document *document, const struct tare_scop
     tare_table_begin(document, "nlrrr");
     tare_table_header(document, "function|change|bytes|grew by|moved by");
     for (size_t i = 0; i < changes.count; i++) {
-        const struct tare_scope *function = changes.scopes[i];
+        const struct tare_scope *function = changes.items[i];
         tare_table_row(document);
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s", name_of(function));
         tare_table_cell(document, TARE_STYLE_PLAIN, "%s",

@@ -27,32 +27,17 @@ const char *tare_list_text(struct tare_list *list)
     return list->text;
 }
 
-struct tare_number tare_number_count(int64_t count)
-{
-    return tare_number_exact(count, TARE_UNIT_COUNT);
-}
-
-struct tare_number tare_number_of(int64_t count, const char *noun)
-{
-    struct tare_number phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.26s %.18s%s", tare_number_count(count).text, noun,
-             count == 1 ? "" : "s");
-    return phrase;
-}
-
 struct tare_number tare_number_error(const struct tare_counter *counter)
 {
-    struct tare_number error = {""};
     double total = tare_real(counter->total);
     double widest = fmax(total - tare_real(counter->low), tare_real(counter->high) - total);
     if (counter->status != TARE_STATUS_ESTIMATED || isnan(widest))
-        return error;
+        return (struct tare_number){""};
     /* Rounded up, so that a small error never reads as none. */
     double thousandths = ceil(1000 * widest / fabs(total) - 1e-9);
-    snprintf(error.text, sizeof error.text, "±%.40s",
-             thousandths < 10000 ? tare_number_share(thousandths, 1000).text
-                                 : tare_number(widest, counter->unit).text);
-    return error;
+    return tare_number_printf("±%.40s", thousandths < 10000
+                                            ? tare_number_share(thousandths, 1000).text
+                                            : tare_number(widest, counter->unit).text);
 }
 
 struct tare_number tare_counter_mark(const struct tare_counter *counter)
@@ -60,18 +45,14 @@ struct tare_number tare_counter_mark(const struct tare_counter *counter)
     static const char *const marks[] = {"", " (user)", " (kernel)", " (hypervisor)"};
     bool says_so = strpbrk(counter->key, ":/") || counter->unit == TARE_UNIT_NS;
     bool has_unit = counter->unit == TARE_UNIT_LATER;
-    struct tare_number mark;
-    snprintf(mark.text, sizeof mark.text, "%s%.24s%s", has_unit ? " in " : "",
-             has_unit ? tare_counter_names(counter).unit : "",
-             says_so ? "" : marks[counter->privilege]);
-    return mark;
+    return tare_number_printf("%s%.24s%s", has_unit ? " in " : "",
+                              has_unit ? tare_counter_names(counter).unit : "",
+                              says_so ? "" : marks[counter->privilege]);
 }
 
 static bool is_firmware(const struct tare_scope *scope)
 {
-    while (scope->parent)
-        scope = scope->parent;
-    return scope->details.system == TARE_SYSTEM_FIRMWARE;
+    return tare_scope_top(scope)->details.system == TARE_SYSTEM_FIRMWARE;
 }
 
 /* Time and memory have no privilege, nor has a device, and a part adds nothing to its whole. */

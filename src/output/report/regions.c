@@ -1,4 +1,5 @@
 /* The tree of regions: totals, then how single calls spread. */
+#include "base/array.h"
 #include "output/report/report.h"
 
 #include <stdlib.h>
@@ -61,13 +62,8 @@ static int64_t calls_from(const struct tare_scope *top)
 
 static bool add_node(struct tree *tree, const struct tare_scope *scope, int depth)
 {
-    if (tree->count == tree->room) {
-        struct node *grown = reallocarray(tree->nodes, 2 * tree->room + 16, sizeof *grown);
-        if (!grown)
-            return false;
-        tree->nodes = grown;
-        tree->room = 2 * tree->room + 16;
-    }
+    if (!tare_array_reserve(&tree->nodes, &tree->room, tree->count + 1, sizeof *tree->nodes))
+        return false;
     size_t parent = tree->count;
     while (parent && tree->nodes[parent - 1].depth >= depth)
         parent = tree->nodes[parent - 1].parent;

@@ -1,8 +1,6 @@
 /* The order of the text and Markdown report, and its findings. */
 #include "output/report/report.h"
 
-#include "output/report/layout.h"
-
 #include <string.h>
 
 enum { MOST_COMMANDS = 20, MOST_FINDINGS = 30 };
@@ -49,17 +47,14 @@ static void put_scopes(struct tare_document *document, const struct tare_profile
 /* A region's name may be any common word, so it counts only in quotes. */
 static bool names_scope(const char *message, const struct tare_scope *scope)
 {
-    char quoted[128];
-    snprintf(quoted, sizeof quoted, "\"%s\"", scope->name);
-    return strstr(message, scope->kind == TARE_KIND_REGION ? quoted : scope->name);
+    struct tare_label quoted = tare_label("\"%s\"", scope->name);
+    return strstr(message, scope->kind == TARE_KIND_REGION ? quoted.text : scope->name);
 }
 
 static void put_finding(struct tare_document *document, const struct tare_profile *profile,
                         const struct tare_finding *finding)
 {
-    const struct tare_scope *scope = finding->scope, *root = scope;
-    while (root && root->parent)
-        root = root->parent;
+    const struct tare_scope *scope = finding->scope, *root = scope ? tare_scope_top(scope) : NULL;
     /* The two sides of a diff often have one name. */
     const char *side = root && root->details.side ? tare_side_names[root->details.side] : NULL;
     bool is_obvious = !scope || (!side && names_scope(finding->message, scope)) ||

@@ -11,9 +11,6 @@ struct tare_list {
 TARE_PRINTF(2) void tare_list_add(struct tare_list *list, const char *format, ...);
 const char *tare_list_text(struct tare_list *list);
 
-struct tare_number tare_number_count(int64_t count);
-/* "1 run", "2,000 calls". */
-struct tare_number tare_number_of(int64_t count, const char *noun);
 /* An estimate's 95% interval, "±1.2%"; "" for other counters. */
 struct tare_number tare_number_error(const struct tare_counter *counter);
 

@@ -1,4 +1,5 @@
 /* Other ways to cut the same counts: by thread, by function and by interval. */
+#include "base/ranking.h"
 #include "output/report/report.h"
 
 #include <inttypes.h>
@@ -6,39 +7,6 @@
 #include <string.h>
 
 enum { MOST_THREADS = 16, MOST_REGION_THREADS = 8, MOST_FUNCTIONS = 15, MOST_INTERVALS = 40 };
-
-struct label {
-    char text[96];
-};
-
-/* The `room` heaviest lines offered so far, heaviest first. */
-struct ranking {
-    size_t room, offered;
-    double weights[MOST_THREADS];
-    const void *items[MOST_THREADS];
-};
-
-static void offer(struct ranking *ranking, const void *item, double weight)
-{
-    size_t place = ranking->offered < ranking->room ? ranking->offered : ranking->room;
-    ranking->offered++;
-    weight = isnan(weight) ? -INFINITY : weight;
-    for (; place > 0 && ranking->weights[place - 1] < weight; place--) {
-        if (place < ranking->room) {
-            ranking->weights[place] = ranking->weights[place - 1];
-            ranking->items[place] = ranking->items[place - 1];
-        }
-    }
-    if (place < ranking->room) {
-        ranking->weights[place] = weight;
-        ranking->items[place] = item;
-    }
-}
-
-static size_t ranked(const struct ranking *ranking)
-{
-    return ranking->offered < ranking->room ? ranking->offered : ranking->room;
-}
 
 static void note_rest(struct tare_document *document, size_t rest, const char *noun,
                       const char *where)
@@ -48,18 +16,15 @@ static void note_rest(struct tare_document *document, size_t rest, const char *n
                            where);
 }
 
-static struct label thread_label(const struct tare_thread *thread)
+static struct tare_label thread_label(const struct tare_thread *thread)
 {
-    struct label label;
     const char *name = thread->name ? thread->name : "";
     int64_t id = thread->tid != TARE_ABSENT ? thread->tid : thread->pid;
     if (id != TARE_ABSENT)
-        snprintf(label.text, sizeof label.text, "%" PRId64 "%s%.64s", id, *name ? " " : "", name);
-    else if (thread->cpu != TARE_ABSENT)
-        snprintf(label.text, sizeof label.text, "CPU %" PRId64, thread->cpu);
-    else
-        snprintf(label.text, sizeof label.text, "%s", *name ? name : "others");
-    return label;
+        return tare_label("%" PRId64 "%s%.64s", id, *name ? " " : "", name);
+    if (thread->cpu != TARE_ABSENT)
+        return tare_label("CPU %" PRId64, thread->cpu);
+    return tare_label("%s", *name ? name : "others");
 }
 
 static const struct tare_counter *thread_measure(const struct tare_scope *scope)
@@ -79,19 +44,20 @@ void tare_report_threads(struct tare_document *document, const struct tare_scope
     if (!measure)
         return;
     bool is_region = scope->kind == TARE_KIND_REGION, are_cpus = measure->covers == TARE_COVERS_CPU;
-    struct ranking ranking = {.room = is_region ? MOST_REGION_THREADS : MOST_THREADS};
+    struct tare_ranking ranking = {.room = is_region ? MOST_REGION_THREADS : MOST_THREADS};
     bool in_order = scope->thread_count <= ranking.room;
     for (const struct tare_thread *thread = scope->threads;
          thread < scope->threads + scope->thread_count; thread++)
-        offer(&ranking, thread, in_order ? 0 : tare_real(tare_row_value(&thread->totals, measure)));
+        tare_ranking_offer(&ranking, thread,
+                           in_order ? 0 : tare_real(tare_row_value(&thread->totals, measure)));
 
-    struct label title, labels[MOST_THREADS];
+    struct tare_label title, labels[MOST_THREADS];
     snprintf(title.text, sizeof title.text, "%.64s%sby %s", is_region ? scope->name : "",
              is_region ? " " : "", are_cpus ? "CPU" : "thread");
     struct tare_grid *grid = tare_grid_new(document, title.text, "calls");
     if (!grid)
         return;
-    for (size_t i = 0; i < ranked(&ranking); i++) {
+    for (size_t i = 0; i < ranking.count; i++) {
         const struct tare_thread *thread = ranking.items[i];
         labels[i] = thread_label(thread);
         tare_grid_add_line(grid, (struct tare_grid_line){labels[i].text, 0,
@@ -100,24 +66,23 @@ void tare_report_threads(struct tare_document *document, const struct tare_scope
     }
     tare_grid_add_counters(grid, false);
     tare_grid_put(document, grid, is_region ? 0 : 3);
-    note_rest(document, ranking.offered - ranked(&ranking),
-              are_cpus ? "quieter CPU" : "smaller thread", "JSON");
+    note_rest(document, ranking.left_out, are_cpus ? "quieter CPU" : "smaller thread", "JSON");
     free(grid);
 }
 
 void tare_report_functions(struct tare_document *document, const struct tare_scope *first)
 {
-    struct ranking ranking = {.room = MOST_FUNCTIONS};
+    struct tare_ranking ranking = {.room = MOST_FUNCTIONS};
     for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling) {
         const struct tare_counter *leading =
             scope->kind == TARE_KIND_FUNCTION ? tare_leading_counter(scope) : NULL;
         if (leading)
-            offer(&ranking, scope, (double)leading->total);
+            tare_ranking_offer(&ranking, scope, (double)leading->total);
     }
-    struct tare_grid *grid = ranking.offered ? tare_grid_new(document, "function", "calls") : NULL;
+    struct tare_grid *grid = ranking.count ? tare_grid_new(document, "function", "calls") : NULL;
     if (!grid)
         return;
-    for (size_t i = 0; i < ranked(&ranking); i++) {
+    for (size_t i = 0; i < ranking.count; i++) {
         const struct tare_scope *scope = ranking.items[i];
         tare_grid_add_line(grid, (struct tare_grid_line){scope->name, 0, TARE_ABSENT, scope, NULL});
     }
@@ -144,13 +109,13 @@ void tare_report_functions(struct tare_document *document, const struct tare_sco
     tare_document_heading(document, "Functions");
     tare_document_note(document, "%s, without their callees", tare_list_text(&phrase));
     tare_grid_put(document, grid, 0);
-    note_rest(document, ranking.offered - ranked(&ranking), "smaller function", "CSV and JSON");
+    note_rest(document, ranking.left_out, "smaller function", "CSV and JSON");
     free(grid);
 }
 
 void tare_report_intervals(struct tare_document *document, const struct tare_scope *first)
 {
-    struct label labels[MOST_INTERVALS];
+    struct tare_label labels[MOST_INTERVALS];
     struct tare_grid *grid = NULL;
     size_t count = 0;
     for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling) {
@@ -158,7 +123,7 @@ void tare_report_intervals(struct tare_document *document, const struct tare_sco
             continue;
         if (!grid && !(grid = tare_grid_new(document, "until", "")))
             return;
-        struct label *label = &labels[count - 1];
+        struct tare_label *label = &labels[count - 1];
         if (scope->end != TARE_ABSENT && scope->clock == TARE_UNIT_NS)
             snprintf(label->text, sizeof label->text, "%.3f s", (double)scope->end / 1e9);
         else

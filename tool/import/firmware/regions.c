@@ -23,11 +23,6 @@ static int64_t minus(int64_t left, int64_t right)
     return tare_add_or_absent(left, tare_log_scale(right, -1));
 }
 
-static struct tare_number counted(int64_t count)
-{
-    return tare_number_exact(count, TARE_UNIT_COUNT);
-}
-
 static void withhold_backwards(const struct builder *builder, struct tare_scope *scope,
                                struct tare_counter *counter)
 {
@@ -150,7 +145,7 @@ static void add_region(struct builder *builder, const struct tare_log_region *re
     if (region->unclosed)
         tare_finding_add(builder->profile, TARE_FINDING_BARE_LEFT_OPEN, scope,
                          "\"%s\" was left open in %s of its calls, which are not counted.",
-                         region->name, counted(region->unclosed).text);
+                         region->name, tare_number_count(region->unclosed).text);
 }
 
 static int64_t children_total(const struct tare_scope *scope, const struct tare_counter *counter)
@@ -195,12 +190,12 @@ static void judge_wraps(const struct builder *builder, const struct tare_log_cou
         tare_finding_add(profile, TARE_FINDING_TICK_NEVER_CALLED, command,
                          "%s wraps every %s ticks and tare_bare_tick() was never called, so any "
                          "longer stretch between probes lost whole periods.",
-                         counter->origin, counted(counter->period).text);
+                         counter->origin, tare_number_count(counter->period).text);
     else if (counter->health == TARE_LOG_LAPPED)
         tare_finding_add(profile, TARE_FINDING_TICK_CALLED_LATE, command,
                          "%s went unread for more than its period of %s ticks. One wrap was "
                          "counted, and any more were lost.",
-                         counter->origin, counted(counter->period).text);
+                         counter->origin, tare_number_count(counter->period).text);
     else if (counter->health == TARE_LOG_DISTURBED)
         tare_finding_add(profile, TARE_FINDING_TIMER_REPROGRAMMED, command,
                          "%s was reprogrammed during the run, so counts across that moment are "
@@ -210,7 +205,7 @@ static void judge_wraps(const struct builder *builder, const struct tare_log_cou
              total >= counter->period)
         tare_finding_add(profile, TARE_FINDING_NARROW_COUNTERS, command,
                          "The run took %s cycles, so its 32-bit counters may have wrapped.",
-                         counted(total).text);
+                         tare_number_count(total).text);
     struct tare_counter *shown = tare_counter_find(command, counter->name);
     if (shown && counter->origin && counter->period > 0)
         tare_detail_set_integer(profile, &shown->details.others, "wraps_after", counter->period);
@@ -245,19 +240,20 @@ static void judge_run(const struct builder *builder)
         tare_finding_add(
             profile, TARE_FINDING_BARE_STRAY_ENDS, command,
             "Ends that matched no open region were ignored: %s, the last named \"%s\".",
-            counted(run->strays).text, run->stray);
+            tare_number_count(run->strays).text, run->stray);
     if (run->dropped_calls)
         tare_finding_add(profile, TARE_FINDING_BARE_REGIONS_FULL, command,
                          "The region table was full. Calls that count only in their parents: %s.",
-                         counted(run->dropped_calls).text);
+                         tare_number_count(run->dropped_calls).text);
     if (run->dropped_layers)
         tare_finding_add(profile, TARE_FINDING_BARE_LAYERS_FULL, command,
                          "The layer table was full. Layers left out after the first %s: %s.",
-                         counted(run->layer_count).text, counted(run->dropped_layers).text);
+                         tare_number_count(run->layer_count).text,
+                         tare_number_count(run->dropped_layers).text);
     if (run->ignored)
         tare_finding_add(profile, TARE_FINDING_BARE_NO_SUCH_COUNTER, command,
                          "Calls ignored for a counter outside 0 to %" PRId64 ": %s.",
-                         run->perf_counters - 1, counted(run->ignored).text);
+                         run->perf_counters - 1, tare_number_count(run->ignored).text);
 }
 
 void tare_log_add_command(struct tare_profile *profile, const struct tare_log_run *run,

@@ -1,5 +1,6 @@
 /* `perf stat -x` and `-j`: a command, with its intervals as children and its CPUs as threads. */
 #include "analysis/metrics/metrics.h"
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/name_table.h"
 #include "import/import.h"
@@ -127,11 +128,6 @@ static long double take_unit(struct tare_profile *profile, const char *unit,
     return 1000000;
 }
 
-static bool same_text(const char *a, const char *b)
-{
-    return a == b || (a && b && strcmp(a, b) == 0);
-}
-
 static bool same_time(const struct tare_perf_row *a, const struct tare_perf_row *b)
 {
     return a->time == b->time || (isnan(a->time) && isnan(b->time));
@@ -161,7 +157,8 @@ static bool has_room_for(const struct column *column, const struct tare_perf_row
 {
     if (!same_time(column->last, row))
         return true;
-    return !same_text(column->last->place, row->place) && !same_text(opening->place, row->place);
+    return !tare_same_text(column->last->place, row->place) &&
+           !tare_same_text(opening->place, row->place);
 }
 
 static int find_column(struct run *run, const struct tare_perf_row *row, struct column **found)
@@ -351,7 +348,7 @@ static int read_run(const char *name, const struct tare_perf_row *rows, size_t c
 
 static bool same_subject(const struct tare_perf_row *a, const struct tare_perf_row *b)
 {
-    return same_text(a->event, b->event) && same_text(a->place, b->place);
+    return tare_same_text(a->event, b->event) && tare_same_text(a->place, b->place);
 }
 
 /* Runs that were appended to one file with no heading show as the same lines over again. */

@@ -1,6 +1,7 @@
 /* Chrome traces: which events are work, by ONNX Runtime's and PyTorch's conventions. */
 #include "import/trace/trace.h"
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "output/perfetto.h"
@@ -63,20 +64,10 @@ static int no_memory(void)
     return tare_fail(ENOMEM, "out of memory");
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static size_t size_without(const char *text, const char *ending)
 {
     size_t size = strlen(text), cut = strlen(ending);
     return size > cut && !strcmp(text + size - cut, ending) ? size - cut : size;
-}
-
-static bool ends_with(const char *text, const char *ending)
-{
-    return text[size_without(text, ending)];
 }
 
 uint32_t tare_trace_track(struct tare_trace *trace, const struct tare_trace_fields *fields)
@@ -121,17 +112,17 @@ static enum tare_trace_role role_of(struct tare_trace *trace,
         fields->of[TARE_TRACE_CORRELATION].size || fields->of[TARE_TRACE_EXTERNAL_ID].size;
     trace->from_pytorch |= category->is_pytorch && is_tied;
 
-    if (category->role == TARE_ROLE_IGNORED || starts_with(name, "PyTorch Profiler ("))
+    if (category->role == TARE_ROLE_IGNORED || tare_starts_with(name, "PyTorch Profiler ("))
         return TARE_ROLE_IGNORED;
-    if (starts_with(name, "ProfilerStep#"))
+    if (tare_starts_with(name, "ProfilerStep#"))
         return TARE_ROLE_RUN;
     if (category->role == TARE_ROLE_SESSION) {
         trace->from_onnx |= !strcmp(name, "model_run") || !strcmp(name, "session_initialization");
         return strcmp(name, "model_run") == 0 ? TARE_ROLE_RUN : TARE_ROLE_SESSION;
     }
     if (!strcmp(text, "Node")) {
-        trace->from_onnx |= ends_with(name, "_kernel_time");
-        if (ends_with(name, "_fence_before") || ends_with(name, "_fence_after"))
+        trace->from_onnx |= tare_ends_with(name, "_kernel_time");
+        if (tare_ends_with(name, "_fence_before") || tare_ends_with(name, "_fence_after"))
             return TARE_ROLE_IGNORED;
     }
     /* Any program may call a category of its own "Runtime". */
@@ -240,7 +231,7 @@ static void note_losses(const struct tare_trace *trace)
     if (trace->unfinished)
         tare_finding_add(trace->profile, TARE_FINDING_UNPAIRED_EVENTS, trace->profile->last_root,
                          "Begin or end events with no partner were left out: %s.",
-                         tare_number_exact((int64_t)trace->unfinished, TARE_UNIT_COUNT).text);
+                         tare_number_count((int64_t)trace->unfinished).text);
     if (trace->cut_short)
         tare_finding_add(trace->profile, TARE_FINDING_TRACE_CUT_SHORT, trace->profile->last_root,
                          "The array of events is never closed, so later events may be missing.");
