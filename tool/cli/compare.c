@@ -8,57 +8,46 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    OPTION_SEED = TARE_OPTION_OWN,
-    OPTION_SAME,
-    OPTION_LAYOUTS,
-    OPTION_BUILD,
-    OPTION_INPUT,
-    OPTION_OUTPUT
-};
-
 #define QUOTING_HINT "A command and its arguments go in one pair of quotes: tare compare 'ls -l'"
 
 struct request {
     struct tare_shared_options shared;
     struct tare_schedule_options schedule;
-    char *events;
+    char *events, **argv;
 };
 
-static void print_help(void)
-{
-    printf("Usage: tare compare [OPTIONS] 'COMMAND' ['COMMAND'...]\n\n"
-           "Runs the commands side by side in random order, and says how each one and its\n"
-           "regions differ from the first: more, less, same or unresolved.\n\n"
-           "  -e, --events EVENTS    count these beside time and memory; the first is the\n"
-           "                         headline\n"
-           "  -d, --duration MS      time to spend on each command (default 5000)\n"
-           "  -r, --runs N           run each command N times instead\n"
-           "  -w, --warmup N         runs to discard first (default 1)\n"
-           "  -f, --allow-failures   go on when a command fails, and mark those runs\n"
-           "      --seed N           repeat the order and offsets of an earlier comparison\n"
-           "      --same PCT         call a change within this much the same (default 1%%)\n"
-           "  -n, --command-name NAME\n"
-           "                         name the next command (may be repeated)\n"
-           "  -L, --parameter-list VAR VALUES\n"
-           "                         put each of the comma-separated VALUES for {VAR}\n"
-           "  -S, --shell SHELL      run commands through SHELL -c (default: none)\n"
-           "  -s, --setup CMD        run CMD before all runs\n"
-           "  -p, --prepare CMD      run CMD before every run (once, or for each command)\n"
-           "  -c, --cleanup CMD      run CMD after all runs\n"
-           "      --input WHERE      the commands' stdin: null (default) or a file\n"
-           "      --output WHERE     their stdout: null (default), pipe, inherit or a file\n"
-           "      --layouts N        take each of N builds as one sample\n"
-           "      --build CMD        makes one of them; {seed} is 1 to N, here and in the\n"
-           "                         commands\n"
-           "%s%s\n"
-           "Examples:\n"
-           "  tare compare './old input' './new input'\n"
-           "  tare compare -d 2000 -L level 1,6,9 'gzip -{level} -c notes.txt'\n"
-           "  tare compare --simulate --functions ./old ./new\n"
-           "  tare compare --layouts 12 --build 'make SEED={seed}' ./old-{seed} ./new-{seed}\n",
-           tare_simulation_help, tare_output_help);
-}
+static const char usage[] =
+    "Usage: tare compare [OPTIONS] 'COMMAND' ['COMMAND'...]\n\n"
+    "Runs the commands side by side in random order, and says how each one and its\n"
+    "regions differ from the first: more, less, same or unresolved.\n\n"
+    "  -e, --events EVENTS    count these beside time and memory; the first is the\n"
+    "                         headline\n"
+    "  -d, --duration MS      time to spend on each command (default 5000)\n"
+    "  -r, --runs N           run each command N times instead\n"
+    "  -w, --warmup N         runs to discard first (default 1)\n"
+    "  -f, --allow-failures   go on when a command fails, and mark those runs\n"
+    "      --seed N           repeat the order and offsets of an earlier comparison\n"
+    "      --same PCT         call a change within this much the same (default 1%)\n"
+    "  -n, --command-name NAME\n"
+    "                         name the next command (may be repeated)\n"
+    "  -L, --parameter-list VAR VALUES\n"
+    "                         put each of the comma-separated VALUES for {VAR}\n"
+    "  -S, --shell SHELL      run commands through SHELL -c (default: none)\n"
+    "  -s, --setup CMD        run CMD before all runs\n"
+    "  -p, --prepare CMD      run CMD before every run (once, or for each command)\n"
+    "  -c, --cleanup CMD      run CMD after all runs\n"
+    "      --input WHERE      the commands' stdin: null (default) or a file\n"
+    "      --output WHERE     their stdout: null (default), pipe, inherit or a file\n"
+    "      --layouts N        take each of N builds as one sample\n"
+    "      --build CMD        makes one of them; {seed} is 1 to N, here and in the\n"
+    "                         commands\n";
+
+static const char examples[] =
+    "\nExamples:\n"
+    "  tare compare './old input' './new input'\n"
+    "  tare compare -d 2000 -L level 1,6,9 'gzip -{level} -c notes.txt'\n"
+    "  tare compare --simulate --functions ./old ./new\n"
+    "  tare compare --layouts 12 --build 'make SEED={seed}' ./old-{seed} ./new-{seed}\n";
 
 static int add_text(struct tare_texts *texts, const char *text, const char *what)
 {
@@ -68,9 +57,21 @@ static int add_text(struct tare_texts *texts, const char *text, const char *what
     return 0;
 }
 
-static int add_parameter(struct tare_contender_options *options, int argc, char **argv)
+static int add_name(const struct tare_option *option)
 {
-    if (optind == argc)
+    return add_text(option->place, optarg, "names");
+}
+
+static int add_prepare(const struct tare_option *option)
+{
+    return add_text(option->place, optarg, "uses of --prepare");
+}
+
+static int add_parameter(const struct tare_option *option)
+{
+    struct request *request = option->place;
+    struct tare_contender_options *options = &request->schedule.contenders;
+    if (!request->argv[optind])
         return tare_fail(EINVAL, "-L takes a name and its values, as in -L threads 1,2,4");
     if (options->parameter_count == TARE_MOST_PARAMETERS)
         return tare_fail(E2BIG, "-L can be given at most %d times", TARE_MOST_PARAMETERS);
@@ -78,74 +79,18 @@ static int add_parameter(struct tare_contender_options *options, int argc, char 
         if (strcmp(options->parameters[i].name, optarg) == 0)
             return tare_fail(EINVAL, "-L %s is given twice", optarg);
     options->parameters[options->parameter_count].name = optarg;
-    options->parameters[options->parameter_count++].values = argv[optind++];
+    options->parameters[options->parameter_count++].values = request->argv[optind++];
     return 0;
 }
 
-static int set_once(const char **place, const char *option)
-{
-    if (*place)
-        return tare_fail(EINVAL, "%s can be given only once", option);
-    *place = optarg;
-    return 0;
-}
-
-static int take_shared_option(struct request *request, int option, char **argv)
+static int refuse_option(char **argv)
 {
     const char *word = argv[optind - 1];
-    if (option == '?' && optopt == 0 && strncmp(word, "--export-", strlen("--export-")) == 0)
+    if (optopt == 0 && strncmp(word, "--export-", strlen("--export-")) == 0)
         return tare_fail(EINVAL, "for %s, use -o FILE: .json, .csv, .md or .html picks the format",
                          word);
-    int result = tare_option_shared(&request->shared, option, argv);
-    return option == '?' ? tare_fail(-result, "%s\n%s", tare_last_error(), QUOTING_HINT) : result;
-}
-
-static int take_option(struct request *request, int option, int argc, char **argv)
-{
-    struct tare_schedule_options *options = &request->schedule;
-    struct tare_contender_options *contenders = &options->contenders;
-    switch (option) {
-    case 'e':
-        return tare_option_join(&request->events, optarg);
-    case 'd':
-        return tare_option_integer("-d", optarg, 1, INT32_MAX, &options->duration_ms);
-    case 'r':
-        return tare_option_integer("-r", optarg, 1, INT32_MAX, &options->runs);
-    case 'w':
-        return tare_option_integer("-w", optarg, 0, INT32_MAX, &options->warmup);
-    case 'f':
-    case 'i':
-        options->allow_failures = true;
-        return 0;
-    case 'n':
-        return add_text(&contenders->names, optarg, "names");
-    case 'L':
-        return add_parameter(contenders, argc, argv);
-    case 'N':
-    case 'S':
-        contenders->shell = option == 'S' ? optarg : NULL;
-        return 0;
-    case 's':
-        return set_once(&contenders->setup, "--setup");
-    case 'p':
-        return add_text(&contenders->prepares, optarg, "uses of --prepare");
-    case 'c':
-        return set_once(&contenders->cleanup, "--cleanup");
-    case OPTION_SEED:
-        return tare_option_integer("--seed", optarg, 0, INT64_MAX, &options->seed);
-    case OPTION_SAME:
-        return tare_option_percent("--same", optarg, 0, &options->same_percent);
-    case OPTION_LAYOUTS:
-        return tare_option_integer("--layouts", optarg, 2, TARE_MOST_LAYOUTS, &contenders->layouts);
-    case OPTION_BUILD:
-        return set_once(&contenders->build, "--build");
-    case OPTION_INPUT:
-        return set_once(&options->input, "--input");
-    case OPTION_OUTPUT:
-        return set_once(&options->output, "--output");
-    default:
-        return take_shared_option(request, option, argv);
-    }
+    tare_option_unknown(argv);
+    return tare_fail(EINVAL, "%s\n%s", tare_last_error(), QUOTING_HINT);
 }
 
 static int check_layouts(const struct tare_contender_options *options)
@@ -168,34 +113,33 @@ static int check_layouts(const struct tare_contender_options *options)
 
 static int parse(struct request *request, int argc, char **argv)
 {
-    static const struct option known[] = {{"events", required_argument, NULL, 'e'},
-                                          {"duration", required_argument, NULL, 'd'},
-                                          {"runs", required_argument, NULL, 'r'},
-                                          {"warmup", required_argument, NULL, 'w'},
-                                          {"allow-failures", no_argument, NULL, 'f'},
-                                          {"ignore-failure", no_argument, NULL, 'i'},
-                                          {"command-name", required_argument, NULL, 'n'},
-                                          {"parameter-list", required_argument, NULL, 'L'},
-                                          {"shell", required_argument, NULL, 'S'},
-                                          {"setup", required_argument, NULL, 's'},
-                                          {"prepare", required_argument, NULL, 'p'},
-                                          {"cleanup", required_argument, NULL, 'c'},
-                                          {"seed", required_argument, NULL, OPTION_SEED},
-                                          {"same", required_argument, NULL, OPTION_SAME},
-                                          {"layouts", required_argument, NULL, OPTION_LAYOUTS},
-                                          {"build", required_argument, NULL, OPTION_BUILD},
-                                          {"input", required_argument, NULL, OPTION_INPUT},
-                                          {"output", required_argument, NULL, OPTION_OUTPUT},
-                                          TARE_SIMULATION_OPTIONS,
-                                          TARE_OUTPUT_OPTIONS,
-                                          {0}};
-    struct tare_contender_options *contenders = &request->schedule.contenders;
-    for (int option;
-         (option = getopt_long(argc, argv, ":e:d:r:w:fin:L:S:Ns:p:c:o:h", known, NULL)) != -1;)
-        if (take_option(request, option, argc, argv) < 0)
-            return -EINVAL;
-    if (request->shared.help)
-        return 0;
+    struct tare_schedule_options *schedule = &request->schedule;
+    struct tare_contender_options *contenders = &schedule->contenders;
+    const struct tare_option options[] = {
+        {"events", 'e', .list = &request->events},
+        {"duration", 'd', .integer = &schedule->duration_ms, .least = 1, .most = INT32_MAX},
+        {"runs", 'r', .integer = &schedule->runs, .least = 1, .most = INT32_MAX},
+        {"warmup", 'w', .integer = &schedule->warmup, .most = INT32_MAX},
+        {"allow-failures", 'f', .flag = &schedule->allow_failures},
+        {"ignore-failure", 'i', .flag = &schedule->allow_failures},
+        {"command-name", 'n', .take = add_name, .place = &contenders->names},
+        {"parameter-list", 'L', .take = add_parameter, .place = request},
+        {"shell", 'S', .text = &contenders->shell},
+        {NULL, 'N', .text = &contenders->shell, .bare = true}, /* back to none */
+        {"setup", 's', .text = &contenders->setup, .once = true},
+        {"prepare", 'p', .take = add_prepare, .place = &contenders->prepares},
+        {"cleanup", 'c', .text = &contenders->cleanup, .once = true},
+        {"seed", .integer = &schedule->seed, .most = INT64_MAX},
+        {"same", .percent = &schedule->same_percent},
+        {"layouts", .integer = &contenders->layouts, .least = 2, .most = TARE_MOST_LAYOUTS},
+        {"build", .text = &contenders->build, .once = true},
+        {"input", .text = &schedule->input, .once = true},
+        {"output", .text = &schedule->output, .once = true},
+        {0}};
+    struct tare_syntax syntax = {
+        usage, examples, options, &request->shared, .simulates = true, .refuse = refuse_option};
+    if (tare_options_parse(&syntax, argc, argv) < 0)
+        return -EINVAL;
     for (int i = optind; i < argc; i++) {
         if (argv[i][0] == '-')
             return tare_fail(EINVAL, "'%s' is not a command\n%s", argv[i], QUOTING_HINT);
@@ -258,18 +202,13 @@ static int compare(struct request *request)
 
 int tare_cli_compare(int argc, char **argv)
 {
-    struct request request = {.schedule = {.duration_ms = -1,
+    struct request request = {.argv = argv,
+                              .schedule = {.duration_ms = -1,
                                            .runs = -1,
                                            .warmup = -1,
                                            .seed = -1,
                                            .same_percent = TARE_SAME_PERCENT}};
-    int status = 0;
-    if (parse(&request, argc, argv) < 0)
-        status = tare_cli_fail(2);
-    else if (request.shared.help)
-        print_help();
-    else
-        status = compare(&request);
+    int status = parse(&request, argc, argv) < 0 ? tare_cli_fail(2) : compare(&request);
     free(request.events);
     return status;
 }

@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <string.h>
 
-enum { OPTION_FAIL_ABOVE = TARE_OPTION_OWN, OPTION_GATE_SCOPE, OPTION_SAME };
 enum { MOST_GATES = 64 };
 
 struct diff_command {
@@ -20,70 +19,50 @@ struct diff_command {
     const char *gated_scopes[MOST_GATES];
 };
 
-static void print_help(void)
-{
-    printf("Usage: tare diff [OPTIONS] BEFORE AFTER\n\n"
-           "Compares two stored results: profiles, firmware logs, traces, device records,\n"
-           "perf stat -x or -j output, or hyperfine's JSON. One of them may be - for stdin.\n\n"
-           "      --fail-above COUNTER=PCT\n"
-           "                         exit 1 if COUNTER's mean rose by more than PCT percent,\n"
-           "                         or cannot be compared (may be repeated)\n"
-           "      --gate-scope NAME  gate the scopes with this name or path, not the\n"
-           "                         outermost; * is a wildcard (may be repeated)\n"
-           "      --same PCT         call a change within this much the same (default 1%%)\n"
-           "%s%s\n"
-           "Examples:\n"
-           "  tare diff before.json after.json\n"
-           "  tare diff --fail-above instructions=0.1%% -o comment.md main.json branch.json\n"
-           "  tare diff without-probes.log with-probes.log\n",
-           tare_output_help, tare_import_help);
-}
+static const char usage[] =
+    "Usage: tare diff [OPTIONS] BEFORE AFTER\n\n"
+    "Compares two stored results: profiles, firmware logs, traces, device records,\n"
+    "perf stat -x or -j output, or hyperfine's JSON. One of them may be - for stdin.\n\n"
+    "      --fail-above COUNTER=PCT\n"
+    "                         exit 1 if COUNTER's mean rose by more than PCT percent,\n"
+    "                         or cannot be compared (may be repeated)\n"
+    "      --gate-scope NAME  gate the scopes with this name or path, not the\n"
+    "                         outermost; * is a wildcard (may be repeated)\n"
+    "      --same PCT         call a change within this much the same (default "
+    "1%)\n";
 
-static int add_gate(struct diff_command *command, char *text)
+static const char examples[] =
+    "\nExamples:\n"
+    "  tare diff before.json after.json\n"
+    "  tare diff --fail-above instructions=0.1% -o comment.md main.json branch.json\n"
+    "  tare diff without-probes.log with-probes.log\n";
+
+static int add_gate(const struct tare_option *option)
 {
-    char *equals = strrchr(text, '=');
-    if (!equals || equals == text)
+    struct diff_command *command = option->place;
+    char *equals = strrchr(optarg, '=');
+    if (!equals || equals == optarg)
         return tare_fail(
-            EINVAL, "--fail-above takes COUNTER=PCT, such as instructions=2%%, not '%s'", text);
+            EINVAL, "--fail-above takes COUNTER=PCT, such as instructions=2%%, not '%s'", optarg);
     if (command->options.gate_count == MOST_GATES)
         return tare_fail(E2BIG, "--fail-above can be given at most %d times", MOST_GATES);
     struct tare_gate *gate = &command->gates[command->options.gate_count++];
     *equals = '\0';
-    gate->counter = text;
+    gate->counter = optarg;
     return tare_option_percent("--fail-above", equals + 1, -100, &gate->percent);
-}
-
-static int take_option(struct diff_command *command, int option, char **argv)
-{
-    switch (option) {
-    case OPTION_FAIL_ABOVE:
-        return add_gate(command, optarg);
-    case OPTION_GATE_SCOPE:
-        if (command->options.gated_scope_count == MOST_GATES)
-            return tare_fail(E2BIG, "--gate-scope can be given at most %d times", MOST_GATES);
-        command->gated_scopes[command->options.gated_scope_count++] = optarg;
-        return 0;
-    case OPTION_SAME:
-        return tare_option_percent("--same", optarg, 0, &command->options.same_percent);
-    default:
-        return tare_option_shared(&command->shared, option, argv);
-    }
 }
 
 static int parse(struct diff_command *command, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"fail-above", required_argument, NULL, OPTION_FAIL_ABOVE},
-        {"gate-scope", required_argument, NULL, OPTION_GATE_SCOPE},
-        {"same", required_argument, NULL, OPTION_SAME},
-        TARE_OUTPUT_OPTIONS,
-        TARE_IMPORT_OPTIONS,
-        {0}};
-    for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;)
-        if (take_option(command, option, argv) < 0)
-            return -EINVAL;
-    if (command->shared.help)
-        return 0;
+    const struct tare_option options[] = {{"fail-above", .take = add_gate, .place = command},
+                                          {"gate-scope", .text = command->gated_scopes,
+                                           .count = &command->options.gated_scope_count,
+                                           .most = MOST_GATES},
+                                          {"same", .percent = &command->options.same_percent},
+                                          {0}};
+    struct tare_syntax syntax = {usage, examples, options, &command->shared, .imports = true};
+    if (tare_options_parse(&syntax, argc, argv) < 0)
+        return -EINVAL;
     if (argc - optind != 2)
         return tare_fail(EINVAL, "diff takes two files, BEFORE and AFTER; see 'tare diff --help'");
     command->options.before_name = argv[optind];
@@ -145,10 +124,5 @@ int tare_cli_diff(int argc, char **argv)
     struct diff_command command = {.options.same_percent = TARE_SAME_PERCENT};
     command.options.gates = command.gates;
     command.options.gated_scopes = command.gated_scopes;
-    if (parse(&command, argc, argv) < 0)
-        return tare_cli_fail(2);
-    if (!command.shared.help)
-        return run(&command);
-    print_help();
-    return 0;
+    return parse(&command, argc, argv) < 0 ? tare_cli_fail(2) : run(&command);
 }

@@ -5,10 +5,9 @@
 #include "cli/listing.h"
 #include "linux/events/event.h"
 
-#include <errno.h>
 #include <string.h>
 
-static const char help[] =
+static const char usage[] =
     "Usage: tare doctor [OPTIONS]\n\n"
     "Checks this machine's counters, permissions and settings, and counts a loop whose\n"
     "answer is known. Exits 1 if that count is wrong.\n\n"
@@ -86,18 +85,10 @@ static int examine(const struct tare_output *output)
 
 int tare_cli_doctor(int argc, char **argv)
 {
-    static const struct option options[] = {TARE_OUTPUT_OPTIONS, {0}};
     struct tare_shared_options shared = {0};
-    for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;) {
-        if (option == 'h') {
-            printf("%s%s%s", help, tare_listing_help, examples);
-            return 0;
-        }
-        int result = option == '?' ? tare_fail(EINVAL, "'tare doctor --help' lists the options")
-                                   : tare_option_shared(&shared, option, argv);
-        if (result < 0)
-            return tare_cli_fail(2);
-    }
+    if (tare_listing_parse((struct tare_syntax){usage, examples, NULL, .shared = &shared}, argc,
+                           argv) < 0)
+        return tare_cli_fail(2);
     if (optind == argc)
         return examine(&shared.output);
     tare_set_error("doctor takes no argument, and got '%s'", argv[optind]);

@@ -9,8 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { ICACHE = TARE_OPTION_OWN, HOT };
-enum { STATUS_BAD_INPUT = 2, MOST_HOT_OPTIONS = 64 };
+enum { MOST_HOT_OPTIONS = 64 };
 
 struct request {
     struct tare_shared_options shared;
@@ -21,38 +20,35 @@ struct request {
     int path_count;
 };
 
-static void print_help(void)
+static const char usage[] =
+    "Usage: tare layout [OPTIONS] ELF [ELF]\n\n"
+    "Predict which hot functions evict one another from the instruction cache.\n"
+    "Given two builds, also show what moved and which conflicts came or went.\n\n"
+    "      --icache SIZE,WAYS,LINE  the cache, in bytes (32K,8,64)\n"
+    "      --hot FUNCTIONS    names or patterns with commas between, or a .json profile\n"
+    "                         from 'tare stat --simulate --functions'; by default, with\n"
+    "                         two builds, the functions that changed and their "
+    "callees\n";
+
+static const char examples[] = "  -h, --help             show this help\n\n"
+                               "Examples:\n"
+                               "  tare layout --icache 4096,1,32 --hot conv,requant firmware.elf\n"
+                               "  tare layout --icache 4096,1,32 before.elf after.elf\n"
+                               "  tare stat --simulate --functions -o hot.json -- ./app\n"
+                               "  tare layout --hot hot.json ./app\n";
+
+static int take_cache(const struct tare_option *option)
 {
-    printf("Usage: tare layout [OPTIONS] ELF [ELF]\n\n"
-           "Predict which hot functions evict one another from the instruction cache.\n"
-           "Given two builds, also show what moved and which conflicts came or went.\n\n"
-           "      --icache SIZE,WAYS,LINE  the cache, in bytes (32K,8,64)\n"
-           "      --hot FUNCTIONS    names or patterns with commas between, or a .json profile\n"
-           "                         from 'tare stat --simulate --functions'; by default, with\n"
-           "                         two builds, the functions that changed and their callees\n"
-           "%s"
-           "  -h, --help             show this help\n\n"
-           "Examples:\n"
-           "  tare layout --icache 4096,1,32 --hot conv,requant firmware.elf\n"
-           "  tare layout --icache 4096,1,32 before.elf after.elf\n"
-           "  tare stat --simulate --functions -o hot.json -- ./app\n"
-           "  tare layout --hot hot.json ./app\n",
-           tare_output_help);
+    return tare_geometry_parse(option->place, "--icache", optarg);
 }
 
-static int take_option(struct request *request, int option, char **argv)
+static int add_hot(const struct tare_option *option)
 {
-    switch (option) {
-    case ICACHE:
-        return tare_geometry_parse(&request->cache, "--icache", optarg);
-    case HOT:
-        if (request->hot_count == MOST_HOT_OPTIONS)
-            return tare_fail(EINVAL, "too many --hot options; put commas between the names");
-        request->hot[request->hot_count++] = optarg;
-        return 0;
-    default:
-        return tare_option_shared(&request->shared, option, argv);
-    }
+    struct request *request = option->place;
+    if (request->hot_count == MOST_HOT_OPTIONS)
+        return tare_fail(EINVAL, "too many --hot options; put commas between the names");
+    request->hot[request->hot_count++] = optarg;
+    return 0;
 }
 
 static bool wants_timeline(const struct tare_output *output)
@@ -65,16 +61,13 @@ static bool wants_timeline(const struct tare_output *output)
 
 static int parse(struct request *request, int argc, char **argv)
 {
-    static const struct option options[] = {{"icache", required_argument, NULL, ICACHE},
-                                            {"hot", required_argument, NULL, HOT},
-                                            TARE_OUTPUT_OPTIONS,
-                                            {0}};
-    int result = tare_geometry_parse(&request->cache, "--icache", TARE_DEFAULT_L1);
-    for (int option;
-         result >= 0 && (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;)
-        result = take_option(request, option, argv);
-    if (result < 0 || request->shared.help)
-        return result;
+    const struct tare_option options[] = {{"icache", .take = take_cache, .place = &request->cache},
+                                          {"hot", .take = add_hot, .place = request},
+                                          {0}};
+    struct tare_syntax syntax = {usage, examples, options, .shared = &request->shared};
+    if (tare_geometry_parse(&request->cache, "--icache", TARE_DEFAULT_L1) < 0 ||
+        tare_options_parse(&syntax, argc, argv) < 0)
+        return -EINVAL;
     request->paths = argv + optind;
     request->path_count = argc - optind;
     if (request->path_count < 1 || request->path_count > 2)
@@ -151,21 +144,14 @@ static int analyse(const struct request *request, struct tare_profile *profile)
     return result;
 }
 
-static int run(const struct request *request)
-{
-    struct tare_profile *profile = tare_profile_new();
-    int result = profile ? analyse(request, profile) : tare_fail(ENOMEM, "out of memory");
-    int status = tare_cli_conclude(&request->shared.output, profile, result);
-    tare_profile_free(profile);
-    return status;
-}
-
 int tare_cli_layout(int argc, char **argv)
 {
     struct request request = {0};
     if (parse(&request, argc, argv) < 0)
-        return tare_cli_fail(STATUS_BAD_INPUT);
-    if (request.shared.help)
-        print_help();
-    return request.shared.help ? 0 : run(&request);
+        return tare_cli_fail(2);
+    struct tare_profile *profile = tare_profile_new();
+    int result = profile ? analyse(&request, profile) : tare_fail(ENOMEM, "out of memory");
+    int status = tare_cli_conclude(&request.shared.output, profile, result);
+    tare_profile_free(profile);
+    return status;
 }

@@ -5,13 +5,10 @@
 #include "linux/events/group.h"
 #include "linux/events/names.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { OPTION_NAMES = TARE_OPTION_OWN };
-
-static const char help[] =
+static const char usage[] =
     "Usage: tare list [OPTIONS] [WORD...]\n\n"
     "Shows the events that open on this machine, for this user. Words search names,\n"
     "families and descriptions, vendors' events and tracepoints included.\n\n"
@@ -38,7 +35,6 @@ struct search {
     bool all, names;
     int hidden;
     char hidden_reason[160];
-    struct tare_events *scratch;
     bool tried_tracepoint;
     struct tare_event tracepoint;
 };
@@ -79,13 +75,14 @@ static const struct tare_event *try_name(struct search *search, const char *fami
     bool tracepoint = !strcmp(family, "tracepoint");
     if (tracepoint && search->tried_tracepoint)
         return &search->tracepoint;
-    struct tare_event *event = search->scratch->items;
-    search->scratch->count = 0;
-    if (tare_events_parse(search->scratch, name, TARE_PRIVILEGE_ALL) < 0) {
+    static struct tare_events scratch;
+    struct tare_event *event = scratch.items;
+    scratch.count = 0;
+    if (tare_events_parse(&scratch, name, TARE_PRIVILEGE_ALL) < 0) {
         tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT, "%s", tare_last_error());
         return event;
     }
-    tare_events_check(search->scratch);
+    tare_events_check(&scratch);
     if (event->cpus[0] && event->obstacle == TARE_OBSTACLE_NO_SUCH_EVENT)
         try_on_socket(event);
     if (tracepoint) {
@@ -189,27 +186,25 @@ static int by_name(const void *one, const void *other)
 /* Folders list in no useful order. */
 static void add_sorted(struct search *search, void (*names)(tare_name_visitor *, void *))
 {
-    json_t *all = search->listing.rows, *found = search->listing.rows = json_array();
+    json_t *rows = search->listing.rows;
+    size_t first = json_array_size(rows);
     names(consider, search);
-    search->listing.rows = all;
-    size_t count = json_array_size(found);
-    json_t **rows = calloc(count + 1, sizeof(json_t *));
-    for (size_t i = 0; rows && i < count; i++)
-        rows[i] = json_array_get(found, i);
-    if (rows)
-        qsort(rows, count, sizeof(json_t *), by_name);
+    size_t count = json_array_size(rows) - first;
+    json_t **found = calloc(count, sizeof(json_t *));
+    if (!found)
+        return;
     for (size_t i = 0; i < count; i++)
-        json_array_append(all, rows ? rows[i] : json_array_get(found, i));
-    free(rows);
-    json_decref(found);
+        found[i] = json_incref(json_array_get(rows, first + i));
+    qsort(found, count, sizeof(json_t *), by_name);
+    for (size_t i = 0; i < count; i++)
+        json_array_set_new(rows, first + i, found[i]);
+    free(found);
 }
 
 static int list(struct search *search, const struct tare_output *output)
 {
     static const char *const columns[] = {"name",   "family",      "status",
                                           "reason", "description", NULL};
-    static struct tare_events scratch;
-    search->scratch = &scratch;
     search->listing = (struct tare_listing){"events", columns, json_array(), show};
     tare_generic_names(consider, search);
     add_sorted(search, tare_alias_names);
@@ -224,28 +219,13 @@ static int list(struct search *search, const struct tare_output *output)
 
 int tare_cli_list(int argc, char **argv)
 {
-    static const struct option options[] = {{"all", no_argument, NULL, 'a'},
-                                            {"names", no_argument, NULL, OPTION_NAMES},
-                                            TARE_OUTPUT_OPTIONS,
-                                            {0}};
     struct tare_shared_options shared = {0};
     struct search search = {0};
-    for (int option; (option = getopt_long(argc, argv, "aho:", options, NULL)) != -1;) {
-        if (option == 'h') {
-            printf("%s%s%s", help, tare_listing_help, examples);
-            return 0;
-        }
-        int result = 0;
-        if (option == 'a')
-            search.all = true;
-        else if (option == OPTION_NAMES)
-            search.names = true;
-        else
-            result = option == '?' ? tare_fail(EINVAL, "'tare list --help' lists the options")
-                                   : tare_option_shared(&shared, option, argv);
-        if (result < 0)
-            return tare_cli_fail(2);
-    }
+    const struct tare_option options[] = {
+        {"all", 'a', .flag = &search.all}, {"names", .flag = &search.names}, {0}};
+    if (tare_listing_parse((struct tare_syntax){usage, examples, options, .shared = &shared}, argc,
+                           argv) < 0)
+        return tare_cli_fail(2);
     search.words = argv + optind;
     return list(&search, &shared.output);
 }

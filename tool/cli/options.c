@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char tare_output_help[] =
+enum { MOST_OPTIONS = 40, FIRST_WITHOUT_LETTER = 256 };
+
+static const char output_help[] =
     "  -o, --export FILE      also write FILE; .json .csv .md .html or .trace.json\n"
     "                         picks its format (may be repeated; - is stdout)\n"
     "      --format FORMAT    text, markdown, csv, json, html or perfetto: of FILE,\n"
@@ -16,52 +18,60 @@ const char tare_output_help[] =
     "      --color WHEN       auto, always or never\n"
     "      --strict           fail if there is a warning\n";
 
-const char tare_import_help[] =
+static const char import_help[] =
     "      --max-size SIZE    refuse input larger than this, unpacked (default 1G)\n"
     "      --max-rows N       layers or records kept apart (default 10000)\n"
     "      --tick-cycles N    cycles in a tick of a firmware log\n"
     "      --level LEVEL      show device records by layer, record or engine\n";
 
-const char tare_simulation_help[] =
+static const char simulation_help[] =
     "      --simulate         count on Valgrind's Callgrind: no PMU needed, and runs repeat\n"
     "      --functions        with --simulate, list the functions that hold the counts\n"
     "      --icache SIZE,WAYS,LINE   the simulated L1 instruction cache (32K,8,64)\n"
     "      --dcache SIZE,WAYS,LINE   the simulated L1 data cache (32K,8,64)\n"
     "      --llcache SIZE,WAYS,LINE  the simulated last-level cache (8M,16,64)\n";
 
-static int parse_color(struct tare_output *output, const char *when)
+static int take_format(const struct tare_option *option)
 {
-    if (!strcasecmp(when, "auto"))
+    struct tare_output *output = option->place;
+    output->format_given = true;
+    return tare_format_named(optarg, &output->format);
+}
+
+static int take_color(const struct tare_option *option)
+{
+    struct tare_output *output = option->place;
+    if (!strcasecmp(optarg, "auto"))
         output->color = TARE_COLOR_AUTO;
-    else if (!strcasecmp(when, "always") || !strcasecmp(when, "ansi")) /* as poop spells it */
+    else if (!strcasecmp(optarg, "always") || !strcasecmp(optarg, "ansi")) /* as poop spells it */
         output->color = TARE_COLOR_ALWAYS;
-    else if (!strcasecmp(when, "never"))
+    else if (!strcasecmp(optarg, "never"))
         output->color = TARE_COLOR_NEVER;
     else
-        return tare_fail(EINVAL, "--color takes auto, always or never, not '%s'", when);
+        return tare_fail(EINVAL, "--color takes auto, always or never, not '%s'", optarg);
     return 0;
 }
 
-static int parse_size(const char *text, int64_t *bytes)
+static int take_size(const struct tare_option *option)
 {
     const char *end;
-    double size = tare_size_parse(text, &end);
+    double size = tare_size_parse(optarg, &end);
     if (*end || !(size >= 1 && size < 0x1p62))
-        return tare_fail(EINVAL, "--max-size takes a size such as 500M or 4G, not '%s'", text);
-    *bytes = (int64_t)size;
+        return tare_fail(EINVAL, "--max-size takes a size such as 500M or 4G, not '%s'", optarg);
+    *(int64_t *)option->place = (int64_t)size;
     return 0;
 }
 
-static int parse_level(const char *text, const char **level)
+static int take_level(const struct tare_option *option)
 {
     static const char *const levels[] = {"layer", "record", "engine"};
     for (size_t i = 0; i < TARE_COUNT_OF(levels); i++) {
-        if (strcasecmp(text, levels[i]) == 0) {
-            *level = levels[i];
+        if (strcasecmp(optarg, levels[i]) == 0) {
+            *(const char **)option->place = levels[i];
             return 0;
         }
     }
-    return tare_fail(EINVAL, "--level takes layer, record or engine, not '%s'", text);
+    return tare_fail(EINVAL, "--level takes layer, record or engine, not '%s'", optarg);
 }
 
 int tare_option_integer(const char *option, const char *text, int64_t least, int64_t most,
@@ -88,7 +98,7 @@ int tare_option_percent(const char *option, const char *text, double least, doub
     return 0;
 }
 
-int tare_option_join(char **list, const char *more)
+static int join(char **list, const char *more)
 {
     char *joined;
     if (asprintf(&joined, "%s%s%s", *list ? *list : "", *list ? "," : "", more) < 0)
@@ -98,62 +108,105 @@ int tare_option_join(char **list, const char *more)
     return 0;
 }
 
-static int refuse(int option, char **argv)
+int tare_option_unknown(char **argv)
 {
     /* Inside a cluster such as -xq, optind has not moved on yet. */
     char letter[] = {'-', (char)optopt, '\0'};
-    const char *word = option == '?' && optopt > 0 && optopt < 128 ? letter : argv[optind - 1];
-    if (option == ':')
-        return tare_fail(EINVAL, "%s needs a value", word);
+    const char *word = optopt > 0 && optopt < 128 ? letter : argv[optind - 1];
     return tare_fail(EINVAL, "unknown option %s; try 'tare %s --help'", word, argv[0]);
 }
 
-int tare_option_shared(struct tare_shared_options *shared, int option, char **argv)
+static int take(const struct tare_option *option)
 {
-    struct tare_output *output = &shared->output;
-    switch (option) {
-    case 'h':
-        shared->help = true;
-        return 0;
-    case 'o':
-        if (output->path_count == TARE_COUNT_OF(output->paths))
-            return tare_fail(EINVAL, "-o can be given at most %zu times", output->path_count);
-        output->paths[output->path_count++] = optarg;
-        return 0;
-    case TARE_OPTION_FORMAT:
-        output->format_given = true;
-        return tare_format_named(optarg, &output->format);
-    case TARE_OPTION_COLOR:
-        return parse_color(output, optarg);
-    case TARE_OPTION_STRICT:
-        output->strict = true;
-        return 0;
-    case TARE_OPTION_MAX_SIZE:
-        return parse_size(optarg, &shared->import.max_bytes);
-    case TARE_OPTION_TICK_CYCLES:
-        return tare_option_integer("--tick-cycles", optarg, 1, INT32_MAX,
-                                   &shared->import.tick_cycles);
-    case TARE_OPTION_MAX_ROWS:
-        return tare_option_integer("--max-rows", optarg, 1, INT32_MAX / 4,
-                                   &shared->import.max_rows);
-    case TARE_OPTION_LEVEL:
-        return parse_level(optarg, &shared->import.level);
-    case TARE_OPTION_SIMULATE:
-        shared->simulation.simulate = true;
-        return 0;
-    case TARE_OPTION_FUNCTIONS:
-        shared->simulation.functions = true;
-        return 0;
-    case TARE_OPTION_ICACHE:
-        shared->simulation.icache = optarg;
-        return 0;
-    case TARE_OPTION_DCACHE:
-        shared->simulation.dcache = optarg;
-        return 0;
-    case TARE_OPTION_LLCACHE:
-        shared->simulation.llcache = optarg;
-        return 0;
-    default:
-        return refuse(option, argv);
+    char spelling[32] = {'-', option->letter};
+    if (!option->letter)
+        snprintf(spelling, sizeof spelling, "--%s", option->name);
+    if (option->take)
+        return option->take(option);
+    if (option->list)
+        return join(option->list, optarg);
+    if (option->integer)
+        return tare_option_integer(spelling, optarg, option->least, option->most, option->integer);
+    if (option->percent)
+        return tare_option_percent(spelling, optarg, 0, option->percent);
+    if (option->once && *option->text)
+        return tare_fail(EINVAL, "--%s can be given only once", option->name);
+    if (option->count && *option->count == (size_t)option->most)
+        return tare_fail(E2BIG, "%s can be given at most %zu times", spelling, *option->count);
+    if (option->flag)
+        *option->flag = true;
+    else
+        option->text[option->count ? (*option->count)++ : 0] = optarg;
+    return 0;
+}
+
+/* The options in the two forms that getopt_long() wants, and by what it gives for each. */
+struct parser {
+    char letters[2 * MOST_OPTIONS];
+    struct option names[MOST_OPTIONS];
+    int name_count;
+    const struct tare_option *by_code[FIRST_WITHOUT_LETTER + MOST_OPTIONS];
+};
+
+static void add_options(struct parser *parser, const struct tare_option *option)
+{
+    for (; option && (option->name || option->letter); option++) {
+        bool has_value = !option->flag && !option->bare;
+        int code = option->letter ?: FIRST_WITHOUT_LETTER + parser->name_count;
+        parser->by_code[code] = option;
+        if (option->name)
+            parser->names[parser->name_count++] =
+                (struct option){option->name, has_value, NULL, code};
+        if (option->letter)
+            memcpy(strchr(parser->letters, '\0'), (char[]){option->letter, ':'}, 1 + has_value);
     }
+}
+
+int tare_options_parse(const struct tare_syntax *syntax, int argc, char **argv)
+{
+    bool help = false;
+    struct tare_output *output = &syntax->shared->output;
+    struct tare_import_options *import = &syntax->shared->import;
+    struct tare_simulation_options *simulation = &syntax->shared->simulation;
+    const struct tare_option for_all[] = {{"help", 'h', .flag = &help},
+                                          {"format", .take = take_format, .place = output},
+                                          {"export", 'o', .text = output->paths,
+                                           .count = &output->path_count,
+                                           .most = TARE_COUNT_OF(output->paths)},
+                                          {"color", .take = take_color, .place = output},
+                                          {"strict", .flag = &output->strict},
+                                          {0}};
+    const struct tare_option for_import[] = {
+        {"max-size", .take = take_size, .place = &import->max_bytes},
+        {"max-rows", .integer = &import->max_rows, .least = 1, .most = INT32_MAX / 4},
+        {"tick-cycles", .integer = &import->tick_cycles, .least = 1, .most = INT32_MAX},
+        {"level", .take = take_level, .place = &import->level},
+        {0}};
+    const struct tare_option for_simulation[] = {
+        {"simulate", .flag = &simulation->simulate}, {"functions", .flag = &simulation->functions},
+        {"icache", .text = &simulation->icache},     {"dcache", .text = &simulation->dcache},
+        {"llcache", .text = &simulation->llcache},   {0}};
+    struct parser parser = {0};
+    snprintf(parser.letters, sizeof parser.letters, "%s", syntax->mode ?: ":");
+    add_options(&parser, syntax->options);
+    add_options(&parser, for_all);
+    add_options(&parser, syntax->imports ? for_import : NULL);
+    add_options(&parser, syntax->simulates ? for_simulation : NULL);
+
+    for (int code; !(help && syntax->helps_at_once) &&
+                   (code = getopt_long(argc, argv, parser.letters, parser.names, NULL)) != -1;) {
+        if (code == '?')
+            return (syntax->refuse ?: tare_option_unknown)(argv);
+        if (code == ':')
+            return tare_fail(EINVAL, "%s needs a value", argv[optind - 1]);
+        if (take(parser.by_code[code]) < 0)
+            return -EINVAL;
+    }
+    if (help) {
+        printf("%s%s%s%s%s", syntax->usage, syntax->simulates ? simulation_help : "",
+               syntax->output_help ?: output_help, syntax->imports ? import_help : "",
+               syntax->examples);
+        exit(0);
+    }
+    return 0;
 }

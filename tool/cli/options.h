@@ -1,4 +1,4 @@
-/* The options that the subcommands share. */
+/* Reads a subcommand's options from a table, beside those that the subcommands share. */
 #pragma once
 
 #include "cli/output.h"
@@ -7,59 +7,44 @@
 
 #include <getopt.h>
 
-/* A subcommand numbers its own long options from TARE_OPTION_OWN. */
-enum {
-    TARE_OPTION_FORMAT = 256,
-    TARE_OPTION_COLOR,
-    TARE_OPTION_STRICT,
-    TARE_OPTION_MAX_SIZE,
-    TARE_OPTION_TICK_CYCLES,
-    TARE_OPTION_LEVEL,
-    TARE_OPTION_MAX_ROWS,
-    TARE_OPTION_SIMULATE,
-    TARE_OPTION_FUNCTIONS,
-    TARE_OPTION_ICACHE,
-    TARE_OPTION_DCACHE,
-    TARE_OPTION_LLCACHE,
-    TARE_OPTION_OWN
-};
-
-/* clang-format off */
-#define TARE_OUTPUT_OPTIONS /* with "ho:" */ \
-    {"help", no_argument, NULL, 'h'}, \
-    {"format", required_argument, NULL, TARE_OPTION_FORMAT}, \
-    {"export", required_argument, NULL, 'o'}, \
-    {"color", required_argument, NULL, TARE_OPTION_COLOR}, \
-    {"strict", no_argument, NULL, TARE_OPTION_STRICT}
-#define TARE_IMPORT_OPTIONS \
-    {"max-size", required_argument, NULL, TARE_OPTION_MAX_SIZE}, \
-    {"max-rows", required_argument, NULL, TARE_OPTION_MAX_ROWS}, \
-    {"tick-cycles", required_argument, NULL, TARE_OPTION_TICK_CYCLES}, \
-    {"level", required_argument, NULL, TARE_OPTION_LEVEL}
-#define TARE_SIMULATION_OPTIONS \
-    {"simulate", no_argument, NULL, TARE_OPTION_SIMULATE}, \
-    {"functions", no_argument, NULL, TARE_OPTION_FUNCTIONS}, \
-    {"icache", required_argument, NULL, TARE_OPTION_ICACHE}, \
-    {"dcache", required_argument, NULL, TARE_OPTION_DCACHE}, \
-    {"llcache", required_argument, NULL, TARE_OPTION_LLCACHE}
-/* clang-format on */
-extern const char tare_output_help[], tare_import_help[], tare_simulation_help[];
-
-/* A subcommand gets only those that it lists. */
 struct tare_shared_options {
     struct tare_output output;
     struct tare_import_options import;
     struct tare_simulation_options simulation;
-    bool help;
 };
 
-/* Takes what getopt_long() gave, with ':' leading its letters, and the subcommand did not know. */
-int tare_option_shared(struct tare_shared_options *shared, int option, char **argv);
+/* An option has a name, a letter or both, and one of the places to go. */
+struct tare_option {
+    const char *name;
+    char letter;
+    bool *flag;
+    const char **text; /* with `count`, an array of `most` */
+    size_t *count;
+    char **list; /* all its values with commas between; starts as NULL and is to be freed */
+    double *percent;
+    int64_t *integer, least, most;
+    int (*take)(const struct tare_option *option); /* reads optarg into `place` */
+    void *place;
+    bool once, bare; /* it may not be repeated; it takes no value */
+};
+
+struct tare_syntax {
+    const char *usage, *examples;      /* the help before and after that for the shared options */
+    const struct tare_option *options; /* its own, ending with {0}; or NULL */
+    struct tare_shared_options *shared;
+    const char *output_help;    /* NULL for the usual */
+    bool imports, simulates;    /* which shared options it has beside those for output */
+    bool helps_at_once;         /* the options after -h are not checked */
+    const char *mode;           /* what leads getopt's letters; NULL for ":" */
+    int (*refuse)(char **argv); /* NULL for tare_option_unknown() */
+};
+
+/* Leaves optind at the operands. For -h, prints the help and exits. */
+int tare_options_parse(const struct tare_syntax *syntax, int argc, char **argv);
+int tare_option_unknown(char **argv);
 
 /* A whole number in a range; the error names `option`. */
 int tare_option_integer(const char *option, const char *text, int64_t least, int64_t most,
                         int64_t *value);
 /* "2%", "2" or "+0.1%", and at least `least`. */
 int tare_option_percent(const char *option, const char *text, double least, double *percent);
-/* Adds to a list with commas between, which starts as NULL and is to be freed. */
-int tare_option_join(char **list, const char *more);

@@ -74,8 +74,8 @@ static void record(struct outcome *outcome, int written, bool to_reader)
     }
 }
 
-static int write_all(const struct tare_output *output, const struct tare_profile *profile,
-                     struct tare_write_options options, FILE *terminal)
+int tare_output_write_with(const struct tare_output *output, const struct tare_profile *profile,
+                           struct tare_write_options options, FILE *terminal)
 {
     /* One output that fails must not cost the others. Files go first: a pager may block. */
     struct outcome outcome = {0};
@@ -103,13 +103,7 @@ static int write_all(const struct tare_output *output, const struct tare_profile
 int tare_output_write(const struct tare_output *output, const struct tare_profile *profile,
                       FILE *terminal)
 {
-    return write_all(output, profile, (struct tare_write_options){0}, terminal);
-}
-
-int tare_output_write_own(const struct tare_output *output, struct tare_write_options own,
-                          FILE *terminal)
-{
-    return write_all(output, NULL, own, terminal);
+    return tare_output_write_with(output, profile, (struct tare_write_options){0}, terminal);
 }
 
 int tare_cli_conclude(const struct tare_output *output, const struct tare_profile *profile,

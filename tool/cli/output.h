@@ -18,9 +18,9 @@ struct tare_write_options tare_output_style(const struct tare_output *output, FI
 /* Writes to each file, and to `terminal` unless that is NULL. */
 int tare_output_write(const struct tare_output *output, const struct tare_profile *profile,
                       FILE *terminal);
-/* The same for output that is not a profile; `own` gives the writer and its context. */
-int tare_output_write_own(const struct tare_output *output, struct tare_write_options own,
-                          FILE *terminal);
+/* The same, where `options` may give a writer and its context in place of a profile. */
+int tare_output_write_with(const struct tare_output *output, const struct tare_profile *profile,
+                           struct tare_write_options options, FILE *terminal);
 
 /* Writes `profile` to stdout and each file, unless `result` is an error. Gives the exit status: 2
  * for an error, which is printed, 1 for a warning under --strict, else 0. */

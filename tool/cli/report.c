@@ -10,42 +10,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct request {
-    struct tare_shared_options shared;
-    char *metrics;
-};
+static const char usage[] =
+    "Usage: tare report [OPTIONS] FILE...\n\n"
+    "Shows and audits a tare profile, perf stat -x or -j output, hyperfine's JSON, a\n"
+    "Chrome trace, device records or a firmware log. The content picks the reader,\n"
+    "gzip is unpacked, and - is stdin. Several files are merged.\n\n"
+    "  -M, --metrics LIST     also work out these sets, metrics or NAME=FORMULA\n";
 
-static void print_help(void)
-{
-    printf("Usage: tare report [OPTIONS] FILE...\n\n"
-           "Shows and audits a tare profile, perf stat -x or -j output, hyperfine's JSON, a\n"
-           "Chrome trace, device records or a firmware log. The content picks the reader,\n"
-           "gzip is unpacked, and - is stdin. Several files are merged.\n\n"
-           "  -M, --metrics LIST     also work out these sets, metrics or NAME=FORMULA\n"
-           "%s%s"
-           "  -h, --help             show this help\n\n"
-           "Examples:\n"
-           "  tare report run.json -o run.html\n"
-           "  tare report worker-*.json\n"
-           "  tare report -M 'faults-per-ms=1e6 * page-faults / wall-time' run.json\n"
-           "  perf stat -x, -o perf.csv ./app && tare report --strict perf.csv\n",
-           tare_output_help, tare_import_help);
-}
-
-static int parse(struct request *request, int argc, char **argv)
-{
-    static const struct option options[] = {
-        TARE_OUTPUT_OPTIONS, TARE_IMPORT_OPTIONS, {"metrics", required_argument, NULL, 'M'}, {0}};
-    for (int option; (option = getopt_long(argc, argv, ":o:M:h", options, NULL)) != -1;) {
-        int result = option == 'M' ? tare_option_join(&request->metrics, optarg)
-                                   : tare_option_shared(&request->shared, option, argv);
-        if (result < 0)
-            return result;
-    }
-    if (optind == argc && !request->shared.help)
-        return tare_fail(EINVAL, "name a file to report, or - for stdin; try 'tare report --help'");
-    return 0;
-}
+static const char examples[] =
+    "  -h, --help             show this help\n\n"
+    "Examples:\n"
+    "  tare report run.json -o run.html\n"
+    "  tare report worker-*.json\n"
+    "  tare report -M 'faults-per-ms=1e6 * page-faults / wall-time' run.json\n"
+    "  perf stat -x, -o perf.csv ./app && tare report --strict perf.csv\n";
 
 static bool can_merge(const struct tare_profile *profile)
 {
@@ -75,12 +53,12 @@ static int merge_file(struct tare_profile *profile, const char *path,
     return result < 0 ? tare_fail(-result, "%s: %s", path, tare_last_error()) : 0;
 }
 
-static int read_files(const struct request *request, char **paths, int count,
+static int read_files(const struct tare_import_options *options, char **paths, int count,
                       struct tare_profile **profile)
 {
-    int result = tare_import(paths[0], &request->shared.import, profile);
+    int result = tare_import(paths[0], options, profile);
     for (int i = 1; i < count && result == 0; i++)
-        result = merge_file(*profile, paths[i], &request->shared.import);
+        result = merge_file(*profile, paths[i], options);
     if (result == 0 && count > 1) {
         drop_comparisons(*profile);
         tare_profile_settle(*profile);
@@ -89,22 +67,27 @@ static int read_files(const struct request *request, char **paths, int count,
     return result;
 }
 
-static int report(const struct request *request, char **paths, int count)
+static int report(const struct tare_shared_options *shared, const char *metrics_text, char **paths,
+                  int count)
 {
+    if (count == 0) {
+        tare_set_error("name a file to report, or - for stdin; try 'tare report --help'");
+        return tare_cli_fail(2);
+    }
     struct tare_metrics *metrics = NULL;
     struct tare_profile *profile = NULL;
-    int result = tare_metrics_parse_stored(&metrics, request->metrics);
+    int result = tare_metrics_parse_stored(&metrics, metrics_text);
     if (result == 0)
-        result = tare_output_check(&request->shared.output);
+        result = tare_output_check(&shared->output);
     if (result == 0)
-        result = read_files(request, paths, count, &profile);
+        result = read_files(&shared->import, paths, count, &profile);
     if (result == 0) {
         tare_metrics_apply(metrics, profile);
         /* Each side of a diff was audited on its own. */
         if (profile->details.view != TARE_VIEW_DIFF)
             tare_audit(profile);
     }
-    int status = tare_cli_conclude(&request->shared.output, profile, result);
+    int status = tare_cli_conclude(&shared->output, profile, result);
     tare_profile_free(profile);
     tare_metrics_free(metrics);
     return status;
@@ -112,14 +95,13 @@ static int report(const struct request *request, char **paths, int count)
 
 int tare_cli_report(int argc, char **argv)
 {
-    struct request request = {0};
-    int status = 0;
-    if (parse(&request, argc, argv) < 0)
-        status = tare_cli_fail(2);
-    else if (request.shared.help)
-        print_help();
-    else
-        status = report(&request, argv + optind, argc - optind);
-    free(request.metrics);
+    struct tare_shared_options shared = {0};
+    char *metrics = NULL;
+    const struct tare_option options[] = {{"metrics", 'M', .list = &metrics}, {0}};
+    struct tare_syntax syntax = {usage, examples, options, &shared, .imports = true};
+    int status = tare_options_parse(&syntax, argc, argv) < 0
+                     ? tare_cli_fail(2)
+                     : report(&shared, metrics, argv + optind, argc - optind);
+    free(metrics);
     return status;
 }

@@ -16,7 +16,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { ALL_USER = TARE_OPTION_OWN, ALL_KERNEL, PIN, OBSERVER, PER_THREAD };
 enum { STATUS_STRICT = 124, STATUS_ERROR = 125 };
 
 struct request {
@@ -28,74 +27,56 @@ struct request {
     int64_t interval_ms;
     bool observer, per_thread;
     /* The option that names what to attach to, 'p', 't', 'C' or 'a', or 0; and its list. */
-    int target;
+    char target;
     const char *target_list;
     struct tare_launch launch; /* no argv without a command */
 };
 
-static const struct option long_options[] = {
-    {"event", required_argument, NULL, 'e'},
-    {"metrics", required_argument, NULL, 'M'},
-    {"repeat", required_argument, NULL, 'r'},
-    {"all-user", no_argument, NULL, ALL_USER},
-    {"all-kernel", no_argument, NULL, ALL_KERNEL},
-    {"pin", required_argument, NULL, PIN},
-    {"observer", no_argument, NULL, OBSERVER},
-    {"pid", required_argument, NULL, 'p'},
-    {"tid", required_argument, NULL, 't'},
-    {"cpu", required_argument, NULL, 'C'},
-    {"all-cpus", no_argument, NULL, 'a'},
-    {"per-thread", no_argument, NULL, PER_THREAD},
-    {"interval-print", required_argument, NULL, 'I'},
-    {"field-separator", required_argument, NULL, 'x'},
-    TARE_OUTPUT_OPTIONS,
-    TARE_SIMULATION_OPTIONS,
-    {0},
-};
+static const char usage[] =
+    "Usage: tare stat [OPTIONS] [--] COMMAND [ARGUMENTS]\n"
+    "       tare stat [OPTIONS] -p PID | -t TID | -C CPUS | -a [-- COMMAND]\n\n"
+    "Counts a command from exec to exit, with its threads, children and regions; or\n"
+    "a running process, thread or CPU, until COMMAND ends or Ctrl-C.\n\n"
+    "  -e, --event EVENTS     as perf names them; 'tare list' shows what opens here\n"
+    "  -M, --metrics METRICS  sets, metrics or NAME=FORMULA; counts what they need\n"
+    "  -r, --repeat N         run N times; events that do not fit get reruns\n"
+    "      --all-user         names without :u or :k count user code only\n"
+    "      --all-kernel       or the kernel only\n"
+    "      --pin CPU          run the command on this CPU\n"
+    "      --observer         measure what the probes cost: on against off, in pairs\n"
+    "  -p, --pid PIDS         running processes, with all their threads\n"
+    "  -t, --tid TIDS         running threads\n"
+    "  -C, --cpu CPUS         all that runs on these CPUs, such as 0,2-3\n"
+    "  -a, --all-cpus         all that runs on the machine\n"
+    "      --per-thread       with those four, each thread's or CPU's share too\n"
+    "  -I, --interval-print MS  also print the counts of every MS milliseconds\n"
+    "  -x, --field-separator SEP  print the columns of perf stat -x\n";
 
-static void print_help(void)
-{
-    printf("Usage: tare stat [OPTIONS] [--] COMMAND [ARGUMENTS]\n"
-           "       tare stat [OPTIONS] -p PID | -t TID | -C CPUS | -a [-- COMMAND]\n\n"
-           "Counts a command from exec to exit, with its threads, children and regions; or\n"
-           "a running process, thread or CPU, until COMMAND ends or Ctrl-C.\n\n"
-           "  -e, --event EVENTS     as perf names them; 'tare list' shows what opens here\n"
-           "  -M, --metrics METRICS  sets, metrics or NAME=FORMULA; counts what they need\n"
-           "  -r, --repeat N         run N times; events that do not fit get reruns\n"
-           "      --all-user         names without :u or :k count user code only\n"
-           "      --all-kernel       or the kernel only\n"
-           "      --pin CPU          run the command on this CPU\n"
-           "      --observer         measure what the probes cost: on against off, in pairs\n"
-           "  -p, --pid PIDS         running processes, with all their threads\n"
-           "  -t, --tid TIDS         running threads\n"
-           "  -C, --cpu CPUS         all that runs on these CPUs, such as 0,2-3\n"
-           "  -a, --all-cpus         all that runs on the machine\n"
-           "      --per-thread       with those four, each thread's or CPU's share too\n"
-           "  -I, --interval-print MS  also print the counts of every MS milliseconds\n"
-           "  -x, --field-separator SEP  print the columns of perf stat -x\n"
-           "%s%s\n"
-           "The report goes to stderr. The exit status is the command's; 124 for a warning\n"
-           "under --strict; 125 for tare's own errors; 126 or 127 if it could not start.\n\n"
-           "Examples:\n"
-           "  tare stat -- gzip -k notes.txt\n"
-           "  tare stat -r 10 -e cycles,instructions:u -o run.json -- ./app input\n"
-           "  tare stat -p \"$(pidof server)\" -I 1000\n",
-           tare_simulation_help, tare_output_help);
-}
+static const char examples[] =
+    "\nThe report goes to stderr. The exit status is the command's; 124 for a warning\n"
+    "under --strict; 125 for tare's own errors; 126 or 127 if it could not start.\n\n"
+    "Examples:\n"
+    "  tare stat -- gzip -k notes.txt\n"
+    "  tare stat -r 10 -e cycles,instructions:u -o run.json -- ./app input\n"
+    "  tare stat -p \"$(pidof server)\" -I 1000\n";
 
-static int set_target(struct request *stat, int option, const char *list)
+static int set_target(const struct tare_option *option)
 {
-    if (option == 'a' && stat->target == 'C')
+    struct request *stat = option->place;
+    if (option->letter == 'a' && stat->target == 'C')
         return 0; /* perf's users write -a -C 0 */
-    if (stat->target && !(stat->target == 'a' && option == 'C'))
+    if (stat->target && !(stat->target == 'a' && option->letter == 'C'))
         return tare_fail(EINVAL, "give one of -p, -t, -C and -a, once; a list takes commas");
-    stat->target = option;
-    stat->target_list = list;
+    stat->target = option->letter;
+    stat->target_list = optarg;
     return 0;
 }
 
-static int set_privilege(struct request *stat, enum tare_privilege privilege)
+static int set_privilege(const struct tare_option *option)
 {
+    struct request *stat = option->place;
+    enum tare_privilege privilege =
+        strcmp(option->name, "all-user") == 0 ? TARE_PRIVILEGE_USER : TARE_PRIVILEGE_KERNEL;
     if (stat->bare != TARE_PRIVILEGE_ALL && stat->bare != privilege)
         return tare_fail(EINVAL, "--all-user and --all-kernel exclude each other; give neither to "
                                  "count both");
@@ -103,49 +84,11 @@ static int set_privilege(struct request *stat, enum tare_privilege privilege)
     return 0;
 }
 
-static int set_pin(struct tare_launch *launch, const char *text)
+static int set_separator(const struct tare_option *option)
 {
-    int64_t cpu = 0;
-    int error = tare_option_integer("--pin", text, 0, CPU_SETSIZE - 1, &cpu);
-    launch->pin = true;
-    launch->cpu = (int)cpu;
-    return error;
-}
-
-static int take_option(struct request *stat, int option, char **argv)
-{
-    switch (option) {
-    case 'e':
-        return tare_option_join(&stat->printer.events, optarg);
-    case 'M':
-        return tare_option_join(&stat->metrics_text, optarg);
-    case 'r':
-        return tare_option_integer("-r", optarg, 1, 100000000, &stat->runs);
-    case 'I':
-        return tare_option_integer("-I", optarg, 1, INT32_MAX, &stat->interval_ms);
-    case 'x':
-        stat->printer.separator = strcmp(optarg, "\\t") == 0 ? "\t" : optarg;
-        return *optarg ? 0 : tare_fail(EINVAL, "-x needs a separator, such as -x,");
-    case 'p':
-    case 't':
-    case 'C':
-    case 'a':
-        return set_target(stat, option, optarg);
-    case ALL_USER:
-        return set_privilege(stat, TARE_PRIVILEGE_USER);
-    case ALL_KERNEL:
-        return set_privilege(stat, TARE_PRIVILEGE_KERNEL);
-    case PIN:
-        return set_pin(&stat->launch, optarg);
-    case PER_THREAD:
-        stat->per_thread = true;
-        return 0;
-    case OBSERVER:
-        stat->observer = true;
-        return 0;
-    default:
-        return tare_option_shared(&stat->shared, option, argv);
-    }
+    struct request *stat = option->place;
+    stat->printer.separator = strcmp(optarg, "\\t") == 0 ? "\t" : optarg;
+    return *optarg ? 0 : tare_fail(EINVAL, "-x needs a separator, such as -x,");
 }
 
 static const char *conflict_in(const struct request *stat)
@@ -180,19 +123,37 @@ static int refuse_option(char **argv)
     return tare_fail(EINVAL, "unknown option %s; 'tare stat --help' lists them", word);
 }
 
-/* Gives 1 after printing the help. */
 static int parse(struct request *stat, int argc, char **argv)
 {
-    for (int option;
-         (option = getopt_long(argc, argv, "+:e:M:r:p:t:C:aI:x:o:h", long_options, NULL)) != -1;) {
-        if (option == 'h') {
-            print_help();
-            return 1;
-        }
-        int result = option == '?' ? refuse_option(argv) : take_option(stat, option, argv);
-        if (result < 0)
-            return result;
-    }
+    int64_t cpu = -1;
+    const struct tare_option options[] = {
+        {"event", 'e', .list = &stat->printer.events},
+        {"metrics", 'M', .list = &stat->metrics_text},
+        {"repeat", 'r', .integer = &stat->runs, .least = 1, .most = 100000000},
+        {"all-user", .take = set_privilege, .place = stat, .bare = true},
+        {"all-kernel", .take = set_privilege, .place = stat, .bare = true},
+        {"pin", .integer = &cpu, .most = CPU_SETSIZE - 1},
+        {"observer", .flag = &stat->observer},
+        {"pid", 'p', .take = set_target, .place = stat},
+        {"tid", 't', .take = set_target, .place = stat},
+        {"cpu", 'C', .take = set_target, .place = stat},
+        {"all-cpus", 'a', .take = set_target, .place = stat, .bare = true},
+        {"per-thread", .flag = &stat->per_thread},
+        {"interval-print", 'I', .integer = &stat->interval_ms, .least = 1, .most = INT32_MAX},
+        {"field-separator", 'x', .take = set_separator, .place = stat},
+        {0}};
+    struct tare_syntax syntax = {usage,
+                                 examples,
+                                 options,
+                                 &stat->shared,
+                                 .simulates = true,
+                                 .helps_at_once = true,
+                                 .mode = "+:",
+                                 .refuse = refuse_option};
+    if (tare_options_parse(&syntax, argc, argv) < 0)
+        return -EINVAL;
+    stat->launch.pin = cpu >= 0;
+    stat->launch.cpu = (int)cpu;
     stat->launch.argv = optind < argc ? argv + optind : NULL;
     const char *conflict = conflict_in(stat);
     if (conflict)
@@ -282,7 +243,7 @@ static int report(struct request *stat, struct tare_profile *profile)
 /* Commas or spaces part the ids, so that pidof's and pgrep's output both serve. */
 static int parse_ids(const struct request *stat, pid_t *ids, int *count)
 {
-    const char option[] = {'-', (char)stat->target, '\0'};
+    const char option[] = {'-', stat->target, '\0'};
     char *list = strdup(stat->target_list), *rest = NULL;
     int error = list ? 0 : tare_fail(ENOMEM, "out of memory");
     for (char *word; !error && (word = strtok_r(rest ? NULL : list, ", \n", &rest));) {
@@ -360,8 +321,7 @@ int tare_cli_stat(int argc, char **argv)
 {
     hold_standard_descriptors();
     struct request stat = {.launch.fds = {-1, -1, -1}};
-    int parsed = parse(&stat, argc, argv);
-    int status = parsed < 0 ? tare_cli_fail(STATUS_ERROR) : parsed ? 0 : measure(&stat);
+    int status = parse(&stat, argc, argv) < 0 ? tare_cli_fail(STATUS_ERROR) : measure(&stat);
     if (stat.printer.stream)
         fclose(stat.printer.stream);
     tare_profile_free(stat.printer.intervals);
