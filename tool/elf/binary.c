@@ -113,7 +113,6 @@ static int read_symbols(struct tare_binary *binary, Elf_Scn *table)
             return damaged(binary);
         if (TARE_APPEND(binary->symbols, binary->symbol_count, symbol) < 0)
             return -ENOMEM;
-        binary->symbols[binary->symbol_count - 1].demangled = demangle(symbol.symbol);
     }
     return 0;
 }
@@ -166,6 +165,8 @@ static int list_functions(struct tare_binary *binary)
     struct tare_function *last = NULL;
     for (size_t i = 0; i < binary->symbol_count; i++) {
         struct tare_symbol *symbol = &binary->symbols[i];
+        symbol->demangled = demangle(symbol->symbol);
+        symbol->name = symbol->demangled ?: symbol->symbol;
         if (!last || last->address != symbol->address) {
             if (last && last->size > symbol->address - last->address)
                 last->size = symbol->address - last->address;
@@ -174,7 +175,7 @@ static int list_functions(struct tare_binary *binary)
             last = &binary->functions[binary->function_count++];
             *last = (struct tare_function){
                 .symbol = symbol->symbol,
-                .name = symbol->demangled ? symbol->demangled : symbol->symbol,
+                .name = symbol->name,
                 .address = symbol->address,
                 .size = symbol->size && symbol->size < room ? symbol->size : room,
                 .code = section->bytes + offset};

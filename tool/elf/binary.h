@@ -20,7 +20,7 @@ struct tare_function {
 
 /* A function may have several. */
 struct tare_symbol {
-    const char *symbol;
+    const char *symbol, *name;
     char *demangled; /* or NULL */
     uint64_t address, size;
     size_t section;

@@ -110,8 +110,7 @@ int tare_observe(const struct tare_repeat_options *options, struct tare_outcome 
         observation.launches[side] = options->launch;
         observation.launches[side].environment = environments[side];
     }
-    int64_t input_start;
-    int error = tare_repeat_runner(options, &input_start, &observation.runner);
+    int error = tare_repeat_runner(options, &observation.runner);
     if (error)
         return error;
     int64_t pairs = options->runs ? options->runs : DEFAULT_PAIRS;

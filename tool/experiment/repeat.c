@@ -15,13 +15,13 @@ static int rewind_input(void *context)
     return 0;
 }
 
-int tare_repeat_runner(const struct tare_repeat_options *options, int64_t *input_start,
-                       struct tare_runner **runner)
+int tare_repeat_runner(const struct tare_repeat_options *options, struct tare_runner **runner)
 {
-    *input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    static int64_t input_start;
+    input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
     struct tare_runner_options counting = options->counting;
     counting.before_launch = rewind_input;
-    counting.context = input_start;
+    counting.context = &input_start;
     return tare_runner_choose(runner, &options->simulation, &counting);
 }
 
@@ -77,8 +77,7 @@ int tare_repeat(const struct tare_repeat_options *options, struct tare_outcome *
                 struct tare_profile **profile)
 {
     struct tare_runner *runner;
-    int64_t input_start;
-    int error = tare_repeat_runner(options, &input_start, &runner);
+    int error = tare_repeat_runner(options, &runner);
     if (error)
         return error;
     struct tare_repeats repeats = {0};

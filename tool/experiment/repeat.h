@@ -15,10 +15,8 @@ struct tare_repeat_options {
 int tare_repeat(const struct tare_repeat_options *options, struct tare_outcome *outcome,
                 struct tare_profile **profile);
 
-/* A runner that gives every run the same stdin, if that is a file. `input_start` must outlive it.
- */
-int tare_repeat_runner(const struct tare_repeat_options *options, int64_t *input_start,
-                       struct tare_runner **runner);
+/* A runner that gives every run the same stdin, if that is a file. */
+int tare_repeat_runner(const struct tare_repeat_options *options, struct tare_runner **runner);
 
 struct tare_failures {
     int64_t count;

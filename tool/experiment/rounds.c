@@ -244,17 +244,6 @@ static void copy_command(struct tare_profile *profile, struct tare_profile *merg
     profile->incomplete = profile->incomplete || merged->incomplete;
 }
 
-static void describe(const struct tare_rounds *rounds, const struct verdicts *verdicts)
-{
-    struct tare_profile *profile = verdicts->profile;
-    profile->details.view = TARE_VIEW_COMPARE;
-    profile->details.headline = tare_profile_text(profile, verdicts->headline);
-    profile->details.rounds = (int64_t)rounds->count;
-    profile->details.same_percent = rounds->options.same_percent;
-    if (rounds->options.layouts)
-        profile->details.layouts = rounds->options.layouts;
-}
-
 int tare_rounds_finish(struct tare_rounds *rounds, bool cut_short, struct tare_profile **finished)
 {
     struct tare_profile *profile = *finished = tare_profile_new();
@@ -271,7 +260,12 @@ int tare_rounds_finish(struct tare_rounds *rounds, bool cut_short, struct tare_p
                                 .profile = profile,
                                 .headline = headline ? headline->key : "",
                                 .cut_short = cut_short};
-    describe(rounds, &verdicts);
+    profile->details.view = TARE_VIEW_COMPARE;
+    profile->details.headline = tare_profile_text(profile, verdicts.headline);
+    profile->details.rounds = (int64_t)rounds->count;
+    profile->details.same_percent = rounds->options.same_percent;
+    if (rounds->options.layouts)
+        profile->details.layouts = rounds->options.layouts;
     compare_with_first(rounds, &verdicts);
     struct tare_scope *scope = profile->first_root;
     for (int i = 0; rounds->options.layouts && i < rounds->options.commands; i++) {

@@ -100,30 +100,26 @@ size_t *tare_rounds_locate(struct tare_rounds *rounds, const struct tare_profile
     return places;
 }
 
-static struct tare_series *find_series(struct tare_series *series, const char *key)
+struct tare_series *tare_rounds_series(const struct tare_rounds *rounds, size_t place,
+                                       const char *key)
 {
+    struct tare_series *series = rounds->places[place].series;
     while (series && strcmp(series->key, key) != 0)
         series = series->next;
     return series;
 }
 
-const struct tare_series *tare_rounds_series(const struct tare_rounds *rounds, size_t place,
-                                             const char *key)
+static bool note_value(struct tare_rounds *rounds, size_t place, const char *key, int command,
+                       double value)
 {
-    return find_series(rounds->places[place].series, key);
-}
-
-static bool note_value(struct tare_rounds *rounds, struct tare_place *place, const char *key,
-                       int command, double value)
-{
-    struct tare_series *series = find_series(place->series, key);
+    struct tare_series *series = tare_rounds_series(rounds, place, key);
     if (!series) {
         series = tare_profile_alloc(rounds->memory, 1, sizeof *series);
         if (!series)
             return false;
-        *series = (struct tare_series){.next = place->series,
+        *series = (struct tare_series){.next = rounds->places[place].series,
                                        .key = tare_profile_text(rounds->memory, key)};
-        place->series = series;
+        rounds->places[place].series = series;
     }
     size_t commands = (size_t)rounds->options.commands;
     if (!tare_array_reserve(&series->values, &series->room, rounds->count * commands,
@@ -145,8 +141,8 @@ static bool note_run(struct tare_rounds *rounds, int command, const struct tare_
         for (size_t j = 0; noted && j < scope->counter_count; j++) {
             const struct tare_counter *counter = scope->counters[j];
             if (tare_counter_has_number(counter))
-                noted = note_value(rounds, &rounds->places[places[scope->id]], counter->key,
-                                   command, tare_runs_of(scope, counter).mean);
+                noted = note_value(rounds, places[scope->id], counter->key, command,
+                                   tare_runs_of(scope, counter).mean);
         }
     }
     free(places);

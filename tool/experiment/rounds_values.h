@@ -47,8 +47,8 @@ int tare_rounds_add(struct tare_rounds *rounds, int command, struct tare_profile
 
 /* Gives each scope's place, by its id, to be freed; or NULL. Adds the places that are new. */
 size_t *tare_rounds_locate(struct tare_rounds *rounds, const struct tare_profile *profile);
-const struct tare_series *tare_rounds_series(const struct tare_rounds *rounds, size_t place,
-                                             const char *key);
+struct tare_series *tare_rounds_series(const struct tare_rounds *rounds, size_t place,
+                                       const char *key);
 
 static inline double tare_series_value(const struct tare_rounds *rounds,
                                        const struct tare_series *series, size_t round, int command)

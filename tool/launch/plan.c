@@ -28,14 +28,6 @@ static bool is_basic(const struct tare_event *event)
     return is_named(event, "instructions") || is_named(event, "cycles");
 }
 
-static const struct tare_event *find(const struct tare_events *events, const char *name)
-{
-    for (int i = 0; i < events->count; i++)
-        if (strcmp(events->items[i].name, name) == 0)
-            return &events->items[i];
-    return NULL;
-}
-
 static int choose_defaults(struct tare_events *events, enum tare_privilege bare)
 {
     int error = tare_events_parse(events,
@@ -117,9 +109,10 @@ static void assign_roles(struct tare_plan *plan)
     }
 }
 
-static void try_event(struct tare_events *trial, const struct tare_event *event)
+static struct tare_event *try_event(struct tare_events *trial, const struct tare_event *event)
 {
-    trial->items[trial->count++] = *event;
+    trial->items[trial->count] = *event;
+    return &trial->items[trial->count++];
 }
 
 /* Gives whether every event had room. */
@@ -208,12 +201,10 @@ static const char *copy_name(const struct tare_event *event, char name[sizeof ev
 
 static void try_rank(struct tare_plan *plan, enum rank rank, bool as_copies)
 {
-    struct tare_events *trial = &plan->scratch;
     for (int i = 0; i < plan->events.count; i++) {
         if (rank_of(plan, i) != rank)
             continue;
-        try_event(trial, &plan->events.items[i]);
-        struct tare_event *tried = &trial->items[trial->count - 1];
+        struct tare_event *tried = try_event(&plan->scratch, &plan->events.items[i]);
         if (as_copies) {
             copy_name(&plan->events.items[i], tried->name);
             tried->together += tried->together ? TARE_MAX_EVENTS : 0;
@@ -234,8 +225,10 @@ static void try_defaults(struct tare_plan *plan, bool with_regions)
 
 static bool fitted(const struct tare_plan *plan, const char *name)
 {
-    const struct tare_event *tried = find(&plan->scratch, name);
-    return tried && is_hardware(tried);
+    for (int i = 0; i < plan->scratch.count; i++)
+        if (strcmp(plan->scratch.items[i].name, name) == 0)
+            return is_hardware(&plan->scratch.items[i]);
+    return false;
 }
 
 /* What fits beside the regions' copies is pinned. What fits only without them is spare. If nothing
@@ -346,8 +339,7 @@ const struct tare_events *tare_plan_regions(struct tare_plan *plan, int launch)
     for (int i = 0; i < plan->events.count; i++) {
         if (!plan->for_regions[i] || !in_launch(plan, &plan->events.items[i], launch))
             continue;
-        try_event(chosen, &plan->events.items[i]);
-        struct tare_event *event = &chosen->items[chosen->count - 1];
+        struct tare_event *event = try_event(chosen, &plan->events.items[i]);
         if (plan->reruns && event->turn > 0)
             event->turn = 0;
         if (event->turn >= chosen->turns)

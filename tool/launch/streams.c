@@ -45,7 +45,6 @@ static int open_input(struct tare_streams *streams, const char *where)
     if (lseek(streams->fds[0], 0, SEEK_SET) < 0)
         return tare_fail(ESPIPE, "--input %s can be read only once; save it in a file", where);
     fcntl(streams->fds[0], F_SETFL, 0);
-    streams->rewinds_input = true;
     return 0;
 }
 
@@ -66,7 +65,6 @@ static int open_output(struct tare_streams *streams, const char *where)
                          "./%s if you mean the former",
                          where, where);
     streams->fds[1] = open(where, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    streams->truncates_output = true;
     return streams->fds[1] < 0 ? tare_fail(errno, "--output %s: %s", where, strerror(errno)) : 0;
 }
 
@@ -84,7 +82,6 @@ int tare_streams_open(struct tare_streams *streams, const char *input, const cha
     streams->fds[2] = memfd_create("stderr", MFD_CLOEXEC);
     if (streams->fds[2] < 0)
         return tare_fail(errno, "cannot keep the commands' stderr: %s", strerror(errno));
-    streams->keeps_errors = true;
     return 0;
 }
 
@@ -94,21 +91,19 @@ static void empty(int fd)
         lseek(fd, 0, SEEK_SET);
 }
 
+/* A stream that is not a file cannot seek, and stays as it is. */
 void tare_streams_reset(const struct tare_streams *streams)
 {
-    if (streams->rewinds_input)
-        lseek(streams->fds[0], 0, SEEK_SET);
-    if (streams->truncates_output)
-        empty(streams->fds[1]);
-    if (streams->keeps_errors)
-        empty(streams->fds[2]);
+    lseek(streams->fds[0], 0, SEEK_SET);
+    empty(streams->fds[1]);
+    empty(streams->fds[2]);
 }
 
 struct tare_stderr_tail tare_streams_errors(const struct tare_streams *streams)
 {
     struct tare_stderr_tail tail = {0};
     off_t room = sizeof tail.text - 1;
-    off_t end = streams->keeps_errors ? lseek(streams->fds[2], 0, SEEK_END) : 0;
+    off_t end = lseek(streams->fds[2], 0, SEEK_END);
     tail.cut = end > room;
     ssize_t size =
         end > 0 ? pread(streams->fds[2], tail.text, (size_t)room, tail.cut ? end - room : 0) : 0;

@@ -6,7 +6,7 @@
 
 struct tare_streams {
     int fds[3], null;
-    bool rewinds_input, truncates_output, keeps_errors, drains;
+    bool drains;
     int drained;
     pthread_t drainer;
 };

@@ -6,11 +6,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-static const char *name_of(const struct tare_symbol *symbol)
-{
-    return symbol->demangled ? symbol->demangled : symbol->symbol;
-}
-
 /* The compiler moves a function's unlikely paths out under such a name. */
 static bool is_cold_part(const char *name)
 {
@@ -34,7 +29,7 @@ static bool is_short_for(const char *wanted, const char *name)
 
 static bool matches(const char *wanted, const struct tare_symbol *symbol)
 {
-    const char *name = name_of(symbol);
+    const char *name = symbol->name;
     bool is_pattern = strchr(wanted, '*') && !strchr(wanted, '(');
     return strcmp(wanted, symbol->symbol) == 0 || strcmp(wanted, name) == 0 ||
            (is_pattern ? fnmatch(wanted, name, 0) == 0 : is_short_for(wanted, name));
@@ -49,8 +44,8 @@ static int mark_named(struct tare_binary *builds, int count, const char *wanted)
             const struct tare_symbol *symbol = &build->symbols[i];
             if (matches(wanted, symbol))
                 found = symbol->function->hot = true;
-            else if (!similar && strcasestr(name_of(symbol), wanted))
-                similar = name_of(symbol);
+            else if (!similar && strcasestr(symbol->name, wanted))
+                similar = symbol->name;
         }
     }
     if (found)
@@ -134,7 +129,7 @@ static double mark_above(struct tare_binary *builds, int count, struct weighed *
     double sum = 0;
     for (const struct tare_binary *build = builds; build < builds + count; build++) {
         for (size_t i = 0; i < build->symbol_count; i++) {
-            const char *name = name_of(&build->symbols[i]);
+            const char *name = build->symbols[i].name;
             struct weighed *weight =
                 bsearch(&name, weights, weight_count, sizeof *weights, by_name);
             if (!weight)
