@@ -38,10 +38,8 @@ static size_t feed_parser(void *buffer, size_t room, void *context)
     return size;
 }
 
-/* At least as long as any token, and a power of two, so that the closing quote needs no growth. */
-static size_t spaces_for(const char *text, size_t size)
+static size_t room_for_line(const char *text, size_t size, size_t spaces)
 {
-    size_t spaces = 16;
     bool quoted = false;
     for (size_t i = 0, start = 0; i < size; i++) {
         if (text[i] == '\\')
@@ -52,6 +50,19 @@ static size_t spaces_for(const char *text, size_t size)
             start = i;
         if (i - start >= spaces)
             spaces *= 2;
+    }
+    return spaces;
+}
+
+/* At least as long as any token, and a power of two, so that the closing quote needs no growth. */
+static size_t spaces_for(const char *text, size_t size)
+{
+    size_t spaces = size < 4096 ? 16 : 512;
+    for (size_t at = 0, length; at < size; at += length + 1) {
+        length = (size_t)(((const char *)memchr(text + at, '\n', size - at) ?: text + size) -
+                          (text + at));
+        if (length >= spaces)
+            spaces = room_for_line(text + at, length, spaces);
     }
     return spaces;
 }
