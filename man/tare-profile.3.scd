@@ -108,7 +108,7 @@ with zeros in fields that the library lacks.
 
 0, or a negative errno. *tare_last_error*() gives the cause in words. A needed
 argument that is NULL, or a _size_ that is not set, gives *-EINVAL*. When memory
-runs out the result is *-ENOMEM*, never part of a profile.
+runs out in a call, the result is *-ENOMEM*.
 
 *tare_profile_value*() gives *-ENOENT* if there is no such scope or counter,
 *-ENOTUNIQ* if several scopes match, and *-ENODATA* if that number was not

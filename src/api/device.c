@@ -48,8 +48,6 @@ void tare_device_free(struct tare_device *device)
 
 static int check_record(const struct tare_record *record)
 {
-    if (!record->engine || !*record->engine)
-        return tare_fail(EINVAL, "the record names no engine");
     if (record->work != TARE_WORK_COMPUTE && record->work != TARE_WORK_TRANSFER)
         return tare_fail(EINVAL, "the record's work is neither compute nor transfer");
     if (record->start < 0)
@@ -118,6 +116,8 @@ int tare_device_add(struct tare_device *device, const struct tare_record *given)
         .weights = TARE_FIELD(given, weights),
         .layer_count = TARE_FIELD(given, layer_count),
     };
+    if (!record.engine || !*record.engine)
+        return tare_fail(EINVAL, "the record names no engine");
     struct tare_stored_record stored = {.name = TARE_NO_NAME};
     error = check_record(&record);
     if (!error)

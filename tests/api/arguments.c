@@ -31,6 +31,7 @@ static void null_in_profile_calls(void **state)
     (void)state;
     char *json;
     double value;
+    REFUSED(tare_profile_fetch(NULL));
     REFUSED(tare_profile_load(NULL, "x"));
     REFUSED(tare_profile_load(&made, NULL));
     assert_string_equal(tare_last_error(), "tare_profile_load: path is NULL");
@@ -103,6 +104,20 @@ static void null_in_device_calls(void **state)
     REFUSED(tare_device_fold(NULL, NULL, &made));
     REFUSED(tare_device_fold(device, NULL, NULL));
     tare_device_free(NULL);
+}
+
+static void null_in_region_calls(void **state)
+{
+    (void)state;
+    struct tare_scope_info scope = {.size = sizeof scope};
+    tare_region_begin(NULL);
+    tare_region_end(NULL);
+    struct tare_region *unnamed = tare_region_get(NULL);
+    ACCEPTED(tare_profile_fetch(&made));
+    assert_int_equal(tare_profile_scope(made, 0, &scope), -ENOENT);
+    tare_profile_free(made);
+    tare_region_begin(unnamed);
+    tare_region_end(unnamed);
 }
 
 /* Each uses one struct, which is filled with poison past its size. */
@@ -222,10 +237,12 @@ int main(void)
         cmocka_unit_test(null_in_profile_calls),
         cmocka_unit_test(null_in_counter_calls),
         cmocka_unit_test(null_in_device_calls),
+        cmocka_unit_test(null_in_region_calls),
         cmocka_unit_test(options_may_be_smaller_or_larger),
         cmocka_unit_test(results_may_be_smaller_or_larger),
     };
     char path[4096];
+    setenv("TARE_OUTPUT", "/dev/null", 1);
     snprintf(path, sizeof path, "%s/tests/released/version1.json", getenv("TARE_SOURCE"));
     if (tare_profile_load(&profile, path) || tare_counters_open(&set, &options) ||
         tare_snapshot_new(&before, set) || tare_snapshot_new(&after, set) ||

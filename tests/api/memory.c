@@ -8,6 +8,7 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <tare.h>
 #include <tare/counters.h>
 #include <tare/device.h>
@@ -244,6 +245,39 @@ static void counting(void **state)
     }
 }
 
+enum { RIGHT = 10, NONE_FAILED, WRONG };
+
+static int start_regions(long spared, bool lasting)
+{
+    fail_allocation(spared, lasting);
+    struct tare_region *region = tare_region_get("first");
+    tare_region_begin(region);
+    tare_region_end(region);
+    bool failed = stop_failing();
+    int result = tare_profile_fetch(&made);
+    /* A probe has no result, so the profile says what it lost. */
+    bool admitted = result == -ENOMEM || (result == 0 && strstr(as_json(), "Memory ran out"));
+    if (failed && admitted)
+        return RIGHT;
+    bool whole = result == 0 && strcmp(as_outline(), "first 1 1: wall-time 0") == 0;
+    return !whole ? WRONG : failed ? RIGHT : NONE_FAILED;
+}
+
+/* A process sets its regions up once, so each trial has its own. */
+static void starting(void **state)
+{
+    (void)state;
+    for (int step = 0, verdict = RIGHT; verdict != NONE_FAILED; step++) {
+        pid_t child = fork();
+        if (child == 0)
+            _exit(start_regions(step / 2, step % 2));
+        assert_int_equal(waitpid(child, &verdict, 0), child);
+        verdict = WIFEXITED(verdict) ? WEXITSTATUS(verdict) : WRONG;
+        if (verdict != RIGHT && verdict != NONE_FAILED)
+            fail_msg("allocation %d", step / 2);
+    }
+}
+
 static int fetch(void)
 {
     int result = tare_profile_reset();
@@ -264,8 +298,9 @@ static void fetching(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(loading), cmocka_unit_test(importing), cmocka_unit_test(writing),
-        cmocka_unit_test(folding), cmocka_unit_test(counting),  cmocka_unit_test(fetching),
+        cmocka_unit_test(loading),  cmocka_unit_test(importing), cmocka_unit_test(writing),
+        cmocka_unit_test(folding),  cmocka_unit_test(counting),  cmocka_unit_test(starting),
+        cmocka_unit_test(fetching),
     };
     setenv("TARE_OUTPUT", "/dev/null", 1);
     setenv("TARE_EVENTS", "wall-time", 1);
