@@ -15,8 +15,7 @@ int tare_profile_load(struct tare_profile **profile, const char *path)
     *profile = NULL;
     TARE_NEED(path);
     *profile = tare_profile_new();
-    int result =
-        *profile ? tare_read_json_file(*profile, path) : tare_fail(ENOMEM, "out of memory");
+    int result = *profile ? tare_read_json_file(*profile, path) : tare_no_memory();
     if (result < 0) {
         tare_profile_free(*profile);
         *profile = NULL;
@@ -71,7 +70,7 @@ int tare_profile_json(const struct tare_profile *profile, char **json)
         return 0;
     }
     free(text.bytes);
-    return tare_fail(ENOMEM, "out of memory");
+    return tare_no_memory();
 }
 
 static int check_place(int place, size_t count, const char *item)

@@ -5,7 +5,6 @@
 #include "linux/simulated/simulated.h"
 #include "output/write.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -90,7 +89,7 @@ static int gather(struct tare_profile **result, bool final)
 {
     struct tare_profile *profile = *result = tare_profile_new();
     if (!profile)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     struct tare_process_record *process = own_record();
     struct tare_regions *regions = tare_regions_start(profile, NULL);
     for (struct tare_thread_record *record = NULL; (record = next_thread(process, record));) {
@@ -114,7 +113,7 @@ static int gather(struct tare_profile **result, bool final)
         return 0;
     tare_profile_free(profile);
     *result = NULL;
-    return tare_fail(ENOMEM, "out of memory");
+    return tare_no_memory();
 }
 
 int tare_profile_fetch(struct tare_profile **profile)

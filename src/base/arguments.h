@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 
-#include <errno.h>
 #include <stddef.h>
 
 /* Returns -EINVAL from the public call if the argument is NULL. */

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 
-#include <errno.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -21,5 +20,5 @@ bool tare_array_reserve(void *array, size_t *room, size_t wanted, size_t item_si
             grown_[count] = (__VA_ARGS__);                                                         \
             (count)++;                                                                             \
         }                                                                                          \
-        grown_ ? 0 : tare_fail(ENOMEM, "out of memory");                                           \
+        grown_ ? 0 : tare_no_memory();                                                             \
     })

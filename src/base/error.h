@@ -1,6 +1,7 @@
 /* A failure is -errno, with its cause in words kept for tare_last_error(). */
 #pragma once
 
+#include <errno.h>
 #include <tare/api.h>
 
 /* The arguments may include tare_last_error() itself, to put a place before a cause. */
@@ -13,3 +14,5 @@ __attribute__((cold, format(printf, 1, 2))) void tare_set_error(const char *form
         tare_set_error(__VA_ARGS__);  \
         -tare_fail_code_;             \
     })
+
+#define tare_no_memory() tare_fail(ENOMEM, "out of memory")

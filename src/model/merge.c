@@ -5,7 +5,6 @@
 #include "model/merge_counter.h"
 #include "model/siblings.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,7 +60,7 @@ static int match_counters(struct join *join)
                                       "counted in only some of the merged profiles");
         }
         if (!into)
-            return tare_fail(ENOMEM, "out of memory");
+            return tare_no_memory();
         join->counters[i] = into;
     }
     return 0;
@@ -270,7 +269,7 @@ static int join_scopes(struct tare_profile *profile, struct tare_scope *into,
 {
     struct join join = {profile, into, from, is_new,
                         calloc(from->counter_count + 1, sizeof(struct tare_counter *))};
-    int result = into && join.counters ? match_counters(&join) : tare_fail(ENOMEM, "out of memory");
+    int result = into && join.counters ? match_counters(&join) : tare_no_memory();
     if (result == 0) {
         join_counters(&join);
         join_windows(&join);
@@ -316,7 +315,7 @@ static int match_siblings(struct tare_scope *into, struct tare_scope *from,
     if (!into || !from)
         return 0;
     struct tare_siblings intos = siblings_from(into), froms = siblings_from(from);
-    int result = intos.items && froms.items ? 0 : tare_fail(ENOMEM, "out of memory");
+    int result = intos.items && froms.items ? 0 : tare_no_memory();
     if (result == 0)
         tare_siblings_match(froms, intos, partners);
     free(intos.items);
@@ -380,7 +379,7 @@ int tare_profile_merge(struct tare_profile *into, const struct tare_profile *fro
 {
     struct tare_scope **partners = calloc(from->scope_count + 1, sizeof(struct tare_scope *));
     if (!partners)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     int result = match_siblings(into->first_root, from->first_root, partners);
     for (const struct tare_scope *root = from->first_root; root; root = root->next_sibling)
         if (result == 0 && partners[root->id])
@@ -404,7 +403,7 @@ int tare_profile_merge(struct tare_profile *into, const struct tare_profile *fro
     join_hosts(into, from);
     tare_details_merge(into, &into->details, &from->details, tare_profile_fields);
     into->incomplete |= from->incomplete;
-    return result == 0 && into->incomplete ? tare_fail(ENOMEM, "out of memory") : result;
+    return result == 0 && into->incomplete ? tare_no_memory() : result;
 }
 
 struct tare_scope *tare_scope_copy(struct tare_profile *into, struct tare_scope *parent,

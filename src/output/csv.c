@@ -4,7 +4,6 @@
 #include "base/utf8.h"
 #include "output/write.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>

@@ -5,7 +5,6 @@
 #include "base/utf8.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +47,7 @@ static void end_code_block(struct tare_document *document)
 int tare_document_finish(struct tare_document *document)
 {
     end_code_block(document);
-    return document->out_of_memory ? tare_fail(ENOMEM, "out of memory") : 0;
+    return document->out_of_memory ? tare_no_memory() : 0;
 }
 
 static void start_block(struct tare_document *document, bool attached)

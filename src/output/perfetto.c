@@ -8,7 +8,6 @@
 #include "output/slices.h"
 #include "output/write.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>

@@ -92,7 +92,7 @@ static int run_writer_in_c_locale(const struct tare_profile *profile, FILE *stre
     locale_t locale = options->format == TARE_FORMAT_TEXT ? utf8_locale() : (locale_t)0;
     locale_t plain = locale ? (locale_t)0 : newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!locale && !plain)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     locale_t previous = uselocale(locale ?: plain);
     int result = run_writer(profile, stream, options);
     uselocale(previous);

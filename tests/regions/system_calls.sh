@@ -5,7 +5,7 @@
 [[ -z $TARE_SANITIZE ]] || skip "a sanitizer makes system calls of its own"
 strace -o /dev/null true || skip "strace cannot run here"
 regions_cases pages 1
-[[ $(jq 'any(.findings[]; .id == "permission")' profile.json) == false ]] || skip "perf events are denied"
+need_counting user
 export TARE_EVENTS=task-clock,page-faults,context-switches
 
 strace -o few regions_cases empties 1000

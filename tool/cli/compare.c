@@ -4,7 +4,6 @@
 #include "cli/progress.h"
 #include "experiment/schedule.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -7,7 +7,6 @@
 #include "experiment/diff.h"
 #include "stats/change.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { MOST_GATES = 64 };

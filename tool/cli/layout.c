@@ -4,7 +4,6 @@
 #include "cli/options.h"
 #include "layout/hot.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
@@ -150,7 +149,7 @@ int tare_cli_layout(int argc, char **argv)
     if (parse(&request, argc, argv) < 0)
         return tare_cli_fail(2);
     struct tare_profile *profile = tare_profile_new();
-    int result = profile ? analyse(&request, profile) : tare_fail(ENOMEM, "out of memory");
+    int result = profile ? analyse(&request, profile) : tare_no_memory();
     int status = tare_cli_conclude(&request.shared.output, profile, result);
     tare_profile_free(profile);
     return status;

@@ -3,7 +3,6 @@
 #include "base/error.h"
 
 #include <csv.h>
-#include <errno.h>
 #include <string.h>
 
 static const char listing_help[] =
@@ -48,7 +47,7 @@ static int write_json(const struct tare_listing *listing, FILE *stream)
     int failed = json_dumpf(whole, stream, JSON_INDENT(2));
     json_decref(whole);
     fputc('\n', stream);
-    return failed ? tare_fail(ENOMEM, "out of memory") : 0;
+    return failed ? tare_no_memory() : 0;
 }
 
 static int write_listing(void *context, FILE *stream, const struct tare_write_options *options)

@@ -102,7 +102,7 @@ static int join(char **list, const char *more)
 {
     char *joined;
     if (asprintf(&joined, "%s%s%s", *list ? *list : "", *list ? "," : "", more) < 0)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     free(*list);
     *list = joined;
     return 0;

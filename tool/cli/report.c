@@ -6,7 +6,6 @@
 #include "cli/options.h"
 #include "model/merge.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -230,7 +230,7 @@ static int report(struct request *stat, struct tare_profile *profile)
     tare_metrics_apply(stat->printer.metrics, profile);
     tare_audit(profile);
     if (profile->incomplete)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     bool is_text = tare_stat_prints_text(&stat->printer);
     if (is_text)
         fputc('\n', stderr); /* parts the report from the command's own output */
@@ -245,7 +245,7 @@ static int parse_ids(const struct request *stat, pid_t *ids, int *count)
 {
     const char option[] = {'-', stat->target, '\0'};
     char *list = strdup(stat->target_list), *rest = NULL;
-    int error = list ? 0 : tare_fail(ENOMEM, "out of memory");
+    int error = list ? 0 : tare_no_memory();
     for (char *word; !error && (word = strtok_r(rest ? NULL : list, ", \n", &rest));) {
         int64_t id = 0;
         error = tare_option_integer(option, word, 1, INT32_MAX, &id);
@@ -268,8 +268,7 @@ static int attach(const struct request *stat, const struct tare_runner_options *
         return tare_attach(&options, outcome, profile);
     }
     pid_t *ids = calloc(strlen(stat->target_list) + 1, sizeof *ids);
-    int error =
-        ids ? parse_ids(stat, ids, &options.target.id_count) : tare_fail(ENOMEM, "out of memory");
+    int error = ids ? parse_ids(stat, ids, &options.target.id_count) : tare_no_memory();
     options.target.target = stat->target == 'p' ? TARE_METER_PROCESSES : TARE_METER_THREADS;
     options.target.children = stat->target == 'p';
     options.target.ids = ids;

@@ -161,7 +161,7 @@ static int list_functions(struct tare_binary *binary)
     qsort(binary->symbols, binary->symbol_count, sizeof *binary->symbols, by_address);
     binary->functions = calloc(binary->symbol_count, sizeof *binary->functions);
     if (!binary->functions)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     struct tare_function *last = NULL;
     for (size_t i = 0; i < binary->symbol_count; i++) {
         struct tare_symbol *symbol = &binary->symbols[i];
@@ -275,7 +275,7 @@ static struct tare_function **sorted_by_symbol(const struct tare_binary *binary)
 int tare_binary_pair(struct tare_binary *before, struct tare_binary *after)
 {
     struct tare_function **old = sorted_by_symbol(before), **new = sorted_by_symbol(after);
-    int result = old && new ? 0 : tare_fail(ENOMEM, "out of memory");
+    int result = old && new ? 0 : tare_no_memory();
     for (size_t i = 0, j = 0;
          result == 0 && i < before->function_count && j < after->function_count;) {
         int order = strcmp(old[i]->symbol, new[j]->symbol);

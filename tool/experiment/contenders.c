@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 
-#include <errno.h>
 #include <paths.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,7 +54,7 @@ static int split_values(struct tare_profile *memory, const char *text, struct ta
 {
     char *to = tare_profile_alloc(memory, strlen(text) + 1, 1);
     if (!to)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     values->count = 0;
     for (values->items[values->count++] = to; *text; text++) {
         if (*text != ',') {
@@ -87,7 +86,7 @@ static int split_words(struct tare_profile *memory, const char *text, char ***ar
         (*argv)[i] = (char *)tare_profile_text(memory, words.we_wordv[i]);
     wordfree(&words);
     if (!*argv)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     return count ? 0 : tare_fail(EINVAL, "a command is empty");
 }
 
@@ -126,7 +125,7 @@ static int make_variants(struct tare_contenders *contenders, struct tare_contend
     contender->variants =
         tare_profile_alloc(memory, (size_t)contenders->variant_count, sizeof *contender->variants);
     if (!contender->variants)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     if (build)
         bindings.names[bindings.count++] = "seed";
     for (int i = 0; i < contenders->variant_count; i++) {
@@ -223,7 +222,7 @@ int tare_contenders_make(struct tare_contenders *contenders,
         .variant_count = options->build ? (int)options->layouts : 1, .memory = tare_profile_new()};
     struct tare_profile *memory = contenders->memory;
     if (!memory)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     struct tare_texts values[TARE_MOST_PARAMETERS];
     int result = count_contenders(contenders, options, values);
     const char *shell = options->shell;
@@ -234,5 +233,5 @@ int tare_contenders_make(struct tare_contenders *contenders,
         tare_profile_alloc(memory, (size_t)contenders->count, sizeof *contenders->items);
     for (int i = 0; result == 0 && contenders->items && i < contenders->count; i++)
         result = make_contender(contenders, i, options, values);
-    return result == 0 && memory->incomplete ? tare_fail(ENOMEM, "out of memory") : result;
+    return result == 0 && memory->incomplete ? tare_no_memory() : result;
 }

@@ -6,7 +6,6 @@
 #include "model/merge.h"
 #include "model/merge_counter.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -226,7 +225,7 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
 {
     struct tare_profile *profile = *diff = tare_profile_new();
     if (!profile)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     describe(profile, options, &after->host);
     copy_side(profile, before, after, TARE_SIDE_BEFORE, "Before: ");
     struct tare_sides sides = {profile, options, .first_after = (int)profile->scope_count + 1};
@@ -238,7 +237,7 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
     sides.partners =
         tare_profile_alloc(profile, profile->scope_count + 1, sizeof(struct tare_scope *));
     if (profile->incomplete || tare_sides_match(&sides) < 0)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
 
     add_comparisons(&sides);
     tare_comparisons_sort(profile);
@@ -246,5 +245,5 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
     tare_sides_check_hosts(&sides, &before->host, &after->host);
     tare_sides_check_probes(&sides);
     tare_sides_judge_gates(&sides);
-    return profile->incomplete ? tare_fail(ENOMEM, "out of memory") : 0;
+    return profile->incomplete ? tare_no_memory() : 0;
 }

@@ -4,7 +4,6 @@
 #include "experiment/diff_sides.h"
 #include "model/siblings.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,7 +100,7 @@ int tare_sides_match(struct tare_sides *sides)
     struct tare_profile *profile = sides->profile;
     struct tare_scope **room = calloc(profile->scope_count + 1, 2 * sizeof(struct tare_scope *));
     if (!room)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     struct tare_siblings before = {.items = room}, after = {.items = room + profile->scope_count};
     match_roots(sides, &before, &after);
     for (int id = 1; id < sides->first_after; id++) {

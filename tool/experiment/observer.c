@@ -6,8 +6,6 @@
 #include "core/random.h"
 #include "model/merge.h"
 
-#include <errno.h>
-
 enum side { OFF, ON, SIDES };
 enum { DEFAULT_PAIRS = 20 };
 

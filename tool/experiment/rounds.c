@@ -7,7 +7,6 @@
 #include "experiment/rounds_layouts.h"
 #include "model/merge.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -251,7 +250,7 @@ int tare_rounds_finish(struct tare_rounds *rounds, bool cut_short, struct tare_p
         if (rounds->merged[i])
             copy_command(profile, rounds->merged[i]);
     if (!profile || profile->incomplete)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     if (!profile->first_root)
         return tare_fail(ENODATA, "no run was completed");
 
@@ -274,5 +273,5 @@ int tare_rounds_finish(struct tare_rounds *rounds, bool cut_short, struct tare_p
             scope = scope->next_sibling;
         }
     }
-    return profile->incomplete ? tare_fail(ENOMEM, "out of memory") : 0;
+    return profile->incomplete ? tare_no_memory() : 0;
 }

@@ -6,7 +6,6 @@
 #include "model/merge.h"
 #include "stats/change.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +49,7 @@ void tare_rounds_free(struct tare_rounds *rounds)
 int tare_rounds_begin(struct tare_rounds *rounds, int layout)
 {
     if (!tare_array_reserve(&rounds->layouts, &rounds->room, rounds->count + 1, sizeof(int)))
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     rounds->layouts[rounds->count++] = layout;
     return 0;
 }
@@ -151,7 +150,7 @@ static bool note_run(struct tare_rounds *rounds, int command, const struct tare_
 
 int tare_rounds_add(struct tare_rounds *rounds, int command, struct tare_profile *run)
 {
-    int result = note_run(rounds, command, run) ? 0 : tare_fail(ENOMEM, "out of memory");
+    int result = note_run(rounds, command, run) ? 0 : tare_no_memory();
     if (result == 0 && !rounds->merged[command]) {
         rounds->merged[command] = run;
         return 0;

@@ -55,7 +55,7 @@ static int report_failure(struct tare_schedule *schedule, const char *role, cons
 static int run_script(struct tare_schedule *schedule, const char *role, char *const *argv)
 {
     if (!argv)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     const struct tare_streams *streams = &schedule->streams;
     struct tare_launch launch = {
         .argv = argv,
@@ -312,7 +312,7 @@ static int start(struct tare_schedule *schedule)
                                                      .headline = headline,
                                                      .same_percent = options->same_percent});
     if (!schedule->rounds)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     struct tare_runner_options counting = {.events = events_to_count(memory, events),
                                            .repeated = true,
                                            .before_launch = before_launch,
@@ -324,7 +324,7 @@ int tare_schedule_open(struct tare_schedule **opened, const struct tare_schedule
 {
     struct tare_schedule *schedule = *opened = calloc(1, sizeof *schedule);
     if (!schedule)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     schedule->options = *options;
     int result = tare_contenders_make(&schedule->contenders, &options->contenders);
     if (result == 0)

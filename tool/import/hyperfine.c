@@ -5,7 +5,6 @@
 #include "model/summary.h"
 #include "output/json/parse.h"
 
-#include <errno.h>
 #include <string.h>
 
 static struct tare_counter *add_time(struct tare_profile *profile, struct tare_scope *scope,
@@ -46,7 +45,7 @@ static int read_result(const json_t *result, struct tare_profile *profile)
     struct tare_scope *scope = tare_scope_add(profile, NULL, TARE_KIND_COMMAND, command);
     struct tare_counter *wall = add_time(profile, scope, "wall-time");
     if (!scope || !wall)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     scope->count = (int64_t)json_array_size(times);
 
     size_t i;

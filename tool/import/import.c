@@ -245,7 +245,7 @@ int tare_import(const char *path, const struct tare_import_options *options,
                                .state = &state};
 
     *profile = tare_profile_new();
-    int result = *profile ? open_input(&input, path) : tare_fail(ENOMEM, "out of memory");
+    int result = *profile ? open_input(&input, path) : tare_no_memory();
     if (result == 0)
         result = read_by_content(&input, *profile);
     if (state.file)

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 
-#include <errno.h>
 #include <setjmp.h>
 #include <stdlib.h>
 
@@ -52,7 +51,7 @@ int tare_json_stream(const yajl_callbacks *callbacks, void *context,
     if (setjmp(blocks.escape) == 0)
         result = parse(yajl_alloc(callbacks, &allocator, context), context);
     else
-        result = tare_fail(ENOMEM, "out of memory");
+        result = tare_no_memory();
     for (int i = 0; i < MOST_BLOCKS; i++)
         free(blocks.held[i]);
     return result;

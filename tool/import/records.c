@@ -141,7 +141,7 @@ static int read_layers(struct reader *reader, struct tare_record *record)
     for (const char *layer; (layer = next_item(&list));) {
         if (!tare_array_reserve(&reader->layers, &reader->layer_room, record->layer_count + 1,
                                 sizeof *reader->layers))
-            return tare_fail(ENOMEM, "out of memory");
+            return tare_no_memory();
         reader->layers[record->layer_count++] = layer;
     }
     record->layers = reader->layers;
@@ -160,7 +160,7 @@ static int read_weights(struct reader *reader, struct tare_record *record)
             return tare_fail(EINVAL, "the weight \"%.40s\" is not a number from 0 to 9e12", item);
         if (!tare_array_reserve(&reader->weights, &reader->weight_room, count + 1,
                                 sizeof *reader->weights))
-            return tare_fail(ENOMEM, "out of memory");
+            return tare_no_memory();
         reader->weights[count++] = (uint64_t)weight;
     }
     if (count && count != record->layer_count)
@@ -264,7 +264,7 @@ static int take_field(struct reader *reader, size_t place, const char *text, siz
         return 0;
     struct cell *cell = &reader->cells[reader->columns[place]];
     if (!tare_array_reserve(&cell->text, &cell->room, size + 1, 1))
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     *(char *)mempcpy(cell->text, text, size) = '\0';
     cell->size = size;
     return 0;
@@ -322,7 +322,7 @@ static int read_rows(struct reader *reader, struct tare_input *input, size_t ski
         reader->error = csv_error(&parser) == CSV_EPARSE
                             ? tare_fail(EINVAL, "a quote is out of place or never closed; inside a "
                                                 "quoted field, write it twice")
-                            : tare_fail(ENOMEM, "out of memory");
+                            : tare_no_memory();
     csv_free(&parser);
     if (size < 0)
         return (int)size;

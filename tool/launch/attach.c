@@ -5,7 +5,6 @@
 #include "launch/launcher.h"
 #include "launch/plan.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,8 +22,7 @@ static int attach(struct attachment *attachment)
 {
     const struct tare_attach_options *options = attachment->options;
     struct tare_plan *plan = calloc(1, sizeof *plan);
-    int error =
-        plan ? tare_plan_choose(plan, options->counting) : tare_fail(ENOMEM, "out of memory");
+    int error = plan ? tare_plan_choose(plan, options->counting) : tare_no_memory();
     for (int i = 0; !error && i < plan->events.count; i++) {
         struct tare_event *event = &plan->events.items[i];
         event->optional |= tare_is_unasked(options->counting->events, event->name);
@@ -160,7 +158,7 @@ static int conclude(struct attachment *attachment, struct tare_profile **profile
         show_interval(attachment);
     *profile = profile_since(attachment, attachment->first, TARE_KIND_COMMAND, "all CPUs");
     if (!*profile)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     const char *what = options->target.target == TARE_METER_PROCESSES ? "process"
                        : options->target.target == TARE_METER_THREADS ? "thread"
                                                                       : "CPU";

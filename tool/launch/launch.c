@@ -5,7 +5,6 @@
 #include "launch/launcher.h"
 #include "launch/orphans.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <paths.h>
 #include <stdio.h>

@@ -6,7 +6,6 @@
 #include "launch/reruns.h"
 #include "launch/store.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 struct runner {
@@ -115,7 +114,7 @@ static int describe_launch(struct runner *runner, const struct tare_launch *comm
     struct tare_scope *scope =
         tare_scope_add(profile, NULL, TARE_KIND_COMMAND, tare_launch_name(profile, command));
     if (!scope)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     scope->count = 1;
     tare_counting_report(&runner->counting, &runner->plan, launch, usage, profile, scope);
     if (!tare_store_used(runner->stores[launch]))
@@ -133,7 +132,7 @@ static int run_launch(struct runner *runner, const struct tare_launch *command, 
     if (!error && outcome->started) {
         *profile = tare_profile_new();
         error = *profile ? describe_launch(runner, command, launch, &usage, *profile)
-                         : tare_fail(ENOMEM, "out of memory");
+                         : tare_no_memory();
     }
     tare_counting_close(&runner->counting);
     return error;
@@ -224,12 +223,11 @@ int tare_runner_open(struct tare_runner **opened, const struct tare_runner_optio
 {
     struct runner *runner = calloc(1, sizeof *runner);
     if (!runner)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     runner->base = (struct tare_runner){.run = run, .close = close_runner};
     runner->options = *options;
     runner->explanations = tare_profile_new();
-    int error = runner->explanations ? tare_plan_make(&runner->plan, options)
-                                     : tare_fail(ENOMEM, "out of memory");
+    int error = runner->explanations ? tare_plan_make(&runner->plan, options) : tare_no_memory();
     if (error) {
         close_runner(&runner->base);
         return error;

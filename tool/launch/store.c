@@ -56,7 +56,7 @@ int tare_store_create(struct tare_store **result, const struct tare_store_option
 {
     struct tare_store *store = calloc(1, sizeof *store);
     if (!store)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     store->fd = -1;
     int error = options->metrics && strlen(options->metrics) >= sizeof store->header->metrics
                     ? tare_fail(E2BIG, "the metrics are over %zu characters long",
@@ -214,5 +214,5 @@ int tare_store_collect(const struct tare_store *store, struct tare_profile *prof
     tare_regions_finish(regions);
     explain_missing(header, damaged, profile);
     munmap(copy.base, copy.room);
-    return profile->incomplete ? tare_fail(ENOMEM, "out of memory") : 0;
+    return profile->incomplete ? tare_no_memory() : 0;
 }

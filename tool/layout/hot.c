@@ -76,7 +76,7 @@ int tare_hot_from_names(struct tare_binary *builds, int count, const char *names
 {
     char *copy = strdup(names), *list = copy;
     if (!copy)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     char *name = next_name(&list);
     int result = *name ? 0 : tare_fail(EINVAL, "--hot names no function");
     for (; result == 0 && *name; name = next_name(&list))
@@ -257,7 +257,7 @@ int tare_hot_from_changes(struct tare_binary builds[2], uint64_t cache_size, con
     struct tare_function **queue =
         calloc(builds[0].function_count + builds[1].function_count, sizeof(struct tare_function *));
     if (!queue)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     const struct guess *guess = guesses;
     uint64_t bytes = try_guess(builds, guess, queue);
     while (bytes > cache_size && guess + 1 < guesses + TARE_COUNT_OF(guesses))

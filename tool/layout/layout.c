@@ -5,7 +5,6 @@
 #include "layout/sets.h"
 #include "model/summary.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -299,5 +298,5 @@ int tare_layout_profile(const struct tare_binary *builds, int count, struct tare
                       count == 2 ? &placements[1 - i] : NULL, i + 1 < count);
     free(placements[0].items);
     free(placements[1].items);
-    return result == 0 && profile->incomplete ? tare_fail(ENOMEM, "out of memory") : result;
+    return result == 0 && profile->incomplete ? tare_no_memory() : result;
 }

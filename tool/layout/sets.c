@@ -108,7 +108,7 @@ int tare_place(struct tare_placement *placement, const struct tare_binary *binar
     }
     struct use *uses = calloc(count + 1, sizeof *uses), *use = uses;
     if (!uses)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     for (uint32_t i = 0; i < placement->count; i++) {
         const struct tare_placed *item = &placement->items[i];
         for (uint64_t line = item->first_line; line < item->first_line + item->lines; line++)

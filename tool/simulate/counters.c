@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 
-#include <errno.h>
 #include <string.h>
 
 #define COST(name) (1U << TARE_COST_##name)

@@ -3,7 +3,6 @@
 #include "base/error.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,7 +114,7 @@ static int resolve(struct names *names, char *text, const char **name)
         size_t count = 2 * id + 64;
         const char **items = realloc(names->items, count * sizeof *items);
         if (!items)
-            return tare_fail(ENOMEM, "out of memory");
+            return tare_no_memory();
         memset(items + names->count, 0, (count - names->count) * sizeof *items);
         *names = (struct names){items, count};
     }

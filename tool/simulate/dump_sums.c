@@ -54,7 +54,7 @@ static int find_process(struct tare_dump_sums *sums, int64_t pid, struct tare_pr
     if (number == sums->process_count)
         TARE_APPEND(sums->processes, sums->process_count, (struct tare_process){.pid = pid});
     if (number >= sums->process_count)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     *found = &sums->processes[number];
     return 0;
 }
@@ -134,7 +134,7 @@ static int add_function(void *context, const char *object, const char *function,
             sums->functions, sums->function_count,
             (struct tare_function_costs){.name = strdup(function), .object = strdup(object)});
     if (number >= sums->function_count || !sums->functions[number].name)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     struct tare_function_costs *sum = &sums->functions[number];
     if (sum->object && strcmp(sum->object, object) != 0) {
         free(sum->object);
@@ -165,11 +165,11 @@ static int add_reading(struct tare_dump_sums *sums, const char *journal,
     if (!readings) {
         readings = calloc(1, sizeof *readings);
         if (!readings)
-            return tare_fail(ENOMEM, "out of memory");
+            return tare_no_memory();
         readings->journal = strdup(journal);
         if (!readings->journal || !tsearch(readings, &sums->readings_tree, by_first_text)) {
             free_readings(readings);
-            return tare_fail(ENOMEM, "out of memory");
+            return tare_no_memory();
         }
     }
     return TARE_APPEND(readings->items, readings->count, *costs);

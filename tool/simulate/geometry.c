@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/size.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>

@@ -7,7 +7,6 @@
 #include "simulate/replay.h"
 #include "simulate/valgrind.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,7 +95,7 @@ static int fill_profile(const struct simulator *simulator, const struct tare_lau
     struct tare_scope *command =
         tare_scope_add(profile, NULL, TARE_KIND_COMMAND, tare_launch_name(profile, launch));
     if (!command)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     command->count = 1;
     describe(simulator, sums, profile, command);
     tare_simulated_fill(&simulator->counters, profile, command, &sums->totals);
@@ -144,7 +143,7 @@ static int run(struct tare_runner *runner, const struct tare_launch *launch,
     if (result == 0 && outcome->started) {
         *profile = tare_profile_new();
         result = *profile ? fill_profile(simulator, launch, scratch.path, &sums, *profile)
-                          : tare_fail(ENOMEM, "out of memory");
+                          : tare_no_memory();
     }
     if (result < 0) {
         tare_profile_free(*profile);
@@ -199,7 +198,7 @@ int tare_runner_choose(struct tare_runner **runner,
         return -EINVAL;
     struct simulator *opened = calloc(1, sizeof *opened);
     if (!opened)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     opened->runner = (struct tare_runner){run, close_runner};
     opened->caches = caches;
     opened->functions = simulation->functions;

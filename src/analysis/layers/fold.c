@@ -4,7 +4,6 @@
 #include "analysis/layers/layers.h"
 #include "base/error.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -125,7 +124,7 @@ static int fill_in_tsc(struct tare_metrics *metrics, struct tare_cpu cpu)
         char *filled;
         if (asprintf(&filled, "%.*s%ld.%03ld%s", (int)(tsc - text), text, mhz / 1000, mhz % 1000,
                      tsc + strlen("TSC")) < 0)
-            return tare_fail(ENOMEM, "out of memory");
+            return tare_no_memory();
         metrics->formulas[i] = filled;
         tare_formula_parse(&definition->formula, filled, NULL);
     }
@@ -171,7 +170,7 @@ static int find_events(struct tare_metrics *metrics, unsigned traits)
     size_t size;
     FILE *list = open_memstream(&metrics->events, &size);
     if (!list)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     const char *served = "";
     for (size_t i = 0; i < metrics->count; i++) {
         const struct tare_metric_definition *definition = &metrics->definitions[i];
@@ -181,7 +180,7 @@ static int find_events(struct tare_metrics *metrics, unsigned traits)
         list_events(list, &definition->formula);
         served = definition->row.key;
     }
-    return fclose(list) == 0 && metrics->events ? 0 : tare_fail(ENOMEM, "out of memory");
+    return fclose(list) == 0 && metrics->events ? 0 : tare_no_memory();
 }
 
 static int choose(struct tare_metrics *metrics, const char *text, struct tare_cpu (*find_cpu)(void))
@@ -192,7 +191,7 @@ static int choose(struct tare_metrics *metrics, const char *text, struct tare_cp
     metrics->text = strdup(text);
     metrics->items = strdup(text);
     if (!metrics->text || !metrics->items)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     int result = read_items(metrics);
     if (result < 0 || !find_cpu)
         return result;
@@ -205,7 +204,7 @@ int tare_metrics_choose(struct tare_metrics **metrics, const char *text,
                         struct tare_cpu (*find_cpu)(void))
 {
     *metrics = calloc(1, sizeof **metrics);
-    int result = *metrics ? choose(*metrics, text, find_cpu) : tare_fail(ENOMEM, "out of memory");
+    int result = *metrics ? choose(*metrics, text, find_cpu) : tare_no_memory();
     if (result < 0) {
         tare_metrics_free(*metrics);
         *metrics = NULL;

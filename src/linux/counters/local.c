@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "linux/meter/meter.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,7 +11,7 @@ int tare_local_open(struct tare_local **local, const struct tare_events *events)
 {
     struct tare_local *made = calloc(1, sizeof *made);
     if (!made)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     memcpy(&made->events, events,
            offsetof(struct tare_events, items) + events->count * sizeof events->items[0]);
     made->pid = getpid();

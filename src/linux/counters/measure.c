@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "linux/counters/set.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -157,7 +156,7 @@ int tare_set_measure(const struct tare_counters_options *options, const char *na
 {
     struct measurement *measurement = malloc(sizeof *measurement);
     if (!measurement)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     for (int i = 0; i < TARE_MAX_EVENTS; i++)
         measurement->overheads[i] = TARE_ABSENT;
     measurement->options = *options;

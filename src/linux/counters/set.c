@@ -4,7 +4,6 @@
 #include "analysis/metrics/metrics.h"
 #include "base/error.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,7 +66,7 @@ int tare_set_plan(struct tare_events **events, const struct tare_counters_option
 {
     struct tare_events *made = *events = malloc(sizeof *made);
     if (!made)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     made->count = 0;
     int result = tare_events_parse(made, options->events ? options->events : DEFAULT_EVENTS,
                                    TARE_PRIVILEGE_ALL);
@@ -111,7 +110,7 @@ int tare_set_open(struct tare_counters **set, const struct tare_events *events,
 {
     struct tare_counters *made = calloc(1, sizeof *made);
     if (!made)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     made->options = *options;
     made->options.events = made->options.cpus = NULL;
     made->serial = next_serial();
@@ -144,7 +143,7 @@ int tare_set_snapshot(struct tare_snapshot **snapshot, struct tare_counters *set
         explicit_bzero(made, sizeof *made);
     if (!made || (set->meter && !(made->reading = tare_meter_reading_new(set->meter)))) {
         free(made);
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     }
     made->set = set;
     made->set_serial = set->serial;
@@ -206,7 +205,7 @@ int tare_set_finish(struct tare_profile **profile, const struct tare_events *eve
         return 0;
     tare_profile_free(*profile);
     *profile = NULL;
-    return tare_fail(ENOMEM, "out of memory");
+    return tare_no_memory();
 }
 
 bool tare_set_reads_directly(const struct tare_counters *set)

@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "linux/events/names.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 

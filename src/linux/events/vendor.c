@@ -10,7 +10,6 @@
 #include <perfmon/pfmlib_perf_event.h>
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

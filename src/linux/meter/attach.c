@@ -4,7 +4,6 @@
 #include "linux/meter/meter.h"
 #include "linux/meter/state.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -37,7 +36,7 @@ static int make_room(struct tare_meter *meter)
     struct tare_estimator *sums =
         posts ? reallocarray(meter->sums, room * events + 1, sizeof *sums) : NULL;
     if (!sums)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     memset(sums + meter->post_room * events, 0, (room - meter->post_room) * events * sizeof *sums);
     meter->sums = sums;
     meter->post_room = (int)room;
@@ -115,7 +114,7 @@ static int add_post(struct tare_meter *meter, struct tare_task task, int cpu, in
 {
     struct tare_post *post = begin_post(meter, task, cpu);
     if (!post)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     int result = 0;
     for (int i = 0; result == 0 && i < meter->bundle_count; i++) {
         result = open_gauge(meter, post, i);
@@ -240,7 +239,7 @@ static int add_share_post(struct tare_meter *meter, struct tare_task task)
 {
     struct tare_post *post = begin_post(meter, task, -1);
     if (!post)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     for (int i = 0; i < meter->bundle_count; i++)
         if (open_gauge(meter, post, i) < 0) {
             close_post(meter, post);

@@ -4,7 +4,6 @@
 #include "linux/meter/state.h"
 #include "linux/reader/timer.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -185,7 +184,7 @@ int tare_meter_open(struct tare_meter **meter, const struct tare_events *events,
         if (options->ids[i] <= 0)
             return tare_fail(EINVAL, "%d is not the id of a process or thread", options->ids[i]);
     struct tare_meter *made = new_meter(events, options);
-    int result = made ? start(made, options->cpus) : tare_fail(ENOMEM, "out of memory");
+    int result = made ? start(made, options->cpus) : tare_no_memory();
     if (result < 0)
         tare_meter_close(made);
     else
@@ -229,7 +228,7 @@ static int fit(struct tare_meter_reading *reading, const struct tare_meter *mete
     size_t size = sums_size(meter, meter->post_room) + 1;
     struct tare_estimator *sums = realloc(reading->sums, size);
     if (!sums)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     /* Touched now, so that filling it causes no page fault in a span. */
     explicit_bzero(sums, size);
     reading->sums = sums;
@@ -274,7 +273,7 @@ int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **readin
     if (!*reading)
         *reading = tare_meter_reading_new(meter);
     if (!*reading)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     int result = tare_meter_lock(meter);
     if (result < 0)
         return result;

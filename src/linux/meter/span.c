@@ -3,7 +3,6 @@
 #include "linux/meter/meter.h"
 #include "linux/meter/state.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,7 +119,7 @@ int tare_meter_shares(struct tare_meter *meter, const struct tare_meter_reading 
     struct tare_share *all = *shares =
         calloc(room, sizeof *all + meter->events.count * sizeof(struct tare_estimate));
     if (!all)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     if (tare_meter_lock(meter) < 0)
         return -EPERM;
     int count = 0;

@@ -20,7 +20,7 @@ static int add(struct tare_tasks *tasks, pid_t tid, pid_t pid)
         int room = 2 * tasks->room + 16;
         struct tare_task *items = reallocarray(tasks->items, (size_t)room, sizeof *items);
         if (!items)
-            return tare_fail(ENOMEM, "out of memory");
+            return tare_no_memory();
         tasks->items = items;
         tasks->room = room;
     }

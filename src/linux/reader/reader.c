@@ -59,7 +59,7 @@ int tare_reader_open(struct tare_reader *reader, const struct tare_columns *colu
                                    .switch_fd = -1};
     if (tare_software_open(reader) < 0 || tare_hardware_open(reader) < 0) {
         tare_reader_close(reader, false);
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     }
     tare_reader_sync(reader);
     return 0;

@@ -5,7 +5,6 @@
 #include "linux/reader/parts.h"
 #include "linux/reader/reader.h"
 
-#include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -78,7 +77,7 @@ static int open_group(struct tare_reader *reader, struct tare_soft_column *soft)
     if (!soft->group && !tare_reader_claim(reader, 1))
         return -EMFILE;
     if (!soft->group && !(soft->group = calloc(1, sizeof *soft->group)))
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     tare_group_close(soft->group);
     int result = tare_group_open(soft->group, &event, 1,
                                  &(struct tare_group_options){.cpu = -1, .guest = true});

@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "output/write.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "html_page.inc"

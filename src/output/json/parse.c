@@ -83,5 +83,5 @@ int tare_json_parse(json_t **root, const char *text, size_t size, size_t flags, 
         errno = 0;
         *root = json_loadb(text, size, flags, error);
     }
-    return *root ? 0 : starved || errno == ENOMEM ? tare_fail(ENOMEM, "out of memory") : -EINVAL;
+    return *root ? 0 : starved || errno == ENOMEM ? tare_no_memory() : -EINVAL;
 }

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/utf8.h"
 
-#include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
 

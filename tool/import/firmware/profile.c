@@ -6,7 +6,6 @@
 #include "base/number.h"
 #include "model/merge.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { MOST_GROUPS = 256 };
@@ -162,7 +161,7 @@ static int make_groups(const struct tare_log *log, struct tare_log_group *groups
                              MOST_GROUPS);
         count += i == count;
         if (!join(log->memory, &groups[i], run))
-            return tare_fail(ENOMEM, "out of memory");
+            return tare_no_memory();
     }
     return count;
 }
@@ -176,7 +175,7 @@ static int merge_runs(struct tare_profile *into, const struct tare_log_group *gr
         struct tare_profile *one = tare_profile_new();
         if (one)
             tare_log_add_command(one, group->runs[i], name, tick_cycles);
-        result = one ? tare_profile_merge(into, one) : tare_fail(ENOMEM, "out of memory");
+        result = one ? tare_profile_merge(into, one) : tare_no_memory();
         tare_profile_free(one);
     }
     tare_profile_settle(into);
@@ -187,8 +186,7 @@ static int add_group(struct tare_profile *profile, const struct tare_log_group *
                      const char *name, int64_t tick_cycles)
 {
     struct tare_profile *merged = tare_profile_new();
-    int result =
-        merged ? merge_runs(merged, group, name, tick_cycles) : tare_fail(ENOMEM, "out of memory");
+    int result = merged ? merge_runs(merged, group, name, tick_cycles) : tare_no_memory();
     struct tare_scope *command =
         result == 0 ? tare_scope_copy(profile, NULL, merged, merged->first_root) : NULL;
     tare_profile_free(merged);

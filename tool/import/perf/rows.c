@@ -7,7 +7,6 @@
 #include "output/json/parse.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -199,12 +198,12 @@ bool tare_perf_rows_recognize(const char *head)
 static int keep(struct tare_perf_rows *rows, struct tare_perf_row row)
 {
     if (!tare_array_reserve(&rows->items, &rows->room, rows->count + 1, sizeof row))
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     row.event = tare_profile_text(rows->texts, row.event);
     row.unit = tare_profile_text(rows->texts, row.unit);
     row.place = tare_profile_text(rows->texts, row.place);
     rows->items[rows->count++] = row;
-    return rows->texts->incomplete ? tare_fail(ENOMEM, "out of memory") : 0;
+    return rows->texts->incomplete ? tare_no_memory() : 0;
 }
 
 /* Not the command's own output, nor a line that holds only a further metric. */

@@ -8,7 +8,6 @@
 #include "model/merge.h"
 #include "model/summary.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -176,7 +175,7 @@ static int find_column(struct run *run, const struct tare_perf_row *row, struct 
     if (run->column_count == MOST_EVENTS)
         return tare_fail(E2BIG, "%s:%zu: more than %d events", run->name, row->line, MOST_EVENTS);
     *found = add_column(run, row, copies);
-    return *found ? 0 : tare_fail(ENOMEM, "out of memory");
+    return *found ? 0 : tare_no_memory();
 }
 
 static void add_to_sum(struct sum *sum, const struct tare_perf_row *row, long double value)
@@ -269,14 +268,14 @@ static int add_to_place(struct run *run, const struct tare_perf_row *row,
 {
     struct tare_thread *thread = find_place(run, row);
     if (!thread)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     struct tare_row *totals = &thread->totals;
     size_t index = column->counter->index;
     if (index >= totals->count) {
         size_t room = 2 * index + 1;
         int64_t *values = tare_profile_alloc(run->profile, room, sizeof *values);
         if (!values)
-            return tare_fail(ENOMEM, "out of memory");
+            return tare_no_memory();
         for (size_t i = 0; i < room; i++)
             values[i] = i < totals->count ? totals->values[i] : TARE_ABSENT;
         *totals = (struct tare_row){values, room};
@@ -328,7 +327,7 @@ static int read_run(const char *name, const struct tare_perf_row *rows, size_t c
     struct run run = {.name = name,
                       .profile = profile,
                       .command = tare_scope_add(profile, NULL, TARE_KIND_COMMAND, "perf stat")};
-    int result = run.command ? 0 : tare_fail(ENOMEM, "out of memory");
+    int result = run.command ? 0 : tare_no_memory();
     bool has_intervals = !isnan(rows[0].time);
     for (size_t i = 0; i < count && result == 0; i++) {
         /* --summary repeats what the intervals add up to. */
@@ -379,7 +378,7 @@ static int read_runs(const char *name, const struct tare_perf_rows *rows,
             end++;
         struct tare_profile *run = start ? tare_profile_new() : profile;
         if (!run)
-            return tare_fail(ENOMEM, "out of memory");
+            return tare_no_memory();
         result = read_run(name, rows->items + start, end - start, run);
         if (run == profile)
             continue;
@@ -403,8 +402,7 @@ static int read_perf_stat(struct tare_input *input, struct tare_profile *profile
         return tare_fail(EINVAL, "%s: byte %zu is NUL, which perf stat never writes", input->name,
                          strlen(text));
     struct tare_perf_rows rows = {.texts = tare_profile_new()};
-    result = rows.texts ? tare_perf_rows_read(input->name, text, &rows)
-                        : tare_fail(ENOMEM, "out of memory");
+    result = rows.texts ? tare_perf_rows_read(input->name, text, &rows) : tare_no_memory();
     if (result == 0 && rows.items) {
         mark_repeated_runs(rows.items, rows.count);
         result = read_runs(input->name, &rows, profile);

@@ -4,7 +4,6 @@
 #include "import/trace/trace.h"
 #include "output/perfetto.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -121,7 +120,7 @@ static int on_text(void *context, const char *text, size_t size)
         return 1;
     struct tare_trace_text *field = &parser->fields.of[key];
     if (size >= field->room && !tare_array_reserve(&field->text, &field->room, size + 1, 1))
-        return go_on_here(parser, tare_fail(ENOMEM, "out of memory"));
+        return go_on_here(parser, tare_no_memory());
     *(char *)mempcpy(field->text, text, size) = '\0';
     field->size = size;
     return 1;

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "import/trace/trace.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

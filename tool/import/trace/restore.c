@@ -3,7 +3,6 @@
 #include "import/trace/trace.h"
 #include "output/json/read.h"
 
-#include <errno.h>
 #include <string.h>
 
 int tare_trace_restore_profile(struct tare_trace *trace, const char *json, size_t size)
@@ -53,7 +52,7 @@ int tare_trace_restore_call(struct tare_trace *trace, const struct tare_trace_fi
     uint32_t track = tare_trace_track(trace, fields);
     struct tare_call *call = tare_call_add(trace->profile, trace->profile->scopes[id - 1]);
     if (!call || track == TARE_NO_NAME)
-        return tare_fail(ENOMEM, "out of memory");
+        return tare_no_memory();
     call->start = start;
     call->end = end;
     call->track = kept_text(trace, trace->labels[track]);

@@ -6,7 +6,6 @@
 #include "base/number.h"
 #include "output/perfetto.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,7 +60,7 @@ static const struct category {
 
 static int no_memory(void)
 {
-    return tare_fail(ENOMEM, "out of memory");
+    return tare_no_memory();
 }
 
 static size_t size_without(const char *text, const char *ending)
