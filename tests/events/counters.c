@@ -1,10 +1,12 @@
 /* tare/counters.h on the calling thread, with events that every kernel has. */
 #include "linux/kernel.h"
+#include "machine.h"
 #include "unit.h"
 #include "work.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/hw_breakpoint.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -41,6 +43,8 @@ static ssize_t counted_read(int fd, void *buffer, size_t size)
 static void snapshots_read_the_kernel_only_after_a_switch(void **state)
 {
     (void)state;
+    if (!machine_counts(MACHINE_KERNEL))
+        skip();
     struct span span =
         span_begin((struct tare_counters_options){.events = "faults:u,task-clock,cs"});
     real_read = tare_kernel.read;
@@ -187,6 +191,18 @@ static void a_reused_descriptor_is_an_error_and_stays_open(void **state)
     close(zero);
 }
 
+static bool machine_watches(volatile long *address)
+{
+    struct perf_event_attr attr = {.size = sizeof attr,
+                                   .type = PERF_TYPE_BREAKPOINT,
+                                   .bp_type = HW_BREAKPOINT_W,
+                                   .bp_addr = (uintptr_t)address,
+                                   .bp_len = sizeof *address,
+                                   .exclude_kernel = 1};
+    long fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+    return fd >= 0 && close((int)fd) == 0;
+}
+
 static void breakpoints_count_until_registers_run_out(void **state)
 {
     (void)state;
@@ -197,6 +213,8 @@ static void breakpoints_count_until_registers_run_out(void **state)
 #ifndef __x86_64__
     skip(); /* arm64 leaves stepping past a watchpoint to the debugger, so counts are not exact */
 #endif
+    if (!machine_watches(watched))
+        skip();
     struct span span = span_begin((struct tare_counters_options){.events = events});
     for (int i = 0; i < 77; i++)
         watched[1] = i;

@@ -4,6 +4,7 @@
 #include "linux/events/sysfs.h"
 #include "unit.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <linux/hw_breakpoint.h>
 #include <stdio.h>
@@ -200,8 +201,9 @@ static void vendor_names_come_from_libpfm4(void **state)
     skip();
 #endif
     setenv("LIBPFM_FORCE_PMU", "skl", 1);
-    if (!tare_vendor_library_loads())
+    if (!dlopen("libpfm.so.4", RTLD_LAZY))
         skip();
+    assert_true(tare_vendor_library_loads());
     const struct tare_event *event = parsed("mem_load_retired.l2_hit:u")->items;
     assert_string_equal(event->canonical, "MEM_LOAD_RETIRED:L2_HIT");
     assert_int_equal(event->attrs[0].config & 0xffff, 0x02d1);

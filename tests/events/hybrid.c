@@ -1,6 +1,7 @@
 /* Hybrid CPUs. A page-fault event tied to one CPU behaves as one core type's PMU does. */
 #include "fed.h"
 #include "linux/kernel.h"
+#include "machine.h"
 #include "unit.h"
 #include "work.h"
 
@@ -110,6 +111,8 @@ static void the_calling_thread_adds_raw_counts(void **state)
 static void each_cpu_gets_its_own_type_and_a_socket_counts_once(void **state)
 {
     (void)state;
+    if (!machine_counts(MACHINE_CPU))
+        skip();
     play_two_core_types();
     char list[32], first[16];
     snprintf(list, sizeof list, "%d,%d", cpus[0], cpus[1]);
@@ -119,13 +122,8 @@ static void each_cpu_gets_its_own_type_and_a_socket_counts_once(void **state)
     fed_file(PMUS "power/cpumask", first);
     struct tare_counters_options options = {
         sizeof options, "wall-time,instructions:u,power/config=0/", TARE_TARGET_CPUS, .shares = 1};
-    struct span span;
-    if (tare_counters_open(&span.set, &options) < 0 || tare_counters_unavailable(span.set, 1)) {
-        tare_counters_close(span.set);
-        skip();
-    }
-    tare_counters_close(span.set);
-    span = span_begin(options);
+    struct span span = span_begin(options);
+    assert_null(tare_counters_unavailable(span.set, 1));
     for (int i = 0; i < 2; i++) {
         pin(cpus[i]);
         touch_pages(1000);

@@ -1,5 +1,6 @@
 /* Counting whole processes and CPUs. */
 #include "linux/kernel.h"
+#include "machine.h"
 #include "unit.h"
 #include "work.h"
 
@@ -62,7 +63,6 @@ static long share_of(const struct span *span, int tid)
     for (int share = 0, id;
          tare_snapshot_share(span->after, span->before, share, 0, &id, &count) != -ENOENT;
          share++) {
-
         sum += (long)count.value;
         found += id == tid ? (long)count.value : 0;
     }
@@ -122,8 +122,8 @@ static int open_amid_new_threads(struct perf_event_attr *attr, pid_t pid, int cp
 static void threads_that_start_while_attaching_count_once(void **state)
 {
     (void)state;
-    struct span first = span_begin(PROCESS); /* skips now, if it must */
-    span_close(&first);
+    if (!machine_counts(MACHINE_USER))
+        skip();
     real_open = tare_kernel.open_event;
     tare_kernel.open_event = open_amid_new_threads;
     struct span span = span_begin(PROCESS);
@@ -223,7 +223,7 @@ static void running_out_of_descriptors_is_an_error(void **state)
 static void a_cpu_counts_all_that_runs_on_it(void **state)
 {
     (void)state;
-    if (geteuid() != 0)
+    if (!machine_counts(MACHINE_CPU))
         skip();
     char list[16];
     int cpu = sched_getcpu();
@@ -231,11 +231,7 @@ static void a_cpu_counts_all_that_runs_on_it(void **state)
     snprintf(list, sizeof list, "%d", cpu);
     struct tare_counters_options options = {sizeof options, "faults:u,cpu-clock,wall-time",
                                             TARE_TARGET_CPUS, .cpus = list, .shares = 1};
-    struct span span;
-    if (tare_counters_open(&span.set, &options) < 0)
-        skip(); /* root in a container may lack the capability */
-    tare_counters_close(span.set);
-    span = span_begin(options);
+    struct span span = span_begin(options);
     touch_pages(2000);
     usleep(300000);
     span_end(&span);

@@ -1,8 +1,10 @@
 #include "work.h"
 
+#include "machine.h"
 #include "unit.h"
 
 #include <sched.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -28,14 +30,14 @@ void spin(long instructions)
 
 struct span span_begin(struct tare_counters_options options)
 {
+    if (strcmp(options.events, "wall-time") != 0 && !machine_counts(MACHINE_USER))
+        skip();
     struct span span = {0};
     options.size = sizeof options;
     if (tare_counters_open(&span.set, &options) < 0)
         fail_msg("%s", tare_last_error());
-    if (tare_counters_unavailable(span.set, 0)) {
-        span_close(&span);
-        skip();
-    }
+    if (tare_counters_unavailable(span.set, 0))
+        fail_msg("%s", tare_counters_unavailable(span.set, 0));
     assert_int_equal(tare_snapshot_new(&span.before, span.set), 0);
     assert_int_equal(tare_snapshot_new(&span.after, span.set), 0);
     /* The first use of code faults it in. */

@@ -21,7 +21,7 @@ struct span {
     struct tare_snapshot *before, *after;
 };
 
-/* Opens the set and takes `before`. Skips the test if the first event cannot be counted here. */
+/* Opens the set and takes `before`. Skips the test if it needs perf events and there are none. */
 struct span span_begin(struct tare_counters_options options);
 /* Takes `after`. */
 void span_end(const struct span *span);
