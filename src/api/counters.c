@@ -1,4 +1,4 @@
-/* The calls of tare/counters.h. */
+/* The calls of tare/counters.h that set.c does not answer as they are. */
 #include "base/arguments.h"
 #include "linux/counters/set.h"
 
@@ -41,11 +41,6 @@ int tare_counters_open(struct tare_counters **set, const struct tare_counters_op
     return result;
 }
 
-void tare_counters_close(struct tare_counters *set)
-{
-    tare_set_close(set);
-}
-
 static const struct tare_event *event_at(const struct tare_counters *set, int counter)
 {
     return set && counter >= 0 && counter < set->events->count ? &set->events->items[counter]
@@ -64,19 +59,6 @@ const char *tare_counters_unavailable(const struct tare_counters *set, int count
     if (!event)
         return "the set has no such counter";
     return event->obstacle ? event->reason : NULL;
-}
-
-int tare_snapshot_new(struct tare_snapshot **snapshot, struct tare_counters *set)
-{
-    TARE_NEED(snapshot);
-    *snapshot = NULL;
-    TARE_NEED(set);
-    return tare_set_snapshot(snapshot, set);
-}
-
-void tare_snapshot_free(struct tare_snapshot *snapshot)
-{
-    tare_set_snapshot_free(snapshot);
 }
 
 int tare_snapshot_take(struct tare_snapshot *snapshot)

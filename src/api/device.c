@@ -118,10 +118,12 @@ int tare_device_add(struct tare_device *device, const struct tare_record *given)
     };
     if (!record.engine || !*record.engine)
         return tare_fail(EINVAL, "the record names no engine");
-    struct tare_stored_record stored = {.name = TARE_NO_NAME};
-    error = check_record(&record);
-    if (!error)
-        error = number_layers(device, &record, &stored.layers);
+    struct tare_stored_record stored = {.name = TARE_NO_NAME,
+                                        .start = record.start,
+                                        .end = record.end,
+                                        .sequence = record.sequence,
+                                        .work = record.work};
+    error = check_record(&record) ?: number_layers(device, &record, &stored.layers);
     if (error)
         return error;
 
@@ -131,10 +133,6 @@ int tare_device_add(struct tare_device *device, const struct tare_record *given)
     stored.engine = number_of(&device->engines, record.engine);
     if (stored.engine == TARE_NO_NAME || (named && stored.name == TARE_NO_NAME))
         return no_memory();
-    stored.start = record.start;
-    stored.end = record.end;
-    stored.sequence = record.sequence;
-    stored.work = record.work;
     const int64_t amounts[TARE_MAX_AMOUNTS] = {record.end - record.start, record.dram_read_bytes,
                                                record.dram_write_bytes, record.sram_read_bytes,
                                                record.sram_write_bytes};

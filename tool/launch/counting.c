@@ -17,7 +17,6 @@ static int open_group(struct tare_counting *counting, const struct tare_plan *pl
         return error;
     memcpy(counted->events, members, (size_t)count);
     counted->last = (struct tare_group_reading){0};
-    counted->pinned = options.pinned;
     counting->group_count++;
     return 0;
 }
@@ -63,13 +62,6 @@ void tare_counting_open(struct tare_counting *counting, const struct tare_plan *
     }
 }
 
-static uint64_t growth(uint64_t *last, uint64_t now)
-{
-    uint64_t grown = now > *last ? now - *last : 0;
-    *last += grown;
-    return grown;
-}
-
 void tare_counting_read(struct tare_counting *counting)
 {
     for (int g = 0; g < counting->group_count; g++) {
@@ -80,10 +72,10 @@ void tare_counting_read(struct tare_counting *counting)
             counting->errors[counted->events[i]] = error;
         if (error)
             continue;
-        uint64_t running = growth(&counted->last.running, now.running);
-        uint64_t enabled = growth(&counted->last.enabled, now.enabled);
+        uint64_t running = tare_growth(&counted->last.running, now.running);
+        uint64_t enabled = tare_growth(&counted->last.enabled, now.enabled);
         for (int i = 0; i < counted->group.count; i++) {
-            uint64_t count = growth(&counted->last.values[i], now.values[i]);
+            uint64_t count = tare_growth(&counted->last.values[i], now.values[i]);
             tare_estimator_add(&counting->estimators[counted->events[i]], count, running, enabled);
             tare_estimator_add(&counting->recent[counted->events[i]], count, running, enabled);
         }
@@ -166,11 +158,6 @@ struct span {
     struct tare_counter *counters[TARE_MAX_EVENTS];
 };
 
-static bool is_in_usage(const struct tare_plan *plan, int i)
-{
-    return plan->events.items[i].kind != TARE_EVENT_PERF || plan->roles[i] == TARE_ROLE_RUSAGE;
-}
-
 static struct tare_estimate sum_of(const struct tare_estimate *parts)
 {
     for (int i = 0; i < 2; i++)
@@ -185,7 +172,7 @@ static struct tare_estimate result_of(const struct span *span, int i)
     const struct tare_event *event = &span->plan->events.items[i];
     if (span->plan->roles[i] == TARE_ROLE_SUM)
         return sum_of(&span->results[i - 2]);
-    if (is_in_usage(span->plan, i))
+    if (event->kind != TARE_EVENT_PERF || span->plan->roles[i] == TARE_ROLE_RUSAGE)
         return tare_measured(value_in_usage(event, span->usage));
     if (event->obstacle)
         return tare_unavailable(event->reason);

@@ -9,7 +9,6 @@
 struct tare_counted_group {
     struct tare_group group;
     struct tare_group_reading last;
-    bool pinned;
     unsigned char events[TARE_GROUP_MAX];
 };
 

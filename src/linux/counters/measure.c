@@ -98,19 +98,17 @@ static int run_turn(struct measurement *measurement, void (*function)(void *), v
     int result = tare_set_open(&set, &measurement->turn, &measurement->options);
     if (result < 0)
         return result;
-    measurement->before = measurement->after = NULL;
-    result = tare_set_snapshot(&measurement->before, set);
-    if (result == 0)
-        result = tare_set_snapshot(&measurement->after, set);
+    measurement->after = NULL;
+    result =
+        tare_snapshot_new(&measurement->before, set) ?: tare_snapshot_new(&measurement->after, set);
     if (result == 0 && measurement->options.target == TARE_TARGET_CALLING_THREAD)
         result = rehearse(measurement);
-    if (result == 0)
-        result = bracket(measurement, function, context);
+    result = result ?: bracket(measurement, function, context);
     if (result == 0)
         keep_counts(measurement, set);
-    tare_set_snapshot_free(measurement->before);
-    tare_set_snapshot_free(measurement->after);
-    tare_set_close(set);
+    tare_snapshot_free(measurement->before);
+    tare_snapshot_free(measurement->after);
+    tare_counters_close(set);
     return result;
 }
 

@@ -2,7 +2,7 @@
 
 #include "analysis/audit/audit.h"
 #include "analysis/metrics/metrics.h"
-#include "base/error.h"
+#include "base/arguments.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -78,31 +78,20 @@ int tare_set_plan(struct tare_events **events, const struct tare_counters_option
     return 0;
 }
 
-static int open_local(struct tare_counters *set, const struct tare_events *events)
-{
-    int result = tare_local_open(&set->local, events);
-    if (result == 0)
-        set->events = &set->local->events;
-    return result;
-}
-
 static int open_meter(struct tare_counters *set, const struct tare_events *events,
                       const struct tare_counters_options *options)
 {
     pid_t id = options->id;
     if (!id)
         id = options->target == TARE_TARGET_PROCESS ? getpid() : (pid_t)syscall(SYS_gettid);
-    int result = tare_meter_open(&set->meter, events,
-                                 &(struct tare_meter_options){.target = tare_set_target(options),
-                                                              .ids = &id,
-                                                              .id_count = 1,
-                                                              .cpus = options->cpus,
-                                                              .per_thread = options->shares != 0,
-                                                              .guest = true,
-                                                              .planned = true});
-    if (result == 0)
-        set->events = tare_meter_events(set->meter);
-    return result;
+    return tare_meter_open(&set->meter, events,
+                           &(struct tare_meter_options){.target = tare_set_target(options),
+                                                        .ids = &id,
+                                                        .id_count = 1,
+                                                        .cpus = options->cpus,
+                                                        .per_thread = options->shares != 0,
+                                                        .guest = true,
+                                                        .planned = true});
 }
 
 int tare_set_open(struct tare_counters **set, const struct tare_events *events,
@@ -117,16 +106,18 @@ int tare_set_open(struct tare_counters **set, const struct tare_events *events,
     int result = options->target == TARE_TARGET_CALLING_THREAD ? name_thread(&made->thread) : 0;
     bool fits = events->turns <= 1 && !events->crowded;
     if (result == 0)
-        result = made->thread && fits && !options->shares ? open_local(made, events)
+        result = made->thread && fits && !options->shares ? tare_local_open(&made->local, events)
                                                           : open_meter(made, events, options);
-    if (result < 0)
+    if (result < 0) {
         free(made);
-    else
-        *set = made;
-    return result;
+        return result;
+    }
+    made->events = made->local ? &made->local->events : tare_meter_events(made->meter);
+    *set = made;
+    return 0;
 }
 
-void tare_set_close(struct tare_counters *set)
+void tare_counters_close(struct tare_counters *set)
 {
     if (!set)
         return;
@@ -135,8 +126,11 @@ void tare_set_close(struct tare_counters *set)
     free(set);
 }
 
-int tare_set_snapshot(struct tare_snapshot **snapshot, struct tare_counters *set)
+int tare_snapshot_new(struct tare_snapshot **snapshot, struct tare_counters *set)
 {
+    TARE_NEED(snapshot);
+    *snapshot = NULL;
+    TARE_NEED(set);
     struct tare_snapshot *made = malloc(sizeof *made);
     /* Touched now, so that taking it causes no page fault. */
     if (made)
@@ -151,7 +145,7 @@ int tare_set_snapshot(struct tare_snapshot **snapshot, struct tare_counters *set
     return 0;
 }
 
-void tare_set_snapshot_free(struct tare_snapshot *snapshot)
+void tare_snapshot_free(struct tare_snapshot *snapshot)
 {
     if (!snapshot)
         return;
@@ -172,7 +166,7 @@ int tare_set_read(struct tare_snapshot *snapshot)
     }
     int result = tare_meter_read(set->meter, &snapshot->reading);
     if (result == 0)
-        snapshot->order = tare_meter_reading_order(snapshot->reading);
+        snapshot->order = snapshot->reading->order;
     return result;
 }
 

@@ -32,11 +32,8 @@ struct tare_snapshot {
 int tare_set_plan(struct tare_events **events, const struct tare_counters_options *options);
 int tare_set_open(struct tare_counters **set, const struct tare_events *events,
                   const struct tare_counters_options *options);
-void tare_set_close(struct tare_counters *set);
 enum tare_meter_target tare_set_target(const struct tare_counters_options *options);
 
-int tare_set_snapshot(struct tare_snapshot **snapshot, struct tare_counters *set);
-void tare_set_snapshot_free(struct tare_snapshot *snapshot);
 int tare_set_read(struct tare_snapshot *snapshot);
 /* Takes a snapshot that will only end a span, at a cost that does not vary. */
 int tare_set_read_end(struct tare_snapshot *snapshot);

@@ -1,12 +1,10 @@
 /* Which events open here, and why the others do not. Every instrumented program starts with this,
  * so what one event shows about the machine is not asked again for the next. */
 #include "linux/events/group.h"
-#include "linux/events/names.h"
 #include "linux/events/sysfs.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { UNKNOWN = -1 };
 

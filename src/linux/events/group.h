@@ -32,6 +32,14 @@ struct tare_group_reading {
     uint64_t raw_running; /* before the skew between core types was forgiven */
 };
 
+/* Raises `*last` to `now`. A sum over inherited counters can dip for a moment as a thread exits. */
+static inline uint64_t tare_growth(uint64_t *last, uint64_t now)
+{
+    uint64_t grown = now > *last ? now - *last : 0;
+    *last += grown;
+    return grown;
+}
+
 /* None of these allocates. A group opens disabled, close-on-exec. */
 int tare_group_open(struct tare_group *group, const struct tare_event *const *events, int count,
                     const struct tare_group_options *options);

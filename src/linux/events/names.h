@@ -29,8 +29,8 @@ void tare_generic_confine(struct tare_event *event, struct tare_core_types *core
 /* ADDR[/LEN][:rwx] */
 int tare_breakpoint_resolve(struct tare_event *event, const char *text);
 int tare_tracepoint_resolve(struct tare_event *event, const char *name);
-/* Why no tracepoint can be looked up, as -errno, or 0. */
-int tare_tracepoints_hidden(void);
+/* With tracefs out of sight, a name of the right shape gets the benefit of the doubt. */
+int tare_tracepoint_assume(struct tare_event *event, const char *name);
 
 struct tare_term {
     const char *key, *value; /* value is NULL when there is no '=' */

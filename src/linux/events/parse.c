@@ -16,8 +16,8 @@ enum { LONGEST_EVENT = 150, MOST_TERMS = 16, UNSTATED = -1 };
 
 struct parser {
     struct tare_events *events;
-    const char *text, *at;
-    const char *fault; /* where in `text` the error is */
+    const char *at;
+    const char *fault; /* where in the text the error is */
     enum tare_privilege bare;
     struct tare_core_types cores;
 };
@@ -124,26 +124,6 @@ static int unknown_name(const char *name)
                      nearest.name[0] ? tare_nearest_hint(&nearest) : otherwise);
 }
 
-/* With tracefs out of sight, a name of the right shape gets the benefit of the doubt. */
-static int assume_tracepoint(struct tare_event *event, const char *name)
-{
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789_-";
-    const char *colon = name + strspn(name, letters);
-    size_t length = *colon == ':' ? strspn(colon + 1, letters) : 0;
-    int hidden = colon > name && length > 2 && !colon[length + 1] ? tare_tracepoints_hidden() : 0;
-    if (!hidden)
-        return TARE_NOT_MINE;
-    snprintf(event->canonical, sizeof event->canonical, "%s", name);
-    event->source = TARE_SOURCE_SOFTWARE;
-    event->attrs[0].type = PERF_TYPE_TRACEPOINT;
-    if (hidden == -ENOENT)
-        tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT,
-                            "tracepoints need 'mount -t tracefs none /sys/kernel/tracing'");
-    else
-        tare_event_obstruct(event, TARE_OBSTACLE_PERMISSION, "only root may read tracefs here");
-    return 0;
-}
-
 static int resolve_name(struct parser *parser, struct tare_event *event, const char *name)
 {
     if (!strncmp(name, "mem:", 4))
@@ -156,7 +136,7 @@ static int resolve_name(struct parser *parser, struct tare_event *event, const c
     if (result == TARE_NOT_MINE)
         result = tare_vendor_resolve(event, name, &parser->cores);
     if (result == TARE_NOT_MINE)
-        result = assume_tracepoint(event, name);
+        result = tare_tracepoint_assume(event, name);
     return result == TARE_NOT_MINE ? unknown_name(name) : result;
 }
 
@@ -365,7 +345,7 @@ static int parse_group(struct parser *parser)
 
 int tare_events_parse(struct tare_events *events, const char *text, enum tare_privilege bare)
 {
-    struct parser parser = {.events = events, .text = text, .at = text, .bare = bare};
+    struct parser parser = {.events = events, .at = text, .bare = bare};
     int result, count = events->count;
     if (!count) {
         events->turns = 0;

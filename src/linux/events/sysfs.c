@@ -5,7 +5,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,17 +14,20 @@
 
 enum { PATH_SIZE = 1024 };
 
-__attribute__((format(printf, 2, 0))) static void place(char *path, const char *format,
-                                                        va_list arguments)
+int tare_sysfs_open(int flags, const char *path, ...)
 {
-    int length = snprintf(path, PATH_SIZE / 2, "%.500s", tare_kernel.root);
-    vsnprintf(path + length, (size_t)(PATH_SIZE - length), format, arguments);
+    char full[PATH_SIZE];
+    int length = snprintf(full, PATH_SIZE / 2, "%.500s", tare_kernel.root);
+    va_list arguments;
+    va_start(arguments, path);
+    vsnprintf(full + length, (size_t)(PATH_SIZE - length), path, arguments);
+    va_end(arguments);
+    return open(full, O_RDONLY | O_CLOEXEC | flags);
 }
 
-static int read_text(char *text, size_t size, const char *path)
+int tare_take_text(char *text, size_t size, int fd)
 {
     text[0] = '\0';
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return -errno;
     ssize_t length = read(fd, text, size - 1);
@@ -36,24 +38,10 @@ static int read_text(char *text, size_t size, const char *path)
     return result;
 }
 
-int tare_sysfs_text(char *text, size_t size, const char *path, ...)
+int tare_take_integer(int64_t *value, int fd)
 {
-    char full[PATH_SIZE];
-    va_list arguments;
-    va_start(arguments, path);
-    place(full, path, arguments);
-    va_end(arguments);
-    return read_text(text, size, full);
-}
-
-int tare_sysfs_integer(int64_t *value, const char *path, ...)
-{
-    char full[PATH_SIZE], text[32], *end;
-    va_list arguments;
-    va_start(arguments, path);
-    place(full, path, arguments);
-    va_end(arguments);
-    int result = read_text(text, sizeof text, full);
+    char text[32], *end;
+    int result = tare_take_text(text, sizeof text, fd);
     if (result < 0)
         return result;
     int64_t number = strtoll(text, &end, 0);
@@ -63,15 +51,10 @@ int tare_sysfs_integer(int64_t *value, const char *path, ...)
     return 0;
 }
 
-struct tare_listing *tare_sysfs_list(struct tare_listing *listing, const char *path, ...)
+struct tare_listing *tare_take_listing(struct tare_listing *listing, int fd)
 {
-    char full[PATH_SIZE];
-    va_list arguments;
-    va_start(arguments, path);
-    place(full, path, arguments);
-    va_end(arguments);
-    listing->fd = open(full, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return listing->fd < 0 ? NULL : listing;
+    listing->fd = fd;
+    return fd < 0 ? NULL : listing;
 }
 
 const char *tare_sysfs_next(struct tare_listing *directory)

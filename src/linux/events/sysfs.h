@@ -1,6 +1,7 @@
 /* Small files under /sys and /proc, read through the kernel seam. */
 #pragma once
 
+#include <fcntl.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -8,10 +9,14 @@
 
 #define TARE_PMU_DIRECTORY "/sys/bus/event_source/devices"
 
+/* As open(2), to read. A tare_take_ call takes over the descriptor, or passes on the failure. */
+__attribute__((format(printf, 2, 3))) int tare_sysfs_open(int flags, const char *path, ...);
+
 /* Gives the text without its final newline, or "" and -errno. */
-__attribute__((format(printf, 3, 4))) int tare_sysfs_text(char *text, size_t size, const char *path,
-                                                          ...);
-__attribute__((format(printf, 2, 3))) int tare_sysfs_integer(int64_t *value, const char *path, ...);
+#define tare_sysfs_text(text, size, ...) tare_take_text(text, size, tare_sysfs_open(0, __VA_ARGS__))
+int tare_take_text(char *text, size_t size, int fd);
+#define tare_sysfs_integer(value, ...) tare_take_integer(value, tare_sysfs_open(0, __VA_ARGS__))
+int tare_take_integer(int64_t *value, int fd);
 
 /* Not opendir(3): short of memory, a hybrid CPU would seem to have one type of core. */
 struct tare_listing {
@@ -21,9 +26,9 @@ struct tare_listing {
 };
 
 /* NULL and errno on failure. The listing lasts until the end of the caller's block. */
-#define tare_sysfs_directory(...) tare_sysfs_list(&(struct tare_listing){0}, __VA_ARGS__)
-__attribute__((format(printf, 2, 3))) struct tare_listing *
-tare_sysfs_list(struct tare_listing *listing, const char *path, ...);
+#define tare_sysfs_directory(...) \
+    tare_take_listing(&(struct tare_listing){0}, tare_sysfs_open(O_DIRECTORY, __VA_ARGS__))
+struct tare_listing *tare_take_listing(struct tare_listing *listing, int fd);
 /* The next name that does not start with a dot. At the end it closes the directory and gives NULL,
  * as it does for a directory that is NULL. */
 const char *tare_sysfs_next(struct tare_listing *directory);

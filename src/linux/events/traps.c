@@ -77,16 +77,25 @@ static int find_tracing(void)
     return -error;
 }
 
-int tare_tracepoints_hidden(void)
+/* `error` is why its id could not be read, or 0. */
+static int set_tracepoint(struct tare_event *event, const char *name, int64_t id, int error)
 {
-    int place = find_tracing();
-    return place < 0 ? place : 0;
+    snprintf(event->canonical, sizeof event->canonical, "%s", name);
+    event->source = TARE_SOURCE_SOFTWARE;
+    event->attrs[0].type = PERF_TYPE_TRACEPOINT;
+    event->attrs[0].config = (uint64_t)id;
+    if (error == -ENOENT)
+        tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT,
+                            "tracepoints need 'mount -t tracefs none /sys/kernel/tracing'");
+    else if (error)
+        tare_event_obstruct(event, TARE_OBSTACLE_PERMISSION, "only root may read tracefs here");
+    return 0;
 }
 
 int tare_tracepoint_resolve(struct tare_event *event, const char *name)
 {
     const char *colon = strchr(name, ':');
-    int64_t id;
+    int64_t id = 0;
     int place = colon && !strpbrk(name, "./") ? find_tracing() : -1;
     if (place < 0)
         return TARE_NOT_MINE;
@@ -94,14 +103,16 @@ int tare_tracepoint_resolve(struct tare_event *event, const char *name)
                                     (int)(colon - name), name, colon + 1);
     if (result < 0 && result != -EACCES)
         return TARE_NOT_MINE;
-    snprintf(event->canonical, sizeof event->canonical, "%s", name);
-    event->source = TARE_SOURCE_SOFTWARE;
-    event->attrs[0].type = PERF_TYPE_TRACEPOINT;
-    if (result == 0)
-        event->attrs[0].config = (uint64_t)id;
-    else
-        tare_event_obstruct(event, TARE_OBSTACLE_PERMISSION, "only root may read tracefs here");
-    return 0;
+    return set_tracepoint(event, name, id, result);
+}
+
+int tare_tracepoint_assume(struct tare_event *event, const char *name)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789_-";
+    const char *colon = name + strspn(name, letters);
+    size_t length = *colon == ':' ? strspn(colon + 1, letters) : 0;
+    int place = colon > name && length > 2 && !colon[length + 1] ? find_tracing() : 0;
+    return place < 0 ? set_tracepoint(event, name, 0, place) : TARE_NOT_MINE;
 }
 
 void tare_tracepoint_names(tare_name_visitor *visit, void *context)

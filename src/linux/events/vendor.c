@@ -1,7 +1,7 @@
 /* Vendors' event names, through libpfm4. It is loaded only when a name needs it, because relocating
  * its tables takes longer than all the rest of start-up. */
+#include "base/array.h"
 #include "base/ascii.h"
-#include "base/error.h"
 #include "linux/events/names.h"
 #include "linux/events/sysfs.h"
 
@@ -12,7 +12,6 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static struct {
@@ -113,15 +112,10 @@ static void list_foreign_events(void)
 {
     pfm_pmu_info_t pmu;
     pfm_event_info_t info;
-    size_t room = 1;
     for (int id = 0; next_pmu(&id, &pmu);)
-        room += (size_t)pmu.nevents;
-    foreign_events = calloc(room, sizeof *foreign_events);
-    for (int id = 0; foreign_events && next_pmu(&id, &pmu);)
-        for (int index = pmu.first_event;
-             !pmu.is_present && foreign_count < room && describe(index, &info);
+        for (int index = pmu.first_event; !pmu.is_present && describe(index, &info);
              index = pfm.get_event_next(index))
-            foreign_events[foreign_count++] = (struct foreign_event){info.name, pmu.name};
+            TARE_APPEND(foreign_events, foreign_count, (struct foreign_event){info.name, pmu.name});
 }
 
 /* The name of a PMU that is not in this machine and has the event, or NULL. */

@@ -1,7 +1,6 @@
 /* Opening counters on every target thread or CPU. */
 #include "base/error.h"
 #include "linux/events/sysfs.h"
-#include "linux/meter/meter.h"
 #include "linux/meter/state.h"
 
 #include <stdlib.h>
@@ -87,7 +86,6 @@ static int open_gauge(struct tare_meter *meter, struct tare_post *post, int bund
                                          .cpu = post->cpu,
                                          .inherit = inherit,
                                          .threads_only = !meter->options.children,
-
                                          .guest = meter->options.guest};
     int result = tare_group_open(&gauge->group, events, bundle->count, &options);
     if (result == -EMFILE && !options.guest && raise_descriptor_limit())
@@ -174,16 +172,6 @@ static int attach_cpus(struct tare_meter *meter, const char *list)
     return result;
 }
 
-static int attach_listed(struct tare_meter *meter, const struct tare_tasks *tasks,
-                         bool last_attempt)
-{
-    int result = 0;
-    tare_meter_detach(meter);
-    for (int i = 0; result == 0 && i < tasks->count; i++)
-        result = add_post(meter, tasks->items[i], -1, tasks->count, last_attempt);
-    return result;
-}
-
 /* A thread that started while counters were being opened has inherited all, some or none of them,
  * and nothing tells which. Gives how many such threads are left after a short wait. */
 static int count_doubtful(const struct tare_meter *meter, const struct tare_tasks *attached)
@@ -211,10 +199,10 @@ static int attach_tasks(struct tare_meter *meter)
     int result = -EAGAIN;
     for (int attempt = 1; attempt <= ATTEMPTS && (result == -EAGAIN || result > 0); attempt++) {
         result = tare_tasks_list(&tasks, meter);
-        if (result == 0)
-            result = attach_listed(meter, &tasks, attempt == ATTEMPTS);
-        if (result == 0)
-            result = count_doubtful(meter, &tasks);
+        tare_meter_detach(meter);
+        for (int i = 0; result == 0 && i < tasks.count; i++)
+            result = add_post(meter, tasks.items[i], -1, tasks.count, attempt == ATTEMPTS);
+        result = result ?: count_doubtful(meter, &tasks);
     }
     free(tasks.items);
     if (result < 0)

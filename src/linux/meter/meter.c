@@ -60,11 +60,6 @@ static void bundle_events(struct tare_meter *meter)
     }
 }
 
-static uint64_t since(uint64_t later, uint64_t earlier)
-{
-    return later > earlier ? later - earlier : 0;
-}
-
 static int sample_gauge(struct tare_gauge *gauge, const struct tare_bundle *bundle,
                         struct tare_estimator *sums)
 {
@@ -72,14 +67,10 @@ static int sample_gauge(struct tare_gauge *gauge, const struct tare_bundle *bund
     int result = tare_group_read(&gauge->group, &reading);
     if (result < 0)
         return result;
-    uint64_t enabled = since(reading.enabled, gauge->last.enabled);
-    uint64_t running = since(reading.running, gauge->last.running);
-    gauge->last.enabled += enabled;
-    gauge->last.running += running;
-    /* A sum over inherited counters can dip for a moment while a thread exits. */
+    uint64_t enabled = tare_growth(&gauge->last.enabled, reading.enabled);
+    uint64_t running = tare_growth(&gauge->last.running, reading.running);
     for (int i = 0; i < gauge->group.count; i++) {
-        uint64_t count = since(reading.values[i], gauge->last.values[i]);
-        gauge->last.values[i] += count;
+        uint64_t count = tare_growth(&gauge->last.values[i], reading.values[i]);
         tare_estimator_add(&sums[bundle->places[i]], count, running, enabled);
     }
     return 0;
@@ -284,11 +275,6 @@ int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **readin
     pthread_mutex_unlock(&meter->lock);
     pthread_setcancelstate(cancel_state, NULL);
     return result;
-}
-
-uint64_t tare_meter_reading_order(const struct tare_meter_reading *reading)
-{
-    return reading->order;
 }
 
 void tare_meter_reading_free(struct tare_meter_reading *reading)

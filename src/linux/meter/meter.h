@@ -6,10 +6,37 @@
 #pragma once
 
 #include "linux/events/event.h"
-#include "linux/meter/target.h"
+
+#include <sys/types.h>
+
+enum tare_meter_target { TARE_METER_PROCESSES, TARE_METER_THREADS, TARE_METER_CPUS };
+
+struct tare_meter_options {
+    enum tare_meter_target target;
+    const pid_t *ids; /* processes or threads; those that are gone are skipped, unless all are */
+    int id_count;
+    const char *cpus; /* such as "0-3,8"; NULL for all */
+    bool children;    /* processes that the targets start later are counted too */
+    bool per_thread;  /* give each thread's or CPU's share; a process then needs its events twice */
+    bool guest;       /* as in tare_group_options; without it the descriptor limit may be raised */
+    bool planned;     /* the events have been through tare_meter_prepare() already */
+};
+
+static inline enum tare_covers tare_meter_covers(enum tare_meter_target target)
+{
+    if (target == TARE_METER_CPUS)
+        return TARE_COVERS_CPU;
+    return target == TARE_METER_THREADS ? TARE_COVERS_THREAD : TARE_COVERS_PROCESS;
+}
 
 struct tare_meter;
-struct tare_meter_reading;
+
+struct tare_meter_reading {
+    int64_t time;
+    uint64_t order; /* grows with each reading of a meter, from 1 */
+    int post_count, post_room;
+    struct tare_estimator *sums;
+};
 
 /* Checks and plans parsed events. Of those that are not perf's, only wall-time is counted. Optional
  * events that the meter or this CPU lacks are removed, and named ones get an obstacle. */
@@ -29,8 +56,6 @@ bool tare_meter_ended(const struct tare_meter *meter);
 /* `*reading` is NULL, or an earlier reading of this meter to overwrite. */
 int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **reading);
 struct tare_meter_reading *tare_meter_reading_new(struct tare_meter *meter);
-/* Grows with each reading of a meter, from 1. */
-uint64_t tare_meter_reading_order(const struct tare_meter_reading *reading);
 void tare_meter_reading_free(struct tare_meter_reading *reading);
 
 /* Adds a root scope with count 1 for the span between two readings: its counters, windows, shares

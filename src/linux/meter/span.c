@@ -1,6 +1,5 @@
 /* What was counted between two readings. */
 #include "base/error.h"
-#include "linux/meter/meter.h"
 #include "linux/meter/state.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "linux/events/group.h"
-#include "linux/meter/target.h"
+#include "linux/meter/meter.h"
 
 #include <pthread.h>
 
@@ -32,7 +32,8 @@ struct tare_tasks {
     struct tare_task {
         pid_t tid, pid;
     } * items;
-    int count, room;
+    int count;
+    size_t room;
 };
 
 struct tare_meter {
@@ -58,13 +59,6 @@ struct tare_meter {
     pthread_cond_t wake;
     pid_t sampler_tid; /* 0 without a sampler */
     bool counting, closing;
-};
-
-struct tare_meter_reading {
-    int64_t time;
-    uint64_t order;
-    int post_count, post_room;
-    struct tare_estimator *sums;
 };
 
 static inline bool tare_meter_follows_threads(const struct tare_meter *meter)

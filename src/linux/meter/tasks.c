@@ -1,7 +1,6 @@
 /* The threads of the target processes, from /proc. */
-#include "base/error.h"
+#include "base/array.h"
 #include "linux/events/sysfs.h"
-#include "linux/meter/meter.h"
 #include "linux/meter/state.h"
 
 #include <errno.h>
@@ -16,14 +15,8 @@ static int by_tid(const void *one, const void *other)
 
 static int add(struct tare_tasks *tasks, pid_t tid, pid_t pid)
 {
-    if (tasks->count == tasks->room) {
-        int room = 2 * tasks->room + 16;
-        struct tare_task *items = reallocarray(tasks->items, (size_t)room, sizeof *items);
-        if (!items)
-            return tare_no_memory();
-        tasks->items = items;
-        tasks->room = room;
-    }
+    if (!tare_array_reserve(&tasks->items, &tasks->room, tasks->count + 1, sizeof *tasks->items))
+        return tare_no_memory();
     tasks->items[tasks->count++] = (struct tare_task){tid, pid};
     return 0;
 }
