@@ -255,17 +255,6 @@ static void add_column(struct columns *columns, const char *key, bool is_metric)
         columns->items[columns->count++] = (struct column){.key = key, .is_metric = is_metric};
 }
 
-static void find_columns(const struct tare_profile *profile, struct columns *columns)
-{
-    for (size_t i = 0; i < profile->scope_count; i++) {
-        const struct tare_scope *scope = profile->scopes[i];
-        for (size_t j = 0; is_traced(scope) && j < scope->counter_count; j++)
-            add_column(columns, scope->counters[j]->key, false);
-        for (size_t j = 0; is_traced(scope) && j < scope->metric_count; j++)
-            add_column(columns, scope->metrics[j]->key, true);
-    }
-}
-
 static void put_call_rows(struct sheet *sheet, const struct tare_scope *scope,
                           struct columns *columns)
 {
@@ -300,13 +289,18 @@ static void put_call_rows(struct sheet *sheet, const struct tare_scope *scope,
 
 static void put_calls(struct sheet *sheet)
 {
-    struct columns *columns = malloc(sizeof *columns);
+    struct columns *columns = calloc(1, sizeof *columns);
     if (!columns) {
         sheet->out_of_memory = true;
         return;
     }
-    columns->count = 0;
-    find_columns(sheet->profile, columns);
+    for (size_t i = 0; i < sheet->profile->scope_count; i++) {
+        const struct tare_scope *scope = sheet->profile->scopes[i];
+        for (size_t j = 0; is_traced(scope) && j < scope->counter_count; j++)
+            add_column(columns, scope->counters[j]->key, false);
+        for (size_t j = 0; is_traced(scope) && j < scope->metric_count; j++)
+            add_column(columns, scope->metrics[j]->key, true);
+    }
     fputs("id,scope,call,thread,start,end", sheet->stream);
     sheet->in_row = true;
     for (size_t i = 0; i < columns->count; i++)

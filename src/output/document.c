@@ -244,7 +244,6 @@ void tare_table_row(struct tare_document *document)
 
 void tare_table_header(struct tare_document *document, const char *titles)
 {
-    tare_table_row(document);
     for (;; titles++) {
         int size = (int)strcspn(titles, "|");
         tare_table_cell(document, TARE_STYLE_FAINT, "%.*s", size, titles);
@@ -274,6 +273,11 @@ void tare_table_cell(struct tare_document *document, enum tare_style style, cons
     if (width > table->widths[column])
         table->widths[column] = width;
     table->filled[column] |= table->rows > 1 && *text;
+}
+
+void tare_table_text(struct tare_document *document, const char *text)
+{
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", text);
 }
 
 void tare_table_number(struct tare_document *document, enum tare_status status,

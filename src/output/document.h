@@ -52,7 +52,7 @@ void tare_document_line(struct tare_document *document, enum tare_style style, c
  * when it is too wide even so. The first row is the header. A column with nothing below its header
  * is left out. Text tables start two columns in, and have two between cells. */
 void tare_table_begin(struct tare_document *document, const char *columns);
-/* Adds the header from titles with | between them. */
+/* Adds to the header from titles with | between them. */
 void tare_table_header(struct tare_document *document, const char *titles);
 /* Starts a row. Cells that it does not get are empty. */
 void tare_table_row(struct tare_document *document);
@@ -60,6 +60,8 @@ void tare_table_row(struct tare_document *document);
 TARE_PRINTF(3)
 void tare_table_cell(struct tare_document *document, enum tare_style style, const char *format,
                      ...);
+/* A plain cell. */
+void tare_table_text(struct tare_document *document, const char *text);
 /* A counter's number, marked by its status: ~ if estimated, * if apportioned. The table is then
  * followed by a line that explains the marks. */
 void tare_table_number(struct tare_document *document, enum tare_status status,

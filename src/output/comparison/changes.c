@@ -1,11 +1,11 @@
 /* Tables of changes: a command's counters, and the scopes inside it by their contribution. */
 #include "analysis/compare/counters.h"
+#include "base/ranking.h"
 #include "output/comparison/view.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = 20, MOST_FURTHER_ROWS = 5, MOST_FURTHER_TABLES = 3 };
+enum { MOST_ROWS = TARE_RANKING_ROOM, MOST_FURTHER_ROWS = 5, MOST_FURTHER_TABLES = 3 };
 
 static const char *const kind_titles[] = {"Commands",  "Regions",   "Layers",
                                           "Functions", "Operators", "Engines",
@@ -44,10 +44,11 @@ static bool was_judged(const struct tare_comparison *comparison)
 }
 
 static void value_cell(struct tare_document *document, const struct tare_scope *scope,
-                       const struct tare_counter *counter, double value)
+                       const char *key, double value)
 {
+    const struct tare_counter *counter = tare_counter_find(scope, key);
     if (!counter)
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", "");
+        tare_table_text(document, "");
     else
         tare_table_number(
             document, counter->status,
@@ -65,12 +66,9 @@ static void change_cells(struct tare_document *document, const struct tare_compa
 {
     const struct tare_comparison_details *details = &comparison->details;
     const struct tare_counter *counter = counter_of(comparison);
-    const char *baseline_key = details->baseline_counter;
-    value_cell(
-        document, comparison->baseline,
-        tare_counter_find(comparison->baseline, baseline_key ? baseline_key : comparison->counter),
-        details->before);
-    value_cell(document, comparison->scope, counter, details->after);
+    const char *baseline_key = details->baseline_counter ?: comparison->counter;
+    value_cell(document, comparison->baseline, baseline_key, details->before);
+    value_cell(document, comparison->scope, comparison->counter, details->after);
     struct tare_label change = tare_percent_label(comparison->change_percent);
     if (!*change.text && counter)
         change = signed_number(details->difference, counter->unit);
@@ -87,18 +85,12 @@ static void verdict_cell(struct tare_document *document, const struct tare_compa
 static void value_titles(const struct tare_view *view, const struct tare_comparison *comparison,
                          const char *first)
 {
-    struct tare_document *document = view->document;
-    tare_table_header(document, first);
-    if (view->is_diff) {
-        tare_table_cell(document, TARE_STYLE_FAINT, "before");
-        tare_table_cell(document, TARE_STYLE_FAINT, "after");
-    } else {
-        tare_table_cell(document, TARE_STYLE_FAINT, "in %d",
-                        tare_view_number(view, tare_scope_top(comparison->baseline)));
-        tare_table_cell(document, TARE_STYLE_FAINT, "in %d",
-                        tare_view_number(view, tare_scope_top(comparison->scope)));
-    }
-    tare_table_cell(document, TARE_STYLE_FAINT, "change");
+    tare_table_header(view->document, first);
+    int before = tare_view_number(view, tare_scope_top(comparison->baseline));
+    int after = tare_view_number(view, tare_scope_top(comparison->scope));
+    tare_table_header(view->document, view->is_diff
+                                          ? "before|after"
+                                          : tare_label("in %d|in %d", before, after).text);
 }
 
 /* It changed, and the counter that it is a part or a twin of does not say so already. */
@@ -129,8 +121,7 @@ void tare_view_command_changes(const struct tare_view *view, struct tare_span sp
 
     tare_table_begin(document, "nrrrrl");
     value_titles(view, span.items[0], "counter");
-    tare_table_cell(document, TARE_STYLE_FAINT, "interval");
-    tare_table_cell(document, TARE_STYLE_FAINT, "verdict");
+    tare_table_header(document, "change|interval|verdict");
     for (size_t i = 0; i < span.count; i++) {
         const struct tare_comparison *comparison = span.items[i];
         const struct tare_counter *counter = counter_of(comparison);
@@ -138,9 +129,9 @@ void tare_view_command_changes(const struct tare_view *view, struct tare_span sp
             !is_news(span, comparison, counter))
             continue;
         tare_table_row(document);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", comparison->counter);
+        tare_table_text(document, comparison->counter);
         change_cells(document, comparison);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_interval_label(comparison).text);
+        tare_table_text(document, tare_interval_label(comparison).text);
         verdict_cell(document, comparison);
     }
     tare_table_end(document);
@@ -159,10 +150,9 @@ static void calls_row(struct tare_document *document, const struct tare_comparis
     double after = tare_scope_calls_per_run(comparison->scope);
     tare_table_row(document);
     tare_table_cell(document, TARE_STYLE_FAINT, "  calls");
-    tare_table_number(document, TARE_STATUS_MEASURED, tare_number(before, TARE_UNIT_COUNT));
-    tare_table_number(document, TARE_STATUS_MEASURED, tare_number(after, TARE_UNIT_COUNT));
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
-                    tare_percent_label(100 * (after / before - 1)).text);
+    tare_table_text(document, tare_number(before, TARE_UNIT_COUNT).text);
+    tare_table_text(document, tare_number(after, TARE_UNIT_COUNT).text);
+    tare_table_text(document, tare_percent_label(100 * (after / before - 1)).text);
 }
 
 static void inner_row(struct tare_document *document, const struct tare_comparison *comparison)
@@ -171,16 +161,14 @@ static void inner_row(struct tare_document *document, const struct tare_comparis
     double margin = fmax(comparison->high - comparison->change_percent,
                          comparison->change_percent - comparison->low);
     tare_table_row(document);
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_scope_label(comparison->scope).text);
+    tare_table_text(document, tare_scope_label(comparison->scope).text);
     change_cells(document, comparison);
     if (margin > 0 && margin < 900)
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_percent_label(margin).text + 1);
+        tare_table_text(document, tare_percent_label(margin).text + 1);
     else
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", margin >= 900 ? "wide" : "");
-    tare_table_cell(
-        document, TARE_STYLE_PLAIN, "%s",
-        signed_number(comparison->details.contribution, counter ? counter->unit : TARE_UNIT_COUNT)
-            .text);
+        tare_table_text(document, margin >= 900 ? "wide" : "");
+    enum tare_unit unit = counter ? counter->unit : TARE_UNIT_COUNT;
+    tare_table_text(document, signed_number(comparison->details.contribution, unit).text);
     verdict_cell(document, comparison);
     if (calls_differ(comparison))
         calls_row(document, comparison);
@@ -228,9 +216,7 @@ static bool inner_table(const struct tare_view *view, struct tare_span span, boo
                                   kind == TARE_KIND_REGION ? ", for each call" : "");
             tare_table_begin(document, "nrrrrrl");
             value_titles(view, first, tare_scope_kind_name(first->scope));
-            tare_table_cell(document, TARE_STYLE_FAINT, "±");
-            tare_table_cell(document, TARE_STYLE_FAINT, "in all");
-            tare_table_cell(document, TARE_STYLE_FAINT, "verdict");
+            tare_table_header(document, "change|±|in all|verdict");
         }
         inner_row(document, span.items[i]);
     }
@@ -281,40 +267,28 @@ void tare_view_inner_changes(const struct tare_view *view, struct tare_span span
     }
 }
 
-struct unmatched {
-    const struct tare_scope *scope;
-    const struct tare_counter *lead;
-    double size;
-};
-
-static int by_size(const void *left, const void *right)
+static double size_of(const struct tare_scope *scope, const struct tare_counter *lead)
 {
-    const struct unmatched *a = left, *b = right;
-    if (a->size != b->size && !isnan(a->size - b->size))
-        return a->size < b->size ? 1 : -1;
-    if (isnan(a->size) != isnan(b->size))
-        return isnan(a->size) ? 1 : -1;
-    return a->scope->id - b->scope->id;
+    return lead ? tare_real(lead->total) / tare_scope_runs(scope) : NAN;
 }
 
-static void unmatched_row(const struct tare_view *view, const struct unmatched *row)
+static void unmatched_row(const struct tare_view *view, const struct tare_scope *scope)
 {
+    const struct tare_counter *lead = tare_scope_lead(view->profile, scope);
     struct tare_document *document = view->document;
     tare_table_row(document);
     if (view->is_diff)
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
-                        tare_match_names[row->scope->details.match]);
+        tare_table_text(document, tare_match_names[scope->details.match]);
     else
         tare_table_cell(document, TARE_STYLE_PLAIN, "only in %d",
-                        tare_view_number(view, tare_scope_top(row->scope)));
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_scope_kind_name(row->scope));
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_scope_label(row->scope).text);
-    double calls =
-        row->scope->kind == TARE_KIND_REGION ? tare_scope_calls_per_run(row->scope) : NAN;
-    tare_table_number(document, TARE_STATUS_MEASURED, tare_number(calls, TARE_UNIT_COUNT));
-    if (row->lead) {
-        tare_table_number(document, row->lead->status, tare_number(row->size, row->lead->unit));
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", row->lead->key);
+                        tare_view_number(view, tare_scope_top(scope)));
+    tare_table_text(document, tare_scope_kind_name(scope));
+    tare_table_text(document, tare_scope_label(scope).text);
+    double calls = scope->kind == TARE_KIND_REGION ? tare_scope_calls_per_run(scope) : NAN;
+    tare_table_text(document, tare_number(calls, TARE_UNIT_COUNT).text);
+    if (lead) {
+        tare_table_number(document, lead->status, tare_number(size_of(scope, lead), lead->unit));
+        tare_table_text(document, lead->key);
     }
 }
 
@@ -322,28 +296,21 @@ void tare_view_unmatched(const struct tare_view *view)
 {
     const struct tare_profile *profile = view->profile;
     struct tare_document *document = view->document;
-    struct unmatched *rows = calloc(profile->scope_count + 1, sizeof *rows);
-    document->out_of_memory = document->out_of_memory || !rows;
-    size_t count = 0;
-    for (size_t i = 0; rows && i < profile->scope_count; i++) {
+    struct tare_ranking largest = {.room = MOST_ROWS};
+    for (size_t i = 0; i < profile->scope_count; i++) {
         const struct tare_scope *scope = profile->scopes[i];
-        if (!scope->details.match)
-            continue;
-        const struct tare_counter *lead = tare_scope_lead(profile, scope);
-        double size = lead ? tare_real(lead->total) / tare_scope_runs(scope) : NAN;
-        rows[count++] = (struct unmatched){scope, lead, size};
+        if (scope->details.match)
+            tare_ranking_offer(&largest, scope, size_of(scope, tare_scope_lead(profile, scope)));
     }
-    if (count) {
-        qsort(rows, count, sizeof *rows, by_size);
-        tare_document_heading(document, "Added and removed");
-        tare_table_begin(document, "llnrrl");
-        tare_table_header(document, "change|kind|name|calls|in all|counter");
-        for (size_t i = 0; i < count && i < MOST_ROWS; i++)
-            unmatched_row(view, &rows[i]);
-        tare_table_end(document);
-    }
-    if (count > MOST_ROWS)
+    if (largest.count == 0)
+        return;
+    tare_document_heading(document, "Added and removed");
+    tare_table_begin(document, "llnrrl");
+    tare_table_header(document, "change|kind|name|calls|in all|counter");
+    for (size_t i = 0; i < largest.count; i++)
+        unmatched_row(view, largest.items[i]);
+    tare_table_end(document);
+    if (largest.left_out)
         tare_document_note(document, "And %zu smaller ones, which JSON and HTML list.",
-                           count - MOST_ROWS);
-    free(rows);
+                           largest.left_out);
 }

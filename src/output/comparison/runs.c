@@ -84,15 +84,14 @@ static void spread_row(const struct tare_view *view, const struct tare_scope *co
     struct tare_document *document = view->document;
     const struct tare_spread *spread = &counter->spread;
     tare_table_row(document);
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", counter->key);
+    tare_table_text(document, counter->key);
     tare_table_number(
         document, counter->status,
         joined(view, spread->mean, " ± ", spread->stddev, widths.stddev, counter->unit));
     if (command->count < 2)
         return;
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
-                    tare_number(spread->median, counter->unit).text);
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
+    tare_table_text(document, tare_number(spread->median, counter->unit).text);
+    tare_table_text(document,
                     joined(view, spread->min, " … ", spread->max, widths.max, counter->unit).text);
     size_t outliers = tare_outliers_of(counter).count;
     if (counter->sample_count >= LEAST_RUNS_TO_DRAW)
@@ -127,25 +126,22 @@ static void region_table(const struct tare_view *view)
 {
     struct tare_document *document = view->document;
     size_t regions = 0;
+    tare_table_begin(document, "nlrrr");
+    tare_table_header(document, "region|counter|calls a run|mean|median");
     for (size_t i = 0; i < view->profile->scope_count; i++) {
         const struct tare_scope *scope = view->profile->scopes[i];
         const struct tare_counter *lead = tare_scope_lead(view->profile, scope);
         if (scope->kind != TARE_KIND_REGION || !lead || ++regions > MOST_REGIONS)
             continue;
-        if (regions == 1) {
-            tare_table_begin(document, "nlrrr");
-            tare_table_header(document, "region|counter|calls a run|mean|median");
-        }
         tare_table_row(document);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_scope_label(scope).text);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", lead->key);
-        tare_table_number(document, TARE_STATUS_MEASURED,
-                          tare_number(tare_scope_calls_per_run(scope), TARE_UNIT_COUNT));
+        tare_table_text(document, tare_scope_label(scope).text);
+        tare_table_text(document, lead->key);
+        tare_table_text(document,
+                        tare_number(tare_scope_calls_per_run(scope), TARE_UNIT_COUNT).text);
         tare_table_number(document, lead->status, tare_number(lead->spread.mean, lead->unit));
         tare_table_number(document, lead->status, tare_number(lead->spread.median, lead->unit));
     }
-    if (regions)
-        tare_table_end(document);
+    tare_table_end(document);
     if (regions > MOST_REGIONS)
         tare_document_note(document, "And %zu more regions, which JSON and HTML list.",
                            regions - MOST_REGIONS);

@@ -148,7 +148,7 @@ static void write_answers(const struct tare_view *view)
 }
 
 struct basis {
-    bool simulated, sign, few_pairs, paired, unpaired, unjudged, thread_only;
+    bool simulated, sign, few_pairs, unpaired, unjudged, thread_only;
 };
 
 static struct basis find_basis(const struct tare_profile *profile)
@@ -165,8 +165,6 @@ static struct basis find_basis(const struct tare_profile *profile)
         basis.few_pairs |= method == TARE_METHOD_STUDENT;
         basis.unpaired |= method == TARE_METHOD_UNPAIRED;
     }
-    basis.paired = basis.sign || basis.few_pairs;
-    basis.few_pairs &= !basis.sign;
     for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
         for (size_t i = 0; i < root->counter_count; i++)
             basis.simulated |= root->counters[i]->source == TARE_SOURCE_SIMULATOR &&
@@ -195,14 +193,15 @@ static void write_basis(const struct tare_view *view)
     const struct tare_profile_details *details = &view->profile->details;
     struct basis basis = find_basis(view->profile);
     int64_t layouts = details->layouts;
-    const char *caveat = basis.few_pairs ? " if noise is normal, which so few cannot show" : "";
+    const char *caveat = basis.sign ? "" : " if noise is normal, which so few cannot show";
+    bool is_paired = basis.sign || basis.few_pairs;
     char paired[320] = "";
-    if (basis.paired && layouts > 0)
+    if (is_paired && layouts > 0)
         snprintf(paired, sizeof paired,
                  "Each of %" PRId64
                  " layouts is one sample. The intervals hold together at 95%%%s. ",
                  layouts, caveat);
-    else if (basis.paired)
+    else if (is_paired)
         snprintf(paired, sizeof paired,
                  "A change is that of a typical pair of runs, in random order (--seed %" PRId64
                  "), of one build each. The intervals hold together at 95%%%s. ",

@@ -20,12 +20,11 @@ enum {
 static void put_device_row(const struct table *table, const struct row *row)
 {
     enum tare_bound bound = row->scope ? row->scope->details.bound : TARE_BOUND_UNKNOWN;
-    tare_cell_text(table, row, row->label);
-    tare_cell_extent(table, row);
-    tare_cell_busy(table, row);
-    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
-    tare_cell_share(table, row);
-    tare_cell_time_bar(table, row);
+    tare_cell_text(row, row->label);
+    tare_cell_extent(row);
+    tare_cell_exact(row, tare_layer_total(row->scope, "busy"), table->time_unit);
+    tare_cell_counter(row, table->time_key, table->time_unit);
+    tare_cell_share(row);
     tare_table_cell(table->document,
                     bound == TARE_BOUND_MEMORY ? TARE_STYLE_CAUTION : TARE_STYLE_PLAIN, "%s",
                     tare_bound_names[bound]);
@@ -47,96 +46,85 @@ static void put_memory_row(const struct table *table, const struct row *row)
     bool has_clock = tare_metric_find(table->rows.run, "dram-bandwidth");
     bool is_total = !row->scope && row->end - row->first == table->rows.count;
     const struct tare_scope *scope = is_total ? table->rows.run : row->scope;
-    tare_cell_text(table, row, row->label);
+    tare_cell_text(row, row->label);
     for (size_t i = 0; i < TARE_COUNT_OF(byte_keys); i++)
-        tare_cell_counter(table, row, byte_keys[i],
+        tare_cell_counter(row, byte_keys[i],
                           has_exact_bytes(table) ? TARE_UNIT_COUNT : TARE_UNIT_BYTES);
     double bandwidth =
         tare_metric_value_of(scope, has_clock ? "dram-bandwidth" : "dram-bytes-per-cycle");
-    tare_cell_text(table, row, tare_number_ratio(bandwidth, "").text);
-    tare_cell_percent(table, row, tare_metric_value_of(scope, "transfer-hidden"));
+    tare_cell_text(row, tare_number_ratio(bandwidth, "").text);
+    tare_cell_text(row,
+                   tare_number_share(tare_metric_value_of(scope, "transfer-hidden"), 100).text);
 }
 
-static void put_calls(const struct table *table, const struct row *row)
+static void put_calls(const struct row *row)
 {
     double calls = 0;
     for (size_t i = row->first; i < row->end; i++) {
-        const struct tare_scope *scope = table->rows.items[i];
+        const struct tare_scope *scope = row->table->rows.items[i];
         int64_t own = scope->details.operator_calls;
         calls += tare_real(own != TARE_ABSENT ? own : scope->count);
     }
-    tare_cell_exact(table, row, tare_whole(calls), TARE_UNIT_COUNT);
+    tare_cell_exact(row, tare_whole(calls), TARE_UNIT_COUNT);
 }
 
-static void put_per_run(const struct table *table, const struct row *row)
+static void put_per_run(const struct row *row)
 {
-    const struct tare_counter *time = tare_counter_find(row->scope, tare_time_key(table));
+    const struct tare_counter *time = tare_counter_find(row->scope, row->table->time_key);
     if (time && time->sample_count > 1)
-        tare_table_cell(table->document, row->style, "%s … %s",
+        tare_table_cell(row->table->document, row->style, "%s … %s",
                         tare_number(time->spread.min, time->unit).text,
                         tare_number(time->spread.max, time->unit).text);
     else
-        tare_cell_text(table, row, NULL);
+        tare_cell_text(row, NULL);
 }
 
 static void put_gpu_trace_row(const struct table *table, const struct row *row)
 {
-    double on_gpu = fmax(0, tare_real(tare_row_total(table, row, "gpu-kernel-time"))) +
-                    fmax(0, tare_real(tare_row_total(table, row, "gpu-copy-time")));
-    tare_cell_text(table, row, row->label);
-    put_calls(table, row);
-    tare_cell_text(table, row,
-                   tare_number(tare_real(tare_row_total(table, row, tare_time_key(table))) - on_gpu,
-                               TARE_UNIT_NS)
-                       .text);
-    tare_cell_unless_zero(table, row, "gpu-kernels", TARE_UNIT_COUNT);
-    tare_cell_unless_zero(table, row, "gpu-kernel-time", TARE_UNIT_NS);
-    tare_cell_unless_zero(table, row, "gpu-copy-time", TARE_UNIT_NS);
-    tare_cell_share(table, row);
-    tare_cell_time_bar(table, row);
+    double on_gpu = fmax(0, tare_real(tare_row_total(row, "gpu-kernel-time"))) +
+                    fmax(0, tare_real(tare_row_total(row, "gpu-copy-time")));
+    tare_cell_text(row, row->label);
+    put_calls(row);
+    double on_host = tare_real(tare_row_total(row, table->time_key)) - on_gpu;
+    tare_cell_text(row, tare_number(on_host, TARE_UNIT_NS).text);
+    tare_cell_unless_zero(row, "gpu-kernels", TARE_UNIT_COUNT);
+    tare_cell_unless_zero(row, "gpu-kernel-time", TARE_UNIT_NS);
+    tare_cell_unless_zero(row, "gpu-copy-time", TARE_UNIT_NS);
+    tare_cell_share(row);
 }
 
 static bool has_nesting(const struct table *table)
 {
     for (size_t i = 0; i < table->rows.shown; i++)
         if (tare_layer_total(table->rows.items[i], "busy") >
-            tare_layer_total(table->rows.items[i], tare_time_key(table)))
+            tare_layer_total(table->rows.items[i], table->time_key))
             return true;
     return false;
 }
 
 static void put_trace_row(const struct table *table, const struct row *row)
 {
-    tare_cell_text(table, row, row->label);
-    tare_cell_text(table, row, TEXT_OF(row, operator_name));
-    put_calls(table, row);
-    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
-    tare_cell_share(table, row);
-    tare_cell_time_bar(table, row);
-    tare_cell_exact(table, row,
-                    has_nesting(table) ? tare_layer_total(row->scope, "busy") : TARE_ABSENT,
-                    tare_time_unit(table));
-    put_per_run(table, row);
-    tare_cell_exact(table, row, tare_row_total(table, row, "output-bytes"), TARE_UNIT_BYTES);
+    tare_cell_text(row, row->label);
+    tare_cell_text(row, TEXT_OF(row, operator_name));
+    put_calls(row);
+    tare_cell_counter(row, table->time_key, table->time_unit);
+    tare_cell_share(row);
+    tare_cell_exact(row, has_nesting(table) ? tare_layer_total(row->scope, "busy") : TARE_ABSENT,
+                    table->time_unit);
+    put_per_run(row);
+    tare_cell_exact(row, tare_row_total(row, "output-bytes"), TARE_UNIT_BYTES);
 }
 
 static void put_operator_row(const struct table *table, const struct row *row)
 {
-    tare_cell_text(table, row, row->label);
+    tare_cell_text(row, row->label);
     int64_t layers = INTEGER_OF(row, layer_count);
     if (layers != TARE_ABSENT)
-        tare_cell_exact(table, row, layers, TARE_UNIT_COUNT);
+        tare_cell_exact(row, layers, TARE_UNIT_COUNT);
     else
-        put_calls(table, row);
-    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
-    tare_cell_share(table, row);
-    tare_cell_time_bar(table, row);
-}
-
-/* The cycles in a tick, if the log counted in those. */
-static int64_t tick_of(const struct table *table)
-{
-    return table->rows.time ? table->rows.time->details.resolution : 0;
+        put_calls(row);
+    tare_cell_counter(row, table->time_key, table->time_unit);
+    tare_cell_share(row);
 }
 
 /* Names repeat in firmware, so a layer goes by its place, as in the log. */
@@ -145,28 +133,28 @@ static void put_plain_row(const struct table *table, const struct row *row)
     int64_t index = INTEGER_OF(row, index);
     if (index == TARE_ABSENT && row->scope && !table->rows.is_ranked)
         index = (int64_t)row->first;
-    tare_cell_exact(table, row, index, TARE_UNIT_COUNT);
-    tare_cell_text(table, row, row->label);
-    int64_t tick = tick_of(table), time = tare_row_total(table, row, tare_time_key(table));
-    tare_cell_exact(table, row,
-                    tick > 1 && time >= 0 && time % tick == 0 ? time / tick : TARE_ABSENT,
+    tare_cell_exact(row, index, TARE_UNIT_COUNT);
+    tare_cell_text(row, row->label);
+    /* The cycles in a tick, if the log counted in those. */
+    int64_t tick = table->rows.time ? table->rows.time->details.resolution : 0;
+    int64_t time = tare_row_total(row, table->time_key);
+    tare_cell_exact(row, tick > 1 && time >= 0 && time % tick == 0 ? time / tick : TARE_ABSENT,
                     TARE_UNIT_COUNT);
-    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
-    tare_cell_share(table, row);
-    tare_cell_time_bar(table, row);
+    tare_cell_counter(row, table->time_key, table->time_unit);
+    tare_cell_share(row);
     for (size_t i = 0; i < table->extra_count; i++)
-        tare_cell_counter(table, row, table->extras[i]->key, table->extras[i]->unit);
-    put_per_run(table, row);
+        tare_cell_counter(row, table->extras[i]->key, table->extras[i]->unit);
+    put_per_run(row);
 }
 
 static void put_record_row(const struct table *table, const struct row *row)
 {
-    tare_cell_exact(table, row, INTEGER_OF(row, sequence), TARE_UNIT_COUNT);
-    tare_cell_text(table, row, row->label);
-    tare_cell_text(table, row, TEXT_OF(row, engine));
-    tare_cell_extent(table, row);
-    tare_cell_counter(table, row, tare_time_key(table), tare_time_unit(table));
-    tare_cell_text(table, row, TEXT_OF(row, layer_names));
+    tare_cell_exact(row, INTEGER_OF(row, sequence), TARE_UNIT_COUNT);
+    tare_cell_text(row, row->label);
+    tare_cell_text(row, TEXT_OF(row, engine));
+    tare_cell_extent(row);
+    tare_cell_counter(row, table->time_key, table->time_unit);
+    tare_cell_text(row, TEXT_OF(row, layer_names));
 }
 
 static void put_engine_row(const struct table *table, const struct row *row)
@@ -174,16 +162,16 @@ static void put_engine_row(const struct table *table, const struct row *row)
     double utilisation = tare_metric_value_of(row->scope, "utilisation");
     if (isnan(utilisation)) /* merging drops ratios */
         utilisation = 100 * tare_real(tare_layer_total(row->scope, "busy")) /
-                      tare_real(tare_layer_total(table->rows.run, tare_time_key(table)));
-    tare_cell_text(table, row, row->label);
-    tare_cell_text(table, row, TEXT_OF(row, work));
-    tare_cell_busy(table, row);
-    tare_cell_percent(table, row, utilisation);
+                      tare_real(tare_layer_total(table->rows.run, table->time_key));
+    tare_cell_text(row, row->label);
+    tare_cell_text(row, TEXT_OF(row, work));
+    tare_cell_exact(row, tare_layer_total(row->scope, "busy"), table->time_unit);
+    tare_cell_text(row, tare_number_share(utilisation, 100).text);
     tare_cell_bar(table, utilisation / 100);
-    tare_cell_exact(table, row, INTEGER_OF(row, gaps), TARE_UNIT_COUNT);
-    tare_cell_exact(table, row, INTEGER_OF(row, longest_gap), tare_time_unit(table));
-    tare_cell_moment(table, row, INTEGER_OF(row, longest_gap_start));
-    tare_cell_exact(table, row, INTEGER_OF(row, records), TARE_UNIT_COUNT);
+    tare_cell_exact(row, INTEGER_OF(row, gaps), TARE_UNIT_COUNT);
+    tare_cell_exact(row, INTEGER_OF(row, longest_gap), table->time_unit);
+    tare_cell_moment(row, INTEGER_OF(row, longest_gap_start));
+    tare_cell_exact(row, INTEGER_OF(row, records), TARE_UNIT_COUNT);
 }
 
 static void put_table(const struct table *table, const char *heading, const char *columns,
@@ -192,8 +180,8 @@ static void put_table(const struct table *table, const char *heading, const char
     tare_begin_rows(table, heading, columns, header);
     tare_put_rows(table, writer);
     if (table->rows.count > 1 && writer != put_engine_row && writer != put_operator_row)
-        tare_put_row(table, writer,
-                     (struct row){NULL, 0, table->rows.count, "total", TARE_STYLE_STRONG});
+        tare_put_row(writer,
+                     (struct row){table, NULL, 0, table->rows.count, "total", TARE_STYLE_STRONG});
     tare_table_end(table->document);
 }
 
@@ -206,17 +194,14 @@ static void put_memory(const struct table *table)
     if (!has_bytes && !has_hidden)
         return;
 
-    bool has_clock = tare_metric_find(run, "dram-bandwidth");
+    const char *rate = tare_metric_find(run, "dram-bandwidth") ? "GB/s" : "B/cycle";
     char header[96];
     snprintf(header, sizeof header, "%s|DRAM read|DRAM write|SRAM read|SRAM write|%s|hidden",
-             tare_kind_names[table->kind], has_clock ? "GB/s" : "B/cycle");
+             tare_kind_names[table->kind], rate);
     put_table(table, has_bytes ? "Bytes moved" : "Transfers", "nrrrrrr", header, put_memory_row);
     bool has_bandwidth = tare_metric_find(run, "dram-bytes-per-cycle");
     if (has_bandwidth || has_hidden)
-        tare_document_note(table->document, "%s%s%s%s",
-                           !has_bandwidth ? ""
-                           : has_clock    ? "GB/s"
-                                          : "B/cycle",
+        tare_document_note(table->document, "%s%s%s%s", has_bandwidth ? rate : "",
                            has_bandwidth ? ": DRAM traffic while busy" : "",
                            has_bandwidth && has_hidden ? "; " : "",
                            has_hidden ? "hidden: transfer time behind compute" : "");
@@ -224,15 +209,15 @@ static void put_memory(const struct table *table)
 
 static void put_remainder(const struct table *table, const char *label, int64_t time)
 {
-    const struct row row = {.style = TARE_STYLE_FAINT};
+    const struct row row = {.table = table, .style = TARE_STYLE_FAINT};
     if (time == TARE_ABSENT || time == 0)
         return;
     tare_table_row(table->document);
-    tare_cell_text(table, &row, NULL);
-    tare_cell_text(table, &row, label);
-    tare_cell_text(table, &row, NULL);
-    tare_cell_exact(table, &row, time, tare_time_unit(table));
-    tare_cell_percent(table, &row, 100 * (double)time / tare_whole_time(table));
+    tare_cell_text(&row, NULL);
+    tare_cell_text(&row, label);
+    tare_cell_text(&row, NULL);
+    tare_cell_exact(&row, time, table->time_unit);
+    tare_cell_text(&row, tare_number_share(100 * (double)time / tare_whole_time(table), 100).text);
 }
 
 static void put_plain_layers(struct table *table)
@@ -240,21 +225,20 @@ static void put_plain_layers(struct table *table)
     const struct tare_scope *first = table->rows.items[0];
     for (size_t i = 0; i < first->counter_count && table->extra_count < TARE_MOST_EXTRA_COUNTERS;
          i++)
-        if (strcmp(first->counters[i]->key, tare_time_key(table)) != 0)
+        if (strcmp(first->counters[i]->key, table->time_key) != 0)
             table->extras[table->extra_count++] = first->counters[i];
 
     char columns[16];
     snprintf(columns, sizeof columns, "rnRrrl%.*s", (int)table->extra_count + 1, "RRRRRRRR");
     tare_begin_rows(table, "Layers", columns, "#|layer|ticks");
-    tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", tare_time_key(table));
-    tare_table_cell(table->document, TARE_STYLE_FAINT, "share");
-    tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", "");
+    tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", table->time_key);
+    tare_table_header(table->document, "share|");
     for (size_t i = 0; i < table->extra_count; i++)
         tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", table->extras[i]->key);
-    tare_table_cell(table->document, TARE_STYLE_FAINT, "per run");
+    tare_table_header(table->document, "per run");
     tare_put_rows(table, put_plain_row);
 
-    const struct tare_counter *whole = tare_counter_find(table->rows.run, tare_time_key(table));
+    const struct tare_counter *whole = tare_counter_find(table->rows.run, table->time_key);
     if (whole) {
         put_remainder(table, "probes", whole->breakdown.probes);
         put_remainder(table, table->rows.run->parent ? "its own" : "in no layer",
@@ -317,7 +301,7 @@ static void put_operators(const struct table *table)
     char header[96];
     snprintf(header, sizeof header, "%s|%s|%s|share|", uses_gpu(table) ? "name" : "operator",
              counts_layers ? "layers" : "calls",
-             tare_time_unit(table) == TARE_UNIT_NS ? "time" : tare_time_key(table));
+             table->time_unit == TARE_UNIT_NS ? "time" : table->time_key);
     const char *heading = "Operators";
     if (uses_gpu(table))
         heading = table->rows.run->first_child->details.operator_name
@@ -334,8 +318,8 @@ static void put_kind(struct table *table, bool is_only_kind)
         put_operators(table);
     if (table->kind == TARE_KIND_RECORD)
         put_table(table, "Records", "Rnnrrrn",
-                  tare_time_unit(table) == TARE_UNIT_NS ? "#|record|engine|start|end|own time|layer"
-                                                        : "#|record|engine|start|end|cycles|layers",
+                  table->time_unit == TARE_UNIT_NS ? "#|record|engine|start|end|own time|layer"
+                                                   : "#|record|engine|start|end|cycles|layers",
                   put_record_row);
     if (table->kind == TARE_KIND_ENGINE)
         put_table(table, "Engines", "nlrrlrrRR",
@@ -394,7 +378,7 @@ static void note_runs(const struct table *table)
     int64_t outside = run->details.outside_runs;
     if (outside > 0)
         tare_document_note(table->document, "Totals include %s outside the runs; means do not.",
-                           tare_layer_duration(outside, tare_time_unit(table)).text);
+                           tare_layer_duration(outside, table->time_unit).text);
 }
 
 /* `first` is the first child of a run, or the first root. */
@@ -417,6 +401,8 @@ static void put_tables(struct tare_document *document, const struct tare_scope *
         if (table.rows.shown < table.rows.count && table.rows.shown > MOST_RANKED)
             table.rows.shown = MOST_RANKED;
         if (table.rows.count) {
+            table.time_key = table.rows.time ? table.rows.time->key : "cycles";
+            table.time_unit = table.rows.time ? table.rows.time->unit : TARE_UNIT_CYCLES;
             put_kind(&table, is_first);
             note_gathered(&table);
             if (is_first)

@@ -2,13 +2,117 @@
 
 #include "analysis/layers/layers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { BAR_CELLS = 10 };
 
-int64_t tare_row_total(const struct table *table, const struct row *row, const char *key)
+/* TARE_ABSENT if no row has the counter. */
+static int64_t sum_of(const struct tare_rows *rows, size_t first, size_t end, const char *key)
 {
-    return tare_rows_sum(&table->rows, row->first, row->end, key);
+    int64_t sum = TARE_ABSENT;
+    for (size_t i = first; i < end; i++) {
+        int64_t total = tare_layer_total(rows->items[i], key);
+        if (sum == TARE_ABSENT)
+            sum = total;
+        else if (total != TARE_ABSENT && __builtin_add_overflow(sum, total, &sum))
+            return TARE_ABSENT;
+    }
+    return sum;
+}
+
+/* The row that folding gathered small ones in goes last. */
+static int64_t weight_of(const struct tare_scope *scope, const char *key)
+{
+    return scope->details.gathered > 0 ? TARE_ABSENT : tare_layer_total(scope, key);
+}
+
+static int heaviest_first(const void *left, const void *right, void *key)
+{
+    const struct tare_scope *a = *(const struct tare_scope *const *)left;
+    const struct tare_scope *b = *(const struct tare_scope *const *)right;
+    int64_t of_a = weight_of(a, key), of_b = weight_of(b, key);
+    return of_a == of_b ? a->id - b->id : of_a < of_b ? 1 : -1;
+}
+
+static void rank(struct tare_rows *rows, size_t first, size_t end, const char *key)
+{
+    qsort_r(rows->items + first, end - first, sizeof(struct tare_scope *), heaviest_first,
+            (void *)key);
+}
+
+/* A slow host must not push the operators that used the GPU off the table. */
+static void keep_heaviest(struct tare_rows *rows, size_t most)
+{
+    static const char on_gpu[] = "gpu-kernel-time";
+    rows->is_ranked = true;
+    rank(rows, 0, rows->count, rows->time->key);
+    if (rows->count <= most + 1)
+        return;
+    rows->shown = most / 2;
+    rank(rows, rows->shown, rows->count, on_gpu);
+    while (rows->shown < most && weight_of(rows->items[rows->shown], on_gpu) > 0)
+        rows->shown++;
+    rank(rows, rows->shown, rows->count, rows->time->key);
+    rows->shown = most;
+    rank(rows, 0, rows->shown, rows->time->key);
+}
+
+bool tare_rows_choose(struct tare_rows *rows, const struct tare_scope *first, enum tare_kind kind,
+                      size_t most, bool always_rank)
+{
+    *rows = (struct tare_rows){.run = first ? first->parent : NULL, .total = TARE_ABSENT};
+    size_t count = 0;
+    for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling)
+        count += scope->kind == kind;
+    if (count == 0)
+        return true;
+    rows->items = calloc(count, sizeof(struct tare_scope *));
+    if (!rows->items)
+        return false;
+
+    for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling) {
+        if (scope->kind != kind)
+            continue;
+        rows->items[rows->count++] = scope;
+        rows->time = rows->time ?: tare_layer_time(scope);
+        if (rows->time)
+            rows->longest = fmax(rows->longest, tare_real(weight_of(scope, rows->time->key)));
+    }
+    rows->shown = count;
+    if (rows->time)
+        rows->total = sum_of(rows, 0, count, rows->time->key);
+    if (rows->time && (always_rank || count > most + 1))
+        keep_heaviest(rows, most);
+    return true;
+}
+
+static const struct tare_counter *shared_time(const struct tare_rows *rows, size_t index)
+{
+    const struct tare_counter *time = tare_layer_time(rows->items[index]);
+    bool names_all = !rows->items[index]->details.shared_with_more;
+    return time && time->shared_with_count && names_all ? time : NULL;
+}
+
+/* How many layers from `first` on are fused with each other and with no other; 0 if none. */
+static size_t fused_count(const struct tare_rows *rows, size_t first)
+{
+    const struct tare_counter *head = rows->is_ranked ? NULL : shared_time(rows, first);
+    size_t partners = head ? head->shared_with_count : 0;
+    if (!head || first + partners >= rows->shown)
+        return 0;
+    for (size_t i = 1; i <= partners; i++) {
+        const struct tare_counter *time = shared_time(rows, first + i);
+        if (!time || time->shared_with_count != partners ||
+            strcmp(head->shared_with[i - 1], rows->items[first + i]->name) != 0)
+            return 0;
+    }
+    return partners + 1;
+}
+
+int64_t tare_row_total(const struct row *row, const char *key)
+{
+    return sum_of(&row->table->rows, row->first, row->end, key);
 }
 
 double tare_metric_value_of(const struct tare_scope *scope, const char *key)
@@ -17,41 +121,33 @@ double tare_metric_value_of(const struct tare_scope *scope, const char *key)
     return metric ? metric->value : NAN;
 }
 
-void tare_cell_text(const struct table *table, const struct row *row, const char *text)
+void tare_cell_text(const struct row *row, const char *text)
 {
-    tare_table_cell(table->document, row->style, "%s", text ?: "");
+    tare_table_cell(row->table->document, row->style, "%s", text ?: "");
 }
 
-void tare_cell_exact(const struct table *table, const struct row *row, int64_t value,
-                     enum tare_unit unit)
+void tare_cell_exact(const struct row *row, int64_t value, enum tare_unit unit)
 {
-    tare_cell_text(table, row, tare_number_exact(value, unit).text);
+    tare_cell_text(row, tare_number_exact(value, unit).text);
 }
 
-void tare_cell_counter(const struct table *table, const struct row *row, const char *key,
-                       enum tare_unit unit)
+void tare_cell_counter(const struct row *row, const char *key, enum tare_unit unit)
 {
     const struct tare_counter *counter = tare_counter_find(row->scope, key);
-    struct tare_number number = tare_number_exact(tare_row_total(table, row, key), unit);
+    struct tare_number number = tare_number_exact(tare_row_total(row, key), unit);
     if (counter && counter->status == TARE_STATUS_UNAVAILABLE)
-        tare_cell_text(table, row, "unavailable");
+        tare_cell_text(row, "unavailable");
     else if (counter && counter->status != TARE_STATUS_MEASURED)
-        tare_table_number(table->document, counter->status, number);
+        tare_table_number(row->table->document, counter->status, number);
     else
-        tare_cell_text(table, row, number.text);
+        tare_cell_text(row, number.text);
 }
 
 /* Most of a trace's operators launch nothing, and zeros would hide the few that do. */
-void tare_cell_unless_zero(const struct table *table, const struct row *row, const char *key,
-                           enum tare_unit unit)
+void tare_cell_unless_zero(const struct row *row, const char *key, enum tare_unit unit)
 {
-    int64_t total = tare_row_total(table, row, key);
-    tare_cell_exact(table, row, total ?: TARE_ABSENT, unit);
-}
-
-void tare_cell_percent(const struct table *table, const struct row *row, double percent)
-{
-    tare_cell_text(table, row, tare_number_share(percent, 100).text);
+    int64_t total = tare_row_total(row, key);
+    tare_cell_exact(row, total ?: TARE_ABSENT, unit);
 }
 
 void tare_cell_bar(const struct table *table, double fraction)
@@ -62,68 +158,47 @@ void tare_cell_bar(const struct table *table, double fraction)
     for (long i = 0; i < length / 8; i++)
         end = stpcpy(end, "█");
     stpcpy(end, eighths[length % 8]);
-    tare_table_cell(table->document, TARE_STYLE_PLAIN, "%s", bar);
-}
-
-const char *tare_time_key(const struct table *table)
-{
-    return table->rows.time ? table->rows.time->key : "cycles";
-}
-
-enum tare_unit tare_time_unit(const struct table *table)
-{
-    return table->rows.time ? table->rows.time->unit : TARE_UNIT_CYCLES;
+    tare_table_text(table->document, bar);
 }
 
 /* Firmware's layers are parts of the run. Where engines overlap, they are parts of their own sum.
  */
 double tare_whole_time(const struct table *table)
 {
-    int64_t of_run = tare_layer_total(table->rows.run, tare_time_key(table));
+    int64_t of_run = tare_layer_total(table->rows.run, table->time_key);
     bool overlaps = table->is_device || table->is_trace;
     return tare_real(overlaps || of_run == TARE_ABSENT ? table->rows.total : of_run);
 }
 
-void tare_cell_share(const struct table *table, const struct row *row)
+void tare_cell_share(const struct row *row)
 {
-    tare_cell_percent(table, row,
-                      100 * tare_real(tare_row_total(table, row, tare_time_key(table))) /
-                          tare_whole_time(table));
-}
-
-void tare_cell_time_bar(const struct table *table, const struct row *row)
-{
-    double time = row->scope ? tare_real(tare_row_total(table, row, tare_time_key(table))) : 0;
-    tare_cell_bar(table, time / table->rows.longest);
+    const struct table *table = row->table;
+    double time = tare_real(tare_row_total(row, table->time_key));
+    tare_cell_text(row, tare_number_share(100 * time / tare_whole_time(table), 100).text);
+    tare_cell_bar(table, row->scope ? time / table->rows.longest : 0);
 }
 
 /* A trace's times count from the start of the run. */
-void tare_cell_moment(const struct table *table, const struct row *row, int64_t time)
+void tare_cell_moment(const struct row *row, int64_t time)
 {
-    const struct tare_scope *run = table->rows.run;
+    const struct tare_scope *run = row->table->rows.run;
     if (time != TARE_ABSENT && row->scope->clock == TARE_UNIT_NS && run &&
         run->start != TARE_ABSENT)
-        tare_cell_text(table, row,
-                       tare_number((double)((__int128)time - run->start), TARE_UNIT_NS).text);
+        tare_cell_text(row, tare_number((double)((__int128)time - run->start), TARE_UNIT_NS).text);
     else
-        tare_cell_exact(table, row, time, TARE_UNIT_COUNT);
+        tare_cell_exact(row, time, TARE_UNIT_COUNT);
 }
 
-void tare_cell_extent(const struct table *table, const struct row *row)
+void tare_cell_extent(const struct row *row)
 {
-    tare_cell_moment(table, row, row->scope ? row->scope->start : TARE_ABSENT);
-    tare_cell_moment(table, row, row->scope ? row->scope->end : TARE_ABSENT);
+    tare_cell_moment(row, row->scope ? row->scope->start : TARE_ABSENT);
+    tare_cell_moment(row, row->scope ? row->scope->end : TARE_ABSENT);
 }
 
-void tare_cell_busy(const struct table *table, const struct row *row)
+void tare_put_row(tare_row_writer *writer, struct row row)
 {
-    tare_cell_exact(table, row, tare_layer_total(row->scope, "busy"), tare_time_unit(table));
-}
-
-void tare_put_row(const struct table *table, tare_row_writer *writer, struct row row)
-{
-    tare_table_row(table->document);
-    writer(table, &row);
+    tare_table_row(row.table->document);
+    writer(row.table, &row);
 }
 
 static void put_rest(const struct table *table, tare_row_writer *writer)
@@ -132,10 +207,9 @@ static void put_rest(const struct table *table, tare_row_writer *writer)
     double count = 0;
     for (size_t i = rows->shown; i < rows->count; i++)
         count += fmax(1, tare_real(rows->items[i]->details.gathered));
-    char label[64];
-    snprintf(label, sizeof label, "%s more", tare_number_count(tare_whole(count)).text);
-    tare_put_row(table, writer,
-                 (struct row){NULL, rows->shown, rows->count, label, TARE_STYLE_FAINT});
+    struct tare_label label = tare_label("%s more", tare_number_count(tare_whole(count)).text);
+    tare_put_row(writer,
+                 (struct row){table, NULL, rows->shown, rows->count, label.text, TARE_STYLE_FAINT});
 }
 
 void tare_put_rows(const struct table *table, tare_row_writer *writer)
@@ -144,13 +218,13 @@ void tare_put_rows(const struct table *table, tare_row_writer *writer)
     for (size_t i = 0, fused_from = 0, fused_to = 0; i < rows->shown; i++) {
         if (i >= fused_to) {
             fused_from = i;
-            fused_to = i + tare_rows_fusion(rows, i);
+            fused_to = i + fused_count(rows, i);
         }
         const struct tare_scope *scope = rows->items[i];
-        tare_put_row(table, writer, (struct row){scope, i, i + 1, scope->name, TARE_STYLE_PLAIN});
+        tare_put_row(writer, (struct row){table, scope, i, i + 1, scope->name, TARE_STYLE_PLAIN});
         if (i + 1 == fused_to)
-            tare_put_row(table, writer,
-                         (struct row){NULL, fused_from, fused_to, "└ together", TARE_STYLE_FAINT});
+            tare_put_row(writer, (struct row){table, NULL, fused_from, fused_to, "└ together",
+                                              TARE_STYLE_FAINT});
     }
     if (rows->shown < rows->count)
         put_rest(table, writer);

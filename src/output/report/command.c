@@ -61,7 +61,7 @@ static void put_value(struct tare_document *document, const struct layout *layou
                       const struct tare_counter *counter, bool is_short)
 {
     if (!counter) {
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", "");
+        tare_table_text(document, "");
         return;
     }
     double value = per_run(layout->scope, counter);
@@ -129,7 +129,7 @@ static void put_ratios(struct tare_document *document, const struct tare_scope *
         if (!in_first_row)
             tare_table_row(document);
         for (int cell = 0; !in_first_row && cell < CELLS_BEFORE_RATIO; cell++)
-            tare_table_cell(document, TARE_STYLE_PLAIN, "%s", "");
+            tare_table_text(document, "");
         put_ratio(document, metric,
                   !of_part                           ? ""
                   : stands_beside(metric, line.user) ? " (user)"
@@ -159,9 +159,9 @@ static void put_lone_metrics(struct tare_document *document, const struct tare_s
         if (!has_value(metric) || (metric->beside && tare_counter_find(scope, metric->beside)))
             continue;
         tare_table_row(document);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", metric->key);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", "");
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", "");
+        tare_table_text(document, metric->key);
+        tare_table_text(document, "");
+        tare_table_text(document, "");
         tare_table_number(document, metric->status, tare_number_ratio(metric->value, metric->unit));
     }
 }
@@ -213,7 +213,7 @@ static void put_breakdown(struct tare_document *document, const struct tare_scop
             if (rank_of(counter) != rank || parts[0] == TARE_ABSENT || counter->total == 0)
                 continue;
             tare_table_row(document);
-            tare_table_cell(document, TARE_STYLE_PLAIN, "%s", counter->key);
+            tare_table_text(document, counter->key);
             for (size_t j = 0; j < TARE_COUNT_OF(parts); j++) {
                 tare_table_number(document, counter->status,
                                   tare_number(tare_real(parts[j]) / runs, counter->unit));

@@ -70,18 +70,14 @@ static struct entry entry_at(const struct tare_grid_line *line,
     return counter ? counter_entry(line, counter, column->figure == TARE_GRID_SELF) : none;
 }
 
-static bool has_column(const struct tare_grid *grid, struct tare_grid_column column)
+void tare_grid_add_column(struct tare_grid *grid, const char *key, enum tare_grid_figure figure,
+                          const char *title)
 {
     for (size_t i = 0; i < grid->column_count; i++)
-        if (grid->columns[i].figure == column.figure && !strcmp(grid->columns[i].key, column.key))
-            return true;
-    return false;
-}
-
-void tare_grid_add_column(struct tare_grid *grid, struct tare_grid_column column)
-{
-    if (grid->column_count < TARE_GRID_COLUMNS && !has_column(grid, column))
-        grid->columns[grid->column_count++] = column;
+        if (grid->columns[i].figure == figure && !strcmp(grid->columns[i].key, key))
+            return;
+    if (grid->column_count < TARE_GRID_COLUMNS)
+        grid->columns[grid->column_count++] = (struct tare_grid_column){key, figure, title};
 }
 
 const struct tare_counter *tare_leading_counter(const struct tare_scope *scope)
@@ -104,15 +100,12 @@ void tare_grid_add_counters(struct tare_grid *grid, bool with_self)
         const struct tare_scope *scope = grid->lines[i].scope;
         const struct tare_counter *leading = scope ? tare_leading_counter(scope) : NULL;
         if (leading && grid->column_count == 0) {
-            tare_grid_add_column(grid,
-                                 (struct tare_grid_column){leading->key, TARE_GRID_TOTAL, NULL});
+            tare_grid_add_column(grid, leading->key, TARE_GRID_TOTAL, NULL);
             if (with_self)
-                tare_grid_add_column(
-                    grid, (struct tare_grid_column){leading->key, TARE_GRID_SELF, "self"});
+                tare_grid_add_column(grid, leading->key, TARE_GRID_SELF, "self");
         }
         for (size_t j = 0; leading && j < scope->counter_count; j++)
-            tare_grid_add_column(
-                grid, (struct tare_grid_column){scope->counters[j]->key, TARE_GRID_TOTAL, NULL});
+            tare_grid_add_column(grid, scope->counters[j]->key, TARE_GRID_TOTAL, NULL);
     }
 }
 
@@ -121,8 +114,7 @@ void tare_grid_add_metrics(struct tare_grid *grid)
     for (size_t i = 0; i < grid->line_count; i++) {
         const struct tare_scope *scope = grid->lines[i].scope;
         for (size_t j = 0; scope && j < scope->metric_count; j++)
-            tare_grid_add_column(
-                grid, (struct tare_grid_column){scope->metrics[j]->key, TARE_GRID_METRIC, NULL});
+            tare_grid_add_column(grid, scope->metrics[j]->key, TARE_GRID_METRIC, NULL);
     }
 }
 
@@ -156,8 +148,7 @@ static int measure_column(struct tare_grid *grid, const struct tare_grid_column 
     }
     /* The first column stays, so that the lines are shown at all. */
     if (moved || (has_zero && column == grid->columns))
-        return wider(width, column->title ? column->title : column->key,
-                     (int)strlen(mark_of(grid, column).text));
+        return wider(width, column->title ?: column->key, (int)strlen(mark_of(grid, column).text));
     if (has_zero && column->figure == TARE_GRID_TOTAL)
         tare_list_add(&grid->zeros, "%s", column->key);
     return 0;
@@ -173,8 +164,8 @@ static void put_table(struct tare_document *document, const struct tare_grid *gr
     tare_table_cell(document, TARE_STYLE_FAINT, "%s", grid->count_title);
     for (const struct tare_grid_column *column = grid->columns + first;
          column < grid->columns + end; column++)
-        tare_table_cell(document, TARE_STYLE_FAINT, "%s%s",
-                        column->title ? column->title : column->key, mark_of(grid, column).text);
+        tare_table_cell(document, TARE_STYLE_FAINT, "%s%s", column->title ?: column->key,
+                        mark_of(grid, column).text);
     for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count;
          line++) {
         enum tare_style style = line->scope ? TARE_STYLE_PLAIN : TARE_STYLE_FAINT;

@@ -27,8 +27,7 @@ static void number_cell(struct tare_document *document, enum tare_style style, i
 
 static const char *name_of(const struct tare_scope *function)
 {
-    const char *brief = function->details.short_name;
-    return brief ? brief : function->name;
+    return function->details.short_name ?: function->name;
 }
 
 /* A function with a weight below 0 is no row. */
@@ -97,7 +96,7 @@ static void write_hot_table(struct tare_document *document, const struct tare_ra
         const struct tare_scope *function = hot->items[i];
         tare_table_row(document);
         tare_table_cell(document, TARE_STYLE_FAINT, "%zu", i + 1);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", name_of(function));
+        tare_table_text(document, name_of(function));
         tare_table_cell(document, TARE_STYLE_PLAIN, "0x%" PRIx64,
                         (uint64_t)or_zero(function->details.address));
         number_cell(document, TARE_STYLE_PLAIN, total_of(function, "code-size"));
@@ -198,9 +197,8 @@ static void write_changes(struct tare_document *document, const struct tare_scop
     for (size_t i = 0; i < changes.count; i++) {
         const struct tare_scope *function = changes.items[i];
         tare_table_row(document);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", name_of(function));
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s",
-                        tare_edit_names[function->details.change]);
+        tare_table_text(document, name_of(function));
+        tare_table_text(document, tare_edit_names[function->details.change]);
         number_cell(document, TARE_STYLE_PLAIN, total_of(function, "code-size"));
         signed_cell(document, or_zero(function->details.grown_by));
         signed_cell(document, or_zero(function->details.moved_by));

@@ -12,7 +12,7 @@ static void put_cost(struct tare_document *document, const struct tare_compariso
     struct tare_number low = tare_number(details->difference_low, unit);
     struct tare_number high = tare_number(details->difference_high, unit);
     tare_table_row(document);
-    tare_table_cell(document, TARE_STYLE_PLAIN, "%s", counter->key);
+    tare_table_text(document, counter->key);
     tare_table_number(document, counter->status, tare_number(details->difference, unit));
     tare_table_cell(document, TARE_STYLE_PLAIN, "%s%s%s", low.text, *low.text ? " … " : "",
                     high.text);

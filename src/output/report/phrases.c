@@ -161,17 +161,6 @@ static const char *metric_gap(const struct tare_metric *metric, const struct tar
                : reason;
 }
 
-static const char *gap_at(const struct tare_scope *scope, size_t i, const struct tare_scope *said,
-                          const char **key)
-{
-    if (i < scope->counter_count) {
-        *key = scope->counters[i]->key;
-        return counter_gap(scope, scope->counters[i], said);
-    }
-    *key = scope->metrics[i - scope->counter_count]->key;
-    return metric_gap(scope->metrics[i - scope->counter_count], said);
-}
-
 void tare_note_unavailable(struct tare_document *document, const struct tare_scope *scope,
                            const struct tare_scope *said)
 {
@@ -181,7 +170,11 @@ void tare_note_unavailable(struct tare_document *document, const struct tare_sco
     } groups[6] = {0};
     size_t count = 0;
     for (size_t i = 0; i < scope->counter_count + scope->metric_count; i++) {
-        const char *key, *reason = gap_at(scope, i, said, &key);
+        bool is_counter = i < scope->counter_count;
+        const struct tare_metric *metric =
+            is_counter ? NULL : scope->metrics[i - scope->counter_count];
+        const char *reason =
+            is_counter ? counter_gap(scope, scope->counters[i], said) : metric_gap(metric, said);
         if (!reason)
             continue;
         size_t group = 0;
@@ -191,7 +184,8 @@ void tare_note_unavailable(struct tare_document *document, const struct tare_sco
             groups[--group].reason = "several reasons, given in the JSON";
         else if (group == count)
             groups[count++].reason = reason;
-        tare_list_add(&groups[group].keys, "%s", key);
+        tare_list_add(&groups[group].keys, "%s",
+                      is_counter ? scope->counters[i]->key : metric->key);
     }
     for (size_t i = 0; i < count; i++)
         tare_document_note(document, "unavailable: %s (%s)", tare_list_text(&groups[i].keys),

@@ -13,7 +13,6 @@ struct node {
     int depth;
     double weight;
     bool is_recursion, shown; /* a recursion stands for itself and all below it */
-    int64_t hidden_calls;
 };
 
 struct tree {
@@ -68,14 +67,11 @@ static bool add_node(struct tree *tree, const struct tare_scope *scope, int dept
     while (parent && tree->nodes[parent - 1].depth >= depth)
         parent = tree->nodes[parent - 1].parent;
     const struct tare_counter *leading = tare_leading_counter(scope);
-    bool is_recursion = repeats_too_often(scope);
-    tree->nodes[tree->count++] =
-        (struct node){.scope = scope,
-                      .parent = parent,
-                      .depth = depth,
-                      .weight = leading ? (double)leading->total : 0,
-                      .is_recursion = is_recursion,
-                      .hidden_calls = is_recursion ? calls_from(scope) : 0};
+    tree->nodes[tree->count++] = (struct node){.scope = scope,
+                                               .parent = parent,
+                                               .depth = depth,
+                                               .weight = leading ? (double)leading->total : 0,
+                                               .is_recursion = repeats_too_often(scope)};
     return true;
 }
 
@@ -117,7 +113,7 @@ static size_t fill_grid(struct tare_document *document, struct tare_grid *grid,
         if (node->shown && node->is_recursion)
             tare_grid_add_line(grid, (struct tare_grid_line){.label = "… deeper",
                                                              .depth = node->depth,
-                                                             .count = node->hidden_calls});
+                                                             .count = calls_from(node->scope)});
         else if (node->shown)
             tare_grid_add_line(grid,
                                (struct tare_grid_line){node->scope->name, node->depth,
@@ -274,10 +270,8 @@ static void put_totals(struct tare_document *document, struct tare_grid *grid)
         nests |= grid->lines[i].depth > 0;
     tare_grid_add_counters(grid, nests);
     tare_grid_add_metrics(grid);
-    tare_grid_add_column(
-        grid, (struct tare_grid_column){"preempted_calls", TARE_GRID_PREEMPTED, "preempted"});
-    tare_grid_add_column(
-        grid, (struct tare_grid_column){"migrated_calls", TARE_GRID_MIGRATED, "migrated"});
+    tare_grid_add_column(grid, "preempted_calls", TARE_GRID_PREEMPTED, "preempted");
+    tare_grid_add_column(grid, "migrated_calls", TARE_GRID_MIGRATED, "migrated");
     tare_grid_put(document, grid, grid->line_count > 20 ? 2 : 8);
 }
 

@@ -32,15 +32,17 @@ struct tare_grid_line {
     const struct tare_row *row;     /* in place of the scope's totals */
 };
 
+enum tare_grid_figure {
+    TARE_GRID_TOTAL,
+    TARE_GRID_SELF,
+    TARE_GRID_METRIC,
+    TARE_GRID_PREEMPTED,
+    TARE_GRID_MIGRATED
+};
+
 struct tare_grid_column {
     const char *key;
-    enum {
-        TARE_GRID_TOTAL,
-        TARE_GRID_SELF,
-        TARE_GRID_METRIC,
-        TARE_GRID_PREEMPTED,
-        TARE_GRID_MIGRATED
-    } figure;
+    enum tare_grid_figure figure;
     const char *title; /* NULL for the key */
 };
 
@@ -58,7 +60,8 @@ struct tare_grid {
 struct tare_grid *tare_grid_new(struct tare_document *document, const char *title,
                                 const char *count_title);
 void tare_grid_add_line(struct tare_grid *grid, struct tare_grid_line line);
-void tare_grid_add_column(struct tare_grid *grid, struct tare_grid_column column);
+void tare_grid_add_column(struct tare_grid *grid, const char *key, enum tare_grid_figure figure,
+                          const char *title);
 /* A column for each counter that any line has a number for, and then for each metric. */
 void tare_grid_add_counters(struct tare_grid *grid, bool with_self);
 void tare_grid_add_metrics(struct tare_grid *grid);

@@ -94,14 +94,11 @@ void tare_report_functions(struct tare_document *document, const struct tare_sco
                   {"L1-dcache-load-misses", "L1d miss"},
                   {"cache-misses", "LLC miss"}};
     const struct tare_scope *top = ranking.items[0];
-    tare_grid_add_column(
-        grid, (struct tare_grid_column){tare_leading_counter(top)->key, TARE_GRID_TOTAL, NULL});
+    tare_grid_add_column(grid, tare_leading_counter(top)->key, TARE_GRID_TOTAL, NULL);
     for (size_t i = 0; i < TARE_COUNT_OF(misses); i++)
         for (size_t j = 0; j < top->counter_count; j++)
             if (strcmp(top->counters[j]->event, misses[i].event) == 0)
-                tare_grid_add_column(grid,
-                                     (struct tare_grid_column){top->counters[j]->key,
-                                                               TARE_GRID_TOTAL, misses[i].title});
+                tare_grid_add_column(grid, top->counters[j]->key, TARE_GRID_TOTAL, misses[i].title);
     tare_grid_add_counters(grid, false);
 
     struct tare_list phrase = {0};
