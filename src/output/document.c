@@ -269,9 +269,7 @@ void tare_table_cell(struct tare_document *document, enum tare_style style, cons
         return;
     }
     table->cells[table->count++] = (struct cell){text, table->rows - 1, column, style};
-    int width = tare_text_width(text);
-    if (width > table->widths[column])
-        table->widths[column] = width;
+    table->widths[column] = tare_wider(table->widths[column], text, 0);
     table->filled[column] |= table->rows > 1 && *text;
 }
 
@@ -292,6 +290,12 @@ void tare_table_number(struct tare_document *document, enum tare_status status,
         document->table->marked[status] = true;
     tare_table_cell(document, mark ? TARE_STYLE_CAUTION : TARE_STYLE_PLAIN, "%s%s",
                     mark ? mark : "", number.text);
+}
+
+int tare_wider(int width, const char *text, int extra)
+{
+    int needed = tare_text_width(text) + extra;
+    return needed > width ? needed : width;
 }
 
 static int table_width(const struct tare_table *table, int name_limit)

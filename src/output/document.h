@@ -67,6 +67,8 @@ void tare_table_text(struct tare_document *document, const char *text);
 void tare_table_number(struct tare_document *document, enum tare_status status,
                        struct tare_number number);
 void tare_table_end(struct tare_document *document);
+/* `width`, or more if the text and `extra` columns need it. */
+int tare_wider(int width, const char *text, int extra);
 
 /* Sections of the text and Markdown report. Findings follow them. */
 
@@ -76,5 +78,8 @@ void tare_section_comparison(struct tare_document *document, const struct tare_p
  * engine or record, or any calls: all scopes of those kinds, and the timeline. */
 void tare_section_device(struct tare_document *document, const struct tare_profile *profile);
 
+/* Draws nothing for a run that has no times. `run` is as in slices.h; `title` may be NULL. */
+void tare_draw_timeline(struct tare_document *document, const struct tare_profile *profile,
+                        const struct tare_scope *run, const char *title);
 /* In place of all the scope tables, for the view of `tare layout`. */
 void tare_section_layout(struct tare_document *document, const struct tare_profile *profile);

@@ -11,7 +11,6 @@
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Slices of one track must nest, so those that only overlap go to further lanes. */
 enum { MAX_LANES = 32 };

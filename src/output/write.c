@@ -13,22 +13,26 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct named_format {
-    const char *name;
+/* The first extension that fits a path is taken. */
+static const struct {
+    const char *name, *extension;
     enum tare_format format;
+} formats[] = {
+    {"perfetto", ".trace.json", TARE_FORMAT_PERFETTO},
+    {"json", ".json", TARE_FORMAT_JSON},
+    {"csv", ".csv", TARE_FORMAT_CSV},
+    {"md", ".md", TARE_FORMAT_MARKDOWN},
+    {"markdown", ".markdown", TARE_FORMAT_MARKDOWN},
+    {"html", ".html", TARE_FORMAT_HTML},
+    {"html", ".htm", TARE_FORMAT_HTML},
+    {"text", ".txt", TARE_FORMAT_TEXT},
 };
 
 int tare_format_named(const char *name, enum tare_format *format)
 {
-    static const struct named_format names[] = {
-        {"text", TARE_FORMAT_TEXT},         {"markdown", TARE_FORMAT_MARKDOWN},
-        {"md", TARE_FORMAT_MARKDOWN},       {"csv", TARE_FORMAT_CSV},
-        {"json", TARE_FORMAT_JSON},         {"html", TARE_FORMAT_HTML},
-        {"perfetto", TARE_FORMAT_PERFETTO},
-    };
-    for (size_t i = 0; i < TARE_COUNT_OF(names); i++) {
-        if (strcasecmp(name, names[i].name) == 0) {
-            *format = names[i].format;
+    for (size_t i = 0; i < TARE_COUNT_OF(formats); i++) {
+        if (strcasecmp(name, formats[i].name) == 0) {
+            *format = formats[i].format;
             return 0;
         }
     }
@@ -38,20 +42,11 @@ int tare_format_named(const char *name, enum tare_format *format)
 
 enum tare_format tare_format_of_path(const char *path)
 {
-    static const struct named_format extensions[] = {
-        {".trace.json", TARE_FORMAT_PERFETTO},
-        {".json", TARE_FORMAT_JSON},
-        {".csv", TARE_FORMAT_CSV},
-        {".md", TARE_FORMAT_MARKDOWN},
-        {".markdown", TARE_FORMAT_MARKDOWN},
-        {".html", TARE_FORMAT_HTML},
-        {".htm", TARE_FORMAT_HTML},
-    };
     size_t length = strlen(path);
-    for (size_t i = 0; i < TARE_COUNT_OF(extensions); i++) {
-        size_t size = strlen(extensions[i].name);
-        if (length >= size && strcasecmp(path + length - size, extensions[i].name) == 0)
-            return extensions[i].format;
+    for (size_t i = 0; i < TARE_COUNT_OF(formats); i++) {
+        size_t size = strlen(formats[i].extension);
+        if (length >= size && strcasecmp(path + length - size, formats[i].extension) == 0)
+            return formats[i].format;
     }
     return TARE_FORMAT_TEXT;
 }
@@ -116,8 +111,6 @@ static ssize_t forward(void *cookie, const char *bytes, size_t size)
     return (ssize_t)size;
 }
 
-static const int write_signals[] = {SIGPIPE, SIGXFSZ};
-
 struct held_signals {
     sigset_t mask, pending;
 };
@@ -127,8 +120,8 @@ static struct held_signals hold_signals(void)
     struct held_signals before;
     sigset_t held;
     sigemptyset(&held);
-    for (size_t i = 0; i < TARE_COUNT_OF(write_signals); i++)
-        sigaddset(&held, write_signals[i]);
+    sigaddset(&held, SIGPIPE);
+    sigaddset(&held, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &held, &before.mask);
     sigpending(&before.pending);
     return before;

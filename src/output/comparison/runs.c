@@ -55,12 +55,6 @@ struct widths {
     int stddev, max;
 };
 
-static int wider(int width, double value, enum tare_unit unit)
-{
-    int needed = tare_text_width(tare_number(value, unit).text);
-    return needed > width ? needed : width;
-}
-
 /* "a ± b", padded so that the signs line up in a column that is aligned right. */
 static struct tare_number joined(const struct tare_view *view, double first, const char *sign,
                                  double second, int width, enum tare_unit unit)
@@ -104,8 +98,10 @@ static void spread_table(const struct tare_view *view, const struct tare_scope *
     for (size_t i = 0; i < command->counter_count; i++) {
         const struct tare_counter *counter = command->counters[i];
         if (is_shown(view, command, counter)) {
-            widths.stddev = wider(widths.stddev, counter->spread.stddev, counter->unit);
-            widths.max = wider(widths.max, counter->spread.max, counter->unit);
+            widths.stddev = tare_wider(widths.stddev,
+                                       tare_number(counter->spread.stddev, counter->unit).text, 0);
+            widths.max =
+                tare_wider(widths.max, tare_number(counter->spread.max, counter->unit).text, 0);
         }
     }
     tare_table_begin(view->document, "nrrrr");
@@ -151,12 +147,10 @@ void tare_view_runs(const struct tare_view *view, const struct tare_scope *comma
 {
     bool compared = view->profile->comparison_count > 0;
     int64_t failed = command->details.failed_runs;
-    char failures[48] = "";
-    if (failed > 0)
-        snprintf(failures, sizeof failures, ", %" PRId64 " failed", failed);
+    struct tare_number failures = tare_number_printf(", %" PRId64 " failed", failed);
     tare_document_heading(view->document, "%d: %s (%s run%s%s)", tare_view_number(view, command),
                           command->name, tare_number_count(command->count).text,
-                          command->count == 1 ? "" : "s", failures);
+                          command->count == 1 ? "" : "s", failed > 0 ? failures.text : "");
     /* The table of changes shows all there is to say about a single run. */
     if (command->count > 1 || !compared)
         spread_table(view, command);

@@ -118,12 +118,11 @@ static void write_answer(const struct tare_view *view, struct tare_span span)
     bool judged = headline->verdict != TARE_VERDICT_UNRESOLVED || !view->is_diff || *interval.text;
     char label[32], text[1024];
     snprintf(label, sizeof label, "%s:", judged ? tare_verdict_names[headline->verdict] : "change");
-    snprintf(text, sizeof text, "%s%.100s %.32s%s%.80s%s %s '%.200s'%s%.200s%s.%.256s",
+    snprintf(text, sizeof text, "%s%.100s %.32s%s%.80s%s in '%.200s'%s%.200s%s.%.256s",
              counter->source == TARE_SOURCE_SIMULATOR ? "simulated " : "", headline->counter,
              *change.text ? change.text : "from zero", *interval.text ? " (" : "", interval.text,
-             *interval.text ? ")" : "", "in", headline->scope->name,
-             view->is_diff ? "" : " against '", view->is_diff ? "" : headline->baseline->name,
-             view->is_diff ? "" : "'", others.text);
+             *interval.text ? ")" : "", headline->scope->name, view->is_diff ? "" : " against '",
+             view->is_diff ? "" : headline->baseline->name, view->is_diff ? "" : "'", others.text);
     struct tare_label advice = {""};
     if (headline->verdict == TARE_VERDICT_UNRESOLVED)
         advice = how_to_resolve(view, headline);

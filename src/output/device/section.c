@@ -1,7 +1,6 @@
 /* The report's tables of layers, operators, records and engines. */
 #include "analysis/layers/layers.h"
 #include "output/device/table.h"
-#include "output/device/timeline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -195,10 +194,10 @@ static void put_memory(const struct table *table)
         return;
 
     const char *rate = tare_metric_find(run, "dram-bandwidth") ? "GB/s" : "B/cycle";
-    char header[96];
-    snprintf(header, sizeof header, "%s|DRAM read|DRAM write|SRAM read|SRAM write|%s|hidden",
-             tare_kind_names[table->kind], rate);
-    put_table(table, has_bytes ? "Bytes moved" : "Transfers", "nrrrrrr", header, put_memory_row);
+    struct tare_label header = tare_label("%s|DRAM read|DRAM write|SRAM read|SRAM write|%s|hidden",
+                                          tare_kind_names[table->kind], rate);
+    put_table(table, has_bytes ? "Bytes moved" : "Transfers", "nrrrrrr", header.text,
+              put_memory_row);
     bool has_bandwidth = tare_metric_find(run, "dram-bytes-per-cycle");
     if (has_bandwidth || has_hidden)
         tare_document_note(table->document, "%s%s%s%s", has_bandwidth ? rate : "",

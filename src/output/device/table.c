@@ -1,6 +1,7 @@
 #include "output/device/table.h"
 
 #include "analysis/layers/layers.h"
+#include "base/array.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,27 +63,21 @@ bool tare_rows_choose(struct tare_rows *rows, const struct tare_scope *first, en
                       size_t most, bool always_rank)
 {
     *rows = (struct tare_rows){.run = first ? first->parent : NULL, .total = TARE_ABSENT};
-    size_t count = 0;
-    for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling)
-        count += scope->kind == kind;
-    if (count == 0)
-        return true;
-    rows->items = calloc(count, sizeof(struct tare_scope *));
-    if (!rows->items)
-        return false;
-
     for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling) {
         if (scope->kind != kind)
             continue;
-        rows->items[rows->count++] = scope;
+        if (TARE_APPEND(rows->items, rows->count, scope) < 0) {
+            rows->count = 0;
+            return false;
+        }
         rows->time = rows->time ?: tare_layer_time(scope);
         if (rows->time)
             rows->longest = fmax(rows->longest, tare_real(weight_of(scope, rows->time->key)));
     }
-    rows->shown = count;
+    rows->shown = rows->count;
     if (rows->time)
-        rows->total = sum_of(rows, 0, count, rows->time->key);
-    if (rows->time && (always_rank || count > most + 1))
+        rows->total = sum_of(rows, 0, rows->count, rows->time->key);
+    if (rows->time && (always_rank || rows->count > most + 1))
         keep_heaviest(rows, most);
     return true;
 }

@@ -1,8 +1,7 @@
 /* A line for each track, then one for each layer or region. A cell is as dark as it was busy. */
-#include "output/device/timeline.h"
-
 #include "analysis/layers/layers.h"
 #include "base/utf8.h"
+#include "output/document.h"
 #include "output/slices.h"
 
 #include <stdlib.h>

@@ -126,25 +126,6 @@ static void set_details(struct writer *writer, json_t *object, json_t *details)
         json_decref(details);
 }
 
-static void set_distribution(struct writer *writer, json_t *object,
-                             const struct tare_counter *counter)
-{
-    if (counter->sample_count) {
-        json_t *samples = json_array();
-        for (size_t i = 0; i < counter->sample_count; i++)
-            append(writer, samples, json_integer(counter->samples[i]));
-        set(writer, object, "samples", samples);
-    }
-    if (counter->bin_count) {
-        json_t *bins = json_array();
-        for (size_t i = 0; i < counter->bin_count; i++)
-            append(writer, bins,
-                   json_pack("[II]", (json_int_t)counter->bins[i].value,
-                             (json_int_t)counter->bins[i].count));
-        set(writer, object, "histogram", bins);
-    }
-}
-
 static void set_counts(struct writer *writer, json_t *object, const struct tare_counter *counter)
 {
     set_integer(writer, object, "raw", counter->raw);
@@ -170,7 +151,20 @@ static void set_counts(struct writer *writer, json_t *object, const struct tare_
             append(writer, names, text_value(counter->shared_with[i]));
         set(writer, object, "shared_with", names);
     }
-    set_distribution(writer, object, counter);
+    if (counter->sample_count) {
+        json_t *samples = json_array();
+        for (size_t i = 0; i < counter->sample_count; i++)
+            append(writer, samples, json_integer(counter->samples[i]));
+        set(writer, object, "samples", samples);
+    }
+    if (counter->bin_count) {
+        json_t *bins = json_array();
+        for (size_t i = 0; i < counter->bin_count; i++)
+            append(writer, bins,
+                   json_pack("[II]", (json_int_t)counter->bins[i].value,
+                             (json_int_t)counter->bins[i].count));
+        set(writer, object, "histogram", bins);
+    }
 }
 
 static json_t *counter_value(struct writer *writer, const struct tare_counter *counter)

@@ -179,9 +179,9 @@ static void put_counters(struct tare_document *document, const struct tare_scope
     struct layout layout = {scope, scope->count > 1, scope->count > 1, 0};
     for (size_t i = 0; i < scope->counter_count; i++) {
         const struct tare_counter *counter = scope->counters[i];
-        int max_width = tare_text_width(tare_number(counter->spread.max, counter->unit).text);
-        if (counter->spread.min < counter->spread.max && max_width > layout.widest_max)
-            layout.widest_max = max_width;
+        struct tare_number max = tare_number(counter->spread.max, counter->unit);
+        if (counter->spread.min < counter->spread.max)
+            layout.widest_max = tare_wider(layout.widest_max, max.text, 0);
         layout.short_parts |=
             counter->status == TARE_STATUS_ESTIMATED ||
             (document->width < 100 && counter->unit != TARE_UNIT_NS && counter->total > 999999999);

@@ -1,4 +1,3 @@
-#include "base/utf8.h"
 #include "output/report/report.h"
 
 #include <stdlib.h>
@@ -118,12 +117,6 @@ void tare_grid_add_metrics(struct tare_grid *grid)
     }
 }
 
-static int wider(int width, const char *text, int extra)
-{
-    int needed = tare_text_width(text) + extra;
-    return needed > width ? needed : width;
-}
-
 static struct tare_number mark_of(const struct tare_grid *grid,
                                   const struct tare_grid_column *column)
 {
@@ -144,11 +137,12 @@ static int measure_column(struct tare_grid *grid, const struct tare_grid_column 
         struct entry entry = entry_at(&grid->lines[i], column);
         moved |= *entry.number.text && !entry.is_zero;
         has_zero |= entry.is_zero;
-        width = wider(width, entry.number.text, entry.status != TARE_STATUS_MEASURED);
+        width = tare_wider(width, entry.number.text, entry.status != TARE_STATUS_MEASURED);
     }
     /* The first column stays, so that the lines are shown at all. */
     if (moved || (has_zero && column == grid->columns))
-        return wider(width, column->title ?: column->key, (int)strlen(mark_of(grid, column).text));
+        return tare_wider(width, column->title ?: column->key,
+                          (int)strlen(mark_of(grid, column).text));
     if (has_zero && column->figure == TARE_GRID_TOTAL)
         tare_list_add(&grid->zeros, "%s", column->key);
     return 0;
@@ -185,13 +179,13 @@ static void put_table(struct tare_document *document, const struct tare_grid *gr
 
 void tare_grid_put(struct tare_document *document, struct tare_grid *grid, int most_tables)
 {
-    int widths[TARE_GRID_COLUMNS], label_width = wider(0, grid->title, 0), count_width = 0;
+    int widths[TARE_GRID_COLUMNS], label_width = tare_wider(0, grid->title, 0), count_width = 0;
     for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count;
          line++) {
-        label_width = wider(label_width, line->label, 2 * line->depth);
+        label_width = tare_wider(label_width, line->label, 2 * line->depth);
         if (line->count != TARE_ABSENT)
-            count_width = wider(wider(count_width, grid->count_title, 2),
-                                tare_number_count(line->count).text, 2);
+            count_width = tare_wider(tare_wider(count_width, grid->count_title, 2),
+                                     tare_number_count(line->count).text, 2);
     }
     size_t count = 0;
     for (size_t i = 0; i < grid->column_count; i++)

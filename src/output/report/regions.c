@@ -17,7 +17,7 @@ struct node {
 
 struct tree {
     struct node *nodes;
-    size_t count, room;
+    size_t count;
 };
 
 static bool repeats_too_often(const struct tare_scope *scope)
@@ -61,18 +61,16 @@ static int64_t calls_from(const struct tare_scope *top)
 
 static bool add_node(struct tree *tree, const struct tare_scope *scope, int depth)
 {
-    if (!tare_array_reserve(&tree->nodes, &tree->room, tree->count + 1, sizeof *tree->nodes))
-        return false;
     size_t parent = tree->count;
     while (parent && tree->nodes[parent - 1].depth >= depth)
         parent = tree->nodes[parent - 1].parent;
     const struct tare_counter *leading = tare_leading_counter(scope);
-    tree->nodes[tree->count++] = (struct node){.scope = scope,
-                                               .parent = parent,
-                                               .depth = depth,
-                                               .weight = leading ? (double)leading->total : 0,
-                                               .is_recursion = repeats_too_often(scope)};
-    return true;
+    struct node node = {.scope = scope,
+                        .parent = parent,
+                        .depth = depth,
+                        .weight = leading ? (double)leading->total : 0,
+                        .is_recursion = repeats_too_often(scope)};
+    return TARE_APPEND(tree->nodes, tree->count, node) == 0;
 }
 
 /* The heaviest, each with the regions around it. Gives how many are shown. */

@@ -18,7 +18,7 @@ static void note_rest(struct tare_document *document, size_t rest, const char *n
 
 static struct tare_label thread_label(const struct tare_thread *thread)
 {
-    const char *name = thread->name ? thread->name : "";
+    const char *name = thread->name ?: "";
     int64_t id = thread->tid != TARE_ABSENT ? thread->tid : thread->pid;
     if (id != TARE_ABSENT)
         return tare_label("%" PRId64 "%s%.64s", id, *name ? " " : "", name);
