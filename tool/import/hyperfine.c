@@ -93,18 +93,11 @@ static void compare_with_first(struct tare_profile *profile)
 
 static int read_hyperfine(struct tare_input *input, struct tare_profile *profile)
 {
-    char *text;
-    size_t size;
-    int result = tare_input_read_all(input, &text, &size);
-    if (result < 0)
-        return result;
     json_error_t error;
     json_t *root;
-    result = tare_json_parse(&root, text, size, JSON_DECODE_INT_AS_REAL, &error);
+    int result = tare_json_parse(&root, input->text, input->size, JSON_DECODE_INT_AS_REAL, &error);
     if (result < 0)
-        return result == -ENOMEM
-                   ? result
-                   : tare_fail(EINVAL, "%s:%d: %s", input->name, error.line, error.text);
+        return tare_fail(-result, "%s:%d: %s", input->name, error.line, error.text);
     const json_t *results = json_object_get(root, "results");
     if (json_array_size(results) == 0)
         result = tare_fail(EINVAL, "%s: hyperfine's \"results\" are empty", input->name);
@@ -119,11 +112,12 @@ static int read_hyperfine(struct tare_input *input, struct tare_profile *profile
     return result;
 }
 
-static int recognizes_hyperfine(const struct tare_input *input)
+static int recognizes(const struct tare_input *input)
 {
     const char *text = input->head + strspn(input->head, " \t\r\n");
     return *text == '{' && strstr(text, "\"results\"") && !strstr(text, "\"traceEvents\"") &&
            (strstr(text, "\"command\"") || strstr(text, "\"times\"") || strstr(text, "[]"));
 }
 
-const struct tare_importer tare_import_hyperfine = {recognizes_hyperfine, read_hyperfine};
+const struct tare_importer tare_import_hyperfine = {.recognizes = recognizes,
+                                                    .read = read_hyperfine};

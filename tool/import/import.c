@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/number.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
 #include <stdlib.h>
@@ -23,8 +22,8 @@ enum { HEAD_BYTES = 1 << 20, DEFAULT_MAX_BYTES = 1 << 30 };
 struct tare_input_state {
     gzFile file;
     int64_t limit, unpacked;
-    char *head, *all;
-    size_t all_size, given; /* how much tare_input_read() has handed out */
+    char *head;
+    size_t given; /* how much tare_input_read() has handed out */
     bool has_ended;
 };
 
@@ -45,7 +44,7 @@ static long unpack(struct tare_input *input, void *buffer, size_t size)
     if (cause == Z_ERRNO)
         return tare_fail(errno, "%s: %s", input->name, strerror(errno));
     if (cause == Z_MEM_ERROR)
-        return tare_fail(ENOMEM, "%s: out of memory", input->name);
+        return -ENOMEM;
     if (count < 0 || cause != Z_OK)
         return tare_fail(EINVAL, "%s: the gzip data is %s", input->name,
                          cause == Z_BUF_ERROR ? "cut short" : "damaged");
@@ -57,8 +56,8 @@ static long unpack(struct tare_input *input, void *buffer, size_t size)
 long tare_input_read(struct tare_input *input, void *buffer, size_t size)
 {
     struct tare_input_state *state = input->state;
-    const char *held = state->all ? state->all : input->head;
-    size_t held_size = state->all ? state->all_size : input->head_size;
+    const char *held = input->text ? input->text : input->head;
+    size_t held_size = input->text ? input->size : input->head_size;
     if (state->given >= held_size)
         return unpack(input, buffer, size);
     size = size < held_size - state->given ? size : held_size - state->given;
@@ -67,68 +66,52 @@ long tare_input_read(struct tare_input *input, void *buffer, size_t size)
     return (long)size;
 }
 
-/* Reads on from `start`, the bytes that came before. */
-static int read_rest(struct tare_input *input, const char *start, size_t size)
+static int read_text(struct tare_input *input)
 {
-    char *all = NULL;
+    if (input->text)
+        return 0;
     size_t room = 0;
-    for (long count = 1; count > 0; size += (size_t)count) {
-        if (room <= size + HEAD_BYTES) {
-            room = size + size / 2 + HEAD_BYTES + 1;
-            char *grown = realloc(all, room);
-            if (!grown) {
-                free(all);
-                return tare_fail(ENOMEM, "%s: out of memory", input->name);
-            }
-            all = all ? grown : memcpy(grown, start, size);
+    input->size = input->head_size;
+    for (long count = 1; count > 0; input->size += (size_t)count) {
+        if (room <= input->size + HEAD_BYTES) {
+            room = input->size + input->size / 2 + HEAD_BYTES + 1;
+            char *grown = realloc(input->text, room);
+            if (!grown)
+                return -ENOMEM;
+            input->text = input->text ? grown : memcpy(grown, input->head, input->head_size);
         }
-        count = unpack(input, all + size, HEAD_BYTES);
-        if (count < 0) {
-            free(all);
+        count = unpack(input, input->text + input->size, HEAD_BYTES);
+        if (count < 0)
             return (int)count;
-        }
     }
-    all[size] = '\0';
-    input->state->all = all;
-    input->state->all_size = size;
+    input->text[input->size] = '\0';
     return 0;
-}
-
-int tare_input_read_all(struct tare_input *input, char **text, size_t *size)
-{
-    int result = input->state->all ? 0 : read_rest(input, input->head, input->head_size);
-    *text = input->state->all;
-    *size = input->state->all_size;
-    return result;
 }
 
 /* Windows shells and spreadsheets save text as UTF-16, with a byte-order mark. */
 static int convert_from_utf16(struct tare_input *input)
 {
-    struct tare_input_state *state = input->state;
-    char *wide;
-    size_t left;
-    int result = tare_input_read_all(input, &wide, &left);
+    int result = read_text(input);
     if (result < 0)
         return result;
-    size_t room = left / 2 * 3;
-    char *text = malloc(room + 1), *end = text;
+    size_t left = input->size, room = left / 2 * 3;
+    char *wide = input->text, *text = malloc(room + 1), *end = text;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     bool starved = !text || (converter == (iconv_t)-1 && errno == ENOMEM);
     bool converted = text && converter != (iconv_t)-1 &&
                      iconv(converter, &wide, &left, &end, &room) != (size_t)-1;
     if (converter != (iconv_t)-1)
         iconv_close(converter);
-    free(state->all);
-    state->all = text;
+    free(input->text);
+    input->text = text;
     if (starved)
-        return tare_fail(ENOMEM, "%s: out of memory", input->name);
+        return -ENOMEM;
     if (!converted)
         return tare_fail(EINVAL, "%s: cannot be read as UTF-16; save it as UTF-8", input->name);
     *end = '\0';
-    state->all_size = (size_t)(end - text);
-    input->head_size = state->all_size < HEAD_BYTES ? state->all_size : HEAD_BYTES;
-    *(char *)mempcpy(state->head, text, input->head_size) = '\0';
+    input->size = (size_t)(end - text);
+    input->head_size = input->size < HEAD_BYTES ? input->size : HEAD_BYTES;
+    *(char *)mempcpy(input->state->head, text, input->head_size) = '\0';
     return 0;
 }
 
@@ -159,7 +142,7 @@ static int open_input(struct tare_input *input, const char *path)
     if (!state->file)
         close(descriptor);
     if (!state->file || !state->head)
-        return tare_fail(ENOMEM, "%s: out of memory", input->name);
+        return -ENOMEM;
     gzbuffer(state->file, 1 << 16);
     struct stat status;
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > state->limit)
@@ -200,11 +183,11 @@ static int check_options(const struct tare_input *input, const struct tare_impor
                          const struct tare_profile *profile)
 {
     const char *level = input->options->level;
-    for (enum tare_kind kind = 0; level && tare_kind_names[kind]; kind++)
-        if (!strcmp(level, tare_kind_names[kind]) && !has_kind(profile, kind))
-            return tare_fail(EINVAL,
-                             "%s: it has no %ss; --level needs the device's own records or trace",
-                             input->name, level);
+    int kind = level ? tare_name_index(tare_kind_names, level) : -1;
+    if (kind >= 0 && !has_kind(profile, (enum tare_kind)kind))
+        return tare_fail(EINVAL,
+                         "%s: it has no %ss; --level needs the device's own records or trace",
+                         input->name, level);
     if (input->options->tick_cycles && importer != &tare_import_firmware && has_ticks(profile))
         return tare_fail(EINVAL, "%s: --tick-cycles needs the firmware's own log", input->name);
     return 0;
@@ -221,9 +204,11 @@ static int read_by_content(struct tare_input *input, struct tare_profile *profil
         int result = importers[i]->recognizes(input);
         if (result == 0)
             continue;
+        if (result > 0 && !importers[i]->streams)
+            result = read_text(input);
         result = result < 0 ? result : importers[i]->read(input, profile);
-        if (result == -ENOMEM || profile->incomplete)
-            return tare_fail(ENOMEM, "%s: out of memory", input->name);
+        if (profile->incomplete)
+            return -ENOMEM;
         return result < 0 ? result : check_options(input, importers[i], profile);
     }
     return tare_fail(EINVAL,
@@ -245,13 +230,14 @@ int tare_import(const char *path, const struct tare_import_options *options,
                                .state = &state};
 
     *profile = tare_profile_new();
-    int result = *profile ? open_input(&input, path) : tare_no_memory();
+    int result = *profile ? open_input(&input, path) : -ENOMEM;
     if (result == 0)
         result = read_by_content(&input, *profile);
-    if (state.file)
-        gzclose(state.file);
+    if (result == -ENOMEM)
+        tare_set_error("%s: out of memory", input.name);
+    gzclose(state.file);
     free(state.head);
-    free(state.all);
+    free(input.text);
     if (result < 0) {
         tare_profile_free(*profile);
         *profile = NULL;

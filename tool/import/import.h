@@ -14,19 +14,20 @@ struct tare_import_options {
 struct tare_input {
     const char *name; /* for messages */
     const char *head; /* its first MiB or all of it, NUL-terminated, for choosing a reader */
-    size_t head_size;
+    char *text;       /* all of it, NUL-terminated, unless the reader streams */
+    size_t head_size, size;
     const struct tare_import_options *options;
     struct tare_input_state *state;
 };
 
-/* Both start from the first byte. The first gives how many bytes it read, 0 at the end, or -errno;
- * the second gives NUL-terminated text that lives as long as the input. */
+/* Starts from the first byte. Gives how many bytes it read, 0 at the end, or -errno. */
 long tare_input_read(struct tare_input *input, void *buffer, size_t size);
-int tare_input_read_all(struct tare_input *input, char **text, size_t *size);
 
+/* Their -ENOMEM needs no message. */
 struct tare_importer {
     int (*recognizes)(const struct tare_input *input); /* 1, 0 or -ENOMEM */
     int (*read)(struct tare_input *input, struct tare_profile *profile);
+    bool streams;
 };
 
 extern const struct tare_importer tare_import_profile, tare_import_hyperfine, tare_import_trace,

@@ -57,10 +57,7 @@ static int recognizes(const struct tare_input *input)
 
 static int read_profile(struct tare_input *input, struct tare_profile *profile)
 {
-    char *text;
-    size_t size;
-    int result = tare_input_read_all(input, &text, &size);
-    return result < 0 ? result : tare_read_json(profile, input->name, text, size);
+    return tare_read_json(profile, input->name, input->text, input->size);
 }
 
-const struct tare_importer tare_import_profile = {recognizes, read_profile};
+const struct tare_importer tare_import_profile = {.recognizes = recognizes, .read = read_profile};

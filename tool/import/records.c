@@ -5,7 +5,6 @@
 
 #include <csv.h>
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -331,17 +330,6 @@ static int read_rows(struct reader *reader, struct tare_input *input, size_t ski
     return reader->error;
 }
 
-static int fold_records(struct reader *reader, const struct tare_input *input,
-                        struct tare_profile *profile)
-{
-    reader->options.clock_hz = (double)reader->clock_hz;
-    reader->device->has_sequence = reader->present >> TARE_COLUMN_SEQUENCE & 1;
-    int error = tare_import_fold(input, reader->device, &reader->options, profile);
-    if (!error && *reader->ignored)
-        profile->last_root->details.ignored_columns = tare_profile_text(profile, reader->ignored);
-    return error;
-}
-
 static int read_records(struct tare_input *input, struct tare_profile *profile)
 {
     struct tare_records_header header;
@@ -353,7 +341,13 @@ static int read_records(struct tare_input *input, struct tare_profile *profile)
                             .row_line = header.line};
     int error = tare_device_new(&reader.device);
     error = error ?: read_rows(&reader, input, header.offset);
-    error = error ?: fold_records(&reader, input, profile);
+    if (!error) {
+        reader.options.clock_hz = (double)reader.clock_hz;
+        reader.device->has_sequence = reader.present >> TARE_COLUMN_SEQUENCE & 1;
+        error = tare_import_fold(input, reader.device, &reader.options, profile);
+    }
+    if (!error && *reader.ignored)
+        profile->last_root->details.ignored_columns = tare_profile_text(profile, reader.ignored);
 
     tare_device_free(reader.device);
     for (size_t i = 0; i < TARE_COLUMNS; i++)
@@ -369,4 +363,5 @@ static int recognizes_records(const struct tare_input *input)
     return tare_records_header_find(input, &header);
 }
 
-const struct tare_importer tare_import_records = {recognizes_records, read_records};
+const struct tare_importer tare_import_records = {recognizes_records, read_records,
+                                                  .streams = true};

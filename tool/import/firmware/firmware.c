@@ -47,7 +47,7 @@ static const char *take_line(struct tare_log *log, const char *at, const char *e
 
 static bool scan(struct tare_log *log, const char *text, size_t size, int64_t tick_cycles)
 {
-    *log = (struct tare_log){.memory = tare_profile_new()};
+    *log = (struct tare_log){.memory = tare_profile_new(), .tick_cycles = tick_cycles};
     if (!log->memory || !tare_log_prepare_tflm())
         return false;
     char line[2 * LONGEST_LINE + 1];
@@ -57,13 +57,8 @@ static bool scan(struct tare_log *log, const char *text, size_t size, int64_t ti
             tare_log_read_tflm(log, line);
     }
     tare_log_end_tare(log);
-    tare_log_end_tflm(log, tick_cycles);
+    tare_log_end_tflm(log);
     return !log->memory->incomplete;
-}
-
-static bool has_runs(const struct tare_log *log)
-{
-    return log->first_run || log->newer || log->damage_count;
 }
 
 /* A run may come after any amount of other output, so a long input gets the benefit of the doubt.
@@ -74,9 +69,9 @@ static int recognizes(const struct tare_input *input)
     if (input->head_size > NEARLY_A_FULL_HEAD)
         return true;
     struct tare_log log;
-    int found = scan(&log, input->head, input->head_size, 0) ? has_runs(&log) : -ENOMEM;
+    bool scanned = scan(&log, input->head, input->head_size, 0);
     tare_profile_free(log.memory);
-    return found;
+    return scanned ? log.first_run || log.newer || log.damage_count : -ENOMEM;
 }
 
 static const char *damaged_lines(struct tare_profile *profile, const struct tare_log *log)
@@ -104,7 +99,7 @@ static int convert(const struct tare_log *log, const struct tare_input *input,
     if (log->newer)
         return tare_fail(EINVAL, "%s: its @tare%" PRId64 " lines need a newer tare", input->name,
                          log->newer);
-    int result = tare_log_to_profile(log, input->options->tick_cycles, profile);
+    int result = tare_log_to_profile(log, profile);
     if (result < 0)
         return tare_fail(-result, "%s: %s", input->name, tare_last_error());
     if (!profile->first_root && log->damage_count)
@@ -122,17 +117,11 @@ static int convert(const struct tare_log *log, const struct tare_input *input,
 
 static int read_log(struct tare_input *input, struct tare_profile *profile)
 {
-    char *text;
-    size_t size;
-    int result = tare_input_read_all(input, &text, &size);
-    if (result < 0)
-        return result;
     struct tare_log log;
-    result = scan(&log, text, size, input->options->tick_cycles)
-                 ? convert(&log, input, profile)
-                 : tare_fail(ENOMEM, "%s: out of memory", input->name);
+    bool scanned = scan(&log, input->text, input->size, input->options->tick_cycles);
+    int result = scanned ? convert(&log, input, profile) : -ENOMEM;
     tare_profile_free(log.memory);
     return result;
 }
 
-const struct tare_importer tare_import_firmware = {recognizes, read_log};
+const struct tare_importer tare_import_firmware = {.recognizes = recognizes, .read = read_log};

@@ -68,6 +68,7 @@ struct tare_log_run {
     struct tare_log_layer *last_layer;
     int64_t layer_count, layer_tick; /* a layer's count is in units of layer_tick */
     bool all_layers_seen;            /* no more can follow those in layer_count */
+    int64_t tick_cycles;             /* from --tick-cycles, or 0 */
     bool is_damaged, has_cfu_table;
     int64_t idle, dropped_calls, dropped_layers, strays, ignored, perf_counters;
     const char *stray;
@@ -76,7 +77,7 @@ struct tare_log_run {
 struct tare_log {
     struct tare_profile *memory; /* owns all of the above */
     struct tare_log_run *first_run, *last_run;
-    int64_t line, rows;
+    int64_t tick_cycles, line, rows;
     bool line_is_cut; /* the input ended before its newline */
     int64_t newer;    /* the version of lines that this reader does not know, or 0 */
     bool is_cfu;      /* something in it is printed only by CFU Playground */
@@ -99,7 +100,7 @@ struct tare_log {
     } tflm;
 };
 
-/* firmware_log.c. Each add gives NULL when memory or TARE_LOG_ROWS has run out. */
+/* log.c. Each add gives NULL when memory or TARE_LOG_ROWS has run out. */
 struct tare_log_run *tare_log_add_run(struct tare_log *log, size_t counter_room);
 struct tare_log_region *tare_log_new_region(struct tare_log *log, const struct tare_log_run *run);
 struct tare_log_region *tare_log_add_region(struct tare_log *log, struct tare_log_run *run);
@@ -110,18 +111,17 @@ void tare_log_damage(struct tare_log *log, struct tare_log_run *run, int64_t fir
 /* Something is missing between the good line `previous` and this one. */
 void tare_log_gap(struct tare_log *log, struct tare_log_run *run, int64_t previous);
 
-/* firmware_tare.c: tare's checksummed lines. Gives whether the line was one, whole or not. */
+/* tare_lines.c: tare's checksummed lines. Gives whether the line was one, whole or not. */
 bool tare_log_read_tare(struct tare_log *log, char *line);
 void tare_log_end_tare(struct tare_log *log);
 
-/* firmware_tflm.c: what TensorFlow Lite Micro and CFU Playground print. */
+/* tflm_lines.c: what TensorFlow Lite Micro and CFU Playground print. */
 bool tare_log_prepare_tflm(void);
 void tare_log_read_tflm(struct tare_log *log, const char *line);
-void tare_log_end_tflm(struct tare_log *log, int64_t tick_cycles);
+void tare_log_end_tflm(struct tare_log *log);
 
-/* firmware_profile.c */
-int tare_log_to_profile(const struct tare_log *log, int64_t tick_cycles,
-                        struct tare_profile *profile);
+/* profile.c */
+int tare_log_to_profile(const struct tare_log *log, struct tare_profile *profile);
 
 /* How one of a run's counters appears in the profile. */
 struct tare_log_view {
@@ -130,17 +130,16 @@ struct tare_log_view {
     const char *unavailable;
 };
 
-struct tare_log_view tare_log_view(const struct tare_log_run *run, size_t counter,
-                                   int64_t tick_cycles);
+struct tare_log_view tare_log_view(const struct tare_log_run *run, size_t counter);
 /* Absent stays absent, and so becomes what does not fit. */
 int64_t tare_log_scale(int64_t value, int64_t scale);
 /* Adds the counter, with what its probe costs. */
 struct tare_counter *tare_log_add_counter(struct tare_profile *profile, struct tare_scope *scope,
                                           struct tare_log_view view, struct tare_log_cost cost);
 
-/* firmware_regions.c: one run's command scope and regions. */
+/* regions.c: one run's command scope and regions. */
 void tare_log_add_command(struct tare_profile *profile, const struct tare_log_run *run,
-                          const char *name, int64_t tick_cycles);
+                          const char *name);
 
 /* Runs of the same thing. */
 struct tare_log_group {
@@ -152,6 +151,6 @@ struct tare_log_group {
     const char *name;
 };
 
-/* firmware_layers.c: the group's layers and operators, with a sample for each run. */
+/* layers.c: the group's layers and operators, with a sample for each run. */
 void tare_log_add_layers(struct tare_profile *profile, struct tare_scope *command,
-                         const struct tare_log_group *group, int64_t tick_cycles);
+                         const struct tare_log_group *group);

@@ -2,7 +2,7 @@
 #include "import/firmware/firmware.h"
 
 #include "analysis/layers/layers.h"
-#include "model/merge_counter.h"
+#include "base/name_table.h"
 #include "model/summary.h"
 
 #include <stdlib.h>
@@ -63,31 +63,27 @@ static void add_layers(const struct builder *builder)
     }
 }
 
-static int by_tag(const void *left, const void *right)
-{
-    const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
-    int order = strcmp(a->tag, b->tag);
-    return order ? order : (a > b) - (a < b);
-}
-
 /* In the order of their first layers. */
-static void add_operators(struct builder *builder, struct row **sorted)
+static void add_operators(struct builder *builder)
 {
-    size_t count = 0;
-    for (int64_t i = 0; i < builder->group->layer_count; i++)
-        if (builder->layers[i].tag)
-            sorted[count++] = &builder->layers[i];
-    qsort(sorted, count, sizeof(struct row *), by_tag);
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || strcmp(sorted[i]->tag, sorted[i - 1]->tag) != 0)
-            builder->operators[builder->operator_count++].tag = sorted[i]->tag;
-        sorted[i]->summary = &builder->operators[builder->operator_count - 1];
-        sorted[i]->summary->layers++;
-    }
+    struct tare_name_table tags = {0};
     for (int64_t i = 0; i < builder->group->layer_count; i++) {
-        struct row *row = builder->layers[i].summary;
-        if (!row || row->scope)
+        struct row *layer = &builder->layers[i];
+        if (!layer->tag)
             continue;
+        uint32_t number = tare_name_number(&tags, layer->tag, strlen(layer->tag));
+        if (number == TARE_NO_NAME) {
+            builder->profile->incomplete = true;
+            break;
+        }
+        layer->summary = &builder->operators[number];
+        layer->summary->tag = layer->tag;
+        layer->summary->layers++;
+    }
+    builder->operator_count = tags.count;
+    tare_name_table_free(&tags);
+    for (size_t i = 0; i < builder->operator_count; i++) {
+        struct row *row = &builder->operators[i];
         add_row(builder, row, TARE_KIND_OPERATOR);
         if (row->scope && builder->first->format != TARE_LOG_TFLM_BY_TAG)
             row->scope->details.layer_count = row->layers;
@@ -192,10 +188,10 @@ static void account_for_total(const struct builder *builder)
     builder->command->details.outside_layers = tare_run_outside_layers(builder->command);
 }
 
-static void build(struct builder *builder, struct row **sorted)
+static void build(struct builder *builder)
 {
     add_layers(builder);
-    add_operators(builder, sorted);
+    add_operators(builder);
     for (size_t i = 0; i < builder->group->run_count; i++)
         add_run(builder, builder->group->runs[i]);
     for (int64_t i = 0; i < builder->group->layer_count; i++)
@@ -206,7 +202,7 @@ static void build(struct builder *builder, struct row **sorted)
 }
 
 void tare_log_add_layers(struct tare_profile *profile, struct tare_scope *command,
-                         const struct tare_log_group *group, int64_t tick_cycles)
+                         const struct tare_log_group *group)
 {
     size_t count = (size_t)group->layer_count;
     if (count == 0)
@@ -218,15 +214,13 @@ void tare_log_add_layers(struct tare_profile *profile, struct tare_scope *comman
                               .layers = calloc(count, sizeof(struct row)),
                               .operators = calloc(count, sizeof(struct row))};
     for (size_t i = 0; i < builder.first->counter_count; i++) {
-        builder.views[i] = tare_log_view(builder.first, i, tick_cycles);
+        builder.views[i] = tare_log_view(builder.first, i);
         builder.views[i].scale *= builder.first->layer_tick;
     }
-    struct row **sorted = calloc(count, sizeof(struct row *));
-    if (builder.layers && builder.operators && sorted)
-        build(&builder, sorted);
+    if (builder.layers && builder.operators)
+        build(&builder);
     else
         profile->incomplete = true;
-    free(sorted);
     free(builder.layers);
     free(builder.operators);
 }

@@ -15,6 +15,7 @@ struct tare_log_run *tare_log_add_run(struct tare_log *log, size_t counter_room)
         counters[i].region = counters[i].layer = (struct tare_log_cost){NAN, NAN};
     run->counters = counters;
     run->layer_tick = 1;
+    run->tick_cycles = log->tick_cycles;
     *(log->last_run ? &log->last_run->next : &log->first_run) = run;
     return log->last_run = run;
 }

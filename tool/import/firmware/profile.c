@@ -2,6 +2,7 @@
 #include "import/firmware/firmware.h"
 
 #include "analysis/metrics/metrics.h"
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "model/merge.h"
@@ -10,13 +11,13 @@
 
 enum { MOST_GROUPS = 256 };
 
-static const char *key_of(const struct tare_log_run *run, size_t counter, int64_t tick_cycles)
+static const char *key_of(const struct tare_log_run *run, size_t counter)
 {
     const char *name = run->counters[counter].name;
-    bool converts = name && tick_cycles > 0 && run->counters[counter].unit == TARE_UNIT_TICKS;
+    bool converts = name && run->tick_cycles > 0 && run->counters[counter].unit == TARE_UNIT_TICKS;
     for (size_t i = 0; name && i < run->counter_count; i++) {
         const struct tare_log_counter *other = &run->counters[i];
-        if (other->name && i < counter && strcmp(other->name, name) == 0)
+        if (i < counter && tare_same_text(other->name, name))
             return NULL;
         if (other->name && i != counter &&
             (!strcmp(other->name, "cycles") || (other->unit == TARE_UNIT_TICKS && i < counter)))
@@ -25,11 +26,10 @@ static const char *key_of(const struct tare_log_run *run, size_t counter, int64_
     return converts ? "cycles" : name;
 }
 
-struct tare_log_view tare_log_view(const struct tare_log_run *run, size_t counter,
-                                   int64_t tick_cycles)
+struct tare_log_view tare_log_view(const struct tare_log_run *run, size_t counter)
 {
     const struct tare_log_counter *from = &run->counters[counter];
-    const char *key = key_of(run, counter, tick_cycles);
+    const char *key = key_of(run, counter);
     bool converts = key && key != from->name;
     bool is_timer = from->unit == TARE_UNIT_TICKS || from->unit == TARE_UNIT_NS;
     return (struct tare_log_view){
@@ -37,7 +37,7 @@ struct tare_log_view tare_log_view(const struct tare_log_run *run, size_t counte
                      .covers = TARE_COVERS_CPU,
                      .source = is_timer ? TARE_SOURCE_CLOCK : TARE_SOURCE_HARDWARE,
                      .unit = converts ? TARE_UNIT_CYCLES : from->unit},
-        .scale = converts ? tick_cycles : 1,
+        .scale = converts ? run->tick_cycles : 1,
         .unavailable = from->health == TARE_LOG_STUCK ? "the counter does not advance" : NULL};
 }
 
@@ -56,11 +56,7 @@ struct tare_counter *tare_log_add_counter(struct tare_profile *profile, struct t
         return NULL;
     }
     counter->overhead = cost.inside * (double)view.scale;
-    double pair = cost.pair * (double)view.scale;
-    if (pair == floor(pair))
-        counter->details.probe_pair = tare_whole(pair);
-    else
-        counter->details.probe_pair = pair;
+    counter->details.probe_pair = cost.pair * (double)view.scale;
     if (view.scale > 1)
         counter->details.resolution = view.scale;
     return counter;
@@ -70,8 +66,8 @@ static bool has_same_counters(const struct tare_log_run *a, const struct tare_lo
 {
     for (size_t i = 0; i < a->counter_count && a->counter_count == b->counter_count; i++) {
         const struct tare_log_counter *ours = &a->counters[i], *theirs = &b->counters[i];
-        if (!ours->name != !theirs->name || ours->unit != theirs->unit ||
-            ours->health != theirs->health || (ours->name && strcmp(ours->name, theirs->name) != 0))
+        if (!tare_same_text(ours->name, theirs->name) || ours->unit != theirs->unit ||
+            ours->health != theirs->health)
             return false;
     }
     return a->counter_count == b->counter_count;
@@ -166,37 +162,30 @@ static int make_groups(const struct tare_log *log, struct tare_log_group *groups
     return count;
 }
 
-/* Gives `into` the group's command and regions. */
-static int merge_runs(struct tare_profile *into, const struct tare_log_group *group,
-                      const char *name, int64_t tick_cycles)
+static int add_group(struct tare_profile *profile, const struct tare_log_group *group,
+                     const char *name)
 {
-    int result = 0;
+    struct tare_profile *merged = tare_profile_new();
+    int result = merged ? 0 : -ENOMEM;
     for (size_t i = 0; i < group->run_count && result == 0; i++) {
         struct tare_profile *one = tare_profile_new();
         if (one)
-            tare_log_add_command(one, group->runs[i], name, tick_cycles);
-        result = one ? tare_profile_merge(into, one) : tare_no_memory();
+            tare_log_add_command(one, group->runs[i], name);
+        result = one ? tare_profile_merge(merged, one) : -ENOMEM;
         tare_profile_free(one);
     }
-    tare_profile_settle(into);
-    return result;
-}
-
-static int add_group(struct tare_profile *profile, const struct tare_log_group *group,
-                     const char *name, int64_t tick_cycles)
-{
-    struct tare_profile *merged = tare_profile_new();
-    int result = merged ? merge_runs(merged, group, name, tick_cycles) : tare_no_memory();
-    struct tare_scope *command =
-        result == 0 ? tare_scope_copy(profile, NULL, merged, merged->first_root) : NULL;
+    struct tare_scope *command = NULL;
+    if (result == 0) {
+        tare_profile_settle(merged);
+        command = tare_scope_copy(profile, NULL, merged, merged->first_root);
+    }
     tare_profile_free(merged);
     if (command)
-        tare_log_add_layers(profile, command, group, tick_cycles);
+        tare_log_add_layers(profile, command, group);
     return result;
 }
 
-int tare_log_to_profile(const struct tare_log *log, int64_t tick_cycles,
-                        struct tare_profile *profile)
+int tare_log_to_profile(const struct tare_log *log, struct tare_profile *profile)
 {
     struct tare_log_group groups[MOST_GROUPS] = {0};
     int count = make_groups(log, groups), result = count < 0 ? count : 0;
@@ -206,7 +195,7 @@ int tare_log_to_profile(const struct tare_log *log, int64_t tick_cycles,
          */
         if (groups[i].runs[0]->idle && count > 1)
             name = tare_profile_printf(log->memory, "%s (regions off)", name);
-        result = add_group(profile, &groups[i], name, tick_cycles);
+        result = add_group(profile, &groups[i], name);
     }
     return result;
 }

@@ -2,7 +2,6 @@
 #include "import/firmware/firmware.h"
 
 #include "base/number.h"
-#include "model/merge_counter.h"
 #include "model/summary.h"
 
 #include <inttypes.h>
@@ -257,7 +256,7 @@ static void judge_run(const struct builder *builder)
 }
 
 void tare_log_add_command(struct tare_profile *profile, const struct tare_log_run *run,
-                          const char *name, int64_t tick_cycles)
+                          const char *name)
 {
     size_t ids = run->last_region ? (size_t)run->last_region->id + 1 : 1;
     struct builder builder = {.profile = profile,
@@ -270,7 +269,7 @@ void tare_log_add_command(struct tare_profile *profile, const struct tare_log_ru
     builder.command->details.system = TARE_SYSTEM_FIRMWARE;
     builder.scopes[0] = builder.command;
     for (size_t i = 0; i < run->counter_count; i++) {
-        builder.views[i] = tare_log_view(run, i, tick_cycles);
+        builder.views[i] = tare_log_view(run, i);
         if (builder.views[i].identity.key) {
             add_total(&builder, i);
             judge_counter(&builder, i);

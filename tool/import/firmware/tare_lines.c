@@ -14,6 +14,7 @@ static const char mark[] = "@tare", hex_digits[] = "0123456789abcdef";
 struct fields {
     char *rest;
     bool are_bad;
+    const char *kind;
 };
 
 static char *next_field(struct fields *fields)
@@ -66,21 +67,14 @@ static const char *next_kept_text(struct tare_log *log, struct fields *fields)
     return tare_profile_text(log->memory, next_text(fields));
 }
 
-static enum tare_unit unit_named(const char *name)
-{
-    for (int unit = 0; tare_unit_names[unit]; unit++)
-        if (strcmp(name, tare_unit_names[unit]) == 0)
-            return (enum tare_unit)unit;
-    return TARE_UNIT_COUNT;
-}
-
 /* The fields of `counter`, `layer-probe` and `perf`. Gives the counter's number. */
 static size_t next_counter(struct tare_log *log, struct fields *fields,
                            struct tare_log_counter *counter)
 {
     size_t number = (size_t)next_between(fields, 0, TARE_LOG_COUNTERS - 1);
     counter->name = next_kept_text(log, fields);
-    counter->unit = unit_named(next_text(fields));
+    int unit = tare_name_index(tare_unit_names, next_text(fields));
+    counter->unit = unit < 0 ? TARE_UNIT_COUNT : (enum tare_unit)unit;
     counter->origin = next_kept_text(log, fields);
     counter->replaces = next_kept_text(log, fields);
     counter->health = next_count(fields);
@@ -99,17 +93,13 @@ static void read_counter(struct tare_log *log, struct tare_log_run *run, struct 
 {
     struct tare_log_counter counter;
     size_t number = next_counter(log, fields, &counter);
+    if (fields->are_bad)
+        return;
     counter.layer = run->counters[number].layer;
-    if (!fields->are_bad && !run->counters[number].name)
-        run->counters[number] = counter;
-}
-
-static void read_layer_probe(struct tare_log *log, struct tare_log_run *run, struct fields *fields)
-{
-    struct tare_log_counter counter;
-    size_t number = next_counter(log, fields, &counter);
-    if (!fields->are_bad)
+    if (strcmp(fields->kind, "layer-probe") == 0)
         run->counters[number].layer = counter.region;
+    else if (!run->counters[number].name)
+        run->counters[number] = counter;
 }
 
 /* How many counters there are, then `each` numbers for every one. */
@@ -212,9 +202,9 @@ static void read_bins(struct tare_log *log, struct tare_log_run *run, struct fie
     }
 }
 
-static void read_event(struct tare_log *log, struct tare_log_run *run, struct fields *fields,
-                       bool finished)
+static void read_layer(struct tare_log *log, struct tare_log_run *run, struct fields *fields)
 {
+    bool finished = strcmp(fields->kind, "layer") == 0;
     int64_t number = next_between(fields, run->layer_count + 1, TARE_LOG_LAYERS);
     int64_t parent = next_between(fields, 0, number - 1);
     const char *tag = next_text(fields);
@@ -234,16 +224,6 @@ static void read_event(struct tare_log *log, struct tare_log_run *run, struct fi
     layer->end = end;
     if (finished)
         memcpy(layer->net, values, run->counter_count * sizeof *values);
-}
-
-static void read_layer(struct tare_log *log, struct tare_log_run *run, struct fields *fields)
-{
-    read_event(log, run, fields, true);
-}
-
-static void read_unfinished(struct tare_log *log, struct tare_log_run *run, struct fields *fields)
-{
-    read_event(log, run, fields, false);
 }
 
 static void read_layers(struct tare_log *log, struct tare_log_run *run, struct fields *fields)
@@ -266,15 +246,15 @@ static void read_end(struct tare_log *log, struct tare_log_run *run, struct fiel
 }
 
 /* compat/perf.h's lines follow its table, and say what that table's numbers are. */
-static void read_perf(struct tare_log *log, const char *kind, struct fields *fields)
+static void read_perf(struct tare_log *log, struct fields *fields)
 {
     struct tare_log_run *run = log->tflm.run;
-    if (run && strcmp(kind, "perf") == 0) {
+    if (run && strcmp(fields->kind, "perf") == 0) {
         struct tare_log_counter counter;
         next_counter(log, fields, &counter);
         if (!fields->are_bad)
             run->counters[0] = counter;
-    } else if (run && strcmp(kind, "perf-ignored") == 0) {
+    } else if (run && strcmp(fields->kind, "perf-ignored") == 0) {
         run->ignored = next_count(fields);
         run->perf_counters = next_count(fields);
     }
@@ -312,8 +292,8 @@ static void read_fields(struct tare_log *log, struct fields *fields)
         void (*read)(struct tare_log *, struct tare_log_run *, struct fields *);
     } readers[] = {{"counter", read_counter}, {"run", read_run},
                    {"region", read_region},   {"spread", read_spread},
-                   {"bins", read_bins},       {"layer-probe", read_layer_probe},
-                   {"layer", read_layer},     {"unfinished", read_unfinished},
+                   {"bins", read_bins},       {"layer-probe", read_counter},
+                   {"layer", read_layer},     {"unfinished", read_layer},
                    {"layers", read_layers},   {"end", read_end}};
 
     int64_t version = next_between(fields, VERSION, INT64_MAX);
@@ -322,16 +302,16 @@ static void read_fields(struct tare_log *log, struct fields *fields)
         return;
     }
     int64_t number = next_count(fields), place = next_count(fields);
-    const char *kind = next_field(fields);
+    fields->kind = next_field(fields);
     if (fields->are_bad)
         return;
     if (number == 0) {
-        read_perf(log, kind, fields);
+        read_perf(log, fields);
         return;
     }
     struct tare_log_run *run = run_of_line(log, number, place);
     for (size_t i = 0; run && i < TARE_COUNT_OF(readers); i++)
-        if (strcmp(kind, readers[i].kind) == 0)
+        if (strcmp(fields->kind, readers[i].kind) == 0)
             readers[i].read(log, run, fields);
 }
 
@@ -360,7 +340,7 @@ bool tare_log_read_tare(struct tare_log *log, char *line)
     bool found = start;
     while (start) {
         char *end = checked_end(start), *next = next_mark(start + 1);
-        struct fields fields = {start + strlen(mark), !end};
+        struct fields fields = {.rest = start + strlen(mark), .are_bad = !end};
         if (end) {
             *end = '\0';
             read_fields(log, &fields);

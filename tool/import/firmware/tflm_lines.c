@@ -92,20 +92,6 @@ static void damaged(struct tare_log *log)
     tare_log_damage(log, log->tflm.run, log->line, log->line);
 }
 
-static struct tare_log_run *begin_run(struct tare_log *log, int stage)
-{
-    struct tare_log_run *run = log->tflm.run = tare_log_add_run(log, 1);
-    log->tflm.stage = stage;
-    log->tflm.line = log->line - 1;
-    log->tflm.next_counter = 0;
-    if (run) {
-        run->format = stage == TARE_LOG_AT_TAGS ? TARE_LOG_TFLM_BY_TAG : TARE_LOG_TFLM;
-        run->counter_count = 1;
-        run->name = log->tflm.name;
-    }
-    return run;
-}
-
 /* What follows the events shows that they are over, unless the last of them was damaged. */
 static void end_events(struct tare_log *log)
 {
@@ -120,12 +106,29 @@ static void end_run(struct tare_log *log)
     log->tflm.run = NULL;
 }
 
+static struct tare_log_run *begin_run(struct tare_log *log, unsigned stage)
+{
+    end_run(log);
+    struct tare_log_run *run = log->tflm.run = tare_log_add_run(log, 1);
+    log->tflm.stage = stage;
+    log->tflm.line = log->line - 1;
+    log->tflm.next_counter = 0;
+    if (run) {
+        run->format = stage == TARE_LOG_AT_TAGS ? TARE_LOG_TFLM_BY_TAG : TARE_LOG_TFLM;
+        run->counter_count = 1;
+        run->name = log->tflm.name;
+    }
+    return run;
+}
+
+static bool is_at(const struct tare_log *log, unsigned stage)
+{
+    return log->tflm.run && log->tflm.stage == stage;
+}
+
 static struct tare_log_run *run_at(struct tare_log *log, unsigned stage)
 {
-    if (log->tflm.run && log->tflm.stage == stage)
-        return log->tflm.run;
-    end_run(log);
-    return begin_run(log, (int)stage);
+    return is_at(log, stage) ? log->tflm.run : begin_run(log, stage);
 }
 
 static void add_event(struct tare_log *log, struct tare_log_run *run, int64_t index,
@@ -164,7 +167,7 @@ static bool take_back_jump(struct tare_log_run *run, int64_t index)
 static bool read_event(struct tare_log *log, const char *line)
 {
     struct match match;
-    bool in_events = log->tflm.run && log->tflm.stage == TARE_LOG_AT_EVENTS;
+    bool in_events = is_at(log, TARE_LOG_AT_EVENTS);
     const char *comma = strchr(line, ',');
     if (!comma || !strchr(comma + 1, ',') || !matches(log, EVENT, line, &match))
         return false;
@@ -191,7 +194,6 @@ static bool read_event(struct tare_log *log, const char *line)
 static bool read_took(struct tare_log *log, const char *line)
 {
     struct match match;
-    bool in_list = log->tflm.run && log->tflm.stage == TARE_LOG_AT_TOOK;
     bool has_words = strstr(line, " took ") || strstr(line, " ticks (");
     if (has_words && matches(log, TOOK, line, &match)) {
         struct tare_log_run *run = run_at(log, TARE_LOG_AT_TOOK);
@@ -199,7 +201,8 @@ static bool read_took(struct tare_log *log, const char *line)
             add_event(log, run, run->layer_count, match.parts[2], number_in(match.parts[3]));
         return true;
     }
-    if (!in_list || !has_words || (!strstr(line, " ticks (") && !log->line_is_cut))
+    if (!is_at(log, TARE_LOG_AT_TOOK) || !has_words ||
+        (!strstr(line, " ticks (") && !log->line_is_cut))
         return false;
     damaged(log);
     log->tflm.run->layer_count += log->tflm.run->layer_count < TARE_LOG_LAYERS;
@@ -210,7 +213,7 @@ static bool read_by_tag(struct tare_log *log, const char *line)
 {
     struct match match;
     struct tare_log_run *run = log->tflm.run;
-    if (!run || log->tflm.stage != TARE_LOG_AT_TAGS)
+    if (!is_at(log, TARE_LOG_AT_TAGS))
         return false;
     if (strstr(line, "total number of ticks"))
         end_run(log);
@@ -227,10 +230,8 @@ static struct tare_log_run *begin_table(struct tare_log *log)
 {
     log->is_cfu = true;
     if (!log->tflm.run || log->tflm.stage == TARE_LOG_AT_TABLE ||
-        log->tflm.stage == TARE_LOG_AT_TAGS) {
-        end_run(log);
+        log->tflm.stage == TARE_LOG_AT_TAGS)
         begin_run(log, TARE_LOG_AT_EVENTS);
-    }
     end_events(log);
     log->tflm.stage = TARE_LOG_AT_TABLE;
     log->tflm.line = log->line;
@@ -244,8 +245,7 @@ static bool read_counter(struct tare_log *log, const char *line)
         return false;
     int64_t counter = number_in(match.parts[2]), starts = number_in(match.parts[4]);
     int64_t net = number_in(match.parts[6]);
-    bool goes_on = log->tflm.run && log->tflm.stage == TARE_LOG_AT_TABLE &&
-                   (counter > 0 || log->tflm.next_counter == 0);
+    bool goes_on = is_at(log, TARE_LOG_AT_TABLE) && (counter > 0 || log->tflm.next_counter == 0);
     struct tare_log_run *run = goes_on ? log->tflm.run : begin_table(log);
     if (!run)
         return true;
@@ -298,8 +298,7 @@ static bool read_total(struct tare_log *log, const char *line)
     bool is_whole = parse_total(log, line, &total, &rounding);
     if (!is_whole && !log->tflm.run && !strpbrk(line, "()"))
         return false;
-    struct tare_log_run *run =
-        log->tflm.run && log->tflm.stage == TARE_LOG_AT_TABLE ? log->tflm.run : begin_table(log);
+    struct tare_log_run *run = is_at(log, TARE_LOG_AT_TABLE) ? log->tflm.run : begin_table(log);
     if (!is_whole) {
         damaged(log);
     } else if (run && (run->total = tare_log_new_region(log, run))) {
@@ -315,11 +314,9 @@ static bool read_heading(struct tare_log *log, const char *line)
     struct match match;
     if (strstr(line, "\"Event\",\"Tag\",\"Ticks\"") || strstr(line, "Event,Tag,Ticks")) {
         log->is_cfu |= log->tflm.after_dots;
-        end_run(log);
         begin_run(log, TARE_LOG_AT_EVENTS);
         log->tflm.line = log->line;
     } else if (strstr(line, "\"Unique Tag\",")) {
-        end_run(log);
         begin_run(log, TARE_LOG_AT_TAGS);
     } else if (strstr(line, "| Starts | Average |") || strstr(line, "Perf counters not enabled.")) {
         begin_table(log);
@@ -387,8 +384,7 @@ static void undo_cfu_overhead(struct tare_log_run *run)
     }
 }
 
-static void describe_counter(const struct tare_log *log, struct tare_log_run *run,
-                             int64_t tick_cycles)
+static void describe_counter(const struct tare_log *log, struct tare_log_run *run)
 {
     struct tare_log_counter *counter = &run->counters[0];
     if (!counter->name) {
@@ -400,10 +396,10 @@ static void describe_counter(const struct tare_log *log, struct tare_log_run *ru
         }
     }
     if (counter->unit == TARE_UNIT_CYCLES)
-        run->layer_tick = tick_cycles > 0 ? tick_cycles : CFU_TICK_CYCLES;
+        run->layer_tick = run->tick_cycles > 0 ? run->tick_cycles : CFU_TICK_CYCLES;
 }
 
-void tare_log_end_tflm(struct tare_log *log, int64_t tick_cycles)
+void tare_log_end_tflm(struct tare_log *log)
 {
     /* CFU Playground follows its events with a table or a total, and its table has eight rows. */
     const struct tare_log_run *last = log->tflm.run;
@@ -415,5 +411,5 @@ void tare_log_end_tflm(struct tare_log *log, int64_t tick_cycles)
 
     for (struct tare_log_run *run = log->first_run; run; run = run->next)
         if (run->format != TARE_LOG_TARE)
-            describe_counter(log, run, tick_cycles);
+            describe_counter(log, run);
 }

@@ -2,8 +2,8 @@
  * string. So a line is read by finding its value, unit and event, and then its running time. */
 #include "import/perf/rows.h"
 
-#include "base/error.h"
-#include "base/name_table.h"
+#include "base/array.h"
+#include "base/ascii.h"
 #include "output/json/parse.h"
 
 #include <ctype.h>
@@ -189,21 +189,18 @@ static bool is_json(const char *text)
     return strstr(text, "\"counter-value\"");
 }
 
-bool tare_perf_rows_recognize(const char *head)
+int tare_perf_rows_recognize(const struct tare_input *input)
 {
     char separator[LONGEST_SEPARATOR + 1];
-    return is_json(head) || find_columns(head, separator);
+    return is_json(input->head) || find_columns(input->head, separator);
 }
 
 static int keep(struct tare_perf_rows *rows, struct tare_perf_row row)
 {
-    if (!tare_array_reserve(&rows->items, &rows->room, rows->count + 1, sizeof row))
-        return tare_no_memory();
     row.event = tare_profile_text(rows->texts, row.event);
     row.unit = tare_profile_text(rows->texts, row.unit);
     row.place = tare_profile_text(rows->texts, row.place);
-    rows->items[rows->count++] = row;
-    return rows->texts->incomplete ? tare_no_memory() : 0;
+    return rows->texts->incomplete ? -ENOMEM : TARE_APPEND(rows->items, rows->count, row);
 }
 
 /* Not the command's own output, nor a line that holds only a further metric. */
@@ -220,7 +217,7 @@ static bool is_damaged(const struct line *line, bool after_counters)
             return true;
     struct tare_perf_row row;
     return line->count >= (after_counters ? 2 : 5) &&
-           (read_value(line->fields[0], &row) || strncmp(line->fields[0], "CPU", 3) == 0);
+           (read_value(line->fields[0], &row) || tare_starts_with(line->fields[0], "CPU"));
 }
 
 static int read_separated(const char *name, const char *text, struct tare_perf_rows *rows)
@@ -234,7 +231,7 @@ static int read_separated(const char *name, const char *text, struct tare_perf_r
         struct tare_perf_row row;
         split(&line, text, strcspn(text, "\r\n"), separator);
         if (*line.fields[0] == '#') {
-            starts_run = starts_run || strncmp(text, "# started on", 12) == 0;
+            starts_run |= tare_starts_with(text, "# started on");
         } else if (read_columns(&line, separator, &row)) {
             row.line = number;
             row.starts_run = starts_run;
@@ -290,12 +287,16 @@ static int keep_object(const char *name, const json_t *object, struct tare_perf_
 static int read_object(const char *name, const char *text, size_t size, struct tare_perf_row row,
                        struct tare_perf_rows *rows)
 {
+    const char *start = memchr(text, '{', size);
+    if (!start)
+        return tare_fail(EINVAL, "%s:%zu: expected one object on each line, as perf wrote", name,
+                         row.line);
     json_error_t error;
     json_t *object;
-    int result = tare_json_parse(&object, text, size, JSON_DISABLE_EOF_CHECK, &error);
+    int result = tare_json_parse(&object, start, size - (size_t)(start - text),
+                                 JSON_DISABLE_EOF_CHECK, &error);
     if (result < 0)
-        return result == -ENOMEM ? result
-                                 : tare_fail(EINVAL, "%s:%zu: %s", name, row.line, error.text);
+        return tare_fail(-result, "%s:%zu: %s", name, row.line, error.text);
     result = keep_object(name, object, row, rows);
     json_decref(object);
     return result;
@@ -307,16 +308,12 @@ static int read_json(const char *name, const char *text, struct tare_perf_rows *
     struct tare_perf_row row = {.line = 1, .supported = true};
     for (; *text; text = next_line(text), row.line++) {
         size_t size = strcspn(text, "\r\n");
-        const char *object = memchr(text, '{', size);
         if (memmem(text, size, "\"counter-value\"", 15)) {
-            if (!object)
-                return tare_fail(EINVAL, "%s:%zu: expected one object on each line, as perf wrote",
-                                 name, row.line);
-            int result = read_object(name, object, size - (size_t)(object - text), row, rows);
+            int result = read_object(name, text, size, row, rows);
             if (result < 0)
                 return result;
             row.starts_run = false;
-        } else if (strncmp(text, "# started on", 12) == 0) {
+        } else if (tare_starts_with(text, "# started on")) {
             row.starts_run = true;
         }
     }

@@ -1,7 +1,7 @@
 /* The lines of `perf stat -x` and `perf stat -j`, before they are added up. */
 #pragma once
 
-#include "model/model.h"
+#include "import/import.h"
 
 struct tare_perf_row {
     const char *event, *unit;
@@ -19,9 +19,9 @@ struct tare_perf_row {
 
 struct tare_perf_rows {
     struct tare_perf_row *items; /* on the heap */
-    size_t count, room;
+    size_t count;
     struct tare_profile *texts; /* owns the rows' text */
 };
 
-bool tare_perf_rows_recognize(const char *head);
+int tare_perf_rows_recognize(const struct tare_input *input);
 int tare_perf_rows_read(const char *name, const char *text, struct tare_perf_rows *rows);

@@ -3,12 +3,10 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "base/name_table.h"
-#include "import/import.h"
 #include "import/perf/rows.h"
 #include "model/merge.h"
 #include "model/summary.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -151,13 +149,12 @@ static struct column *add_column(struct run *run, const struct tare_perf_row *ro
 
 /* An event that perf was given twice has two columns. With -A its second copy starts over at the
  * first CPU, and otherwise it comes again at the same place. */
-static bool has_room_for(const struct column *column, const struct tare_perf_row *row,
-                         const struct tare_perf_row *opening)
+static bool has_room_for(const struct column *column, const struct tare_perf_row *row)
 {
     if (!same_time(column->last, row))
         return true;
     return !tare_same_text(column->last->place, row->place) &&
-           !tare_same_text(opening->place, row->place);
+           !tare_same_text(column->first->place, row->place);
 }
 
 static int find_column(struct run *run, const struct tare_perf_row *row, struct column **found)
@@ -168,7 +165,7 @@ static int find_column(struct run *run, const struct tare_perf_row *row, struct 
         if (strcmp((*found)->first->event, row->event) != 0)
             continue;
         /* Threads are sorted by their counts, so the first may come anywhere. */
-        if (row->is_thread || has_room_for(*found, row, (*found)->first))
+        if (row->is_thread || has_room_for(*found, row))
             return 0;
         copies++;
     }
@@ -393,16 +390,12 @@ static int read_runs(const char *name, const struct tare_perf_rows *rows,
 
 static int read_perf_stat(struct tare_input *input, struct tare_profile *profile)
 {
-    char *text;
-    size_t size;
-    int result = tare_input_read_all(input, &text, &size);
-    if (result < 0)
-        return result;
-    if (strlen(text) != size)
+    if (strlen(input->text) != input->size)
         return tare_fail(EINVAL, "%s: byte %zu is NUL, which perf stat never writes", input->name,
-                         strlen(text));
+                         strlen(input->text));
     struct tare_perf_rows rows = {.texts = tare_profile_new()};
-    result = rows.texts ? tare_perf_rows_read(input->name, text, &rows) : tare_no_memory();
+    int result =
+        rows.texts ? tare_perf_rows_read(input->name, input->text, &rows) : tare_no_memory();
     if (result == 0 && rows.items) {
         mark_repeated_runs(rows.items, rows.count);
         result = read_runs(input->name, &rows, profile);
@@ -412,9 +405,5 @@ static int read_perf_stat(struct tare_input *input, struct tare_profile *profile
     return result;
 }
 
-static int recognizes_perf_stat(const struct tare_input *input)
-{
-    return tare_perf_rows_recognize(input->head);
-}
-
-const struct tare_importer tare_import_perf_stat = {recognizes_perf_stat, read_perf_stat};
+const struct tare_importer tare_import_perf_stat = {.recognizes = tare_perf_rows_recognize,
+                                                    .read = read_perf_stat};

@@ -194,22 +194,13 @@ static int refuse_json(struct parser *parser, bool at_end)
     return -EINVAL;
 }
 
-static long read_fully(struct tare_input *input, unsigned char *buffer, size_t size)
-{
-    size_t done = 0;
-    for (long count = 1; count && done < size; done += (size_t)count)
-        if ((count = tare_input_read(input, buffer + done, size - done)) < 0)
-            return count;
-    return (long)done;
-}
-
 static int parse_chunks(struct parser *parser)
 {
     /* YAJL scans an unfinished token again with each chunk, so chunks grow while one lasts. */
     for (size_t wanted = CHUNK_BYTES, room = 0;; wanted *= parser->tokens ? 1 : 2) {
         if (!tare_array_reserve(&parser->chunk, &room, wanted, 1))
-            return tare_fail(ENOMEM, "%s: out of memory", parser->trace->input->name);
-        long size = read_fully(parser->trace->input, parser->chunk, wanted);
+            return -ENOMEM;
+        long size = tare_input_read(parser->trace->input, parser->chunk, wanted);
         if (size <= 0)
             return (int)size;
         parser->counted = parser->tokens = 0;
@@ -219,23 +210,21 @@ static int parse_chunks(struct parser *parser)
     }
 }
 
-static int finish(struct parser *parser)
+static int parse(yajl_handle yajl, void *context)
 {
+    struct parser *parser = context;
+    parser->yajl = yajl;
+    int error = parse_chunks(parser);
+    if (error)
+        return error;
     /* The format lets a bare array stay open, for writers that are killed. */
     parser->trace->cut_short = parser->event_depth == 2 && parser->depth == 1;
-    if (!parser->trace->cut_short && yajl_complete_parse(parser->yajl) != yajl_status_ok)
+    if (!parser->trace->cut_short && yajl_complete_parse(yajl) != yajl_status_ok)
         return refuse_json(parser, true);
     if (!parser->has_events)
         return tare_fail(EINVAL, "%s: the JSON has no array \"traceEvents\"",
                          parser->trace->input->name);
     return 0;
-}
-
-static int parse(yajl_handle yajl, void *context)
-{
-    struct parser *parser = context;
-    parser->yajl = yajl;
-    return parse_chunks(parser) ?: finish(parser);
 }
 
 int tare_trace_parse(struct tare_trace *trace)

@@ -9,18 +9,13 @@
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* Events stay where they are, and lists of pointers to them are sorted. */
+/* Events stay in the order of the file, and lists of pointers to them are sorted. */
 struct list {
     struct tare_trace_event **items;
     size_t count;
 };
 
 #define EVENT(item) (*(const struct tare_trace_event *const *)(item))
-
-static int no_memory(const struct tare_trace *trace)
-{
-    return tare_fail(ENOMEM, "%s: out of memory", trace->input->name);
-}
 
 static void select_events(const struct tare_trace *trace, struct list *list,
                           bool (*wanted)(const struct tare_trace_event *),
@@ -33,6 +28,16 @@ static void select_events(const struct tare_trace *trace, struct list *list,
     qsort(list->items, list->count, sizeof(struct tare_trace_event *), order);
 }
 
+/* Takes the first track's events off a list that is sorted by track. */
+static struct list take_track(struct list *list)
+{
+    struct list track = {list->items, 0};
+    for (; list->count && (*list->items)->track == (*track.items)->track;
+         list->count--, list->items++)
+        track.count++;
+    return track;
+}
+
 static bool is_half(const struct tare_trace_event *event)
 {
     return event->phase != 'X';
@@ -41,7 +46,7 @@ static bool is_half(const struct tare_trace_event *event)
 static int by_track_and_time(const void *left, const void *right)
 {
     const struct tare_trace_event *a = EVENT(left), *b = EVENT(right);
-    return ORDER(a->track, b->track) ?: ORDER(a->start, b->start) ?: ORDER(a->place, b->place);
+    return ORDER(a->track, b->track) ?: ORDER(a->start, b->start) ?: ORDER(a, b);
 }
 
 /* Makes each B that has an E into a whole event. `halves` are of one track. */
@@ -56,12 +61,12 @@ static int pair_halves(struct tare_trace *trace, struct list halves, struct list
             open.items[--open.count]->end = event->start;
             open.items[open.count]->phase = 'X';
         } else {
-            stray = !stray || event->place > stray->place ? event : stray;
+            stray = !stray || event > stray ? event : stray;
             trace->unfinished++;
         }
     }
     for (size_t i = 0; stray && i < open.count; i++)
-        if (open.items[i]->place < stray->place)
+        if (open.items[i] < stray)
             return tare_fail(EINVAL, "%s:%zu: the event ends before its start on line %zu",
                              trace->input->name, stray->line, open.items[i]->line);
     trace->unfinished += open.count;
@@ -78,8 +83,7 @@ static int outermost_first(const void *left, const void *right)
 {
     const struct tare_trace_event *a = EVENT(left), *b = EVENT(right);
     int order = ORDER(a->track, b->track) ?: ORDER(a->start, b->start) ?: ORDER(b->end, a->end);
-    return order ?: ORDER(a->role, b->role) ?: ORDER(a->external_id, b->external_id)
-                                                   ?: ORDER(a->place, b->place);
+    return order ?: ORDER(a->role, b->role) ?: ORDER(a->external_id, b->external_id) ?: ORDER(a, b);
 }
 
 /* Gives the time from `now` to `until` to the innermost open events, closing those that end. */
@@ -97,20 +101,9 @@ static void spend(struct list *open, int64_t now, int64_t until)
     }
 }
 
-static int add_run(struct tare_trace *trace, struct tare_trace_event *event)
-{
-    struct tare_device *device = trace->device;
-    if (device->run_count == TARE_MAX_RUNS)
-        return tare_fail(EFBIG, "%s:%zu: too many runs", trace->input->name, event->line);
-    device->runs[device->run_count++] = (struct tare_time_range){event->start, event->end};
-    event->run = (uint32_t)device->run_count;
-    return 0;
-}
-
 /* `events` are of one track. A launch inside an operator keeps no time of its own. */
-static int nest(struct tare_trace *trace, struct list events, struct list open)
+static void nest(struct list events, struct list open)
 {
-    (void)trace;
     struct tare_trace_event *run = NULL;
     int64_t now = 0;
     for (size_t i = 0; i < events.count; i++) {
@@ -130,19 +123,6 @@ static int nest(struct tare_trace *trace, struct list events, struct list open)
         }
     }
     spend(&open, now, INT64_MAX);
-    return 0;
-}
-
-static int for_each_track(struct tare_trace *trace, struct list list, struct list stack,
-                          int (*visit)(struct tare_trace *, struct list, struct list))
-{
-    int error = 0;
-    for (size_t first = 0, end = 0; !error && first < list.count; first = end) {
-        while (end < list.count && list.items[end]->track == list.items[first]->track)
-            end++;
-        error = visit(trace, (struct list){list.items + first, end - first}, stack);
-    }
-    return error;
 }
 
 static bool is_run(const struct tare_trace_event *event)
@@ -153,17 +133,24 @@ static bool is_run(const struct tare_trace_event *event)
 static int by_time(const void *left, const void *right)
 {
     const struct tare_trace_event *a = EVENT(left), *b = EVENT(right);
-    return ORDER(a->start, b->start) ?: ORDER(b->end, a->end) ?: ORDER(a->place, b->place);
+    return ORDER(a->start, b->start) ?: ORDER(b->end, a->end) ?: ORDER(a, b);
 }
 
 static int find_runs(struct tare_trace *trace, struct list *list)
 {
+    struct tare_device *device = trace->device;
     select_events(trace, list, is_run, by_time);
-    trace->device->runs = calloc(list->count + 1, sizeof *trace->device->runs);
-    int error = trace->device->runs ? 0 : no_memory(trace);
-    for (size_t i = 0; !error && i < list->count; i++)
-        error = add_run(trace, list->items[i]);
-    return error;
+    if (list->count > TARE_MAX_RUNS)
+        return tare_fail(EFBIG, "%s:%zu: too many runs", trace->input->name,
+                         list->items[TARE_MAX_RUNS]->line);
+    if (!(device->runs = calloc(list->count + 1, sizeof *device->runs)))
+        return -ENOMEM;
+    for (size_t i = 0; i < list->count; i++) {
+        struct tare_trace_event *event = list->items[i];
+        device->runs[device->run_count++] = (struct tare_time_range){event->start, event->end};
+        event->run = (uint32_t)device->run_count;
+    }
+    return 0;
 }
 
 /* For work on another thread than its run's. */
@@ -321,7 +308,7 @@ static int store_all(struct tare_trace *trace, struct list *list)
 {
     uint32_t *engines = calloc(trace->tracks.count + 1, sizeof *engines);
     if (!engines)
-        return no_memory(trace);
+        return -ENOMEM;
     memset(engines, 0xff, trace->tracks.count * sizeof *engines);
     select_events(trace, list, is_record, by_time);
     size_t unnamed = 0;
@@ -331,7 +318,7 @@ static int store_all(struct tare_trace *trace, struct list *list)
         uint32_t *engine = &engines[event->track];
         if (*engine == TARE_NO_NAME)
             *engine = add_engine(trace, event, &unnamed);
-        error = *engine == TARE_NO_NAME ? no_memory(trace) : store(trace, event, *engine);
+        error = *engine == TARE_NO_NAME ? -ENOMEM : store(trace, event, *engine);
     }
     free(engines);
     return error;
@@ -351,13 +338,16 @@ static void settle_roles(struct tare_trace *trace)
 static int make_records(struct tare_trace *trace, struct list list, struct list spare)
 {
     select_events(trace, &list, is_half, by_track_and_time);
-    int error = for_each_track(trace, list, spare, pair_halves);
+    int error = 0;
+    for (struct list rest = list; !error && rest.count;)
+        error = pair_halves(trace, take_track(&rest), spare);
     settle_roles(trace);
     error = error ?: find_runs(trace, &list);
     if (error)
         return error;
     select_events(trace, &list, is_on_thread, outermost_first);
-    for_each_track(trace, list, spare, nest);
+    for (struct list rest = list; rest.count;)
+        nest(take_track(&rest), spare);
     attribute(trace, list, spare);
     return store_all(trace, &list);
 }
@@ -366,7 +356,7 @@ int tare_trace_make_records(struct tare_trace *trace)
 {
     struct list list = {calloc(trace->event_count + 1, sizeof(struct tare_trace_event *)), 0};
     struct list spare = {calloc(trace->event_count + 1, sizeof(struct tare_trace_event *)), 0};
-    int error = list.items && spare.items ? make_records(trace, list, spare) : no_memory(trace);
+    int error = list.items && spare.items ? make_records(trace, list, spare) : -ENOMEM;
     free(list.items);
     free(spare.items);
     return error;

@@ -16,15 +16,14 @@ int tare_trace_restore_profile(struct tare_trace *trace, const char *json, size_
 /* One copy for all the calls that share a track or a name. */
 static const char *kept_text(struct tare_trace *trace, uint32_t number)
 {
-    if (number == TARE_NO_NAME ||
-        !tare_array_reserve(&trace->kept_texts, &trace->kept_room, number + 1, sizeof(char *))) {
-        trace->profile->incomplete = true;
-        return NULL;
+    struct tare_profile *profile = trace->profile;
+    profile->incomplete |= number == TARE_NO_NAME;
+    while (!profile->incomplete && trace->kept_count <= number) {
+        const char *text =
+            tare_profile_text(profile, tare_name_text(&trace->label_texts, trace->kept_count));
+        profile->incomplete |= TARE_APPEND(trace->kept_texts, trace->kept_count, text) < 0;
     }
-    for (; trace->kept_count <= number; trace->kept_count++)
-        trace->kept_texts[trace->kept_count] = tare_profile_text(
-            trace->profile, tare_name_text(&trace->label_texts, trace->kept_count));
-    return trace->kept_texts[number];
+    return profile->incomplete ? NULL : trace->kept_texts[number];
 }
 
 static bool next_number(const char **text, int64_t *value)

@@ -12,24 +12,20 @@
 /* Differences of times then fit 64 bits. It is the year 2116. */
 #define MAX_TIME (INT64_MAX / 2)
 
-#define GPU_AMOUNT(name, in)                                                                    \
-    {                                                                                           \
-        .key = (name), .covers = TARE_COVERS_DEVICE, .source = TARE_SOURCE_DEVICE, .unit = (in) \
-    }
-#define HOST_AMOUNT(name, from, in)                                                  \
-    {                                                                                \
-        .key = (name), .covers = TARE_COVERS_PROCESS, .source = (from), .unit = (in) \
+#define AMOUNT(name, of, from, in)                                                            \
+    {                                                                                         \
+        .key = (name), .covers = TARE_COVERS_##of, .source = TARE_SOURCE_##from, .unit = (in) \
     }
 
 static const struct tare_identity amounts[TARE_MAX_AMOUNTS] = {
-    HOST_AMOUNT("wall-time", TARE_SOURCE_CLOCK, TARE_UNIT_NS),
-    GPU_AMOUNT("gpu-kernel-time", TARE_UNIT_NS),
-    GPU_AMOUNT("gpu-kernels", TARE_UNIT_COUNT),
-    GPU_AMOUNT("gpu-copy-time", TARE_UNIT_NS),
-    GPU_AMOUNT("gpu-copy-bytes", TARE_UNIT_BYTES),
-    HOST_AMOUNT("input-bytes", TARE_SOURCE_SOFTWARE, TARE_UNIT_BYTES),
-    HOST_AMOUNT("parameter-bytes", TARE_SOURCE_SOFTWARE, TARE_UNIT_BYTES),
-    HOST_AMOUNT("output-bytes", TARE_SOURCE_SOFTWARE, TARE_UNIT_BYTES),
+    AMOUNT("wall-time", PROCESS, CLOCK, TARE_UNIT_NS),
+    AMOUNT("gpu-kernel-time", DEVICE, DEVICE, TARE_UNIT_NS),
+    AMOUNT("gpu-kernels", DEVICE, DEVICE, TARE_UNIT_COUNT),
+    AMOUNT("gpu-copy-time", DEVICE, DEVICE, TARE_UNIT_NS),
+    AMOUNT("gpu-copy-bytes", DEVICE, DEVICE, TARE_UNIT_BYTES),
+    AMOUNT("input-bytes", PROCESS, SOFTWARE, TARE_UNIT_BYTES),
+    AMOUNT("parameter-bytes", PROCESS, SOFTWARE, TARE_UNIT_BYTES),
+    AMOUNT("output-bytes", PROCESS, SOFTWARE, TARE_UNIT_BYTES),
 };
 
 /* Older versions of PyTorch use the capitalised ones. */
@@ -58,17 +54,6 @@ static const struct category {
     {NULL, TARE_ROLE_OPERATOR, false},
 };
 
-static int no_memory(void)
-{
-    return tare_no_memory();
-}
-
-static size_t size_without(const char *text, const char *ending)
-{
-    size_t size = strlen(text), cut = strlen(ending);
-    return size > cut && !strcmp(text + size - cut, ending) ? size - cut : size;
-}
-
 uint32_t tare_trace_track(struct tare_trace *trace, const struct tare_trace_fields *fields)
 {
     const char *pid = tare_trace_text(fields, TARE_TRACE_PID);
@@ -78,11 +63,8 @@ uint32_t tare_trace_track(struct tare_trace *trace, const struct tare_trace_fiel
         return TARE_NO_NAME;
     stpcpy(stpcpy(trace->scratch, pid) + 1, tid);
     uint32_t track = tare_name_number(&trace->tracks, trace->scratch, size);
-    if (!tare_array_reserve(&trace->labels, &trace->label_room, trace->tracks.count,
-                            sizeof *trace->labels))
+    if (track == trace->label_count && TARE_APPEND(trace->labels, trace->label_count, TARE_NO_NAME))
         return TARE_NO_NAME;
-    while (trace->label_count < trace->tracks.count)
-        trace->labels[trace->label_count++] = TARE_NO_NAME;
     return track;
 }
 
@@ -94,9 +76,9 @@ static int take_metadata(struct tare_trace *trace, const struct tare_trace_field
         return 0;
     uint32_t track = tare_trace_track(trace, fields);
     if (track == TARE_NO_NAME)
-        return no_memory();
+        return tare_no_memory();
     trace->labels[track] = tare_name_number(&trace->label_texts, label, strlen(label));
-    return trace->labels[track] == TARE_NO_NAME ? no_memory() : 0;
+    return trace->labels[track] == TARE_NO_NAME ? tare_no_memory() : 0;
 }
 
 static enum tare_trace_role role_of(struct tare_trace *trace,
@@ -170,7 +152,10 @@ static int64_t count_of(const struct tare_trace_fields *fields, enum tare_trace_
 
 static bool number_name(struct tare_name_table *table, const char *name, uint32_t *number)
 {
-    size_t size = size_without(name, "_kernel_time");
+    static const char ending[] = "_kernel_time";
+    size_t size = strlen(name);
+    if (size > strlen(ending) && tare_ends_with(name, ending))
+        size -= strlen(ending);
     *number = size ? tare_name_number(table, name, size) : TARE_NO_NAME;
     return !size || *number != TARE_NO_NAME;
 }
@@ -203,7 +188,6 @@ int tare_trace_take_event(struct tare_trace *trace, const struct tare_trace_fiel
 
     struct tare_trace_event event = {.phase = *phase,
                                      .role = role_of(trace, fields),
-                                     .place = trace->event_count,
                                      .line = fields->line,
                                      .layer = TARE_NO_NAME,
                                      .name = TARE_NO_NAME,
@@ -217,23 +201,9 @@ int tare_trace_take_event(struct tare_trace *trace, const struct tare_trace_fiel
     for (size_t i = 0; i < TARE_COUNT_OF(event.bytes); i++)
         event.bytes[i] = count_of(fields, TARE_TRACE_COPIED + i);
     event.track = tare_trace_track(trace, fields);
-    if (event.track == TARE_NO_NAME || !number_names(trace->device, fields, &event) ||
-        !tare_array_reserve(&trace->events, &trace->event_room, trace->event_count + 1,
-                            sizeof event))
-        return no_memory();
-    trace->events[trace->event_count++] = event;
-    return 0;
-}
-
-static void note_losses(const struct tare_trace *trace)
-{
-    if (trace->unfinished)
-        tare_finding_add(trace->profile, TARE_FINDING_UNPAIRED_EVENTS, trace->profile->last_root,
-                         "Begin or end events with no partner were left out: %s.",
-                         tare_number_count((int64_t)trace->unfinished).text);
-    if (trace->cut_short)
-        tare_finding_add(trace->profile, TARE_FINDING_TRACE_CUT_SHORT, trace->profile->last_root,
-                         "The array of events is never closed, so later events may be missing.");
+    if (event.track == TARE_NO_NAME || !number_names(trace->device, fields, &event))
+        return tare_no_memory();
+    return TARE_APPEND(trace->events, trace->event_count, event);
 }
 
 static int fold_trace(struct tare_trace *trace)
@@ -250,8 +220,13 @@ static int fold_trace(struct tare_trace *trace)
     struct tare_fold_options options = tare_import_fold_options(trace->input);
     options.name = trace->from_onnx ? "ONNX Runtime" : trace->from_pytorch ? "PyTorch" : "trace";
     error = tare_import_fold(trace->input, trace->device, &options, trace->profile);
-    if (!error)
-        note_losses(trace);
+    if (!error && trace->unfinished)
+        tare_finding_add(trace->profile, TARE_FINDING_UNPAIRED_EVENTS, trace->profile->last_root,
+                         "Begin or end events with no partner were left out: %s.",
+                         tare_number_count((int64_t)trace->unfinished).text);
+    if (!error && trace->cut_short)
+        tare_finding_add(trace->profile, TARE_FINDING_TRACE_CUT_SHORT, trace->profile->last_root,
+                         "The array of events is never closed, so later events may be missing.");
     return error;
 }
 
@@ -260,7 +235,7 @@ static int read_trace(struct tare_input *input, struct tare_profile *profile)
     struct tare_trace trace = {.input = input,
                                .profile = profile,
                                .device = tare_device_with_amounts(amounts, TARE_COUNT_OF(amounts))};
-    int error = trace.device ? tare_trace_parse(&trace) : no_memory();
+    int error = trace.device ? tare_trace_parse(&trace) : tare_no_memory();
     if (!error && !trace.restored)
         error = fold_trace(&trace);
     tare_device_free(trace.device);
@@ -285,4 +260,4 @@ static int recognizes_trace(const struct tare_input *input)
     return *text == '{' || *text == ']' || *text == '\0';
 }
 
-const struct tare_importer tare_import_trace = {recognizes_trace, read_trace};
+const struct tare_importer tare_import_trace = {recognizes_trace, read_trace, .streams = true};

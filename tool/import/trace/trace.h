@@ -1,5 +1,5 @@
-/* Reading a Chrome trace. trace_parse.c streams its JSON into events, trace.c keeps those that are
- * work, and trace_records.c nests them and makes records to fold. trace_restore.c takes over for a
+/* Reading a Chrome trace. parse.c streams its JSON into events, trace.c keeps those that are
+ * work, and records.c nests them and makes records to fold. restore.c takes over for a
  * trace that tare wrote. */
 #pragma once
 
@@ -59,7 +59,7 @@ struct tare_trace_event {
     int64_t start, end; /* in ns */
     int64_t correlation, external_id, bytes[4];
     int64_t own_time;
-    size_t place, line;
+    size_t line;
     uint32_t track, layer, name, run;
     unsigned char role;
     char phase;
@@ -69,17 +69,17 @@ struct tare_trace {
     struct tare_input *input;
     struct tare_profile *profile;
     struct tare_device *device;
-    struct tare_trace_event *events;
-    size_t event_count, event_room;
+    struct tare_trace_event *events; /* in the order of the file */
+    size_t event_count;
     bool from_onnx, from_pytorch, cut_short, restored;
     size_t unfinished;
 
     /* A track is "PID\0TID". Labels are the threads' names, by the number of their track. */
     struct tare_name_table tracks, label_texts;
     uint32_t *labels;
-    size_t label_count, label_room;
+    size_t label_count;
     const char **kept_texts; /* the restored profile's copies of label_texts */
-    size_t kept_count, kept_room;
+    size_t kept_count;
     char *scratch;
     size_t scratch_room;
 };
