@@ -145,13 +145,11 @@ static int join_window(const struct join *join, const struct tare_row *from)
 static void place_in_window(const struct join *join, struct tare_counter *counter, int window)
 {
     struct tare_scope *scope = join->into;
-    if (join->is_new) {
-        counter->window = window;
-        return;
-    }
     bool is_alone = counter->window > 0 && (size_t)counter->window <= scope->window_count &&
                     count_values(&scope->windows[counter->window - 1]) == 0;
-    if (counter->window != window && !is_alone && tare_window_add(join->profile, scope))
+    if (join->is_new)
+        counter->window = window;
+    else if (counter->window != window && !is_alone && tare_window_add(join->profile, scope))
         counter->window = (int)scope->window_count;
 }
 
@@ -197,12 +195,8 @@ static void join_thread(const struct join *join, struct tare_thread from)
         into->count = tare_add_or_absent(into->count, from.count);
         add_row(join, &into->totals, &from.totals);
     } else if ((into = tare_thread_add(join->profile, join->into))) {
-        *into = (struct tare_thread){from.pid,
-                                     from.tid,
-                                     from.cpu,
-                                     from.count,
-                                     tare_profile_text(join->profile, from.name),
-                                     into->totals};
+        const char *name = tare_profile_text(join->profile, from.name);
+        *into = (struct tare_thread){from.pid, from.tid, from.cpu, from.count, name, into->totals};
         copy_row(join, &into->totals, &from.totals);
     }
 }
@@ -352,8 +346,7 @@ static void join_finding(struct tare_profile *into, struct tare_scope *scope,
 
 static void join_hosts(struct tare_profile *into, const struct tare_profile *from)
 {
-    const char *ours = into->host.cpu;
-    const char *theirs = from->host.cpu;
+    const char *ours = into->host.cpu, *theirs = from->host.cpu;
     if (ours && theirs && strcmp(ours, theirs) != 0)
         tare_finding_add(into, TARE_FINDING_MERGED_HOSTS, NULL,
                          "The merged profiles come from different CPUs: %s and %s.", ours, theirs);

@@ -1,6 +1,5 @@
 #include "model/merge_counter.h"
 
-#include "base/number.h"
 #include "model/summary.h"
 
 #include <string.h>

@@ -1,9 +1,10 @@
 #include "model/model.h"
 
+#include "base/array.h"
+#include "base/ascii.h"
+
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 const char *const tare_kind_names[] = {"command", "region", "layer",    "function", "operator",
                                        "engine",  "record", "interval", "unknown",  NULL};
@@ -88,14 +89,9 @@ const char *tare_profile_printf(struct tare_profile *profile, const char *format
 }
 
 /* Arrays hold a power of two, so their count tells when they are full. */
-static bool is_full(size_t count)
-{
-    return (count & (count - 1)) == 0;
-}
-
 static void *with_room(struct tare_profile *profile, void *items, size_t count, size_t size)
 {
-    if (!is_full(count))
+    if (count & (count - 1))
         return items;
     void *grown = tare_profile_alloc(profile, count ? 2 * count : 1, size);
     return grown && count ? memcpy(grown, items, count * size) : grown;
@@ -238,7 +234,7 @@ void tare_sample_add(struct tare_profile *profile, struct tare_counter *counter,
 
 bool tare_counter_is_peak(const struct tare_counter *counter)
 {
-    return strncmp(counter->event, "peak-", 5) == 0;
+    return tare_starts_with(counter->event, "peak-");
 }
 
 struct tare_metric *tare_metric_add(struct tare_profile *profile, struct tare_scope *scope,
@@ -297,15 +293,9 @@ struct tare_call *tare_call_add(struct tare_profile *profile, struct tare_scope 
     struct tare_call call = {.start = TARE_ABSENT, .end = TARE_ABSENT};
     if (!start_row(profile, scope, &call.values))
         return NULL;
-    if (is_full(scope->call_count)) {
-        size_t room = scope->call_count ? 2 * scope->call_count : 1;
-        struct tare_call *grown = reallocarray(scope->calls, room, sizeof call);
-        if (!grown)
-            return out_of_memory(profile);
-        scope->calls = grown;
-    }
-    scope->calls[scope->call_count] = call;
-    return &scope->calls[scope->call_count++];
+    if (TARE_APPEND(scope->calls, scope->call_count, call) < 0)
+        return out_of_memory(profile);
+    return &scope->calls[scope->call_count - 1];
 }
 
 struct tare_comparison *tare_comparison_add(struct tare_profile *profile, struct tare_scope *scope,
@@ -369,6 +359,17 @@ void tare_finding_copy(struct tare_profile *profile, const struct tare_finding *
         *finding = (struct tare_finding){tare_profile_text(profile, like->id), like->severity,
                                          scope, tare_profile_text(profile, message),
                                          tare_profile_text(profile, like->advice)};
+}
+
+size_t tare_findings_drop(struct tare_profile *profile, const struct tare_scope *scope,
+                          bool (*is_unwanted)(const struct tare_finding *))
+{
+    size_t before = profile->finding_count, kept = 0;
+    for (size_t i = 0; i < before; i++)
+        if ((scope && profile->findings[i]->scope != scope) || !is_unwanted(profile->findings[i]))
+            profile->findings[kept++] = profile->findings[i];
+    profile->finding_count = kept;
+    return before - kept;
 }
 
 void tare_gate_add(struct tare_profile *profile, const char *result, bool passed)

@@ -277,6 +277,9 @@ __attribute__((format(printf, 4, 5))) void tare_finding_add(struct tare_profile 
                                                             const char *message, ...);
 void tare_finding_copy(struct tare_profile *profile, const struct tare_finding *like,
                        struct tare_scope *scope, const char *message);
+/* Gives how many went. With a scope, only its findings do. */
+size_t tare_findings_drop(struct tare_profile *profile, const struct tare_scope *scope,
+                          bool (*is_unwanted)(const struct tare_finding *));
 
 /* Facts that tare only passes on. Setting replaces; an absent value sets nothing. */
 void tare_detail_set(struct tare_profile *profile, struct tare_detail **others,

@@ -6,7 +6,6 @@
 #include "model/merge.h"
 #include "model/merge_counter.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Half of it for commands, and half for all that is inside them. */
@@ -23,17 +22,11 @@ static bool has_same_finding(const struct tare_profile *profile, const struct ta
 }
 
 /* Notes that only explain one side's own figures would bury the ones about the change. */
-static void drop_asides(struct tare_profile *profile)
+static bool is_aside(const struct tare_finding *finding)
 {
     static const char *const asides[] = {"overlap",   "unattributed",   "no-pmu",
                                          "user-only", "mean-of-ratios", NULL};
-    size_t kept = 0;
-    for (size_t i = 0; i < profile->finding_count; i++) {
-        struct tare_finding *finding = profile->findings[i];
-        if (finding->severity == TARE_SEVERITY_WARNING || tare_name_index(asides, finding->id) < 0)
-            profile->findings[kept++] = finding;
-    }
-    profile->finding_count = kept;
+    return finding->severity != TARE_SEVERITY_WARNING && tare_name_index(asides, finding->id) >= 0;
 }
 
 static void copy_side(struct tare_profile *profile, const struct tare_profile *side,
@@ -57,14 +50,13 @@ static void copy_side(struct tare_profile *profile, const struct tare_profile *s
 /* Work that the program decides on repeats from one day to the next. Time and misses do not. */
 static bool drifts(const struct tare_counter *counter)
 {
-    static const char *const steady[] = {"instructions", "branches", "page-faults", "minor-faults",
-                                         "peak-rss"};
+    static const char *const steady[] = {"page-faults", "minor-faults", "peak-rss", NULL};
+    static const char *const steady_in_user[] = {"instructions", "branches", NULL};
     if (counter->source == TARE_SOURCE_SIMULATOR || counter->unit == TARE_UNIT_BYTES)
         return false;
-    for (size_t i = 0; i < TARE_COUNT_OF(steady); i++)
-        if (strcmp(counter->event, steady[i]) == 0)
-            return counter->privilege != TARE_PRIVILEGE_USER && i < 2;
-    return true;
+    if (tare_name_index(steady_in_user, counter->event) >= 0)
+        return counter->privilege != TARE_PRIVILEGE_USER;
+    return tare_name_index(steady, counter->event) < 0;
 }
 
 /* What fails a gate is not called the same. */
@@ -75,13 +67,6 @@ static double band_for(const struct tare_diff_options *options, const struct tar
         if (options->gates[i].percent >= 0 && tare_gate_names(&options->gates[i], counter))
             band = fmin(band, options->gates[i].percent);
     return band;
-}
-
-static double total_per_run(const struct tare_scope *scope, const struct tare_counter *counter)
-{
-    if (counter->total == TARE_ABSENT)
-        return NAN;
-    return (double)counter->total / tare_scope_runs(scope);
 }
 
 static void compare_counter(const struct tare_sides *sides, struct tare_scope *scope,
@@ -103,8 +88,8 @@ static void compare_counter(const struct tare_sides *sides, struct tare_scope *s
     if (strcmp(partner->key, counter->key) != 0)
         comparison->details.baseline_counter = tare_profile_text(sides->profile, partner->key);
     if (!tare_is_top_command(scope))
-        comparison->details.contribution =
-            total_per_run(scope, counter) - total_per_run(baseline, partner);
+        comparison->details.contribution = tare_real(counter->total) / tare_scope_runs(scope) -
+                                           tare_real(partner->total) / tare_scope_runs(baseline);
 }
 
 static bool has_interval(struct tare_runs runs)
@@ -159,15 +144,14 @@ static const char *why_nothing_matches(struct tare_profile *profile,
                                        const struct tare_profile *before,
                                        const struct tare_profile *after)
 {
-    if (is_simulated(before) == is_simulated(after))
-        return strcmp(lead_of(before), lead_of(after)) == 0
-                   ? "no scope has a counter on both sides"
-                   : tare_profile_printf(
-                         profile,
-                         "no scope has a counter on both sides, which count %s before and %s after",
-                         lead_of(before), lead_of(after));
-    return is_simulated(before) ? "the counts are simulated before and measured after"
-                                : "the counts are measured before and simulated after";
+    if (is_simulated(before) != is_simulated(after))
+        return is_simulated(before) ? "the counts are simulated before and measured after"
+                                    : "the counts are measured before and simulated after";
+    if (strcmp(lead_of(before), lead_of(after)) == 0)
+        return "no scope has a counter on both sides";
+    return tare_profile_printf(
+        profile, "no scope has a counter on both sides, which count %s before and %s after",
+        lead_of(before), lead_of(after));
 }
 
 /* One finding for each way in which the sides differ, naming its events. */
@@ -233,7 +217,7 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
     /* A stored comparison has marked the scopes that only some of its commands had. */
     for (size_t i = 0; i < profile->scope_count; i++)
         profile->scopes[i]->details.match = TARE_MATCH_NONE;
-    drop_asides(profile);
+    tare_findings_drop(profile, NULL, is_aside);
     sides.partners =
         tare_profile_alloc(profile, profile->scope_count + 1, sizeof(struct tare_scope *));
     if (profile->incomplete || tare_sides_match(&sides) < 0)

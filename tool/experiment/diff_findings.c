@@ -1,6 +1,5 @@
 /* What only two profiles together can show: other machines, and probes that moved the result. */
 #include "analysis/compare/comparisons.h"
-#include "base/number.h"
 #include "experiment/diff_sides.h"
 
 #include <string.h>
@@ -114,8 +113,7 @@ static const char *name_moved_layers(struct tare_profile *profile,
     return *text ? tare_profile_printf(profile, "%s.", text) : "";
 }
 
-/* NAN where there is no telling: a single run under an operating system can be off by any amount.
- */
+/* NAN where there is no telling: one run under an operating system can be off by any amount. */
 static double noise_of(const struct tare_sides *sides, const struct tare_comparison *whole,
                        const struct tare_counter *counter)
 {

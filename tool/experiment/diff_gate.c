@@ -1,7 +1,6 @@
 /* Gates. One passes only if every gated scope has the counter on both sides, within the limit. */
 #include "analysis/compare/comparisons.h"
 #include "analysis/compare/counters.h"
-#include "base/number.h"
 #include "experiment/diff_sides.h"
 
 #include <fnmatch.h>
@@ -13,7 +12,7 @@ struct judgement {
     size_t judged, over;
     const struct tare_scope *worst;
     const struct tare_counter *counter;
-    double before, after, percent;
+    double after, percent;
 };
 
 bool tare_gate_names(const struct tare_gate *gate, const struct tare_counter *counter)
@@ -56,7 +55,7 @@ static const char *why_missing(struct tare_profile *profile, const struct tare_g
     if (!named)
         return tare_profile_printf(profile, "is missing from %s", side);
     return tare_profile_printf(profile, "is unavailable in %s (%s)", side,
-                               named->reason ? named->reason : "no number");
+                               named->reason ?: "no number");
 }
 
 static const char *why_not_compared(const struct tare_sides *sides, const struct tare_gate *gate,
@@ -67,13 +66,12 @@ static const char *why_not_compared(const struct tare_sides *sides, const struct
     for (size_t i = 0; !why && i < after->counter_count; i++)
         if (tare_gate_names(gate, after->counters[i]))
             why = tare_counter_mismatch(sides, after, after->counters[i]);
-    if (!why)
-        why = why_missing(profile, gate, sides->partners[after->id], sides->options->before_name);
-    if (!why)
-        why = why_missing(profile, gate, after, sides->options->after_name);
+    why =
+        why ?: why_missing(profile, gate, sides->partners[after->id], sides->options->before_name);
+    why = why ?: why_missing(profile, gate, after, sides->options->after_name);
     return tare_profile_printf(profile, "%s of '%s' %s", gate->counter,
                                tare_scope_label(after).text,
-                               why ? why : "was counted differently on the two sides");
+                               why ?: "was counted differently on the two sides");
 }
 
 static bool matches(const char *pattern, const struct tare_scope *scope)
@@ -128,7 +126,7 @@ static void judge_scope(const struct tare_sides *sides, const struct tare_gate *
         judgement->over += !(percent <= gate->percent);
         if (judgement->judged++ == 0 || percent > judgement->percent)
             *judgement = (struct judgement){
-                NULL, judgement->judged, judgement->over, after, counter, from, to, percent};
+                NULL, judgement->judged, judgement->over, after, counter, to, percent};
     }
 }
 

@@ -1,11 +1,11 @@
 /* Which scopes and counters of two profiles are the same thing. */
 #include "analysis/compare/comparisons.h"
+#include "base/ascii.h"
 #include "base/error.h"
 #include "experiment/diff_sides.h"
 #include "model/siblings.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Stretches of time do not correspond from one run to another. */
 static void collect(const struct tare_sides *sides, struct tare_siblings *siblings,
@@ -13,7 +13,7 @@ static void collect(const struct tare_sides *sides, struct tare_siblings *siblin
 {
     siblings->count = 0;
     for (struct tare_scope *scope = first; scope; scope = scope->next_sibling)
-        if (scope->kind != TARE_KIND_INTERVAL && tare_is_after(sides, scope) == after)
+        if (scope->kind != TARE_KIND_INTERVAL && (scope->id >= sides->first_after) == after)
             siblings->items[siblings->count++] = scope;
 }
 
@@ -54,23 +54,17 @@ static void match_siblings(struct tare_sides *sides, struct tare_siblings *befor
     mark_unmatched(sides, after, before, TARE_MATCH_ADDED);
 }
 
-static size_t count_commands(const struct tare_siblings *roots, struct tare_scope **command)
+/* Gives how many there are, and the place of the last. */
+static size_t count_commands(const struct tare_siblings *roots, size_t *place)
 {
     size_t count = 0;
     for (size_t i = 0; i < roots->count; i++) {
         if (roots->items[i]->kind == TARE_KIND_COMMAND) {
-            *command = roots->items[i];
+            *place = i;
             count++;
         }
     }
     return count;
-}
-
-static void leave_out(struct tare_siblings *siblings, const struct tare_scope *scope)
-{
-    for (size_t i = 0; i < siblings->count; i++)
-        if (siblings->items[i] == scope)
-            siblings->items[i] = siblings->items[--siblings->count];
 }
 
 static void match_roots(struct tare_sides *sides, struct tare_siblings *before,
@@ -78,19 +72,19 @@ static void match_roots(struct tare_sides *sides, struct tare_siblings *before,
 {
     collect(sides, before, sides->profile->first_root, false);
     collect(sides, after, sides->profile->first_root, true);
-    struct tare_scope *earlier = NULL, *later = NULL;
-    size_t commands_before = count_commands(before, &earlier);
-    size_t commands_after = count_commands(after, &later);
+    size_t i = 0, commands_before = count_commands(before, &i);
+    size_t j = 0, commands_after = count_commands(after, &j);
+    struct tare_scope **earlier = &before->items[i], **later = &after->items[j];
     if (commands_before == 1 && commands_after == 1) {
         /* ./old and ./new are what was meant, whatever they are called. */
-        join(sides, earlier, later);
-        leave_out(before, earlier);
-        leave_out(after, later);
-    } else if (commands_before == 1 && commands_after == 0 && earlier->first_child) {
+        join(sides, *earlier, *later);
+        *earlier = before->items[--before->count];
+        *later = after->items[--after->count];
+    } else if (commands_before == 1 && commands_after == 0 && (*earlier)->first_child) {
         /* A program's own profile has regions, but no command around them. */
-        collect(sides, before, earlier->first_child, false);
-    } else if (commands_before == 0 && commands_after == 1 && later->first_child) {
-        collect(sides, after, later->first_child, true);
+        collect(sides, before, (*earlier)->first_child, false);
+    } else if (commands_before == 0 && commands_after == 1 && (*later)->first_child) {
+        collect(sides, after, (*later)->first_child, true);
     }
     match_siblings(sides, before, after);
 }
@@ -122,7 +116,7 @@ static int unlike_cache(const struct tare_scope *scope, const struct tare_counte
     if (counter->source != TARE_SOURCE_SIMULATOR)
         return -1;
     bool last_level =
-        strncmp(counter->event, "LLC", 3) == 0 || !strncmp(counter->event, "cache", 5);
+        tare_starts_with(counter->event, "LLC") || tare_starts_with(counter->event, "cache");
     bool misses = strstr(counter->event, "misses");
     for (int i = 0; i < TARE_CACHES; i++) {
         /* What the first level misses is what reaches the last. */
@@ -141,11 +135,6 @@ static bool is_simulated(const struct tare_counter *counter)
     return counter->source == TARE_SOURCE_SIMULATOR;
 }
 
-static bool is_same_event(const struct tare_counter *a, const struct tare_counter *b)
-{
-    return strcmp(a->event, b->event) == 0;
-}
-
 static bool has_later_status(const struct tare_counter *a, const struct tare_counter *b)
 {
     return a->status == TARE_STATUS_LATER || b->status == TARE_STATUS_LATER;
@@ -158,7 +147,7 @@ static bool is_alike(const struct tare_counter *a, const struct tare_counter *b)
     struct tare_counter_names ours = tare_counter_names(a), theirs = tare_counter_names(b);
     return a->privilege == b->privilege && !strcmp(ours.covers, theirs.covers) &&
            (!strcmp(ours.unit, theirs.unit) || both_counts) && !has_later_status(a, b) &&
-           is_simulated(a) == is_simulated(b) && is_same_event(a, b) &&
+           is_simulated(a) == is_simulated(b) && !strcmp(a->event, b->event) &&
            tare_counter_has_number(a) && tare_counter_has_number(b);
 }
 
@@ -206,7 +195,7 @@ const char *tare_counter_mismatch(const struct tare_sides *sides, const struct t
         return NULL;
     for (size_t i = 0; i < before->counter_count; i++) {
         const struct tare_counter *other = before->counters[i];
-        if (!is_same_event(counter, other) || !tare_counter_has_number(other) ||
+        if (strcmp(counter->event, other->event) != 0 || !tare_counter_has_number(other) ||
             tare_counter_partner(before, other, after))
             continue;
         int cache = is_alike(counter, other) ? unlike_cache(after, counter, before) : -1;

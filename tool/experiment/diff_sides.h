@@ -25,11 +25,6 @@ struct tare_sides {
     struct tare_scope **partners; /* by id; NULL for a scope that only one side has */
 };
 
-static inline bool tare_is_after(const struct tare_sides *sides, const struct tare_scope *scope)
-{
-    return scope->id >= sides->first_after;
-}
-
 /* Fills in `partners`, and marks the outermost scopes that have none as added or removed. */
 int tare_sides_match(struct tare_sides *sides);
 

@@ -26,16 +26,6 @@ bool tare_evidence(struct tare_evidence *evidence, enum tare_finding_kind kind, 
     return true;
 }
 
-const struct tare_counter *tare_counted_event(const struct tare_scope *scope, const char *event)
-{
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *counter = scope->counters[i];
-        if (counter->status != TARE_STATUS_UNAVAILABLE && strcmp(counter->event, event) == 0)
-            return counter;
-    }
-    return NULL;
-}
-
 /* By an earlier audit, or by the profile's source, which knows more. */
 static bool is_said(const struct tare_profile *profile, const struct tare_finding *like)
 {
@@ -58,7 +48,7 @@ enum { NAMED = 3 };
 struct cases {
     struct tare_evidence worst;
     struct tare_scope *worst_scope;
-    const char *names[NAMED + 1];
+    const char *names[NAMED + 2]; /* ending with NULL */
     size_t name_count, unnamed;
 };
 
@@ -69,9 +59,8 @@ static void add_case(struct cases *cases, struct tare_scope *scope,
         cases->worst = *evidence;
         cases->worst_scope = scope;
     }
-    for (size_t i = 0; i < cases->name_count; i++)
-        if (strcmp(cases->names[i], scope->name) == 0)
-            return;
+    if (tare_name_index(cases->names, scope->name) >= 0)
+        return;
     if (cases->name_count <= NAMED)
         cases->names[cases->name_count++] = scope->name;
     else
@@ -128,23 +117,11 @@ static bool is_note_on_layers(const struct tare_finding *finding)
            (!strcmp(finding->id, "overlap") || !strcmp(finding->id, "unattributed"));
 }
 
-/* Gives how many went. With a scope, only its findings do. */
-static size_t forget(struct tare_profile *profile, const struct tare_scope *scope,
-                     bool (*is_stale)(const struct tare_finding *))
-{
-    size_t before = profile->finding_count, kept = 0;
-    for (size_t i = 0; i < before; i++)
-        if ((scope && profile->findings[i]->scope != scope) || !is_stale(profile->findings[i]))
-            profile->findings[kept++] = profile->findings[i];
-    profile->finding_count = kept;
-    return before - kept;
-}
-
 void tare_audit_merged(struct tare_profile *profile)
 {
-    forget(profile, NULL, follows_from_sums);
+    tare_findings_drop(profile, NULL, follows_from_sums);
     for (struct tare_scope *run = profile->first_root; run; run = run->next_sibling) {
-        if (forget(profile, run, is_note_on_layers))
+        if (tare_findings_drop(profile, run, is_note_on_layers))
             tare_layers_audit(profile, run);
         if (run->details.outside_layers != TARE_ABSENT)
             run->details.outside_layers = tare_run_outside_layers(run);

@@ -1,12 +1,18 @@
 /* Rules about counters that did not count what they seem to. */
 #include "analysis/audit/rule.h"
-#include "base/number.h"
-
-#include <string.h>
+#include "base/ascii.h"
 
 static bool is_event(const struct tare_counter *counter, const char *event)
 {
     return counter->status != TARE_STATUS_UNAVAILABLE && strcmp(counter->event, event) == 0;
+}
+
+const struct tare_counter *tare_counted_event(const struct tare_scope *scope, const char *event)
+{
+    for (size_t i = 0; i < scope->counter_count; i++)
+        if (is_event(scope->counters[i], event))
+            return scope->counters[i];
+    return NULL;
 }
 
 static double total_of(const struct tare_scope *scope, const struct tare_counter *counter)
@@ -116,12 +122,12 @@ bool tare_rule_window_too_short(const struct tare_scope *scope, struct tare_evid
     /* The kernel switches groups about every 4 ms, and an estimate needs several turns. */
     const double shortest_ns = 20e6;
     const struct tare_counter *clock = tare_counted_event(scope, "task-clock");
-    double whole_ns = total_of(scope, clock ? clock : tare_counted_event(scope, "wall-time"));
+    double whole_ns = total_of(scope, clock ?: tare_counted_event(scope, "wall-time"));
     for (size_t i = 0; i < scope->counter_count; i++) {
         const struct tare_counter *counter = scope->counters[i];
         /* tare explains what it withholds itself. */
         if (counter->status == TARE_STATUS_UNAVAILABLE && counter->reason &&
-            strstr(counter->reason, "perf: not counted") == counter->reason &&
+            tare_starts_with(counter->reason, "perf: not counted") &&
             counter->source == TARE_SOURCE_HARDWARE)
             return tare_evidence(evidence, TARE_FINDING_WINDOW_TOO_SHORT, INFINITY,
                                  "%s had too little time on a hardware counter, and has no number.",

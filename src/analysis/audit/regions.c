@@ -1,6 +1,5 @@
 /* Rules about the calls of a region. */
 #include "analysis/audit/rule.h"
-#include "base/number.h"
 
 #include <string.h>
 

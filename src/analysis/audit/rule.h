@@ -22,11 +22,11 @@ __attribute__((format(printf, 4, 5))) bool tare_evidence(struct tare_evidence *e
 /* The scope's first counter of that event that has numbers, or NULL. */
 const struct tare_counter *tare_counted_event(const struct tare_scope *scope, const char *event);
 
-/* audit_counters.c */
+/* counters.c */
 tare_rule tare_rule_implausible_ratio, tare_rule_multiplexed, tare_rule_window_too_short,
     tare_rule_counter_stuck;
-/* audit_regions.c */
+/* regions.c */
 tare_rule tare_rule_probe_dominates, tare_rule_preempted, tare_rule_migrated,
     tare_rule_mean_of_ratios;
-/* audit_runs.c */
+/* runs.c */
 tare_rule tare_rule_drift, tare_rule_first_run_slower;

@@ -1,6 +1,5 @@
 /* Rules about the order of a command's runs. */
 #include "analysis/audit/rule.h"
-#include "base/number.h"
 
 enum { MAX_BLOCKS = 30, MEDIAN_OF = 63 };
 

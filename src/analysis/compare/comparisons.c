@@ -1,6 +1,5 @@
 #include "analysis/compare/comparisons.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,16 +77,14 @@ struct tare_label tare_percent_label(double percent)
 
 int tare_counter_rank(const struct tare_profile *profile, const struct tare_counter *counter)
 {
-    static const char *const telling[] = {"wall-time", "cycles", "instructions"};
+    static const char *const telling[] = {"wall-time", "cycles", "instructions", NULL};
     const char *headline = profile->details.headline;
     if (headline && strcmp(counter->key, headline) == 0)
         return 0;
     if (headline && strcmp(counter->event, headline) == 0)
         return 1;
-    int rank = 0;
-    while (rank < (int)TARE_COUNT_OF(telling) && strcmp(counter->event, telling[rank]) != 0)
-        rank++;
-    return 2 + 4 * rank + (int)counter->privilege;
+    int rank = tare_name_index(telling, counter->event);
+    return 2 + 4 * (rank < 0 ? (int)TARE_COUNT_OF(telling) - 1 : rank) + (int)counter->privilege;
 }
 
 const struct tare_counter *tare_scope_lead(const struct tare_profile *profile,
@@ -118,15 +115,11 @@ struct ranked {
 static int by_rank(const void *left, const void *right)
 {
     const struct ranked *a = left, *b = right;
-    if (a->command != b->command)
-        return a->command - b->command;
-    if (a->kind != b->kind)
-        return a->kind - b->kind;
-    if (a->counter != b->counter)
-        return a->counter - b->counter;
-    int by_key = a->kind < 0 ? 0 : strcmp(a->comparison->counter, b->comparison->counter);
-    if (by_key)
-        return by_key;
+    int order = (a->command - b->command) ?: (a->kind - b->kind) ?: a->counter - b->counter;
+    if (!order && a->kind >= 0)
+        order = strcmp(a->comparison->counter, b->comparison->counter);
+    if (order)
+        return order;
     if (a->weight != b->weight)
         return a->weight < b->weight ? 1 : -1;
     return (a->place > b->place) - (a->place < b->place);
@@ -154,10 +147,9 @@ void tare_comparisons_sort(struct tare_profile *profile)
 {
     size_t count = profile->comparison_count;
     struct ranked *ranks = count ? calloc(count, sizeof *ranks) : NULL;
-    if (!ranks) {
-        profile->incomplete = profile->incomplete || count > 0;
+    profile->incomplete |= count && !ranks;
+    if (!ranks)
         return;
-    }
     for (size_t i = 0; i < count; i++)
         ranks[i] = rank_comparison(profile, i);
     qsort(ranks, count, sizeof *ranks, by_rank);

@@ -2,7 +2,6 @@
 #include "analysis/layers/fold.h"
 
 #include "analysis/layers/layers.h"
-#include "base/error.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +50,6 @@ static struct tare_members keys_of(const struct tare_fold *fold, const struct vi
                                    size_t index, struct tare_member *only)
 {
     const struct tare_stored_record *record = tare_device_record(fold->device, index);
-    struct tare_members keys = {only, 1};
     if (view->kind == TARE_KIND_LAYER && record->layers != TARE_NO_NAME)
         return tare_record_members(fold->device, record, only);
     if (view->kind == TARE_KIND_LAYER)
@@ -64,8 +62,7 @@ static struct tare_members keys_of(const struct tare_fold *fold, const struct vi
         only->layer = TARE_NO_NAME; /* a call of the GPU's runtime, outside any operator */
     else
         only->layer = record->name;
-    keys.count = only->layer != TARE_NO_NAME;
-    return keys;
+    return (struct tare_members){only, only->layer != TARE_NO_NAME};
 }
 
 static const char *name_of_key(const struct tare_fold *fold, const struct view *view, uint32_t key)
@@ -144,7 +141,7 @@ static uint32_t add_row(struct tare_fold *fold, struct view *view, struct tare_s
     struct tare_scope *scope = tare_scope_add(fold->profile, run, view->kind, name);
     view->rows[view->row_count].scope = scope;
     if (scope && !calls_are_bare(fold))
-        tare_fold_add_counters(fold, scope);
+        tare_fold_add_counters(fold, scope, 0);
     return (uint32_t)view->row_count++;
 }
 
@@ -152,12 +149,10 @@ static bool make_rows(struct tare_fold *fold, struct view *view, struct tare_sco
                       struct candidate *candidates)
 {
     size_t count = list_candidates(fold, view, candidates);
-    size_t kept = fold->options->max_rows ?: DEFAULT_MAX_ROWS;
+    size_t most = fold->options->max_rows ?: DEFAULT_MAX_ROWS, kept = count < most ? count : most;
     if (count > kept) {
         qsort(candidates, count, sizeof *candidates, by_time);
         qsort(candidates, kept, sizeof *candidates, by_place);
-    } else {
-        kept = count;
     }
     if (view->kind == TARE_KIND_ENGINE)
         qsort_r(candidates, kept, sizeof *candidates, by_name, (void *)&fold->device->engines);
@@ -282,14 +277,14 @@ static bool fold_view(struct tare_fold *fold, struct tare_scope *run, enum tare_
     view.row_of_key = calloc(view.key_count, sizeof *view.row_of_key);
     struct candidate *candidates = calloc(view.key_count, sizeof *candidates);
     bool done = view.row_of_key && candidates && make_rows(fold, &view, run, candidates) &&
-                make_samples(fold, view.rows, view.row_count);
+                (kind == TARE_KIND_RECORD || make_samples(fold, view.rows, view.row_count));
     free(candidates);
 
     for (size_t i = 0; done && i < fold->device->record_count; i++)
         add_record(fold, &view, i);
     for (size_t i = 0; i < view.row_count; i++) {
         if (done && calls_are_bare(fold))
-            tare_fold_add_counters(fold, view.rows[i].scope);
+            tare_fold_add_counters(fold, view.rows[i].scope, 0);
         if (done)
             tare_fold_finish_row(fold, &view.rows[i]);
         free(view.rows[i].samples);
@@ -297,11 +292,6 @@ static bool fold_view(struct tare_fold *fold, struct tare_scope *run, enum tare_
     free(view.rows);
     free(view.row_of_key);
     return done;
-}
-
-static int64_t sum_or_most(int64_t a, int64_t b)
-{
-    return a > INT64_MAX - b ? INT64_MAX : a + b;
 }
 
 /* A run lasts until the work that it launched has ended. Runs with no record are left out. */
@@ -331,7 +321,8 @@ static bool measure_runs(struct tare_fold *fold)
         struct tare_time_range run = device->runs[i - 1];
         int64_t length = (ends[i] > run.end ? ends[i] : run.end) - run.start;
         fold->run_lengths[fold->run_count++] = length;
-        fold->length = sum_or_most(fold->length, length);
+        if (__builtin_add_overflow(fold->length, length, &fold->length))
+            fold->length = INT64_MAX;
     }
     return true;
 }

@@ -44,6 +44,6 @@ const char *tare_fold_text(struct tare_fold *fold, const struct tare_name_table 
                            uint32_t number);
 
 /* The counters that calls have values for. */
-void tare_fold_add_counters(struct tare_fold *fold, struct tare_scope *scope);
+void tare_fold_add_counters(struct tare_fold *fold, struct tare_scope *scope, size_t first_amount);
 void tare_fold_finish_row(struct tare_fold *fold, struct tare_fold_row *row);
 void tare_fold_finish_run(struct tare_fold *fold, struct tare_fold_row *whole);

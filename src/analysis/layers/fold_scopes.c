@@ -16,9 +16,9 @@ static struct tare_identity time_named(const struct tare_fold *fold, const char 
     return identity;
 }
 
-void tare_fold_add_counters(struct tare_fold *fold, struct tare_scope *scope)
+void tare_fold_add_counters(struct tare_fold *fold, struct tare_scope *scope, size_t first_amount)
 {
-    for (size_t i = 0; i < fold->device->amount_count; i++)
+    for (size_t i = first_amount; i < fold->device->amount_count; i++)
         if (fold->device->counted >> i & 1)
             tare_counter_add(fold->profile, scope, fold->device->amounts[i]);
 }
@@ -110,15 +110,14 @@ static void spread_over_calls(struct tare_fold *fold, struct tare_scope *scope)
     free(bins);
 }
 
-static void add_ratio(struct tare_fold *fold, const struct tare_fold_row *row,
-                      struct tare_metric like, double above, int64_t below)
+static void add_ratio(struct tare_fold *fold, const struct tare_fold_row *row, const char *key,
+                      const char *unit, const char *formula, double above, int64_t below)
 {
-    struct tare_metric *metric =
-        below > 0 ? tare_metric_add(fold->profile, row->scope, like.key) : NULL;
+    struct tare_metric *metric = below > 0 ? tare_metric_add(fold->profile, row->scope, key) : NULL;
     if (!metric)
         return;
-    metric->unit = like.unit;
-    metric->formula = like.formula;
+    metric->unit = unit;
+    metric->formula = formula;
     metric->value = above / (double)below;
 }
 
@@ -127,39 +126,35 @@ static void add_bandwidth(struct tare_fold *fold, const struct tare_fold_row *ro
 {
     static const struct {
         size_t read, write;
-        struct tare_metric per_cycle, per_second;
+        const char *per_cycle, *per_cycle_formula, *per_second, *per_second_formula;
     } memories[] = {
-        {TARE_AMOUNT_DRAM_READ,
-         TARE_AMOUNT_DRAM_WRITE,
-         {.key = "dram-bytes-per-cycle", .unit = "", .formula = "DRAM bytes / busy"},
-         {.key = "dram-bandwidth", .unit = "GB/s", .formula = "DRAM bytes / busy * clock"}},
-        {TARE_AMOUNT_SRAM_READ,
-         TARE_AMOUNT_SRAM_WRITE,
-         {.key = "sram-bytes-per-cycle", .unit = "", .formula = "SRAM bytes / busy"},
-         {.key = "sram-bandwidth", .unit = "GB/s", .formula = "SRAM bytes / busy * clock"}},
+        {TARE_AMOUNT_DRAM_READ, TARE_AMOUNT_DRAM_WRITE, "dram-bytes-per-cycle", "DRAM bytes / busy",
+         "dram-bandwidth", "DRAM bytes / busy * clock"},
+        {TARE_AMOUNT_SRAM_READ, TARE_AMOUNT_SRAM_WRITE, "sram-bytes-per-cycle", "SRAM bytes / busy",
+         "sram-bandwidth", "SRAM bytes / busy * clock"},
     };
     double hertz = fold->options->clock_hz;
     for (size_t i = 0; i < TARE_COUNT_OF(memories); i++) {
         if (!(fold->device->counted & (1U << memories[i].read | 1U << memories[i].write)))
             continue;
         double bytes = row->unshared[memories[i].read] + row->unshared[memories[i].write];
-        add_ratio(fold, row, memories[i].per_cycle, bytes, row->time.busy.length);
+        add_ratio(fold, row, memories[i].per_cycle, "", memories[i].per_cycle_formula, bytes,
+                  row->time.busy.length);
         if (hertz > 0)
-            add_ratio(fold, row, memories[i].per_second, bytes * hertz / 1e9,
-                      row->time.busy.length);
+            add_ratio(fold, row, memories[i].per_second, "GB/s", memories[i].per_second_formula,
+                      bytes * hertz / 1e9, row->time.busy.length);
     }
 }
 
 static void add_transfer(struct tare_fold *fold, const struct tare_fold_row *row)
 {
-    static const struct tare_metric hidden = {
-        .key = "transfer-hidden", .unit = "%", .formula = "transfer_hidden / transfer_busy"};
     const struct tare_occupancy *time = &row->time;
     if (!time->transfer.started || fold->computing.count == 0)
         return;
     set_integer(fold, row, "transfer_busy", time->transfer.length);
     set_integer(fold, row, "transfer_hidden", time->hidden);
-    add_ratio(fold, row, hidden, 100 * (double)time->hidden, time->transfer.length);
+    add_ratio(fold, row, "transfer-hidden", "%", "transfer_hidden / transfer_busy",
+              100 * (double)time->hidden, time->transfer.length);
 }
 
 /* Only a device that reports both kinds of work can tell. A trace cannot: a GPU kernel's own
@@ -183,12 +178,10 @@ static const char *work_of(const struct tare_occupancy *time)
 
 static void describe_engine(struct tare_fold *fold, const struct tare_fold_row *row)
 {
-    static const struct tare_metric utilisation = {
-        .key = "utilisation", .unit = "%", .formula = "busy / the length of the run"};
     const struct tare_occupancy *time = &row->time;
     int64_t total = fold->options->total_cycles;
-    add_ratio(fold, row, utilisation, 100 * (double)time->busy.length,
-              total > fold->length ? total : fold->length);
+    add_ratio(fold, row, "utilisation", "%", "busy / the length of the run",
+              100 * (double)time->busy.length, total > fold->length ? total : fold->length);
     row->scope->details.work = work_of(time);
     if (row->first->engine < fold->device->origins.count)
         set_text(fold, row, "origin", tare_name_text(&fold->device->origins, row->first->engine));
@@ -206,8 +199,7 @@ static void describe_record(struct tare_fold *fold, const struct tare_fold_row *
 {
     const struct tare_device *device = fold->device;
     const struct tare_stored_record *record = row->first;
-    row->scope->details.engine =
-        tare_profile_text(fold->profile, tare_name_text(&device->engines, record->engine));
+    row->scope->details.engine = tare_fold_text(fold, &device->engines, record->engine) ?: "";
     row->scope->details.work = work_of(&row->time);
     if (device->has_sequence)
         row->scope->details.sequence = record->sequence;
@@ -217,15 +209,13 @@ static void describe_record(struct tare_fold *fold, const struct tare_fold_row *
     size_t size = 0;
     for (size_t i = 0; i < layers.count; i++)
         size += device->layers.entries[layers.items[i].layer].size + 1;
-    char *joined = size ? malloc(size) : NULL, *end = joined;
-    fold->profile->incomplete |= size && !joined;
-    for (size_t i = 0; joined && i < layers.count; i++) {
+    char *end = size ? tare_profile_alloc(fold->profile, size, 1) : NULL;
+    row->scope->details.layer_names = end;
+    for (size_t i = 0; end && i < layers.count; i++) {
         if (i)
             *end++ = '|';
         end = stpcpy(end, tare_name_text(&device->layers, layers.items[i].layer));
     }
-    row->scope->details.layer_names = tare_profile_text(fold->profile, joined);
-    free(joined);
 }
 
 static void describe_layer(struct tare_fold *fold, const struct tare_fold_row *row)
@@ -233,9 +223,8 @@ static void describe_layer(struct tare_fold *fold, const struct tare_fold_row *r
     const struct tare_stored_record *first = row->first;
     if (first->layers == TARE_NO_NAME)
         row->scope->details.unclassified = true;
-    else if (first->work == TARE_WORK_HOST && first->name != TARE_NO_NAME)
-        row->scope->details.operator_name =
-            tare_profile_text(fold->profile, tare_name_text(&fold->device->names, first->name));
+    else if (first->work == TARE_WORK_HOST)
+        row->scope->details.operator_name = tare_fold_text(fold, &fold->device->names, first->name);
     row->scope->details.shared_with_more = row->more_partners;
     add_bound(fold, row);
 }
@@ -254,15 +243,12 @@ void tare_fold_finish_row(struct tare_fold *fold, struct tare_fold_row *row)
     struct tare_scope *scope = row->scope;
     bool is_trace = tare_device_is_trace(fold->device);
     int64_t calls = row->host_calls ?: row->records;
-    if (scope->kind == TARE_KIND_RECORD) {
-        free(row->samples);
-        row->samples = NULL;
+    if (scope->kind == TARE_KIND_RECORD)
         set_extent(fold, row, 1);
-    } else if (fold->run_count) {
+    else if (fold->run_count)
         set_extent(fold, row, (int64_t)fold->run_count);
-    } else {
+    else
         set_extent(fold, row, is_trace && scope->kind != TARE_KIND_ENGINE ? calls : 1);
-    }
     set_amounts(fold, row, 0);
     if (row->gathered) {
         row->scope->details.gathered = (int64_t)row->gathered;
@@ -299,9 +285,7 @@ void tare_fold_finish_run(struct tare_fold *fold, struct tare_fold_row *whole)
                 total ?: fold->length, fold->run_lengths, 1);
     set_text(fold, whole, "total_from", total ? "device" : fold->run_count ? "runs" : "span");
     tare_counter_add(profile, run, time_named(fold, is_trace ? "engine-time" : "engine-cycles"));
-    for (size_t i = TARE_AMOUNT_TIME + 1; i < device->amount_count; i++)
-        if (device->counted >> i & 1)
-            tare_counter_add(profile, run, device->amounts[i]);
+    tare_fold_add_counters(fold, run, TARE_AMOUNT_TIME + 1);
     set_amounts(fold, whole, 1);
 
     if (fold->run_count && fold->outside_runs)

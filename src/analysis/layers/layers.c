@@ -1,9 +1,6 @@
 #include "analysis/layers/layers.h"
 
-#include "base/number.h"
-
 #include <inttypes.h>
-#include <stdio.h>
 
 const struct tare_counter *tare_layer_time(const struct tare_scope *scope)
 {
@@ -40,10 +37,10 @@ int64_t tare_run_outside_layers(const struct tare_scope *run)
 {
     const struct tare_counter *time = tare_layer_time(run);
     int64_t rest = time ? time->total : 0, busy = tare_layer_total(run, "busy");
-    if (!time || (busy != TARE_ABSENT && __builtin_sub_overflow(rest, busy, &rest)))
+    if (!time)
         return TARE_ABSENT;
     if (busy != TARE_ABSENT)
-        return rest;
+        return tare_add_or_absent(rest, -busy);
 
     if (time->breakdown.probes != TARE_ABSENT &&
         __builtin_sub_overflow(rest, time->breakdown.probes, &rest))

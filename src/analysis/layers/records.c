@@ -1,9 +1,6 @@
 #include "analysis/layers/records.h"
 
-#include "base/error.h"
-
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct tare_device *tare_device_with_amounts(const struct tare_identity *amounts, size_t count)

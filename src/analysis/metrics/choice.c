@@ -7,21 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void define_built_in(struct tare_metrics *metrics)
-{
-    for (size_t i = 0; i < TARE_METRIC_ROWS; i++) {
-        struct tare_metric_definition *definition = &metrics->definitions[metrics->count++];
-        definition->row = tare_metric_rows[i];
-        if (definition->row.needs != TARE_CPU_TSC)
-            tare_formula_parse(&definition->formula, definition->row.formula, NULL);
-    }
-}
-
 static struct tare_metrics built_in;
 
 static void prepare_built_in(void)
 {
-    define_built_in(&built_in);
+    for (size_t i = 0; i < TARE_METRIC_ROWS; i++) {
+        struct tare_metric_definition *definition = &built_in.definitions[built_in.count++];
+        definition->row = tare_metric_rows[i];
+        if (definition->row.needs != TARE_CPU_TSC)
+            tare_formula_parse(&definition->formula, definition->row.formula, NULL);
+    }
 }
 
 const struct tare_metrics *tare_metrics_built_in(void)
@@ -185,7 +180,7 @@ static int find_events(struct tare_metrics *metrics, unsigned traits)
 
 static int choose(struct tare_metrics *metrics, const char *text, struct tare_cpu (*find_cpu)(void))
 {
-    define_built_in(metrics);
+    *metrics = *tare_metrics_built_in();
     if (!text)
         return 0;
     metrics->text = strdup(text);

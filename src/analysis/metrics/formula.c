@@ -233,7 +233,7 @@ char *tare_formula_spell(const struct tare_formula *formula, const char *const *
             const char *name = names[find_input(formula, input)];
             fprintf(stream, *name && !name[bare_name_size(name)] ? "%s" : "[%s]", name);
         } else {
-            size = scan_number(at) ? scan_number(at) : 1;
+            size = scan_number(at) ?: 1;
             fwrite(at, 1, size, stream);
         }
         at += size;

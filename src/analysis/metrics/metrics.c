@@ -1,12 +1,11 @@
 /* Tying formulas to counters, and working them out. */
 #include "analysis/metrics/metrics.h"
 
-#include "base/number.h"
+#include "base/ascii.h"
 #include "model/merge_counter.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_COUNTERS = 128, MAX_METRICS = 128 };
 
@@ -22,7 +21,7 @@ struct supply {
 /* Letter case aside, libpfm4 writes a colon where perf writes a dot. */
 static int fold(char c)
 {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c == ':' ? '.' : c;
+    return c == ':' ? '.' : tare_lower(c);
 }
 
 /* What follows the input's name in `text`, or NULL if it does not start with it. */
@@ -200,8 +199,6 @@ static bool window_sums(const struct tare_scope *scope, const struct tare_counte
 {
     bool together = true, have_totals = true;
     for (size_t i = 0; i < count; i++) {
-        if (counters[i]->status == TARE_STATUS_UNAVAILABLE)
-            return false;
         together &= counters[i]->window == counters[0]->window &&
                     share_counted(counters[i]) == share_counted(counters[0]);
         have_totals &= counters[i]->total != TARE_ABSENT;
@@ -254,13 +251,6 @@ static void work_out(struct tare_profile *profile, const struct tare_scope *scop
         withhold(metric, "its divisor is not above zero");
 }
 
-static struct tare_metric *find_or_add(struct tare_profile *profile, struct tare_scope *scope,
-                                       const char *key)
-{
-    struct tare_metric *metric = tare_metric_find(scope, key);
-    return metric ? metric : tare_metric_add(profile, scope, key);
-}
-
 static void set_metric(struct tare_profile *profile, struct tare_scope *scope,
                        const struct tare_bound_metric *bound)
 {
@@ -271,7 +261,8 @@ static void set_metric(struct tare_profile *profile, struct tare_scope *scope,
         inputs[i] = scope->counters[bound->places[i]];
         keys[i] = inputs[i]->key;
     }
-    struct tare_metric *metric = find_or_add(profile, scope, bound->key);
+    struct tare_metric *metric =
+        tare_metric_find(scope, bound->key) ?: tare_metric_add(profile, scope, bound->key);
     char *formula = tare_formula_spell(&definition->formula, keys);
     if (metric && formula) {
         metric->unit = definition->row.unit;
@@ -281,8 +272,7 @@ static void set_metric(struct tare_profile *profile, struct tare_scope *scope,
                             : 0;
         metric->beside = scope->counters[bound->places[beside]]->key;
         work_out(profile, scope, metric, &definition->formula, inputs);
-        if (definition->asked)
-            metric->details.asked = true;
+        metric->details.asked |= definition->asked;
     }
     profile->incomplete |= !formula;
     free(formula);
@@ -334,8 +324,7 @@ void tare_metrics_apply(const struct tare_metrics *metrics, struct tare_profile 
 bool tare_call_metric_bind(struct tare_call_metric *bound, const struct tare_scope *scope,
                            const struct tare_metric *metric)
 {
-    /* Metrics that stand beside no counter come from elsewhere, and their formula is a description.
-     */
+    /* A metric beside no counter comes from elsewhere, and its formula is a description. */
     if (!metric->beside || !metric->formula ||
         tare_formula_parse(&bound->formula, metric->formula, NULL))
         return false;
