@@ -21,7 +21,7 @@ static const struct tare_identity device_amounts[TARE_DEVICE_AMOUNTS] = {
 
 static int no_memory(void)
 {
-    return tare_fail(ENOMEM, "out of memory for records");
+    return tare_no_memory();
 }
 
 int tare_device_new(struct tare_device **device)

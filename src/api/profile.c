@@ -191,11 +191,11 @@ static int find_scope(const struct tare_profile *profile, const char *path,
 {
     enum match best = MATCH_NONE;
     size_t count = 0;
-    for (size_t i = 0; i < profile->scope_count; i++) {
-        enum match match = match_path(profile->scopes[i], path);
+    TARE_FOR_EACH (scope, scope, profile) {
+        enum match match = match_path(scope, path);
         if (match > best) {
             best = match;
-            *found = profile->scopes[i];
+            *found = scope;
             count = 0;
         }
         count += match == best;

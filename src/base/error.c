@@ -1,6 +1,5 @@
 #include "base/error.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdbool.h>

@@ -270,8 +270,8 @@ static int join_scopes(struct tare_profile *profile, struct tare_scope *into,
         for (size_t i = 0; i < from->thread_count; i++)
             join_thread(&join, from->threads[i]);
         join_calls(&join);
-        for (size_t i = 0; i < from->metric_count; i++)
-            join_metric(&join, from->metrics[i]);
+        TARE_FOR_EACH (metric, metric, from)
+            join_metric(&join, metric);
         tare_details_merge(profile, &into->details, &from->details, tare_scope_fields);
         into->count = is_new ? from->count : tare_add_or_absent(into->count, from->count);
     }
@@ -332,8 +332,7 @@ static void join_finding(struct tare_profile *into, struct tare_scope *scope,
                          const struct tare_finding *from)
 {
     int of_its_kind = 0;
-    for (size_t i = 0; i < into->finding_count; i++) {
-        const struct tare_finding *known = into->findings[i];
+    TARE_FOR_EACH (finding, known, into) {
         if (known->scope != scope || known->severity < from->severity ||
             strcmp(known->id, from->id) != 0)
             continue;
@@ -406,9 +405,9 @@ struct tare_scope *tare_scope_copy(struct tare_profile *into, struct tare_scope 
     into->incomplete |= join_scopes(into, copy, scope, true) < 0;
     if (into->incomplete)
         return NULL;
-    for (size_t i = 0; i < from->finding_count; i++)
-        if (from->findings[i]->scope == scope)
-            join_finding(into, copy, from->findings[i]);
+    TARE_FOR_EACH (finding, finding, from)
+        if (finding->scope == scope)
+            join_finding(into, copy, finding);
     for (const struct tare_scope *child = scope->first_child; child; child = child->next_sibling)
         tare_scope_copy(into, copy, from, child);
     return copy;

@@ -40,8 +40,8 @@ void tare_profile_free(struct tare_profile *profile)
 {
     if (!profile)
         return;
-    for (size_t i = 0; i < profile->scope_count; i++)
-        free(profile->scopes[i]->calls);
+    TARE_FOR_EACH (scope, scope, profile)
+        free(scope->calls);
     tare_pool_free(&profile->pool);
     free(profile);
 }
@@ -348,12 +348,10 @@ void tare_finding_add(struct tare_profile *profile, enum tare_finding_kind kind,
 void tare_finding_copy(struct tare_profile *profile, const struct tare_finding *like,
                        struct tare_scope *scope, const char *message)
 {
-    for (size_t i = 0; i < profile->finding_count; i++) {
-        const struct tare_finding *known = profile->findings[i];
+    TARE_FOR_EACH (finding, known, profile)
         if (known->scope == scope && !strcmp(known->id, like->id) &&
             !strcmp(known->message, message))
             return;
-    }
     struct tare_finding *finding = tare_profile_alloc(profile, 1, sizeof *finding);
     if (finding && APPEND(profile, profile->findings, profile->finding_count, finding))
         *finding = (struct tare_finding){tare_profile_text(profile, like->id), like->severity,

@@ -188,6 +188,13 @@ struct tare_profile {
     struct tare_pool pool;
 };
 
+/* Declares `name` as each scope, comparison or finding of a profile, or each counter or metric of a
+ * scope: TARE_FOR_EACH (counter, time, scope). */
+#define TARE_FOR_EACH(type, name, owner)                                                           \
+    for (struct tare_##type * name, **name##_at = (owner)->type##s;                                \
+         name##_at && name##_at < (owner)->type##s + (owner)->type##_count && (name = *name##_at); \
+         name##_at++)
+
 struct tare_profile *tare_profile_new(void);
 
 /* Zeroed memory and text that live as long as the profile. Text is "" if memory ran out. */

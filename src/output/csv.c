@@ -94,12 +94,10 @@ static struct tare_label warnings_of(const struct tare_profile *profile,
                                      const struct tare_scope *scope)
 {
     struct tare_label list = {""};
-    for (size_t i = 0; i < profile->finding_count; i++) {
-        const struct tare_finding *finding = profile->findings[i];
+    TARE_FOR_EACH (finding, finding, profile)
         if (finding->severity == TARE_SEVERITY_WARNING &&
             (!finding->scope || finding->scope == scope) && !strstr(list.text, finding->id))
             list = tare_label("%s%s%s", list.text, *list.text ? " " : "", finding->id);
-    }
     return list;
 }
 
@@ -214,16 +212,16 @@ static void keep(void *comparison)
 static void put_summary(struct sheet *sheet)
 {
     const struct tare_profile *profile = sheet->profile;
-    for (size_t i = 0; i < profile->comparison_count; i++)
-        sheet->out_of_memory |= !tsearch(profile->comparisons[i], &sheet->comparisons, by_subject);
+    TARE_FOR_EACH (comparison, comparison, profile)
+        sheet->out_of_memory |= !tsearch(comparison, &sheet->comparisons, by_subject);
     fprintf(
         sheet->stream,
         "id,parent,kind,scope,count,start,end,counter,event,privilege,covers,source,status,unit,"
         "total,mean,stddev,min,median,p99,max,self,raw,overhead,low,high,coverage,"
         "regions,probes,outside,reason,warnings%s\n",
         profile->comparison_count ? ",baseline,change_percent,change_low,change_high,verdict" : "");
-    for (size_t i = 0; i < profile->scope_count; i++)
-        put_scope_rows(sheet, profile->scopes[i]);
+    TARE_FOR_EACH (scope, scope, profile)
+        put_scope_rows(sheet, scope);
     tdestroy(sheet->comparisons, keep);
 }
 
@@ -294,8 +292,7 @@ static void put_calls(struct sheet *sheet)
         sheet->out_of_memory = true;
         return;
     }
-    for (size_t i = 0; i < sheet->profile->scope_count; i++) {
-        const struct tare_scope *scope = sheet->profile->scopes[i];
+    TARE_FOR_EACH (scope, scope, sheet->profile) {
         for (size_t j = 0; is_traced(scope) && j < scope->counter_count; j++)
             add_column(columns, scope->counters[j]->key, false);
         for (size_t j = 0; is_traced(scope) && j < scope->metric_count; j++)
@@ -316,8 +313,8 @@ int tare_write_csv(const struct tare_profile *profile, FILE *stream)
 {
     struct sheet sheet = {.stream = stream, .profile = profile};
     bool traced = false;
-    for (size_t i = 0; i < profile->scope_count; i++)
-        traced |= is_traced(profile->scopes[i]);
+    TARE_FOR_EACH (scope, scope, profile)
+        traced |= is_traced(scope);
     if (traced && profile->comparison_count == 0)
         put_calls(&sheet);
     else

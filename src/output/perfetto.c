@@ -95,8 +95,7 @@ static void put_counters(struct writer *writer, const struct tare_scope *scope,
 {
     fputs(", \"args\": {\"kind\": ", writer->stream);
     put_text(writer, tare_scope_kind_name(scope));
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *counter = scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope) {
         int64_t value = call ? tare_row_value(&call->values, counter) : counter->total;
         if (value == TARE_ABSENT)
             continue;
@@ -115,8 +114,8 @@ static void put_call(struct writer *writer, const struct tare_scope *scope,
     }
     fprintf(writer->stream, ", \"" TARE_PERFETTO_CALL "\": \"%d %" PRId64 " %" PRId64, scope->id,
             call->start, call->end);
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        int64_t value = tare_row_value(&call->values, scope->counters[i]);
+    TARE_FOR_EACH (counter, counter, scope) {
+        int64_t value = tare_row_value(&call->values, counter);
         if (value == TARE_ABSENT)
             fputs(" -", writer->stream);
         else

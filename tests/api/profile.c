@@ -104,8 +104,7 @@ static void check_counters(int scope, json_t *counters)
     const char *key;
     json_t *item;
     int i = 0;
-    json_object_foreach(counters, key, item)
-    {
+    json_object_foreach (counters, key, item) {
         assert_int_equal(tare_profile_counter(profile, scope, i++, &info), 0);
         assert_string_equal(info.key, key);
         TEXT(event), TEXT(privilege), TEXT(covers), TEXT(source), TEXT(unit), TEXT(status);
@@ -121,8 +120,7 @@ static void check_metrics(int scope, json_t *metrics)
     const char *key;
     json_t *item;
     int i = 0;
-    json_object_foreach(metrics, key, item)
-    {
+    json_object_foreach (metrics, key, item) {
         assert_int_equal(tare_profile_metric(profile, scope, i++, &info), 0);
         assert_string_equal(info.key, key);
         assert_string_equal(info.unit, json_string_value(json_object_get(item, "unit")) ?: "");
@@ -136,8 +134,7 @@ static void listings_match_the_file(void **state)
     (void)state;
     json_t *stored = json_load_file(path, 0, NULL), *item;
     size_t i;
-    json_array_foreach(json_object_get(stored, "scopes"), i, item)
-    {
+    json_array_foreach (json_object_get(stored, "scopes"), i, item) {
         struct tare_scope_info info = {.size = sizeof info};
         assert_int_equal(tare_profile_scope(profile, (int)i, &info), 0);
         TEXT(name), TEXT(kind), NUMBER(count), assert_scope(item, "parent", info.parent);
@@ -149,8 +146,7 @@ static void listings_match_the_file(void **state)
     assert_int_equal(tare_profile_scope(profile, -1, &scope), -ENOENT);
 
     struct tare_finding_info info = {.size = sizeof info};
-    json_array_foreach(json_object_get(stored, "findings"), i, item)
-    {
+    json_array_foreach (json_object_get(stored, "findings"), i, item) {
         assert_int_equal(tare_profile_finding(profile, (int)i, &info), 0);
         TEXT(id), TEXT(severity), TEXT(message), TEXT(advice);
         assert_scope(item, "scope", info.scope);

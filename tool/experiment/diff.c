@@ -37,14 +37,12 @@ static void copy_side(struct tare_profile *profile, const struct tare_profile *s
         if (copy)
             copy->details.side = which;
     }
-    for (size_t i = 0; i < side->finding_count; i++) {
-        const struct tare_finding *finding = side->findings[i];
+    TARE_FOR_EACH (finding, finding, side)
         if (!finding->scope)
             tare_finding_copy(profile, finding, NULL,
                               tare_profile_printf(profile, "%s%s",
                                                   has_same_finding(other, finding) ? "" : prefix,
                                                   finding->message));
-    }
 }
 
 /* Work that the program decides on repeats from one day to the next. Time and misses do not. */
@@ -215,8 +213,8 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
     struct tare_sides sides = {profile, options, .first_after = (int)profile->scope_count + 1};
     copy_side(profile, after, before, TARE_SIDE_AFTER, "After: ");
     /* A stored comparison has marked the scopes that only some of its commands had. */
-    for (size_t i = 0; i < profile->scope_count; i++)
-        profile->scopes[i]->details.match = TARE_MATCH_NONE;
+    TARE_FOR_EACH (scope, scope, profile)
+        scope->details.match = TARE_MATCH_NONE;
     tare_findings_drop(profile, NULL, is_aside);
     sides.partners =
         tare_profile_alloc(profile, profile->scope_count + 1, sizeof(struct tare_scope *));

@@ -10,12 +10,10 @@ enum { MOST_NAMED = 8 };
 
 static bool is_all_simulated(const struct tare_profile *profile)
 {
-    for (size_t i = 0; i < profile->comparison_count; i++) {
-        const struct tare_comparison *comparison = profile->comparisons[i];
+    TARE_FOR_EACH (comparison, comparison, profile)
         if (tare_counter_find(comparison->scope, comparison->counter)->source !=
             TARE_SOURCE_SIMULATOR)
             return false;
-    }
     return profile->comparison_count > 0;
 }
 
@@ -58,9 +56,9 @@ struct probes {
 
 static double cost_of_pair(const struct tare_scope *region, const char *event)
 {
-    for (size_t i = 0; i < region->counter_count; i++)
-        if (strcmp(region->counters[i]->event, event) == 0)
-            return region->counters[i]->details.probe_pair;
+    TARE_FOR_EACH (counter, counter, region)
+        if (strcmp(counter->event, event) == 0)
+            return counter->details.probe_pair;
     return NAN;
 }
 
@@ -162,8 +160,7 @@ static bool is_duration(const struct tare_comparison *comparison)
 void tare_sides_check_probes(const struct tare_sides *sides)
 {
     const struct tare_scope *checked = NULL;
-    for (size_t i = 0; i < sides->profile->comparison_count; i++) {
-        const struct tare_comparison *comparison = sides->profile->comparisons[i];
+    TARE_FOR_EACH (comparison, comparison, sides->profile) {
         if (comparison->scope != checked && tare_is_top_command(comparison->scope) &&
             is_duration(comparison)) {
             checked = comparison->scope;

@@ -30,8 +30,7 @@ static const struct tare_counter *gated_counter(const struct tare_gate *gate,
                                                 const struct tare_scope *before)
 {
     const struct tare_counter *best = NULL;
-    for (size_t i = 0; i < after->counter_count; i++) {
-        const struct tare_counter *counter = after->counters[i];
+    TARE_FOR_EACH (counter, counter, after) {
         const struct tare_counter *partner = tare_counter_partner(after, counter, before);
         if (!partner || !(tare_gate_names(gate, counter) || tare_gate_names(gate, partner)))
             continue;
@@ -47,9 +46,9 @@ static const char *why_missing(struct tare_profile *profile, const struct tare_g
                                const struct tare_scope *scope, const char *side)
 {
     const struct tare_counter *named = NULL;
-    for (size_t i = 0; i < scope->counter_count; i++)
-        if (tare_gate_names(gate, scope->counters[i]) && !tare_counter_has_number(named))
-            named = scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope)
+        if (tare_gate_names(gate, counter) && !tare_counter_has_number(named))
+            named = counter;
     if (tare_counter_has_number(named))
         return NULL;
     if (!named)

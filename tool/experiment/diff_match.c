@@ -193,8 +193,7 @@ const char *tare_counter_mismatch(const struct tare_sides *sides, const struct t
     const struct tare_scope *before = sides->partners[after->id];
     if (!tare_counter_has_number(counter) || tare_counter_partner(after, counter, before))
         return NULL;
-    for (size_t i = 0; i < before->counter_count; i++) {
-        const struct tare_counter *other = before->counters[i];
+    TARE_FOR_EACH (counter, other, before) {
         if (strcmp(counter->event, other->event) != 0 || !tare_counter_has_number(other) ||
             tare_counter_partner(before, other, after))
             continue;

@@ -93,8 +93,8 @@ static void compare_sides(struct tare_profile *profile, const struct tare_profil
         return;
     off->name = tare_profile_printf(profile, "%s (probes off)", on->name);
     profile->details.view = TARE_VIEW_OBSERVER;
-    for (size_t i = 0; i < on->counter_count; i++)
-        compare_counter(profile, on, off, on->counters[i]);
+    TARE_FOR_EACH (counter, counter, on)
+        compare_counter(profile, on, off, counter);
 }
 
 int tare_observe(const struct tare_repeat_options *options, struct tare_outcome *outcome,

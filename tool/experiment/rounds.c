@@ -129,9 +129,9 @@ static enum family family_of(const struct verdicts *verdicts, const struct pairi
 
 static void count_comparisons(struct verdicts *verdicts, const struct pairing *pairing)
 {
-    for (size_t i = 0; i < pairing->scope->counter_count; i++)
-        if (is_comparable(pairing, pairing->scope->counters[i]))
-            verdicts->family_sizes[family_of(verdicts, pairing, pairing->scope->counters[i])]++;
+    TARE_FOR_EACH (counter, counter, pairing->scope)
+        if (is_comparable(pairing, counter))
+            verdicts->family_sizes[family_of(verdicts, pairing, counter)]++;
 }
 
 static double contribution_of(const struct pairing *pairing, const struct tare_change *change)
@@ -160,8 +160,7 @@ static struct tare_change change_in(const struct tare_rounds *rounds, const stru
 static void add_comparisons(const struct verdicts *verdicts, const struct pairing *pairing)
 {
     const struct tare_rounds *rounds = verdicts->rounds;
-    for (size_t i = 0; i < pairing->scope->counter_count; i++) {
-        const struct tare_counter *counter = pairing->scope->counters[i];
+    TARE_FOR_EACH (counter, counter, pairing->scope) {
         if (!is_comparable(pairing, counter))
             continue;
         enum family family = family_of(verdicts, pairing, counter);
@@ -185,8 +184,7 @@ static size_t pair_scopes(const struct tare_rounds *rounds, struct tare_profile 
 {
     size_t count = 0;
     int command = -1;
-    for (size_t i = 0; i < profile->scope_count; i++) {
-        struct tare_scope *scope = profile->scopes[i];
+    TARE_FOR_EACH (scope, scope, profile) {
         size_t place = places[scope->id];
         if (!scope->parent)
             while (!rounds->merged[++command])
@@ -235,11 +233,9 @@ static void copy_command(struct tare_profile *profile, struct tare_profile *merg
         if (scope->counters[i]->sample_count > 1)
             tare_detail_set_integer(profile, &scope->counters[i]->details.others, "outliers",
                                     (int64_t)tare_outliers_of(scope->counters[i]).count);
-    for (size_t i = 0; i < merged->finding_count; i++) {
-        const struct tare_finding *finding = merged->findings[i];
+    TARE_FOR_EACH (finding, finding, merged)
         if (!finding->scope)
             tare_finding_copy(profile, finding, NULL, finding->message);
-    }
     profile->incomplete = profile->incomplete || merged->incomplete;
 }
 

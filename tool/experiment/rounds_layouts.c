@@ -71,12 +71,10 @@ static double size_of_change(const struct tare_profile *profile, const struct ta
                              const char *key)
 {
     double size = NAN;
-    for (size_t i = 0; i < profile->comparison_count; i++) {
-        const struct tare_comparison *comparison = profile->comparisons[i];
+    TARE_FOR_EACH (comparison, comparison, profile)
         if ((comparison->scope == scope || comparison->baseline == scope) &&
             strcmp(comparison->counter, key) == 0)
             size = fmin(size, fabs(comparison->change_percent));
-    }
     return isnan(size) ? 0 : size;
 }
 
@@ -114,8 +112,8 @@ void tare_rounds_judge_layouts(const struct tare_rounds *rounds, int command,
 {
     const struct tare_counter *lead = tare_scope_lead(profile, scope);
     size_t counters = 1;
-    for (size_t i = 0; i < scope->counter_count; i++)
-        counters += follows_layout(scope->counters[i]);
+    TARE_FOR_EACH (counter, counter, scope)
+        counters += follows_layout(counter);
     struct tare_change_options options = {
         .alpha =
             LAYOUT_ALPHA / ((double)counters * rounds->options.layouts * rounds->options.commands),

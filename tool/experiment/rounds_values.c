@@ -4,7 +4,6 @@
 #include "analysis/compare/counters.h"
 #include "base/error.h"
 #include "model/merge.h"
-#include "stats/change.h"
 
 #include <stdio.h>
 #include <stdlib.h>

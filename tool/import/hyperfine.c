@@ -49,8 +49,7 @@ static int read_result(const json_t *result, struct tare_profile *profile)
     scope->count = (int64_t)json_array_size(times);
 
     size_t i;
-    json_array_foreach(times, i, item)
-    {
+    json_array_foreach (times, i, item) {
         if (isnan(nanoseconds_of(item)))
             return tare_fail(EINVAL, "times[%zu] is not a number of seconds", i);
         tare_sample_add(profile, wall, (int64_t)nanoseconds_of(item));
@@ -65,8 +64,7 @@ static int read_result(const json_t *result, struct tare_profile *profile)
 
     int64_t failed = 0;
     const json_t *codes = json_object_get(result, "exit_codes");
-    json_array_foreach(codes, i, item)
-    {
+    json_array_foreach (codes, i, item) {
         /* null stands for a signal. */
         failed += !json_is_number(item) || json_number_value(item) != 0;
     }

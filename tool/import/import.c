@@ -164,16 +164,16 @@ static bool is_final_output(const struct tare_input *input)
 
 static bool has_kind(const struct tare_profile *profile, enum tare_kind kind)
 {
-    for (size_t i = 0; i < profile->scope_count; i++)
-        if (profile->scopes[i]->kind == kind)
+    TARE_FOR_EACH (scope, scope, profile)
+        if (scope->kind == kind)
             return true;
     return false;
 }
 
 static bool has_ticks(const struct tare_profile *profile)
 {
-    for (size_t i = 0; i < profile->scope_count; i++)
-        if (tare_counter_find(profile->scopes[i], "ticks"))
+    TARE_FOR_EACH (scope, scope, profile)
+        if (tare_counter_find(scope, "ticks"))
             return true;
     return false;
 }

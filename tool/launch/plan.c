@@ -1,7 +1,5 @@
 #include "launch/plan.h"
 
-#include "base/error.h"
-
 #include <stdio.h>
 #include <string.h>
 

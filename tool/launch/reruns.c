@@ -22,15 +22,14 @@ static void add_window(struct tare_profile *profile, struct tare_scope *scope,
 
 void tare_reruns_begin(struct tare_profile *profile)
 {
-    for (size_t i = 0; i < profile->scope_count; i++)
-        add_window(profile, profile->scopes[i], profile->scopes[i]);
+    TARE_FOR_EACH (scope, scope, profile)
+        add_window(profile, scope, scope);
 }
 
 static void add_counters(struct tare_profile *profile, struct tare_scope *into,
                          const struct tare_scope *from)
 {
-    for (size_t i = 0; i < from->counter_count; i++) {
-        const struct tare_counter *counted = from->counters[i];
+    TARE_FOR_EACH (counter, counted, from) {
         struct tare_counter *counter = tare_counter_find(into, counted->key);
         if (counter && (counter->status != TARE_STATUS_UNAVAILABLE ||
                         counted->status == TARE_STATUS_UNAVAILABLE))
@@ -46,8 +45,7 @@ static void add_counters(struct tare_profile *profile, struct tare_scope *into,
 static void add_metric_spreads(struct tare_profile *profile, struct tare_scope *into,
                                const struct tare_scope *from)
 {
-    for (size_t i = 0; i < from->metric_count; i++) {
-        const struct tare_metric *known = from->metrics[i];
+    TARE_FOR_EACH (metric, known, from) {
         struct tare_metric *metric =
             tare_metric_find(into, known->key) ? NULL : tare_metric_add(profile, into, known->key);
         if (metric)

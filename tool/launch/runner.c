@@ -161,10 +161,8 @@ static int run_other_turns(struct runner *runner, const struct tare_launch *comm
 
 static void explain(const struct runner *runner, struct tare_profile *profile)
 {
-    for (size_t i = 0; i < runner->explanations->finding_count; i++) {
-        const struct tare_finding *finding = runner->explanations->findings[i];
+    TARE_FOR_EACH (finding, finding, runner->explanations)
         tare_finding_copy(profile, finding, NULL, finding->message);
-    }
     const struct tare_plan *plan = &runner->plan;
     if (!profile->first_root->first_child || (plan->room_for_regions && plan->events.turns <= 1))
         return;

@@ -29,9 +29,8 @@ bool tare_evidence(struct tare_evidence *evidence, enum tare_finding_kind kind, 
 /* By an earlier audit, or by the profile's source, which knows more. */
 static bool is_said(const struct tare_profile *profile, const struct tare_finding *like)
 {
-    for (size_t i = 0; i < profile->finding_count; i++)
-        if (profile->findings[i]->severity >= like->severity &&
-            !strcmp(profile->findings[i]->id, like->id))
+    TARE_FOR_EACH (finding, finding, profile)
+        if (finding->severity >= like->severity && !strcmp(finding->id, like->id))
             return true;
     return false;
 }
@@ -84,8 +83,7 @@ static void report(const struct cases *cases, struct tare_profile *profile)
 static void apply(tare_rule *rule, struct tare_profile *profile)
 {
     struct cases cases = {0};
-    for (size_t i = 0; i < profile->scope_count; i++) {
-        struct tare_scope *scope = profile->scopes[i];
+    TARE_FOR_EACH (scope, scope, profile) {
         /* These are slices of their command, which is judged whole. */
         bool is_slice = scope->parent &&
                         (scope->kind == TARE_KIND_FUNCTION || scope->kind == TARE_KIND_INTERVAL);
@@ -130,8 +128,8 @@ void tare_audit_merged(struct tare_profile *profile)
 
 bool tare_profile_has_warning(const struct tare_profile *profile)
 {
-    for (size_t i = 0; i < profile->finding_count; i++)
-        if (profile->findings[i]->severity == TARE_SEVERITY_WARNING)
+    TARE_FOR_EACH (finding, finding, profile)
+        if (finding->severity == TARE_SEVERITY_WARNING)
             return true;
     return false;
 }

@@ -9,9 +9,9 @@ static bool is_event(const struct tare_counter *counter, const char *event)
 
 const struct tare_counter *tare_counted_event(const struct tare_scope *scope, const char *event)
 {
-    for (size_t i = 0; i < scope->counter_count; i++)
-        if (is_event(scope->counters[i], event))
-            return scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope)
+        if (is_event(counter, event))
+            return counter;
     return NULL;
 }
 
@@ -60,11 +60,10 @@ static bool breaks_limit(const struct tare_scope *scope, const struct limit *lim
 bool tare_rule_implausible_ratio(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
     for (const struct limit *limit = limits; limit < limits + TARE_COUNT_OF(limits); limit++)
-        for (size_t i = 0; i < scope->counter_count; i++)
-            for (size_t j = 0;
-                 is_event(scope->counters[i], limit->above) && j < scope->counter_count; j++)
+        TARE_FOR_EACH (counter, counter, scope)
+            for (size_t j = 0; is_event(counter, limit->above) && j < scope->counter_count; j++)
                 if (is_event(scope->counters[j], limit->below) &&
-                    breaks_limit(scope, limit, scope->counters[i], scope->counters[j], evidence))
+                    breaks_limit(scope, limit, counter, scope->counters[j], evidence))
                     return true;
     return false;
 }
@@ -93,8 +92,7 @@ bool tare_rule_multiplexed(const struct tare_scope *scope, struct tare_evidence 
 {
     const struct tare_counter *worst = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *counter = scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope) {
         if (!took_turns(scope, counter))
             continue;
         count++;
@@ -123,8 +121,7 @@ bool tare_rule_window_too_short(const struct tare_scope *scope, struct tare_evid
     const double shortest_ns = 20e6;
     const struct tare_counter *clock = tare_counted_event(scope, "task-clock");
     double whole_ns = total_of(scope, clock ?: tare_counted_event(scope, "wall-time"));
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *counter = scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope) {
         /* tare explains what it withholds itself. */
         if (counter->status == TARE_STATUS_UNAVAILABLE && counter->reason &&
             tare_starts_with(counter->reason, "perf: not counted") &&
@@ -148,8 +145,7 @@ bool tare_rule_window_too_short(const struct tare_scope *scope, struct tare_evid
 static const struct tare_counter *witness(const struct tare_scope *scope,
                                           const struct tare_counter *counter)
 {
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *other = scope->counters[i];
+    TARE_FOR_EACH (counter, other, scope) {
         double total = total_of(scope, other);
         if (other->privilege == counter->privilege && total >= 1000 &&
             (is_event(other, "cycles") || is_event(other, "instructions")))

@@ -41,8 +41,7 @@ static const struct tare_counter *dominated_counter(const struct tare_scope *sco
 {
     if (scope->kind != TARE_KIND_REGION || scope->count <= 0)
         return NULL;
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *counter = scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope) {
         /* A probe that stays in user space reads next to nothing of the kernel. */
         if (is_time_like(counter) && counter->privilege != TARE_PRIVILEGE_KERNEL &&
             probe_cost(scope, counter) > 0 &&
@@ -108,8 +107,7 @@ bool tare_rule_mean_of_ratios(const struct tare_scope *scope, struct tare_eviden
 {
     const struct tare_metric *worst = NULL;
     double widest = 0.1;
-    for (size_t i = 0; i < scope->metric_count; i++) {
-        const struct tare_metric *metric = scope->metrics[i];
+    TARE_FOR_EACH (metric, metric, scope) {
         double gap = fabs(metric->spread.mean / metric->value - 1);
         /* A user's formula need not be a ratio: then its sum grows with the calls. */
         bool is_sum = fabs(metric->spread.mean * (double)scope->count / metric->value - 1) < 0.01;

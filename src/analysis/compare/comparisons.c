@@ -91,12 +91,10 @@ const struct tare_counter *tare_scope_lead(const struct tare_profile *profile,
                                            const struct tare_scope *scope)
 {
     const struct tare_counter *lead = NULL;
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *counter = scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope)
         if (tare_counter_has_number(counter) &&
             (!lead || tare_counter_rank(profile, counter) < tare_counter_rank(profile, lead)))
             lead = counter;
-    }
     return lead;
 }
 

@@ -331,10 +331,10 @@ bool tare_call_metric_bind(struct tare_call_metric *bound, const struct tare_sco
     for (size_t i = 0; i < bound->formula.input_count; i++) {
         struct tare_formula_input input = bound->formula.inputs[i];
         bound->inputs[i] = NULL;
-        for (size_t j = 0; j < scope->counter_count; j++) {
-            const char *key = scope->counters[j]->key;
+        TARE_FOR_EACH (counter, counter, scope) {
+            const char *key = counter->key;
             if (strncmp(key, input.name, input.size) == 0 && !key[input.size])
-                bound->inputs[i] = scope->counters[j];
+                bound->inputs[i] = counter;
         }
         if (!bound->inputs[i])
             return false;
@@ -352,14 +352,13 @@ double tare_call_metric_value(const struct tare_call_metric *bound, const struct
 
 void tare_profile_settle(struct tare_profile *profile)
 {
-    for (size_t i = 0; i < profile->scope_count; i++) {
-        struct tare_scope *scope = profile->scopes[i];
-        for (size_t j = 0; j < scope->counter_count; j++)
-            tare_counter_settle(profile, scope->counters[j]);
-        for (size_t j = 0; j < scope->metric_count; j++) {
+    TARE_FOR_EACH (scope, scope, profile) {
+        TARE_FOR_EACH (counter, counter, scope)
+            tare_counter_settle(profile, counter);
+        TARE_FOR_EACH (metric, metric, scope) {
             struct tare_call_metric bound;
-            if (tare_call_metric_bind(&bound, scope, scope->metrics[j]))
-                work_out(profile, scope, scope->metrics[j], &bound.formula, bound.inputs);
+            if (tare_call_metric_bind(&bound, scope, metric))
+                work_out(profile, scope, metric, &bound.formula, bound.inputs);
         }
     }
 }

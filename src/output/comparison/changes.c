@@ -297,11 +297,9 @@ void tare_view_unmatched(const struct tare_view *view)
     const struct tare_profile *profile = view->profile;
     struct tare_document *document = view->document;
     struct tare_ranking largest = {.room = MOST_ROWS};
-    for (size_t i = 0; i < profile->scope_count; i++) {
-        const struct tare_scope *scope = profile->scopes[i];
+    TARE_FOR_EACH (scope, scope, profile)
         if (scope->details.match)
             tare_ranking_offer(&largest, scope, size_of(scope, tare_scope_lead(profile, scope)));
-    }
     if (largest.count == 0)
         return;
     tare_document_heading(document, "Added and removed");

@@ -18,12 +18,10 @@ int tare_view_number(const struct tare_view *view, const struct tare_scope *comm
 
 static bool has_whole(const struct tare_scope *command, const char *event)
 {
-    for (size_t i = 0; i < command->counter_count; i++) {
-        const struct tare_counter *counter = command->counters[i];
+    TARE_FOR_EACH (counter, counter, command)
         if (counter->privilege == TARE_PRIVILEGE_ALL && strcmp(counter->event, event) == 0 &&
             tare_counter_has_number(counter))
             return true;
-    }
     return false;
 }
 
@@ -95,8 +93,7 @@ static void spread_row(const struct tare_view *view, const struct tare_scope *co
 static void spread_table(const struct tare_view *view, const struct tare_scope *command)
 {
     struct widths widths = {0};
-    for (size_t i = 0; i < command->counter_count; i++) {
-        const struct tare_counter *counter = command->counters[i];
+    TARE_FOR_EACH (counter, counter, command) {
         if (is_shown(view, command, counter)) {
             widths.stddev = tare_wider(widths.stddev,
                                        tare_number(counter->spread.stddev, counter->unit).text, 0);
@@ -109,11 +106,9 @@ static void spread_table(const struct tare_view *view, const struct tare_scope *
                                           ? "counter|mean ± σ|median|min … max|outliers"
                                           : "counter|value");
     for (int first = 1; first >= 0; first--) {
-        for (size_t i = 0; i < command->counter_count; i++) {
-            const struct tare_counter *counter = command->counters[i];
+        TARE_FOR_EACH (counter, counter, command)
             if (tare_is_listed_first(counter->key) == first && is_shown(view, command, counter))
                 spread_row(view, command, counter, widths);
-        }
     }
     tare_table_end(view->document);
 }
@@ -124,8 +119,7 @@ static void region_table(const struct tare_view *view)
     size_t regions = 0;
     tare_table_begin(document, "nlrrr");
     tare_table_header(document, "region|counter|calls a run|mean|median");
-    for (size_t i = 0; i < view->profile->scope_count; i++) {
-        const struct tare_scope *scope = view->profile->scopes[i];
+    TARE_FOR_EACH (scope, scope, view->profile) {
         const struct tare_counter *lead = tare_scope_lead(view->profile, scope);
         if (scope->kind != TARE_KIND_REGION || !lead || ++regions > MOST_REGIONS)
             continue;

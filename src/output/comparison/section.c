@@ -153,8 +153,7 @@ struct basis {
 static struct basis find_basis(const struct tare_profile *profile)
 {
     struct basis basis = {0};
-    for (size_t i = 0; i < profile->comparison_count; i++) {
-        const struct tare_comparison *comparison = profile->comparisons[i];
+    TARE_FOR_EACH (comparison, comparison, profile) {
         enum tare_method method = comparison->details.method;
         const struct tare_counter *counter =
             tare_counter_find(comparison->scope, comparison->counter);

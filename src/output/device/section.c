@@ -423,10 +423,8 @@ void tare_section_device(struct tare_document *document, const struct tare_profi
         runs += root->kind == TARE_KIND_COMMAND;
 
     put_tables(document, profile->first_root, NULL);
-    for (size_t i = 0; i < profile->scope_count; i++) {
-        const struct tare_scope *scope = profile->scopes[i];
+    TARE_FOR_EACH (scope, scope, profile)
         put_tables(document, scope->first_child, runs > 1 || scope->parent ? scope->name : NULL);
-    }
     for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
         if (root->kind == TARE_KIND_COMMAND)
             tare_draw_timeline(document, profile, root, runs > 1 ? root->name : NULL);

@@ -159,8 +159,7 @@ void tare_json_details(struct tare_json_reader *reader, json_t *object, const ch
 {
     json_t *all = tare_json_nest(reader, object, key, JSON_OBJECT, MAX_DETAILS), *value;
     const char *name;
-    json_object_foreach(all, name, value)
-    {
+    json_object_foreach (all, name, value) {
         const struct tare_field *known = fields;
         while (known->key && (strcmp(known->key, name) != 0 ||
                               !read_field(reader->profile, details, known, value)))

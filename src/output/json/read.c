@@ -45,8 +45,7 @@ static void read_members(struct reader *reader, json_t *object, const char *key,
     json_t *items = tare_json_nest(&reader->json, object, key, JSON_OBJECT, MAX_COUNTERS), *item;
     const char *name;
     tare_json_enter(&reader->json, key, 0);
-    json_object_foreach(items, name, item)
-    {
+    json_object_foreach (items, name, item) {
         tare_json_enter(&reader->json, name, 0);
         if (tare_json_is_object(&reader->json, item) && is_going(reader))
             read(reader, name, item);

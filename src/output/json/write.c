@@ -203,9 +203,8 @@ static json_t *row_value(struct writer *writer, const struct tare_scope *scope,
                          const struct tare_row *row)
 {
     json_t *object = json_object();
-    for (size_t i = 0; i < scope->counter_count; i++)
-        set_integer(writer, object, scope->counters[i]->key,
-                    tare_row_value(row, scope->counters[i]));
+    TARE_FOR_EACH (counter, counter, scope)
+        set_integer(writer, object, counter->key, tare_row_value(row, counter));
     return object;
 }
 
@@ -368,12 +367,12 @@ static void put_scope(struct writer *writer, const struct tare_scope *scope)
     put_details(writer, details_value(writer, &scope->details, tare_scope_fields));
 
     open_nest(writer, "counters", '{');
-    for (size_t i = 0; i < scope->counter_count; i++)
-        put(writer, scope->counters[i]->key, counter_value(writer, scope->counters[i]));
+    TARE_FOR_EACH (counter, counter, scope)
+        put(writer, counter->key, counter_value(writer, counter));
     close_nest(writer, '}');
     open_nest(writer, "metrics", '{');
-    for (size_t i = 0; i < scope->metric_count; i++)
-        put(writer, scope->metrics[i]->key, metric_value(writer, scope->metrics[i]));
+    TARE_FOR_EACH (metric, metric, scope)
+        put(writer, metric->key, metric_value(writer, metric));
     close_nest(writer, '}');
     put_rows(writer, scope);
     close_nest(writer, '}');
@@ -388,16 +387,16 @@ static int write_profile(const struct tare_profile *profile, FILE *stream, bool 
     put_details(&writer, profile_details(&writer, profile));
 
     open_nest(&writer, "scopes", '[');
-    for (size_t i = 0; i < profile->scope_count; i++)
-        put_scope(&writer, profile->scopes[i]);
+    TARE_FOR_EACH (scope, scope, profile)
+        put_scope(&writer, scope);
     close_nest(&writer, ']');
     open_nest(&writer, "comparisons", '[');
-    for (size_t i = 0; i < profile->comparison_count; i++)
-        put(&writer, NULL, comparison_value(&writer, profile->comparisons[i]));
+    TARE_FOR_EACH (comparison, comparison, profile)
+        put(&writer, NULL, comparison_value(&writer, comparison));
     close_nest(&writer, ']');
     open_nest(&writer, "findings", '[');
-    for (size_t i = 0; i < profile->finding_count; i++)
-        put(&writer, NULL, finding_value(&writer, profile->findings[i]));
+    TARE_FOR_EACH (finding, finding, profile)
+        put(&writer, NULL, finding_value(&writer, finding));
     close_nest(&writer, ']');
     fputs("\n}\n", stream);
     return writer.failed ? tare_fail(ENOMEM, "out of memory while writing JSON") : 0;

@@ -41,12 +41,10 @@ static bool has_own_line(const struct tare_scope *scope, const struct tare_count
 {
     if (counter->status == TARE_STATUS_UNAVAILABLE)
         return false;
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *whole = scope->counters[i];
+    TARE_FOR_EACH (counter, whole, scope)
         if ((is_part_of(counter, whole, ":u") || is_part_of(counter, whole, ":k")) &&
             line_of(scope, whole).user)
             return false;
-    }
     return true;
 }
 
@@ -120,8 +118,7 @@ static void put_ratios(struct tare_document *document, const struct tare_scope *
                        struct line line)
 {
     bool in_first_row = true;
-    for (size_t i = 0; i < scope->metric_count; i++) {
-        const struct tare_metric *metric = scope->metrics[i];
+    TARE_FOR_EACH (metric, metric, scope) {
         bool of_part = stands_beside(metric, line.user) || stands_beside(metric, line.kernel);
         bool is_variant = strchr(metric->key, ':');
         if (!stands_beside(metric, line.whole) && !(of_part && !is_variant))
@@ -154,8 +151,7 @@ static void put_line(struct tare_document *document, const struct layout *layout
 
 static void put_lone_metrics(struct tare_document *document, const struct tare_scope *scope)
 {
-    for (size_t i = 0; i < scope->metric_count; i++) {
-        const struct tare_metric *metric = scope->metrics[i];
+    TARE_FOR_EACH (metric, metric, scope) {
         if (!has_value(metric) || (metric->beside && tare_counter_find(scope, metric->beside)))
             continue;
         tare_table_row(document);
@@ -177,8 +173,7 @@ static int rank_of(const struct tare_counter *counter)
 static void put_counters(struct tare_document *document, const struct tare_scope *scope)
 {
     struct layout layout = {scope, scope->count > 1, scope->count > 1, 0};
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *counter = scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope) {
         struct tare_number max = tare_number(counter->spread.max, counter->unit);
         if (counter->spread.min < counter->spread.max)
             layout.widest_max = tare_wider(layout.widest_max, max.text, 0);
@@ -206,8 +201,7 @@ static void put_breakdown(struct tare_document *document, const struct tare_scop
     tare_table_begin(document, "nrrrrrr");
     tare_table_header(document, "where it went|regions||probes||outside|");
     for (int rank = 0; rank <= 3; rank++) {
-        for (size_t i = 0; i < scope->counter_count; i++) {
-            const struct tare_counter *counter = scope->counters[i];
+        TARE_FOR_EACH (counter, counter, scope) {
             const int64_t parts[] = {counter->breakdown.regions, counter->breakdown.probes,
                                      counter->breakdown.outside};
             if (rank_of(counter) != rank || parts[0] == TARE_ABSENT || counter->total == 0)
@@ -229,8 +223,8 @@ static void put_breakdown(struct tare_document *document, const struct tare_scop
 /* perf stat -r gives means, and does not say of how many runs. */
 static bool is_mean_of_runs(const struct tare_scope *scope)
 {
-    for (size_t i = 0; i < scope->counter_count; i++)
-        if (!isnan(scope->counters[i]->details.standard_error_percent))
+    TARE_FOR_EACH (counter, counter, scope)
+        if (!isnan(counter->details.standard_error_percent))
             return true;
     return false;
 }

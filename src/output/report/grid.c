@@ -82,8 +82,7 @@ void tare_grid_add_column(struct tare_grid *grid, const char *key, enum tare_gri
 const struct tare_counter *tare_leading_counter(const struct tare_scope *scope)
 {
     const struct tare_counter *first = NULL;
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *counter = scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope) {
         if (counter->total == TARE_ABSENT)
             continue;
         if (strcmp(counter->event, "wall-time") == 0)

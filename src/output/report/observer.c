@@ -24,7 +24,7 @@ void tare_report_observer(struct tare_document *document, const struct tare_prof
     tare_document_heading(document, "Cost of probes in a run");
     tare_table_begin(document, "nrrr");
     tare_table_header(document, "counter|real|95% interval|calibrated");
-    for (size_t i = 0; i < profile->comparison_count; i++)
-        put_cost(document, profile->comparisons[i]);
+    TARE_FOR_EACH (comparison, comparison, profile)
+        put_cost(document, comparison);
     tare_table_end(document);
 }

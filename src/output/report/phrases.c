@@ -99,8 +99,7 @@ void tare_describe_coverage(struct tare_list *phrase, const struct tare_scope *s
 {
     unsigned covers = 0, privileges = 0;
     bool simulated = false;
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *counter = scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope) {
         if (counter->status == TARE_STATUS_UNAVAILABLE)
             continue;
         covers |= 1U << counter->covers;
@@ -115,8 +114,7 @@ void tare_describe_coverage(struct tare_list *phrase, const struct tare_scope *s
             tare_list_add(phrase, "%s", covers_phrase(scope, (enum tare_covers)i));
     if (privilege_phrase(privileges) && !is_firmware(scope))
         tare_list_add(phrase, "%s", privilege_phrase(privileges));
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *counter = scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope) {
         if (counter->later && counter->later->covers)
             tare_list_add(phrase, "%s covers %s", counter->key, counter->later->covers);
         if (counter->later && counter->later->source)

@@ -217,12 +217,10 @@ static void put_distributions(struct tare_document *document, const struct tare_
 static void note_overhead(struct tare_document *document, const struct tare_scope *scope)
 {
     struct tare_list costs = {0};
-    for (size_t i = 0; i < scope->counter_count; i++) {
-        const struct tare_counter *counter = scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope)
         if (counter->overhead > 0)
             tare_list_add(&costs, "%s %s", tare_number(counter->overhead, counter->unit).text,
                           counter->key);
-    }
     if (costs.count)
         tare_document_note(document, "taken off each call for its probes: %s",
                            tare_list_text(&costs));

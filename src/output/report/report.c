@@ -23,8 +23,7 @@ static void put_scopes(struct tare_document *document, const struct tare_profile
 {
     int64_t commands = 0;
     bool has_device = false;
-    for (size_t i = 0; i < profile->scope_count; i++) {
-        const struct tare_scope *scope = profile->scopes[i];
+    TARE_FOR_EACH (scope, scope, profile) {
         has_device |= is_for_device_section(scope);
         /* A later release's kind is shown as a command is, with all its counters. */
         bool stands_alone = scope->kind == TARE_KIND_COMMAND || scope->kind == TARE_KIND_LATER;
@@ -75,9 +74,9 @@ static void put_findings(struct tare_document *document, const struct tare_profi
 {
     int64_t count = 0;
     for (int severity = TARE_SEVERITY_WARNING; severity >= TARE_SEVERITY_NOTE; severity--)
-        for (size_t i = 0; i < profile->finding_count; i++)
-            if ((int)profile->findings[i]->severity == severity && count++ < MOST_FINDINGS)
-                put_finding(document, profile, profile->findings[i]);
+        TARE_FOR_EACH (finding, finding, profile)
+            if ((int)finding->severity == severity && count++ < MOST_FINDINGS)
+                put_finding(document, profile, finding);
     if (count > MOST_FINDINGS)
         tare_document_paragraph(document, TARE_STYLE_FAINT, "and %s in JSON",
                                 tare_number_of(count - MOST_FINDINGS, "more finding").text);

@@ -32,9 +32,9 @@ static const struct tare_counter *thread_measure(const struct tare_scope *scope)
     const struct tare_counter *leading = tare_leading_counter(scope);
     if (leading && tare_row_value(&scope->threads[0].totals, leading) != TARE_ABSENT)
         return leading;
-    for (size_t i = 0; i < scope->counter_count; i++)
-        if (tare_row_value(&scope->threads[0].totals, scope->counters[i]) != TARE_ABSENT)
-            return scope->counters[i];
+    TARE_FOR_EACH (counter, counter, scope)
+        if (tare_row_value(&scope->threads[0].totals, counter) != TARE_ABSENT)
+            return counter;
     return NULL;
 }
 
@@ -96,9 +96,9 @@ void tare_report_functions(struct tare_document *document, const struct tare_sco
     const struct tare_scope *top = ranking.items[0];
     tare_grid_add_column(grid, tare_leading_counter(top)->key, TARE_GRID_TOTAL, NULL);
     for (size_t i = 0; i < TARE_COUNT_OF(misses); i++)
-        for (size_t j = 0; j < top->counter_count; j++)
-            if (strcmp(top->counters[j]->event, misses[i].event) == 0)
-                tare_grid_add_column(grid, top->counters[j]->key, TARE_GRID_TOTAL, misses[i].title);
+        TARE_FOR_EACH (counter, counter, top)
+            if (strcmp(counter->event, misses[i].event) == 0)
+                tare_grid_add_column(grid, counter->key, TARE_GRID_TOTAL, misses[i].title);
     tare_grid_add_counters(grid, false);
 
     struct tare_list phrase = {0};
