@@ -21,6 +21,7 @@ check_status 0 tare list no-such-word
 check_text out 'No event matches'
 check_status 2 tare list --format html
 check_status 2 tare list --bogus
+check_text err 'unknown option --bogus'
 check_status 2 tare list -o missing/list.json
 check_status 2 tare doctor now
 

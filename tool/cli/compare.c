@@ -82,16 +82,6 @@ static int add_parameter(const struct tare_option *option)
     return 0;
 }
 
-static int refuse_option(char **argv)
-{
-    const char *word = argv[optind - 1];
-    if (optopt == 0 && strncmp(word, "--export-", strlen("--export-")) == 0)
-        return tare_fail(EINVAL, "for %s, use -o FILE: .json, .csv, .md or .html picks the format",
-                         word);
-    tare_option_unknown(argv);
-    return tare_fail(EINVAL, "%s\n%s", tare_last_error(), QUOTING_HINT);
-}
-
 static int check_layouts(const struct tare_contender_options *options)
 {
     if ((options->layouts > 0) != (options->build != NULL))
@@ -136,7 +126,7 @@ static int parse(struct request *request, int argc, char **argv)
         {"output", .text = &schedule->output, .once = true},
         {0}};
     struct tare_syntax syntax = {
-        usage, examples, options, &request->shared, .simulates = true, .refuse = refuse_option};
+        usage, examples, options, &request->shared, .simulates = true, .hint = QUOTING_HINT};
     if (tare_options_parse(&syntax, argc, argv) < 0)
         return -EINVAL;
     for (int i = optind; i < argc; i++) {

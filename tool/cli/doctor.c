@@ -86,8 +86,8 @@ static int examine(const struct tare_output *output)
 int tare_cli_doctor(int argc, char **argv)
 {
     struct tare_shared_options shared = {0};
-    if (tare_listing_parse((struct tare_syntax){usage, examples, NULL, .shared = &shared}, argc,
-                           argv) < 0)
+    struct tare_syntax syntax = {usage, examples, NULL, &shared, .output_help = tare_listing_help};
+    if (tare_options_parse(&syntax, argc, argv) < 0)
         return tare_cli_fail(2);
     if (optind == argc)
         return examine(&shared.output);

@@ -223,8 +223,9 @@ int tare_cli_list(int argc, char **argv)
     struct search search = {0};
     const struct tare_option options[] = {
         {"all", 'a', .flag = &search.all}, {"names", .flag = &search.names}, {0}};
-    if (tare_listing_parse((struct tare_syntax){usage, examples, options, .shared = &shared}, argc,
-                           argv) < 0)
+    struct tare_syntax syntax = {usage, examples, options, &shared,
+                                 .output_help = tare_listing_help};
+    if (tare_options_parse(&syntax, argc, argv) < 0)
         return tare_cli_fail(2);
     search.words = argv + optind;
     return list(&search, &shared.output);

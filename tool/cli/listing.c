@@ -5,25 +5,11 @@
 #include <csv.h>
 #include <string.h>
 
-static const char listing_help[] =
+const char tare_listing_help[] =
     "      --format FORMAT     text, markdown, csv or json\n"
     "  -o, --export FILE       also write FILE; its extension picks the format\n"
     "      --color WHEN        auto, always or never\n"
     "  -h, --help              show this help\n";
-
-static int refuse_option(char **argv)
-{
-    return tare_fail(EINVAL, "'tare %s --help' lists the options", argv[0]);
-}
-
-int tare_listing_parse(struct tare_syntax syntax, int argc, char **argv)
-{
-    syntax.output_help = listing_help;
-    syntax.helps_at_once = true;
-    syntax.mode = ""; /* getopt itself says what was wrong */
-    syntax.refuse = refuse_option;
-    return tare_options_parse(&syntax, argc, argv);
-}
 
 const char *tare_listing_text(const json_t *row, const char *key)
 {

@@ -19,5 +19,5 @@ const char *tare_listing_text(const json_t *row, const char *key);
 /* Writes to stdout and to each file. */
 int tare_listing_write(const struct tare_output *output, const struct tare_listing *listing);
 
-/* As tare_options_parse(), after adding to `syntax` what these commands have in common. */
-int tare_listing_parse(struct tare_syntax syntax, int argc, char **argv);
+/* The help for the options of output that these commands have. */
+extern const char tare_listing_help[];

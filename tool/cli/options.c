@@ -108,14 +108,6 @@ static int join(char **list, const char *more)
     return 0;
 }
 
-int tare_option_unknown(char **argv)
-{
-    /* Inside a cluster such as -xq, optind has not moved on yet. */
-    char letter[] = {'-', (char)optopt, '\0'};
-    const char *word = optopt > 0 && optopt < 128 ? letter : argv[optind - 1];
-    return tare_fail(EINVAL, "unknown option %s; try 'tare %s --help'", word, argv[0]);
-}
-
 static int take(const struct tare_option *option)
 {
     char spelling[32] = {'-', option->letter};
@@ -162,6 +154,19 @@ static void add_options(struct parser *parser, const struct tare_option *option)
     }
 }
 
+static int refuse(const struct parser *parser, char **argv, const char *hint)
+{
+    /* Inside a cluster such as -xq, optind has not moved on yet. A known letter is refused only
+     * for a value given to its long form. */
+    char letter[] = {'-', (char)optopt, '\0'};
+    bool is_letter = optopt > 0 && optopt < 128 && !parser->by_code[optopt];
+    const char *word = is_letter ? letter : argv[optind - 1];
+    if (strncmp(word, "--export-", strlen("--export-")) == 0) /* as hyperfine spells it */
+        return tare_fail(EINVAL, "for %s, use -o FILE: its extension picks the format", word);
+    return tare_fail(EINVAL, "unknown option %s; 'tare %s --help' lists them%s%s", word, argv[0],
+                     hint ? "\n" : "", hint ?: "");
+}
+
 int tare_options_parse(const struct tare_syntax *syntax, int argc, char **argv)
 {
     bool help = false;
@@ -187,26 +192,25 @@ int tare_options_parse(const struct tare_syntax *syntax, int argc, char **argv)
         {"icache", .text = &simulation->icache},     {"dcache", .text = &simulation->dcache},
         {"llcache", .text = &simulation->llcache},   {0}};
     struct parser parser = {0};
-    snprintf(parser.letters, sizeof parser.letters, "%s", syntax->mode ?: ":");
+    snprintf(parser.letters, sizeof parser.letters, "%s", syntax->runs_operands ? "+:" : ":");
     add_options(&parser, syntax->options);
     add_options(&parser, for_all);
     add_options(&parser, syntax->imports ? for_import : NULL);
     add_options(&parser, syntax->simulates ? for_simulation : NULL);
 
-    for (int code; !(help && syntax->helps_at_once) &&
-                   (code = getopt_long(argc, argv, parser.letters, parser.names, NULL)) != -1;) {
+    while (!help) {
+        int code = getopt_long(argc, argv, parser.letters, parser.names, NULL);
+        if (code == -1)
+            return 0;
         if (code == '?')
-            return (syntax->refuse ?: tare_option_unknown)(argv);
+            return refuse(&parser, argv, syntax->hint);
         if (code == ':')
             return tare_fail(EINVAL, "%s needs a value", argv[optind - 1]);
         if (take(parser.by_code[code]) < 0)
             return -EINVAL;
     }
-    if (help) {
-        printf("%s%s%s%s%s", syntax->usage, syntax->simulates ? simulation_help : "",
-               syntax->output_help ?: output_help, syntax->imports ? import_help : "",
-               syntax->examples);
-        exit(0);
-    }
-    return 0;
+    printf("%s%s%s%s%s", syntax->usage, syntax->simulates ? simulation_help : "",
+           syntax->output_help ?: output_help, syntax->imports ? import_help : "",
+           syntax->examples);
+    exit(0);
 }

@@ -32,16 +32,14 @@ struct tare_syntax {
     const char *usage, *examples;      /* the help before and after that for the shared options */
     const struct tare_option *options; /* its own, ending with {0}; or NULL */
     struct tare_shared_options *shared;
-    const char *output_help;    /* NULL for the usual */
-    bool imports, simulates;    /* which shared options it has beside those for output */
-    bool helps_at_once;         /* the options after -h are not checked */
-    const char *mode;           /* what leads getopt's letters; NULL for ":" */
-    int (*refuse)(char **argv); /* NULL for tare_option_unknown() */
+    const char *output_help; /* NULL for the usual */
+    const char *hint;        /* a line to follow the refusal of an unknown option; or NULL */
+    bool imports, simulates; /* which shared options it has beside those for output */
+    bool runs_operands;      /* they are a command, so options end at the first of them */
 };
 
 /* Leaves optind at the operands. For -h, prints the help and exits. */
 int tare_options_parse(const struct tare_syntax *syntax, int argc, char **argv);
-int tare_option_unknown(char **argv);
 
 /* A whole number in a range; the error names `option`. */
 int tare_option_integer(const char *option, const char *text, int64_t least, int64_t most,

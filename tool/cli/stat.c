@@ -115,14 +115,6 @@ static const char *conflict_in(const struct request *stat)
     return NULL;
 }
 
-static int refuse_option(char **argv)
-{
-    const char *word = argv[optind - 1];
-    if (optopt > 0 && optopt < 128 && strncmp(word, "--", 2) != 0)
-        return tare_fail(EINVAL, "unknown option -%c; 'tare stat --help' lists them", optopt);
-    return tare_fail(EINVAL, "unknown option %s; 'tare stat --help' lists them", word);
-}
-
 static int parse(struct request *stat, int argc, char **argv)
 {
     int64_t cpu = -1;
@@ -142,14 +134,8 @@ static int parse(struct request *stat, int argc, char **argv)
         {"interval-print", 'I', .integer = &stat->interval_ms, .least = 1, .most = INT32_MAX},
         {"field-separator", 'x', .take = set_separator, .place = stat},
         {0}};
-    struct tare_syntax syntax = {usage,
-                                 examples,
-                                 options,
-                                 &stat->shared,
-                                 .simulates = true,
-                                 .helps_at_once = true,
-                                 .mode = "+:",
-                                 .refuse = refuse_option};
+    struct tare_syntax syntax = {usage,         examples,          options,
+                                 &stat->shared, .simulates = true, .runs_operands = true};
     if (tare_options_parse(&syntax, argc, argv) < 0)
         return -EINVAL;
     stat->launch.pin = cpu >= 0;
