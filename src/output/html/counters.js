@@ -1,10 +1,8 @@
 // All that is known about one scope: its counters, metrics, threads and the split of its totals.
 
 /** @param {Counter} counter */
-function counterLabel(counter) {
-    const notes = counter.status === "unavailable"
-        ? [counter.reason ?? ""] : [coverageOf(counter), ...caveatsOf(counter)];
-    return element("span", "", nameLabel(counter.key), element("small", "", notes.join("; ")));
+function counterNotes(counter) {
+    return element("small", "", [coverageOf(counter), ...caveatsOf(counter)].join("; "));
 }
 
 /** @param {Metric} metric */
@@ -22,7 +20,10 @@ function counterTable(scope) {
     const spread = repeated ? ["mean", "stddev", "min", "median", "p99", "max"] : [];
     const counters = availableIn([scope.counters]);
     return counters.length > 0 && sortableTable(counters, [
-        { title: "counter", text: true, value: (counter) => counter.key, cell: counterLabel },
+        {
+            title: "counter", text: true, value: (counter) => counter.key,
+            cell: (counter) => element("span", "", nameLabel(counter.key), counterNotes(counter)),
+        },
         column("total", (counter) => counter.total ?? (repeated ? undefined : counter.max)),
         column("self", (counter) => (scope.children.length ? counter.self : undefined)),
         ...spread.map((key) => column(key === "stddev" ? "σ" : key, (counter) => counter[key])),
@@ -39,8 +40,7 @@ function counterTiles(scope) {
     const metrics = groupBy(availableIn([scope.metrics]), (metric) => metric.beside);
     return element("div", "tiles", ...availableIn([scope.counters]).map((counter) => element("div", "",
         nameLabel(counter.key), element("b", "", counterNumber(counter, counter.total ?? counter.max)),
-        ...(metrics.get(counter.key) ?? []).map(metricLabel),
-        element("small", "", [coverageOf(counter), ...caveatsOf(counter)].join("; ")))));
+        ...(metrics.get(counter.key) ?? []).map(metricLabel), counterNotes(counter))));
 }
 
 /** Metrics that stand beside no counter. @param {Scope} scope */

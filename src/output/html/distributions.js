@@ -5,11 +5,6 @@
 
 const PLOT = { width: 480, margin: 24, row: 70, bars: 44, bins: 54 };
 
-/** @param {Counter} counter @returns {[number, number][]} */
-function pointsOf(counter) {
-    return counter.histogram ?? (counter.samples ?? []).map((value) => [value, 1]);
-}
-
 /** @param {Series[]} all @returns {Axis} */
 function axisFor(all) {
     const low = -largest(all, (series) => largest(series.points, ([value]) => -value));
@@ -93,7 +88,8 @@ function distributionSection(profile) {
     const all = [];
     for (const scope of profile.scopes)
         for (const counter of scope.counters.values()) {
-            const points = pointsOf(counter);
+            /** @type {Series["points"]} */
+            const points = counter.histogram ?? (counter.samples ?? []).map((value) => [value, 1]);
             if (points.length > 1 || points[0]?.[1] > 1) all.push({ scope, counter, points });
         }
     const baselines = new Map(profile.comparisons.map(({ scope, baseline }) => [scope, baseline]));
