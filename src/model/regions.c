@@ -322,8 +322,7 @@ static int64_t total_below(const struct tare_scope *scope, const char *key)
         int64_t total = child->count == 0 ? total_below(child, key)
                         : counter         ? counter->total
                                           : TARE_ABSENT;
-        if (total == TARE_ABSENT || __builtin_add_overflow(sum, total, &sum))
-            return TARE_ABSENT;
+        sum = tare_add_or_absent(sum, total);
     }
     return sum;
 }

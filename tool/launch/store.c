@@ -4,7 +4,6 @@
 #include "launch/relocate.h"
 #include "linux/regions/arena.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -189,8 +188,7 @@ int tare_store_collect(const struct tare_store *store, struct tare_profile *prof
         return error;
     const struct tare_arena_header *header = (const void *)copy.base;
 
-    /* Processes are listed newest first. Turning the list round puts regions in order of first use.
-     */
+    /* The list is newest first. Turning it round puts regions in order of first use. */
     int damaged = 0;
     uint64_t oldest = 0;
     for (uint64_t offset = header->last_process; offset;) {

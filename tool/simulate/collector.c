@@ -1,9 +1,9 @@
 #include "simulate/collector.h"
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "launch/interrupt.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,7 +39,7 @@ static int take_dump(struct tare_collector *collector, const char *name)
 /* The pid in a name that is `prefix` and a pid alone, or 0. */
 static int64_t pid_in(const char *name, const char *prefix)
 {
-    if (strncmp(name, prefix, strlen(prefix)) != 0)
+    if (!tare_starts_with(name, prefix))
         return 0;
     char *rest;
     int64_t pid = strtoll(name + strlen(prefix), &rest, 10);
@@ -60,8 +60,8 @@ static int take_notice(struct tare_collector *collector, const struct inotify_ev
     int64_t pid = pid_in(notice->name, TARE_DUMP_PREFIX);
     if (pid)
         return tare_dump_sums_program(collector->sums, pid);
-    bool is_dump = strncmp(notice->name, TARE_DUMP_PREFIX, strlen(TARE_DUMP_PREFIX)) == 0;
-    return is_dump ? take_dump(collector, notice->name) : 0;
+    return tare_starts_with(notice->name, TARE_DUMP_PREFIX) ? take_dump(collector, notice->name)
+                                                            : 0;
 }
 
 static void take_notices(struct tare_collector *collector)

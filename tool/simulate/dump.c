@@ -1,10 +1,8 @@
 #include "simulate/dump.h"
 
-#include "base/error.h"
+#include "base/array.h"
 
 #include <ctype.h>
-#include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_NAME_ID = 1 << 22 };
@@ -110,14 +108,9 @@ static int resolve(struct names *names, char *text, const char **name)
     size_t id = strtoul(text + 1, &text, 10);
     if (*text != ')' || id >= MAX_NAME_ID)
         return tare_fail(EINVAL, "a dump of Callgrind's has a malformed name");
-    if (id >= names->count) {
-        size_t count = 2 * id + 64;
-        const char **items = realloc(names->items, count * sizeof *items);
-        if (!items)
-            return tare_no_memory();
-        memset(items + names->count, 0, (count - names->count) * sizeof *items);
-        *names = (struct names){items, count};
-    }
+    while (names->count <= id)
+        if (TARE_APPEND(names->items, names->count, NULL) < 0)
+            return -ENOMEM;
     text += 1 + strspn(text + 1, " \t");
     if (*text)
         names->items[id] = text;

@@ -1,11 +1,14 @@
 #include "simulate/dump_sums.h"
 
 #include "base/array.h"
+#include "base/ascii.h"
 #include "linux/simulated/journal.h"
 
 #include <search.h>
 #include <stdio.h>
 #include <string.h>
+
+#define CLIENT_REQUEST "Client Request: "
 
 /* A child starts with a copy of what its parent has not dumped, and an exec drops it. Dumps before
  * those cover only the calling thread, so another marks the start of each thread. It is at the
@@ -48,29 +51,25 @@ static int by_first_text(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-static int find_process(struct tare_dump_sums *sums, int64_t pid, struct tare_process **found)
+/* NULL when memory runs out. */
+static struct tare_process *find_process(struct tare_dump_sums *sums, int64_t pid)
 {
     uint32_t number = tare_name_number(&sums->pids, &pid, sizeof pid);
     if (number == sums->process_count)
         TARE_APPEND(sums->processes, sums->process_count, (struct tare_process){.pid = pid});
-    if (number >= sums->process_count)
-        return tare_no_memory();
-    *found = &sums->processes[number];
-    return 0;
+    return number < sums->process_count ? &sums->processes[number] : NULL;
 }
 
 int tare_dump_sums_process(struct tare_dump_sums *sums, int64_t pid)
 {
-    struct tare_process *process;
-    return find_process(sums, pid, &process);
+    return find_process(sums, pid) ? 0 : tare_no_memory();
 }
 
 int tare_dump_sums_program(struct tare_dump_sums *sums, int64_t pid)
 {
-    struct tare_process *process;
-    int result = find_process(sums, pid, &process);
-    if (result < 0)
-        return result;
+    struct tare_process *process = find_process(sums, pid);
+    if (!process)
+        return tare_no_memory();
     sums->earlier_gaps.threaded_exec += process->state == EXECUTING && process->threaded;
     sums->earlier_gaps.unseen += process->state == RUNNING;
     sums->earlier_gaps.unfinished += process->spoiled;
@@ -82,11 +81,11 @@ int tare_dump_sums_program(struct tare_dump_sums *sums, int64_t pid)
 
 int tare_dump_sums_spoil(struct tare_dump_sums *sums, int64_t pid)
 {
-    struct tare_process *process;
-    int result = find_process(sums, pid, &process);
-    if (result == 0)
-        process->spoiled = true;
-    return result;
+    struct tare_process *process = find_process(sums, pid);
+    if (!process)
+        return tare_no_memory();
+    process->spoiled = true;
+    return 0;
 }
 
 static int add_threads(struct tare_process *process, size_t count, bool inherited)
@@ -121,10 +120,10 @@ static int add_function(void *context, const char *object, const char *function,
                         const struct tare_costs *costs)
 {
     struct tare_dump_sums *sums = context;
-    object = strrchr(object, '/') ? strrchr(object, '/') + 1 : object;
+    object = basename(object);
     /* Addresses change with every build, so code without a symbol goes under its file's name. */
     char unnamed[300];
-    if (strncmp(function, "0x", 2) == 0) {
+    if (tare_starts_with(function, "0x")) {
         snprintf(unnamed, sizeof unnamed, "(no symbol in %s)", object);
         function = unnamed;
     }
@@ -152,7 +151,8 @@ static void free_readings(void *item)
     free(readings);
 }
 
-static struct tare_readings *find_readings(const struct tare_dump_sums *sums, const char *journal)
+struct tare_readings *tare_dump_sums_readings(const struct tare_dump_sums *sums,
+                                              const char *journal)
 {
     void **node = tfind(&journal, &sums->readings_tree, by_first_text);
     return node ? *node : NULL;
@@ -161,7 +161,7 @@ static struct tare_readings *find_readings(const struct tare_dump_sums *sums, co
 static int add_reading(struct tare_dump_sums *sums, const char *journal,
                        const struct tare_costs *costs)
 {
-    struct tare_readings *readings = find_readings(sums, journal);
+    struct tare_readings *readings = tare_dump_sums_readings(sums, journal);
     if (!readings) {
         readings = calloc(1, sizeof *readings);
         if (!readings)
@@ -178,16 +178,12 @@ static int add_reading(struct tare_dump_sums *sums, const char *journal,
 static int follow_trigger(struct tare_dump_sums *sums, struct tare_process *process,
                           const struct tare_dump *dump)
 {
-    static const char request[] = "Client Request: ", before[] = "--dump-before=";
     const char *trigger = dump->trigger;
     process->state = strcmp(trigger, "Program termination") == 0 ? FINISHED : RUNNING;
-    if (strncmp(trigger, request, strlen(request)) == 0) {
-        const char *label = trigger + strlen(request);
-        if (strncmp(label, TARE_JOURNAL_PREFIX, strlen(TARE_JOURNAL_PREFIX)) != 0)
-            return 0;
-        return add_reading(sums, label, &process->threads[dump->thread - 1].costs);
-    }
-    if (strncmp(trigger, before, strlen(before)) != 0)
+    if (tare_starts_with(trigger, CLIENT_REQUEST TARE_JOURNAL_PREFIX))
+        return add_reading(sums, trigger + strlen(CLIENT_REQUEST),
+                           &process->threads[dump->thread - 1].costs);
+    if (!tare_starts_with(trigger, "--dump-before="))
         return 0;
     if (strstr(trigger, "exec"))
         process->state = EXECUTING;
@@ -202,10 +198,10 @@ static int follow_trigger(struct tare_dump_sums *sums, struct tare_process *proc
 
 int tare_dump_sums_add(struct tare_dump_sums *sums, struct tare_dump *dump)
 {
-    struct tare_process *process;
-    int result = find_process(sums, dump->pid, &process);
-    if (result == 0 && process->thread_count == 0)
-        result = take_first_dump(sums, process, dump);
+    struct tare_process *process = find_process(sums, dump->pid);
+    if (!process)
+        return tare_no_memory();
+    int result = process->thread_count == 0 ? take_first_dump(sums, process, dump) : 0;
     if (result == 0)
         result = add_threads(process, (size_t)dump->thread, false);
     if (result < 0)
@@ -258,10 +254,4 @@ struct tare_gaps tare_dump_sums_gaps(const struct tare_dump_sums *sums)
     for (size_t i = 0; i < sums->process_count; i++)
         gaps.unfinished += !tare_dump_sums_finished(sums, i);
     return gaps;
-}
-
-const struct tare_readings *tare_dump_sums_readings(const struct tare_dump_sums *sums,
-                                                    const char *journal)
-{
-    return find_readings(sums, journal);
 }

@@ -56,5 +56,5 @@ void tare_dump_sums_clear(struct tare_dump_sums *sums);
 int64_t tare_dump_sums_pid(const struct tare_dump_sums *sums, size_t process);
 bool tare_dump_sums_finished(const struct tare_dump_sums *sums, size_t process);
 struct tare_gaps tare_dump_sums_gaps(const struct tare_dump_sums *sums);
-const struct tare_readings *tare_dump_sums_readings(const struct tare_dump_sums *sums,
-                                                    const char *journal);
+struct tare_readings *tare_dump_sums_readings(const struct tare_dump_sums *sums,
+                                              const char *journal);

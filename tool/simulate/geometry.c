@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdbool.h>
-#include <stdio.h>
 
 enum { LARGEST = 1 << 30, SHORTEST_LINE = 4 };
 
@@ -49,10 +48,7 @@ int tare_geometry_parse(struct tare_geometry *geometry, const char *option, cons
     return 0;
 }
 
-struct tare_geometry_text tare_geometry_text(struct tare_geometry geometry)
+struct tare_number tare_geometry_text(struct tare_geometry geometry)
 {
-    struct tare_geometry_text result;
-    snprintf(result.text, sizeof result.text, "%u,%u,%u", geometry.size, geometry.ways,
-             geometry.line);
-    return result;
+    return tare_number_printf("%u,%u,%u", geometry.size, geometry.ways, geometry.line);
 }

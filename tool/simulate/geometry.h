@@ -1,7 +1,7 @@
 /* The shape of a set-associative cache. */
 #pragma once
 
-#include <stdint.h>
+#include "base/number.h"
 
 struct tare_geometry {
     uint32_t size, ways, line;
@@ -14,10 +14,7 @@ struct tare_geometry {
 /* SIZE,WAYS,LINE in bytes; the size may end in K or M. The error names `option`. */
 int tare_geometry_parse(struct tare_geometry *geometry, const char *option, const char *text);
 
-struct tare_geometry_text {
-    char text[40];
-};
-struct tare_geometry_text tare_geometry_text(struct tare_geometry geometry);
+struct tare_number tare_geometry_text(struct tare_geometry geometry);
 
 static inline uint32_t tare_geometry_sets(struct tare_geometry geometry)
 {

@@ -1,13 +1,13 @@
 #include "simulate/replay.h"
 
 #include "base/array.h"
+#include "base/ascii.h"
 #include "linux/simulated/journal.h"
 #include "model/regions.h"
 
 #include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
-#include <string.h>
 
 struct calibration {
     struct tare_costs inside, pair, detours[TARE_DETOURS];
@@ -224,7 +224,7 @@ static bool play_file(const char *folder, const char *name, const struct tare_du
 
 static int is_journal(const struct dirent *entry)
 {
-    return strncmp(entry->d_name, TARE_JOURNAL_PREFIX, strlen(TARE_JOURNAL_PREFIX)) == 0;
+    return tare_starts_with(entry->d_name, TARE_JOURNAL_PREFIX);
 }
 
 int tare_replay_regions(const char *folder, const struct tare_dump_sums *sums,
@@ -234,7 +234,7 @@ int tare_replay_regions(const char *folder, const struct tare_dump_sums *sums,
     struct dirent **entries;
     int count = scandir(folder, &entries, is_journal, versionsort);
     if (count < 0)
-        return tare_fail(errno, "cannot read %s: %s", folder, strerror(errno));
+        return tare_fail(errno, "cannot read %s: %m", folder);
     const struct tare_readings *lost = tare_dump_sums_readings(sums, TARE_JOURNAL_LOST);
     size_t broken = lost ? lost->count : 0;
     struct tare_regions *regions = count ? tare_regions_start(profile, command) : NULL;

@@ -3,7 +3,6 @@
 #include "base/error.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -100,19 +99,16 @@ void tare_scratch_remove(struct tare_scratch *scratch)
 int tare_scratch_read(const struct tare_scratch *scratch, const char *name, char **text)
 {
     *text = NULL;
-    int fd = openat(scratch->fd, name, O_RDONLY | O_CLOEXEC);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
-    if (!file) {
-        int cause = errno;
-        if (fd >= 0)
-            close(fd);
-        return tare_fail(cause, "cannot read %s/%s: %s", scratch->path, name, strerror(cause));
-    }
+    char path[PATH_MAX + NAME_MAX + 2];
+    snprintf(path, sizeof path, "%s/%s", scratch->path, name);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return tare_fail(errno, "cannot read %s: %m", path);
     size_t room = 0;
     if (getdelim(text, &room, '\0', file) < 0) {
         free(*text);
         *text = feof(file) ? strdup("") : NULL;
     }
     fclose(file);
-    return *text ? 0 : tare_fail(EIO, "cannot read %s/%s", scratch->path, name);
+    return *text ? 0 : tare_fail(EIO, "cannot read %s", path);
 }

@@ -1,9 +1,9 @@
 /* The TARE_ variables. A bad one cannot stop the host program, so it becomes a finding. */
+#include "base/ascii.h"
 #include "base/error.h"
 #include "linux/events/cpu.h"
 #include "linux/regions/process.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,8 +80,8 @@ static void choose_events(struct tare_process *process, struct tare_events *even
     const char *needed = process->metrics ? tare_metrics_events(process->metrics) : "";
     if (*needed && tare_events_parse(events, needed, TARE_PRIVILEGE_ALL) < 0)
         complain(process, "TARE_METRICS", tare_last_error());
-    int chosen = events->count;
-    if (!text && chosen == 0 && tare_events_parse(events, default_events, TARE_PRIVILEGE_ALL) == 0)
+    if (!text && events->count == 0 &&
+        tare_events_parse(events, default_events, TARE_PRIVILEGE_ALL) == 0)
         for (int i = 0; i < events->count; i++)
             events->items[i].optional = true;
     tare_events_check(events);
@@ -189,8 +189,7 @@ char *tare_settings_output(void)
 {
     /* A program may set the variable itself, after it was loaded. */
     const char *now = setting("TARE_OUTPUT"), *pattern = output;
-    size_t length = output ? strlen(output) : 0;
-    if (now && (!output || length < strlen(now) || strcmp(output + length - strlen(now), now) != 0))
+    if (now && !(output && tare_ends_with(output, now)))
         pattern = now;
     char *path = NULL;
     size_t size;
@@ -200,7 +199,7 @@ char *tare_settings_output(void)
 
     pid_t owner = pattern == output ? output_owner : (pid_t)tare_process.model.pid;
     bool adds_pid =
-        owner != getpid() && !strstr(pattern, "%p") && strncmp(pattern, "/dev/", 5) != 0;
+        owner != getpid() && !strstr(pattern, "%p") && !tare_starts_with(pattern, "/dev/");
     const char *extension = extension_of(pattern);
     for (const char *next = pattern;; next++) {
         if (next == extension && adds_pid)
