@@ -21,10 +21,9 @@ static int fell_behind(void)
 static int take_dump(struct tare_collector *collector, const char *name)
 {
     char *text;
-    int result = tare_scratch_read(collector->scratch, name, &text);
+    int result = tare_scratch_take(collector->scratch, name, &text);
     if (result < 0)
         return result == -ENOENT ? fell_behind() : result;
-    unlinkat(collector->scratch->fd, name, 0);
     struct tare_dump dump;
     result = tare_dump_parse(&dump, text);
     if (result == 0)

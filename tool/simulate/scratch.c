@@ -63,13 +63,9 @@ static int make_folder(struct tare_scratch *scratch, const char *parent)
     memcpy(scratch->path + length, name, sizeof name);
     if (!mkdtemp(scratch->path))
         return -errno;
-    scratch->fd = open(scratch->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int result = scratch->fd < 0 ? -errno : start_janitor(scratch);
-    if (result < 0) {
-        if (scratch->fd >= 0)
-            close(scratch->fd);
+    int result = start_janitor(scratch);
+    if (result < 0)
         rmdir(scratch->path);
-    }
     return result;
 }
 
@@ -90,13 +86,12 @@ int tare_scratch_create(struct tare_scratch *scratch)
 
 void tare_scratch_remove(struct tare_scratch *scratch)
 {
-    close(scratch->fd);
     close(scratch->lifeline);
     while (waitpid(scratch->janitor, NULL, 0) < 0 && errno == EINTR)
         continue;
 }
 
-int tare_scratch_read(const struct tare_scratch *scratch, const char *name, char **text)
+int tare_scratch_take(const struct tare_scratch *scratch, const char *name, char **text)
 {
     *text = NULL;
     char path[PATH_MAX + NAME_MAX + 2];
@@ -104,6 +99,7 @@ int tare_scratch_read(const struct tare_scratch *scratch, const char *name, char
     FILE *file = fopen(path, "re");
     if (!file)
         return tare_fail(errno, "cannot read %s: %m", path);
+    unlink(path);
     size_t room = 0;
     if (getdelim(text, &room, '\0', file) < 0) {
         free(*text);

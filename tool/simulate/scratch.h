@@ -6,7 +6,6 @@
 
 struct tare_scratch {
     char path[PATH_MAX]; /* absolute, and of the same length each time */
-    int fd;
     pid_t janitor;
     int lifeline;
 };
@@ -14,5 +13,5 @@ struct tare_scratch {
 int tare_scratch_create(struct tare_scratch *scratch);
 void tare_scratch_remove(struct tare_scratch *scratch);
 
-/* A file's NUL-terminated contents, to be freed. */
-int tare_scratch_read(const struct tare_scratch *scratch, const char *name, char **text);
+/* Reads a file and removes it. The caller frees `text`. */
+int tare_scratch_take(const struct tare_scratch *scratch, const char *name, char **text);

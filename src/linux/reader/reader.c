@@ -4,7 +4,6 @@
 #include "linux/kernel.h"
 #include "linux/reader/parts.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
