@@ -27,11 +27,15 @@ allows for drift, and is wider than that of *tare-compare*(1).
 
 # OPTIONS
 
-*--fail-above* _counter_=_percent_
-	Fail if the counter's mean rose by more than _percent_. Fail also if it is
-	missing, unavailable or mismatched, if a gated scope has gone, or if the command
-	failed in _after_ only. A bare name takes the fullest privilege that both sides
-	share. May be repeated.
+*--fail-above* _counter_[._figure_]=_percent_
+	Fail if the counter rose by more than _percent_: its mean, and for a region its
+	total in a run as well. A _figure_ picks one of *mean*, *total*, *min*, *median*,
+	*p99*, *p999* and *max*. New gated scopes count against the total of them all.
+	An estimate is judged at the worse end of its interval. Fail also if the counter
+	is missing, unavailable, mismatched or sampled with no interval, if a gated scope
+	has gone or has a call that never ended, or if the command failed in _after_
+	only. A bare name takes the fullest privilege that both sides share. May be
+	repeated.
 
 *--gate-scope* _pattern_
 	Gate the scopes whose name or path (outer/inner) matches this shell pattern, in

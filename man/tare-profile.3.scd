@@ -66,7 +66,7 @@ A profile never changes, so any number of threads may use it at once.
 	Looks up one number, named as in the JSON. _scope_ is a name, or the end of a
 	path of names with / between them; a path from an outermost region wins over
 	a deeper match. _counter_ is the key of a counter or metric. _figure_ is
-	"total", "self", "raw", "overhead", "mean", "stddev", "min", "median", "p99",
+	"total", "self", "raw", "overhead", "mean", "stddev", "min", "median", "p99", "p999",
 	"max", "low", "high" or "coverage", or a metric's "value". A NULL _counter_
 	with "count" gives the calls or runs. Unless _status_ is NULL, it is set to
 	"measured", "estimated", "apportioned" or "unavailable".

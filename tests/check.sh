@@ -3,7 +3,17 @@
 set -euo pipefail
 PATH=$TARE_BUILD/bin:$TARE_BUILD/programs:$PATH
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+
+# No profile that a test leaves behind may have broken an invariant, unless the test set out to.
+finish() {
+  local status=$?
+  if [[ -z ${inconsistent_on_purpose:-} ]] && grep -rsI -m1 -E '"id": "inconsistent", "severity": "warning"|warning\[inconsistent\]' "$scratch" >&2; then
+    status=1
+  fi
+  rm -rf "$scratch"
+  exit $status
+}
+trap finish EXIT
 cd "$scratch"
 
 fail() {

@@ -1,5 +1,6 @@
 /* bench_intervals WORKLOADS prints how many of so many seeded uneven workloads had their true count
- * inside the interval of the counter i1, and the mean half-width in percent. */
+ * inside the interval of the counter i1, how many had an interval, and its mean half-width in
+ * percent. */
 #include "core/random.h"
 
 #include <stdio.h>
@@ -32,7 +33,7 @@ static void work(long rounds)
 
 int main(int argc, char **argv)
 {
-    long workloads = argc > 1 ? strtol(argv[1], NULL, 10) : 1, held = 0;
+    long workloads = argc > 1 ? strtol(argv[1], NULL, 10) : 1, held = 0, given = 0;
     double width = 0;
     for (long seed = 0; seed < workloads; seed++) {
         uint64_t random = (uint64_t)seed;
@@ -44,16 +45,19 @@ int main(int argc, char **argv)
         }
         struct tare_profile *profile;
         if (tare_profile_fetch(&profile) < 0 ||
-            tare_profile_value(profile, "work", "i1", "low", &low, NULL) < 0 ||
-            tare_profile_value(profile, "work", "i1", "high", &high, NULL) < 0) {
+            tare_profile_value(profile, "work", "i1", "total", &low, NULL) < 0) {
             fprintf(stderr, "workload %ld: %s\n", seed, tare_last_error());
             return 1;
         }
-        held += low <= truth && truth <= high;
-        width += 50 * (high - low) / truth;
+        if (tare_profile_value(profile, "work", "i1", "low", &low, NULL) == 0 &&
+            tare_profile_value(profile, "work", "i1", "high", &high, NULL) == 0) {
+            given++;
+            held += low <= truth && truth <= high;
+            width += 50 * (high - low) / truth;
+        }
         tare_profile_free(profile);
         tare_profile_reset();
     }
-    printf("%ld %.0f\n", held, width / (double)workloads);
+    printf("%ld %ld %.0f\n", held, given, given ? width / (double)given : 0);
     return 0;
 }

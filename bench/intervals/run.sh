@@ -5,7 +5,7 @@ workloads=200
 [[ -z ${BENCH_QUICK:-} ]] || workloads=4
 events=$(printf 'armv8_pmuv3/inst_retired,name=i%d/u,' {1..12})
 result=$("$TARE_SOURCE/tests/guest/run" "TARE_OUTPUT=/dev/null TARE_EVENTS=${events%,} bench_intervals $workloads")
-read -r held width <<<"$result"
+read -r held given width <<<"$result"
 outcome=met
-((10 * held >= 9 * workloads)) || outcome=MISSED
-echo "$held of $workloads intervals held the truth, at ±$width% on average. Target 90%: $outcome"
+((10 * held >= 9 * given)) || outcome=MISSED
+echo "$given of $workloads workloads got an interval, and $held of those held the truth, at ±$width% on average. Target 90%: $outcome"

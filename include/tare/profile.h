@@ -93,8 +93,8 @@ TARE_API int tare_profile_finding(const struct tare_profile *profile, int findin
  *
  * `scope` is a name, or the end of a path of names with / between them.
  * `counter` is the key of a counter or of a metric. NULL, with "count", gives the calls or runs.
- * `figure` is "total", "self", "raw", "overhead", "mean", "stddev", "min", "median", "p99", "max",
- *          "low", "high" or "coverage"; or a metric's "value".
+ * `figure` is "total", "self", "raw", "overhead", "mean", "stddev", "min", "median", "p99", "p999",
+ *          "max", "low", "high" or "coverage"; or a metric's "value".
  * `status`, unless NULL, is set to "measured", "estimated", "apportioned" or "unavailable".
  *
  * Gives -ENOENT if there is no such scope or counter, -ENOTUNIQ if several scopes match, and

@@ -214,13 +214,21 @@ static int pick_figure(const struct tare_counter *counter, double metric_value, 
         const char *name;
         double value;
     } figures[] = {
-        {"total", tare_real(counter->total)}, {"self", tare_real(counter->self)},
-        {"raw", tare_real(counter->raw)},     {"overhead", counter->overhead},
-        {"mean", counter->spread.mean},       {"stddev", counter->spread.stddev},
-        {"min", counter->spread.min},         {"median", counter->spread.median},
-        {"p99", counter->spread.p99},         {"max", counter->spread.max},
-        {"low", tare_real(counter->low)},     {"high", tare_real(counter->high)},
-        {"coverage", counter->coverage},      {"value", metric_value},
+        {"total", tare_real(counter->total)},
+        {"self", tare_real(counter->self)},
+        {"raw", tare_real(counter->raw)},
+        {"overhead", counter->overhead},
+        {"mean", counter->spread.mean},
+        {"stddev", counter->spread.stddev},
+        {"min", counter->spread.min},
+        {"median", counter->spread.median},
+        {"p99", counter->spread.p99},
+        {"max", counter->spread.max},
+        {"p999", counter->spread.p999},
+        {"low", tare_real(counter->low)},
+        {"high", tare_real(counter->high)},
+        {"coverage", counter->coverage},
+        {"value", metric_value},
     };
     for (size_t i = 0; i < TARE_COUNT_OF(figures); i++) {
         if (strcmp(figures[i].name, figure) != 0)

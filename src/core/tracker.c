@@ -193,6 +193,7 @@ static void add_missed(struct tare_tracker *tracker, struct tare_node *node, int
     int64_t probes =
         node->columns[i].paused + nested_cost(tracker, i, node->start_pairs, node->start_skips);
     partial->scaled_calls++;
+    partial->scaled_time += time;
     partial->scaled.total += scaled.total - probes;
     partial->scaled.low += scaled.low - probes;
     partial->scaled.high += scaled.high - probes;

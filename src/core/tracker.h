@@ -37,7 +37,7 @@ struct tare_partial {
     double turn_sum, sum_squares, sum_products,
         call_squares;    /* the last three over finished turns */
     int64_t missed_time; /* column 0, over the calls that only this column missed */
-    int64_t scaled_calls;
+    int64_t scaled_calls, scaled_time;
     struct tare_scaled scaled; /* sums over those */
 };
 

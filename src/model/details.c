@@ -39,6 +39,7 @@ const struct tare_field tare_scope_fields[] = {
     KEYED("icache", caches[0], TEXT), KEYED("dcache", caches[1], TEXT),
     KEYED("llcache", caches[2], TEXT),
     SUM(preempted_calls), SUM(migrated_calls), SUM(unclosed_calls), SUM(idle_calls),
+    SUM(open_calls),
     INTEGER(outside_layers), SUM(outside_runs), NUMBER(clock_hz), TEXT(ignored_columns),
     INTEGER(index), INTEGER(records), SUM(operator_calls), INTEGER(gathered),
     KEYED("operator", operator_name, TEXT), TEXT(engine), TEXT(work), INTEGER(sequence),
@@ -53,7 +54,7 @@ const struct tare_field tare_scope_fields[] = {
 #define OWNER tare_counter_details
 const struct tare_field tare_counter_fields[] = {
     NUMBER(probe_pair), INTEGER(resolution), NUMBER(standard_error_percent), NUMBER(scale),
-    TEXT(scale_unit), {0}};
+    TEXT(scale_unit), FLAG(clock_checked), {0}};
 #undef OWNER
 
 #define OWNER tare_metric_details
@@ -63,7 +64,8 @@ const struct tare_field tare_metric_fields[] = {FLAG(asked), {0}};
 #define OWNER tare_comparison_details
 const struct tare_field tare_comparison_fields[] = {
     NUMBER(before), NUMBER(after), NUMBER(difference), CHOICE(method, method_names),
-    INTEGER(pairs), NUMBER(pairs_needed), FLAG(means_differ), TEXT(baseline_counter),
+    INTEGER(pairs), NUMBER(pairs_needed), FLAG(means_differ), FLAG(of_medians), FLAG(assumed),
+    TEXT(baseline_counter),
     NUMBER(contribution), NUMBER(difference_low), NUMBER(difference_high), NUMBER(calibrated), {0}};
 /* clang-format on */
 

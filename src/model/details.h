@@ -64,6 +64,7 @@ struct tare_scope_details {
     const char *simulator, *caches[TARE_CACHES];
     /* Regions. */
     int64_t preempted_calls, migrated_calls, unclosed_calls, idle_calls;
+    int64_t open_calls; /* still under way when the profile was taken */
     /* Runs of layers: the time in no layer, and in no run. */
     int64_t outside_layers, outside_runs;
     double clock_hz;
@@ -89,6 +90,7 @@ struct tare_counter_details {
     double standard_error_percent; /* of a mean that perf stat -r gave */
     double scale;                  /* from sysfs: one count, in `scale_unit` */
     const char *scale_unit;
+    bool clock_checked; /* a region's estimate agrees with the clock, which saw every call */
 };
 
 struct tare_metric_details {
@@ -98,11 +100,12 @@ struct tare_metric_details {
 
 struct tare_comparison_details {
     struct tare_detail *others;
-    double before, after, difference; /* these to `means_differ` as in struct tare_change */
+    double before, after, difference; /* these to `of_medians` as in struct tare_change */
     enum tare_method method;
     int64_t pairs;
     double pairs_needed;
-    bool means_differ;
+    bool means_differ, of_medians;
+    bool assumed; /* a side is an estimate that nothing supports, so there is no verdict */
     const char *baseline_counter;                       /* if its key differs */
     double contribution;                                /* the change in the total of one run */
     double difference_low, difference_high, calibrated; /* of the probes' cost */

@@ -239,9 +239,11 @@ void tare_counter_settle(struct tare_profile *profile, struct tare_counter *coun
         counter->total = total;
     } else if (counter->bin_count) {
         struct tare_spread *spread = &counter->spread;
-        double median = tare_bins_quantile(counter->bins, counter->bin_count, 0.5);
-        double p99 = tare_bins_quantile(counter->bins, counter->bin_count, 0.99);
-        spread->median = fmin(fmax(median, spread->min), spread->max);
-        spread->p99 = fmin(fmax(p99, spread->min), spread->max);
+        double *const figures[] = {&spread->median, &spread->p99, &spread->p999};
+        static const double fractions[] = {0.5, 0.99, 0.999};
+        for (size_t i = 0; i < TARE_COUNT_OF(figures); i++) {
+            double value = tare_bins_quantile(counter->bins, counter->bin_count, fractions[i]);
+            *figures[i] = fmin(fmax(value, spread->min), spread->max);
+        }
     }
 }

@@ -237,6 +237,14 @@ bool tare_counter_is_peak(const struct tare_counter *counter)
     return tare_starts_with(counter->event, "peak-");
 }
 
+bool tare_counter_is_assumed(const struct tare_scope *scope, const struct tare_counter *counter)
+{
+    bool unchecked = scope->kind == TARE_KIND_REGION && !counter->details.clock_checked &&
+                     counter->source != TARE_SOURCE_SIMULATOR;
+    return counter->status == TARE_STATUS_ESTIMATED &&
+           (counter->low == TARE_ABSENT || counter->high == TARE_ABSENT || unchecked);
+}
+
 struct tare_metric *tare_metric_add(struct tare_profile *profile, struct tare_scope *scope,
                                     const char *key)
 {

@@ -190,10 +190,12 @@ struct tare_profile {
 
 /* Declares `name` as each scope, comparison or finding of a profile, or each counter or metric of a
  * scope: TARE_FOR_EACH (counter, time, scope). */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared. */
 #define TARE_FOR_EACH(type, name, owner)                                                           \
     for (struct tare_##type * name, **name##_at = (owner)->type##s;                                \
          name##_at && name##_at < (owner)->type##s + (owner)->type##_count && (name = *name##_at); \
          name##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct tare_profile *tare_profile_new(void);
 
@@ -240,6 +242,9 @@ void tare_counter_withhold(struct tare_profile *profile, struct tare_counter *co
 /* Grows `samples`; see tare_counter_summarize() in summary.h. */
 void tare_sample_add(struct tare_profile *profile, struct tare_counter *counter, int64_t value);
 bool tare_counter_is_peak(const struct tare_counter *counter);
+/* An estimate with no interval, or a region's whose interval nothing that saw every call supports:
+ * it only assumes that what was missed is like what was counted. */
+bool tare_counter_is_assumed(const struct tare_scope *scope, const struct tare_counter *counter);
 
 struct tare_metric *tare_metric_add(struct tare_profile *profile, struct tare_scope *scope,
                                     const char *key);

@@ -7,6 +7,8 @@
 
 /* How far the cost taken off a call may be from its probes' own. Intervals allow for it. */
 enum { CALIBRATION_ERROR = 4 };
+/* How far the time of the missed calls may be from the sample's in any case, for noise. */
+#define CLOCK_TOLERANCE 0.05
 
 static long double mean_of(const struct tare_moments *moments)
 {
@@ -81,6 +83,7 @@ struct tare_spread tare_moments_spread(const struct tare_moments *moments)
         .min = moments->min,
         .median = tare_bins_quantile(moments->bins, moments->bin_count, 0.5),
         .p99 = tare_bins_quantile(moments->bins, moments->bin_count, 0.99),
+        .p999 = tare_bins_quantile(moments->bins, moments->bin_count, 0.999),
         .max = moments->max,
     };
 }
@@ -110,6 +113,7 @@ bool tare_region_sums_add(struct tare_region_sums *sums, const struct tare_track
     sums->sum_products += (partial->sum_products + partial->turn_sum * calls) * scale;
     sums->call_squares += partial->call_squares + calls * calls;
     sums->missed_time += (double)partial->missed_time;
+    sums->scaled_time += (double)partial->scaled_time;
     sums->scaled_calls += (double)partial->scaled_calls;
     sums->scaled += (double)partial->scaled.total * scale;
     sums->scaled_low += (double)partial->scaled.low * scale;
@@ -118,8 +122,23 @@ bool tare_region_sums_add(struct tare_region_sums *sums, const struct tare_track
     return true;
 }
 
+void tare_region_sums_time(struct tare_region_sums *sums, const struct tare_column *clock)
+{
+    const struct tare_tally *tallies[] = {&clock->exact,
+                                          clock->partial ? &clock->partial->sampled : NULL};
+    for (size_t i = 0; i < TARE_COUNT_OF(tallies) && tallies[i]; i++) {
+        sums->time += (double)tare_tally_sum(tallies[i]);
+        sums->timed_calls += (double)tare_tally_count(tallies[i]);
+        const struct tare_tally *tally = tallies[i];
+        sums->least_time +=
+            (double)tally->usual * (double)tally->usual_calls +
+            (double)tally->min * (double)(tare_tally_count(tally) - tally->usual_calls);
+    }
+}
+
 struct range {
     double middle, low, high;
+    bool clock_agrees;
 };
 
 /* What the calls that were not read add up to, judged by `sample`. */
@@ -136,19 +155,26 @@ static struct range estimate_missed(const struct tare_region_sums *sums,
     double error = sqrt(fmax(scatter, 0) * turns / (turns - 1) * missed * all) / sample->count;
     double margin = tare_student_t(0.95, turns - 1) * error, middle = mean * missed;
     if (isnan(margin))
-        return (struct range){middle, NAN, NAN};
+        return (struct range){middle, NAN, NAN, false};
 
     /* Costs are skewed: a sample without the rare long calls is both too low and too sure. */
     double stretch = middle > 0 ? fmin(1 + margin / middle, 3) : 1;
-    struct range range = {middle, middle - margin, middle + margin * stretch};
+    struct range range = {middle, middle - margin, middle + margin * stretch, false};
 
-    /* The clock saw every call. If the missed ones took longer or shorter, allow for that too. */
-    double read_time = sums->time - sums->missed_time;
-    if (sums->missed_time > 0 && read_time > 0 && sums->scaled_calls == 0) {
+    /* No sample can show a rare call that it lacks, but a clock that timed every call can. The
+     * interval stands only if the missed calls took about as long as the sample says. */
+    double read = sums->exact.count + sums->sampled.count;
+    double read_time = sums->time - sums->missed_time - sums->scaled_time;
+    if (sums->timed_calls >= read + missed + sums->scaled_calls && read_time > 0) {
+        double surprise = fabs(sums->missed_time / missed / (read_time / read) - 1);
+        range.clock_agrees =
+            surprise <= fmax(CLOCK_TOLERANCE, middle > 0 ? fmin(margin / middle, 1) : 0);
         double by_time =
             (double)(sums->exact.sum + sums->sampled.sum) * sums->missed_time / read_time;
         range.low = fmin(range.low, by_time - margin / 2);
-        range.high = fmax(range.high, by_time + margin / 2);
+        /* Interrupts in the calls that were read can hide as much work in those that were not. */
+        double noise = fmin(CLOCK_TOLERANCE, 1 - sums->least_time / sums->time);
+        range.high = fmax(range.high, by_time * (1 + fmax(noise, 0)) + margin / 2);
     }
     range.low = fmax(range.low, fmin(0, sample->min * missed));
     return range;
@@ -193,7 +219,7 @@ bool tare_region_sums_apply(struct tare_region_sums *sums, int64_t calls,
         return true;
     }
 
-    struct range rest = {0, 0, 0};
+    struct range rest = {0, 0, 0, true};
     if (missed > 0) {
         struct tare_moments *sample =
             sums->sampled.count > 1 || sums->exact.count == 0 ? &sums->sampled : &sums->exact;
@@ -206,7 +232,9 @@ bool tare_region_sums_apply(struct tare_region_sums *sums, int64_t calls,
     counter->coverage = (read + sums->scaled_coverage) / (double)calls;
     counter->total = llroundl(total + sums->scaled + rest.middle);
     /* Other threads are no sample of one that could not count. */
-    if (!sums->gap) {
+    counter->details.clock_checked = !sums->gap && rest.clock_agrees;
+    if (counter->details.clock_checked ||
+        (!sums->gap && counter->source == TARE_SOURCE_SIMULATOR)) {
         double calibration =
             read > 0 ? fmin(counter->overhead, CALIBRATION_ERROR) * (double)calls : 0;
         counter->low = llroundl(floorl(total + sums->scaled_low + rest.low - calibration));

@@ -16,7 +16,8 @@ struct tare_region_sums {
     long double removed;
     double overhead; /* summed over the calls read */
     double turns, sum_squares, sum_products, call_squares;
-    double time, missed_time;
+    double timed_calls, time, missed_time, scaled_time; /* by the clock, in its own unit */
+    double least_time; /* if every call had been as quick as the quickest */
     double scaled_calls, scaled, scaled_low, scaled_high, scaled_coverage;
     int window;
     const char *gap; /* why some thread did not count at all */
@@ -28,6 +29,9 @@ struct tare_spread tare_moments_spread(const struct tare_moments *moments);
 
 bool tare_region_sums_add(struct tare_region_sums *sums, const struct tare_tracker *tracker,
                           const struct tare_node *node, int column, double scale);
+
+/* Adds what the clock saw of the same node's calls. */
+void tare_region_sums_time(struct tare_region_sums *sums, const struct tare_column *clock);
 
 /* Gives the counter its status and numbers. False if too few calls were read to estimate the rest.
  */

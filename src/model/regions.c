@@ -15,8 +15,8 @@ struct region {
     struct region *next;
     struct tare_region_sums *sums; /* one for each of the scope's counters */
     struct tare_moments *ratios;   /* and for each of its metrics */
-    int64_t preempted, migrated, unclosed, stray;
-    bool watched, open;
+    int64_t preempted, migrated, unclosed, open, stray;
+    bool watched;
 };
 
 struct tare_regions {
@@ -96,10 +96,8 @@ static struct tare_counter *add_counter(struct tare_profile *profile, struct reg
         sums->gap = tare_profile_text(profile, meaning->reason);
     if (meaning->column >= 0) {
         sums->window = meaning->window;
-        const struct tare_column *clock = &node->columns[0];
         if (source->timed)
-            sums->time += (double)tare_tally_sum(&clock->exact) +
-                          (clock->partial ? (double)tare_tally_sum(&clock->partial->sampled) : 0);
+            tare_region_sums_time(sums, &node->columns[0]);
         profile->incomplete |=
             !tare_region_sums_add(sums, tracker, node, meaning->column, scale_of(meaning));
     }
@@ -230,7 +228,7 @@ void tare_regions_add(struct tare_regions *regions, const struct tare_tracker *t
             break;
         region->unclosed += node->unclosed;
         region->stray += node->stray;
-        region->open |= is_open(tracker, node);
+        region->open += is_open(tracker, node);
         if (shown[node->index] && !region->scope)
             region->scope = tare_scope_add(profile, region->parent, TARE_KIND_REGION, region->name);
         if (shown[node->index] && (scopes[node->index] = region->scope))
@@ -298,10 +296,13 @@ static void finish_region(struct tare_profile *profile, const struct region *reg
     finish_counters(profile, region);
     for (size_t i = 0; i < scope->metric_count; i++) {
         struct tare_spread spread = tare_moments_spread(&region->ratios[i]);
-        scope->metrics[i]->spread =
-            (struct tare_spread){spread.mean * TARE_RATIO_UNIT, spread.stddev * TARE_RATIO_UNIT,
-                                 spread.min * TARE_RATIO_UNIT,  spread.median * TARE_RATIO_UNIT,
-                                 spread.p99 * TARE_RATIO_UNIT,  spread.max * TARE_RATIO_UNIT};
+        scope->metrics[i]->spread = (struct tare_spread){spread.mean * TARE_RATIO_UNIT,
+                                                         spread.stddev * TARE_RATIO_UNIT,
+                                                         spread.min * TARE_RATIO_UNIT,
+                                                         spread.median * TARE_RATIO_UNIT,
+                                                         spread.p99 * TARE_RATIO_UNIT,
+                                                         spread.max * TARE_RATIO_UNIT,
+                                                         NAN};
     }
     if (region->watched) {
         scope->details.preempted_calls = region->preempted;
@@ -309,6 +310,8 @@ static void finish_region(struct tare_profile *profile, const struct region *reg
     }
     if (region->unclosed)
         scope->details.unclosed_calls = region->unclosed;
+    if (region->open)
+        scope->details.open_calls = region->open;
 }
 
 /* The counter's total over the regions just below `scope`, or absent if one of them lacks it. */

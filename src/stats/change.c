@@ -165,6 +165,7 @@ static void estimate_ratio(struct tare_change *change, const struct pairs *pairs
     }
     set_from_log_ratios(change, logs, baseline);
     change->after = tare_median(pairs->after, pairs->count);
+    change->of_medians = true;
     if (rank > 0)
         change->difference = tare_median(pairs->differences, pairs->count);
 }

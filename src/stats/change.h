@@ -33,14 +33,15 @@ struct tare_change_options {
 
 /* What is undefined is NAN: percentages of a baseline that is not above zero, for one. */
 struct tare_change {
-    double before, after; /* medians where the change is of ratios, else means */
+    double before, after; /* means, unless `of_medians` */
     double percent, low, high;
     double difference, difference_low, difference_high; /* in the counter's unit */
     enum tare_verdict verdict;
     enum tare_method method;
     size_t pairs;
     double pairs_needed; /* about how many would resolve an unresolved change */
-    bool means_differ;   /* unresolved because typical runs agree and rare ones do not */
+    bool of_medians;
+    bool means_differ; /* unresolved because typical runs agree and rare ones do not */
 };
 
 /* before[i] and after[i] ran side by side, in random order. A pair with a NAN is left out. */

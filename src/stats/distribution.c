@@ -42,7 +42,8 @@ struct tare_spread tare_spread_of(double *values, size_t count)
                                 .min = values[0],
                                 .median = median,
                                 .p99 = values[(99 * count + 99) / 100 - 1],
-                                .max = values[count - 1]};
+                                .max = values[count - 1],
+                                .p999 = NAN};
 }
 
 double tare_weighted_mean(double a, double a_weight, double b, double b_weight)
@@ -67,6 +68,7 @@ struct tare_spread tare_spread_merge(struct tare_spread a, double a_count, struc
         .min = isnan(a.min + b.min) ? NAN : fmin(a.min, b.min),
         .median = a.median == b.median ? a.median : NAN,
         .p99 = a.p99 == b.p99 ? a.p99 : NAN,
+        .p999 = a.p999 == b.p999 ? a.p999 : NAN,
         .max = isnan(a.max + b.max) ? NAN : fmax(a.max, b.max),
     };
 }

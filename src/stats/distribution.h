@@ -8,12 +8,12 @@ struct tare_bin {
     int64_t value, count;
 };
 
-/* Over calls or runs. */
+/* Over calls or runs. Only a histogram of calls has a p999. */
 struct tare_spread {
-    double mean, stddev, min, median, p99, max;
+    double mean, stddev, min, median, p99, max, p999;
 };
 
-#define TARE_NO_SPREAD ((struct tare_spread){NAN, NAN, NAN, NAN, NAN, NAN})
+#define TARE_NO_SPREAD ((struct tare_spread){NAN, NAN, NAN, NAN, NAN, NAN, NAN})
 
 /* Each sorts `values`. With none, the result is NAN. */
 double tare_median(double *values, size_t count);

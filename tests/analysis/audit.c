@@ -58,7 +58,7 @@ static const struct {
     {"region", 100,
      "'counters':{'wall-time':{'total':9e6,'status':'estimated','coverage':0.1},'branches':{'total'"
      ":9e6,'status':'estimated','coverage':0.1}}",
-     ""},
+     "note:sampled"},
     {"region", 100, "'counters':{'wall-time':{'total':300,'raw':2300,'overhead':20}}",
      "warning:probe-dominates"},
     {"region", 100, "'counters':{'wall-time':{'total':30000,'raw':32000,'overhead':20}}", ""},

@@ -47,7 +47,47 @@ obstacle '.scopes = []' 'missing from changed.json'
 profile two.json 'region(null; "a"; 1; 100), region(null; "b"; 1; 100)'
 profile one.json 'region(null; "a"; 1; 100)'
 gate 1 "'b' is missing" --fail-above instructions=5% two.json one.json
-gate 0 'gate passed' --fail-above instructions=5% one.json two.json
+gate 1 "\+100% in all, with what is new in 'b'" --fail-above instructions=5% one.json two.json
+profile little.json 'region(null; "a"; 1; 100), region(null; "b"; 1; 4)'
+gate 0 'gate passed: instructions:u \+4.0%' --fail-above instructions=5% one.json little.json
+gate 0 'gate passed' --fail-above instructions=5% --gate-scope a one.json two.json
+profile helper.json 'command("app"; instructions(1000000)), region(1; "parse"; 10; 100), region(2; "lex"; 10; 50),
+  region(1; "parse more"; 10; 60)'
+gate 1 "\+60.0% in all, with what is new in 'parse more'" --fail-above instructions=5% --gate-scope 'parse*' base.json helper.json
+
+# A region costs what a call costs, and how often it is called.
+profile often.json 'region(null; "a"; 10; 100)'
+gate 1 '10× over 10 calls in place of 1 ' --fail-above instructions=5% one.json often.json
+gate 0 'instructions:u.mean 0%' --fail-above instructions.mean=5% one.json often.json
+gate 1 'instructions:u.total 10×' --fail-above instructions:u.total=5% one.json often.json
+
+# altered FILE JQ: one.json, with its region changed. `counter` is its counter.
+altered() {
+  jq 'def counter: .counters["instructions:u"]; .scopes[0] |= ('"$2"')' one.json >"$1"
+}
+for open in unclosed_calls open_calls; do
+  altered open.json ".details.$open = 1"
+  gate 1 "'a' has a call that never ended in open.json" --fail-above instructions=5% one.json open.json
+done
+for lost in regions-dropped:warning interrupted:note; do
+  jq --arg lost $lost '.findings = [$lost | split(":") | {id: .[0], severity: .[1]}]' one.json >lost.json
+  gate 1 "lost.json is incomplete .${lost%:*}" --fail-above instructions=5% one.json lost.json
+done
+
+altered usual.json 'counter += {median: 100, p99: 200}'
+altered tail.json 'counter += {median: 100, p99: 230}'
+gate 1 'instructions:u.p99 \+15.0%' --fail-above instructions.p99=10% usual.json tail.json
+gate 0 'instructions:u.median 0%' --fail-above instructions.median=0% usual.json tail.json
+gate 1 'has no p999 in tail.json' --fail-above instructions.p999=10% usual.json tail.json
+
+# An interval counts only if the clock saw every call, and then at its worse end.
+altered sampled.json 'counter += {status: "estimated", coverage: 0.1, low: 99, high: 103, p99: 200}'
+gate 1 'estimated in sampled.json from a part' --fail-above instructions=50% one.json sampled.json
+gate 1 'estimated in sampled.json from a part' --fail-above instructions=50% sampled.json one.json
+jq '.scopes[0].counters[].details.clock_checked = 1' sampled.json >turns.json
+gate 0 '\+3.0% at worst' --fail-above instructions=3% one.json turns.json
+gate 1 '\+4.0% at worst' --fail-above instructions=3% turns.json turns.json
+gate 1 'from a part' --fail-above instructions.p99=50% usual.json turns.json
 
 gate 1 "'parse' is missing" --fail-above instructions=5% base.json one.json
 

@@ -31,7 +31,7 @@ static inline int fuzz_import(const uint8_t *data, size_t size)
     if (tare_import(path, &(struct tare_import_options){0}, &profile) == 0) {
         struct tare_diff_options options = {.before_name = "before",
                                             .after_name = "after",
-                                            .gates = &(struct tare_gate){"wall-time", 1},
+                                            .gates = &(struct tare_gate){"wall-time", 1, NULL},
                                             .gate_count = 1};
         fuzz_show(profile);
         if (tare_diff(profile, profile, &options, &diff) == 0)

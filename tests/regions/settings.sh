@@ -32,7 +32,8 @@ TARE_SAMPLE=10 regions_cases alternates 20000
 check_json profile.json 'scope("step").count == 20000'
 check_faults loop '.status == "measured" and .total == 40000'
 check_faults step '.status == "estimated" and (.total | near(40000; 2500)) and (.coverage | near(0.1; 0.015))
-  and (.high - .low | near(1660; 300)) and .min == 1 and .max == 3'
+  and .low == null and .high == null and .min == 1 and .max == 3'
+check_json profile.json 'finding("sampled")'
 
 # A forked child reports only its own calls, in a file of its own.
 mkdir forked spawned each

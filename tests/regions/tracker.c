@@ -187,7 +187,7 @@ static void intervals_hold_the_truth(void **state)
 {
     (void)state;
     enum { WORKLOADS = 200, GROUPS = 3 };
-    int held = 0;
+    int held = 0, given = 0;
     for (uint64_t seed = 0; seed < WORKLOADS; seed++) {
         struct rig rig;
         start(&rig, 0);
@@ -211,12 +211,16 @@ static void intervals_hold_the_truth(void **state)
         const struct tare_counter *counter = finish(&rig);
         assert_int_equal(counter->status, TARE_STATUS_ESTIMATED);
         assert_true(fabs(counter->coverage - 1.0 / GROUPS) < 0.01);
-        assert_true(counter->high - counter->low < 4 * truth);
-        held += counter->low <= truth && truth <= counter->high;
+        if (counter->low != TARE_ABSENT) {
+            assert_true(counter->high - counter->low < 4 * truth);
+            given++;
+            held += counter->low <= truth && truth <= counter->high;
+        }
         tare_profile_free(rig.profile);
     }
-    print_message("%d of %d intervals held the truth\n", held, WORKLOADS);
-    assert_in_range(held, WORKLOADS * 9 / 10, WORKLOADS);
+    print_message("%d of %d intervals held the truth\n", held, given);
+    assert_in_range(given, WORKLOADS * 8 / 10, WORKLOADS);
+    assert_in_range(held, given * 95 / 100, given);
 }
 
 static void a_column_that_stopped_gives_no_number(void **state)

@@ -22,9 +22,10 @@ static const char usage[] =
     "Usage: tare diff [OPTIONS] BEFORE AFTER\n\n"
     "Compares two stored results: profiles, firmware logs, traces, device records,\n"
     "perf stat -x or -j output, or hyperfine's JSON. One of them may be - for stdin.\n\n"
-    "      --fail-above COUNTER=PCT\n"
-    "                         exit 1 if COUNTER's mean rose by more than PCT percent,\n"
-    "                         or cannot be compared (may be repeated)\n"
+    "      --fail-above COUNTER[.FIGURE]=PCT\n"
+    "                         exit 1 if COUNTER rose by more than PCT percent, or\n"
+    "                         cannot be judged; FIGURE is mean, total, min, median,\n"
+    "                         p99, p999 or max (may be repeated)\n"
     "      --gate-scope NAME  gate the scopes with this name or path, not the\n"
     "                         outermost; * is a wildcard (may be repeated)\n"
     "      --same PCT         call a change within this much the same (default "
@@ -48,6 +49,11 @@ static int add_gate(const struct tare_option *option)
     struct tare_gate *gate = &command->gates[command->options.gate_count++];
     *equals = '\0';
     gate->counter = optarg;
+    char *dot = strrchr(optarg, '.');
+    if (dot && dot > optarg && tare_name_index(tare_gate_figures, dot + 1) >= 0) {
+        *dot = '\0';
+        gate->figure = dot + 1;
+    }
     return tare_option_percent("--fail-above", equals + 1, -100, &gate->percent);
 }
 

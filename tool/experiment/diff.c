@@ -62,7 +62,8 @@ static double band_for(const struct tare_diff_options *options, const struct tar
 {
     double band = options->same_percent;
     for (size_t i = 0; i < options->gate_count; i++)
-        if (options->gates[i].percent >= 0 && tare_gate_names(&options->gates[i], counter))
+        if (options->gates[i].percent >= 0 && !options->gates[i].figure &&
+            tare_gate_names(&options->gates[i], counter))
             band = fmin(band, options->gates[i].percent);
     return band;
 }
@@ -83,6 +84,7 @@ static void compare_counter(const struct tare_sides *sides, struct tare_scope *s
         tare_change_record(sides->profile, scope, baseline, counter->key, &change);
     if (!comparison)
         return;
+    tare_comparison_doubt(comparison, partner, counter);
     if (strcmp(partner->key, counter->key) != 0)
         comparison->details.baseline_counter = tare_profile_text(sides->profile, partner->key);
     if (!tare_is_top_command(scope))
@@ -210,7 +212,8 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
         return tare_no_memory();
     describe(profile, options, &after->host);
     copy_side(profile, before, after, TARE_SIDE_BEFORE, "Before: ");
-    struct tare_sides sides = {profile, options, .first_after = (int)profile->scope_count + 1};
+    struct tare_sides sides = {profile, options, after,
+                               .first_after = (int)profile->scope_count + 1};
     copy_side(profile, after, before, TARE_SIDE_AFTER, "After: ");
     /* A stored comparison has marked the scopes that only some of its commands had. */
     TARE_FOR_EACH (scope, scope, profile)

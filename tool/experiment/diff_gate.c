@@ -1,4 +1,5 @@
-/* Gates. One passes only if every gated scope has the counter on both sides, within the limit. */
+/* Gates. One passes only on evidence: every gated scope has the counter on both sides, nothing that
+ * it cost is missing from the later side, and the rise is within the limit. */
 #include "analysis/compare/comparisons.h"
 #include "analysis/compare/counters.h"
 #include "experiment/diff_sides.h"
@@ -7,12 +8,31 @@
 #include <string.h>
 #include <strings.h>
 
+enum { FIGURE_MEAN, FIGURE_TOTAL };
+const char *const tare_gate_figures[] = {"mean", "total", "min", "median",
+                                         "p99",  "p999",  "max", NULL};
+
+static bool is_after(const struct tare_sides *sides, const struct tare_scope *scope)
+{
+    return scope->id >= sides->first_after;
+}
+
+/* One rise that a gate looked at. */
+struct rise {
+    const struct tare_scope *scope;
+    const struct tare_counter *counter;
+    const char *figure; /* "" for the mean */
+    const char *remark;
+    double after, percent;
+};
+
 struct judgement {
+    const struct tare_sides *sides;
+    const struct tare_gate *gate;
     const char *obstacle; /* why the gate cannot be judged */
     size_t judged, over;
-    const struct tare_scope *worst;
-    const struct tare_counter *counter;
-    double after, percent;
+    struct rise worst;
+    bool *gated; /* by id */
 };
 
 bool tare_gate_names(const struct tare_gate *gate, const struct tare_counter *counter)
@@ -102,85 +122,235 @@ static bool has_failed(const struct tare_scope *scope)
     return details->failed_runs > 0 || details->exit_status > 0;
 }
 
-static void judge_scope(const struct tare_sides *sides, const struct tare_gate *gate,
-                        const struct tare_scope *before, struct judgement *judgement)
+static bool has_lost_counts(const struct tare_finding *finding, const struct tare_scope *scope)
 {
-    const struct tare_scope *after = sides->partners[before->id];
-    const struct tare_counter *counter = after ? gated_counter(gate, after, before) : NULL;
-    if (!after) {
-        judgement->obstacle =
-            tare_profile_printf(sides->profile, "'%s' is missing from %s",
-                                tare_scope_label(before).text, sides->options->after_name);
-    } else if (!counter) {
-        judgement->obstacle = why_not_compared(sides, gate, after);
-    } else if (has_failed(after) && !has_failed(before)) {
-        /* A program that dies early does less work. */
-        judgement->obstacle =
-            tare_profile_printf(sides->profile, "'%s' failed in %s", tare_scope_top(after)->name,
-                                sides->options->after_name);
-    } else {
-        double from = tare_runs_of(before, tare_counter_partner(after, counter, before)).mean;
-        double to = tare_runs_of(after, counter).mean;
-        double percent = to == from ? 0 : 100 * (to - from) / fabs(from);
-        judgement->over += !(percent <= gate->percent);
-        if (judgement->judged++ == 0 || percent > judgement->percent)
-            *judgement = (struct judgement){
-                NULL, judgement->judged, judgement->over, after, counter, to, percent};
-    }
+    bool of_regions = scope->kind == TARE_KIND_REGION && !strcmp(finding->id, "regions-dropped");
+    return finding->severity == TARE_SEVERITY_WARNING
+               ? of_regions || !strcmp(finding->id, "damaged-log")
+               : !strcmp(finding->id, "interrupted");
 }
 
-static void judge_pattern(const struct tare_sides *sides, const struct tare_gate *gate,
-                          const char *pattern, struct judgement *judgement)
+/* What a scope of the later side cost and its counters do not hold, or NULL. */
+static const char *why_incomplete(const struct tare_sides *sides, const struct tare_scope *after)
 {
-    size_t judged = judgement->judged;
-    for (int id = 1; id < sides->first_after && !judgement->obstacle; id++) {
-        const struct tare_scope *scope = sides->profile->scopes[id - 1];
-        const struct tare_scope *partner = sides->partners[id];
-        if (is_gated(sides, scope, pattern) || (partner && is_gated(sides, partner, pattern)))
-            judge_scope(sides, gate, scope, judgement);
+    const char *side = sides->options->after_name;
+    if (after->details.unclosed_calls > 0 || after->details.open_calls > 0)
+        return tare_profile_printf(sides->profile, "'%s' has a call that never ended in %s",
+                                   tare_scope_label(after).text, side);
+    TARE_FOR_EACH (finding, finding, sides->after) {
+        if (has_lost_counts(finding, after))
+            return tare_profile_printf(sides->profile, "%s is incomplete (%s)", side, finding->id);
+        /* A layer or trace event that never ended has no scope to say so. */
+        bool of_run = finding->scope && finding->scope->kind == TARE_KIND_COMMAND;
+        if (of_run && after->kind != TARE_KIND_COMMAND && !strcmp(finding->id, "unbalanced-region"))
+            return tare_profile_printf(sides->profile, "%s is incomplete (%s)", side, finding->id);
     }
-    if (!judgement->obstacle && judgement->judged == judged)
+    return NULL;
+}
+
+static const char *why_assumed(const struct tare_sides *sides, const struct tare_scope *scope,
+                               const struct tare_counter *counter, bool needs_every_call)
+{
+    if (!tare_counter_is_assumed(scope, counter) &&
+        !(needs_every_call && counter->status == TARE_STATUS_ESTIMATED))
+        return NULL;
+    const char *side =
+        is_after(sides, scope) ? sides->options->after_name : sides->options->before_name;
+    return tare_profile_printf(
+        sides->profile,
+        "%s of '%s' is estimated in %s from a part, which can hide any change in the rest",
+        counter->key, tare_scope_label(scope).text, side);
+}
+
+/* An estimate counts at the end of its interval that is worse for the gate. */
+static double figure_of(const struct tare_sides *sides, const struct tare_scope *scope,
+                        const struct tare_counter *counter, int figure)
+{
+    double total = tare_real(counter->total), doubt = 0, runs = tare_scope_runs(scope);
+    if (counter->status == TARE_STATUS_ESTIMATED)
+        doubt = tare_real(is_after(sides, scope) ? counter->high : counter->low) - total;
+    double summed_over = scope->kind == TARE_KIND_REGION ? fmax(1, (double)scope->count) : runs;
+    const struct tare_spread *spread = &counter->spread;
+    return (double[]){tare_runs_of(scope, counter).mean + doubt / summed_over,
+                      (total + doubt) / runs,
+                      spread->min,
+                      spread->median,
+                      spread->p99,
+                      spread->p999,
+                      spread->max}[figure];
+}
+
+static struct rise rise_between(double from, double to, struct rise rise)
+{
+    rise.after = to;
+    rise.percent = to == from ? 0 : 100 * (to - from) / fabs(from);
+    return rise;
+}
+
+static void weigh(struct judgement *judgement, struct rise rise)
+{
+    judgement->over += !(rise.percent <= judgement->gate->percent);
+    if (judgement->judged++ == 0 || rise.percent > judgement->worst.percent)
+        judgement->worst = rise;
+}
+
+/* Gives why it cannot be judged, or NULL. */
+static const char *judge_counter(struct judgement *judgement, const struct tare_scope *before,
+                                 const struct tare_scope *after, const struct tare_counter *counter)
+{
+    const struct tare_sides *sides = judgement->sides;
+    const struct tare_gate *gate = judgement->gate;
+    const struct tare_counter *partner = tare_counter_partner(after, counter, before);
+    int figure = gate->figure ? tare_name_index(tare_gate_figures, gate->figure) : FIGURE_MEAN;
+    const char *why = why_assumed(sides, after, counter, figure > FIGURE_TOTAL)
+                          ?: why_assumed(sides, before, partner, figure > FIGURE_TOTAL);
+    double from = figure_of(sides, before, partner, figure),
+           to = figure_of(sides, after, counter, figure);
+    if (why || isnan(from + to))
+        return why
+                   ?: tare_profile_printf(
+                          sides->profile, "%s of '%s' has no %s in %s", counter->key,
+                          tare_scope_label(after).text, tare_gate_figures[figure],
+                          isnan(to) ? sides->options->after_name : sides->options->before_name);
+
+    bool estimated =
+        counter->status == TARE_STATUS_ESTIMATED || partner->status == TARE_STATUS_ESTIMATED;
+    struct rise like = {.scope = after,
+                        .counter = counter,
+                        .figure = gate->figure ?: "",
+                        .remark = estimated ? " at worst (estimated)" : ""};
+    struct rise rise = rise_between(from, to, like);
+    double calls = tare_scope_calls_per_run(after), calls_before = tare_scope_calls_per_run(before);
+    if (!gate->figure && after->kind == TARE_KIND_REGION && calls > calls_before) {
+        like.remark = tare_profile_printf(sides->profile, "%s over %s calls in place of %s",
+                                          like.remark, tare_number(calls, TARE_UNIT_COUNT).text,
+                                          tare_number(calls_before, TARE_UNIT_COUNT).text);
+        struct rise in_all = rise_between(figure_of(sides, before, partner, FIGURE_TOTAL),
+                                          figure_of(sides, after, counter, FIGURE_TOTAL), like);
+        rise = in_all.percent > rise.percent ? in_all : rise;
+    }
+    weigh(judgement, rise);
+    return NULL;
+}
+
+static const char *judge_scope(struct judgement *judgement, const struct tare_scope *before)
+{
+    const struct tare_sides *sides = judgement->sides;
+    const struct tare_scope *after = sides->partners[before->id];
+    if (!after)
+        return tare_profile_printf(sides->profile, "'%s' is missing from %s",
+                                   tare_scope_label(before).text, sides->options->after_name);
+    const char *why = why_incomplete(sides, after);
+    const struct tare_counter *counter = gated_counter(judgement->gate, after, before);
+    if (why || !counter)
+        return why ?: why_not_compared(sides, judgement->gate, after);
+    /* A program that dies early does less work. */
+    if (has_failed(after) && !has_failed(before))
+        return tare_profile_printf(sides->profile, "'%s' failed in %s", tare_scope_top(after)->name,
+                                   sides->options->after_name);
+    return judge_counter(judgement, before, after, counter);
+}
+
+static void choose_scopes(struct judgement *judgement, const char *pattern)
+{
+    const struct tare_sides *sides = judgement->sides;
+    bool found = false;
+    TARE_FOR_EACH (scope, scope, sides->profile) {
+        const struct tare_scope *partner = sides->partners[scope->id];
+        bool gated =
+            is_gated(sides, scope, pattern) || (partner && is_gated(sides, partner, pattern));
+        judgement->gated[scope->id] |= gated;
+        found |= gated && !is_after(sides, scope);
+    }
+    if (!found && !judgement->obstacle)
         judgement->obstacle =
             pattern ? tare_profile_printf(sides->profile, "no scope on both sides matches '%s'",
                                           pattern)
                     : "the two sides share no scope";
 }
 
+static bool is_inside_gated(const struct judgement *judgement, const struct tare_scope *scope)
+{
+    while ((scope = scope->parent))
+        if (judgement->gated[scope->id])
+            return true;
+    return false;
+}
+
+/* A new scope has nothing to rise from, so all the gated ones are also judged as a whole. */
+static const char *judge_new_scopes(struct judgement *judgement)
+{
+    const struct tare_sides *sides = judgement->sides;
+    const struct tare_gate *gate = judgement->gate;
+    struct rise rise = {.figure = "", .remark = " in all, with what is new"};
+    double sums[2] = {0, 0}, largest = -INFINITY;
+    TARE_FOR_EACH (scope, scope, sides->profile) {
+        if (!judgement->gated[scope->id] || is_inside_gated(judgement, scope))
+            continue;
+        const struct tare_scope *partner = sides->partners[scope->id];
+        const struct tare_counter *counter = gated_counter(gate, scope, partner ?: scope);
+        if (!partner) {
+            const char *why =
+                why_incomplete(sides, scope)
+                    ?: counter ? why_assumed(sides, scope, counter, false)
+                               : tare_profile_printf(sides->profile, "'%s' is new, and has no %s",
+                                                     tare_scope_label(scope).text, gate->counter);
+            if (why)
+                return why;
+        }
+        double total = counter ? figure_of(sides, scope, counter, FIGURE_TOTAL) : NAN;
+        sums[is_after(sides, scope)] += total;
+        if (!partner && total > largest) {
+            largest = total;
+            rise.scope = scope;
+            rise.counter = counter;
+        }
+    }
+    if (rise.scope)
+        weigh(judgement, rise_between(sums[0], sums[1], rise));
+    return NULL;
+}
+
 static const char *describe(struct tare_profile *profile, const struct judgement *judgement)
 {
-    const struct tare_counter *counter = judgement->counter;
-    const char *change =
-        isfinite(judgement->percent)
-            ? tare_profile_printf(profile, "%s %s", counter->key,
-                                  tare_percent_label(judgement->percent).text)
-            : tare_profile_printf(profile, "%s went from 0 to %s", counter->key,
-                                  tare_number(judgement->after, counter->unit).text);
-    const char *others = "";
+    const struct rise *worst = &judgement->worst;
+    struct tare_label change =
+        isfinite(worst->percent)
+            ? tare_percent_label(worst->percent)
+            : tare_label("went from 0 to %s", tare_number(worst->after, worst->counter->unit).text);
+    struct tare_label others = {""};
     if (judgement->over > 1)
-        others = tare_profile_printf(profile, ", the worst of %zu over the limit", judgement->over);
+        others = tare_label(", the worst of %zu over the limit", judgement->over);
     else if (judgement->judged > 1)
-        others = tare_profile_printf(profile, ", the worst of %zu", judgement->judged);
-    return tare_profile_printf(profile, "%s%s in '%s'%s", change,
-                               counter->status == TARE_STATUS_ESTIMATED ? " (estimated)" : "",
-                               tare_scope_label(judgement->worst).text, others);
+        others = tare_label(", the worst of %zu", judgement->judged);
+    return tare_profile_printf(profile, "%s%s%s %s%s in '%s'%s; the limit is %+g%%",
+                               worst->counter->key, *worst->figure ? "." : "", worst->figure,
+                               change.text, worst->remark, tare_scope_label(worst->scope).text,
+                               others.text, judgement->gate->percent);
+}
+
+static void judge_gate(const struct tare_sides *sides, const struct tare_gate *gate)
+{
+    const struct tare_diff_options *options = sides->options;
+    struct tare_profile *profile = sides->profile;
+    struct judgement judgement = {
+        sides, gate, .gated = tare_profile_alloc(profile, profile->scope_count + 1, sizeof(bool))};
+    if (!judgement.gated)
+        return;
+    if (options->gated_scope_count == 0)
+        choose_scopes(&judgement, NULL);
+    for (size_t i = 0; i < options->gated_scope_count; i++)
+        choose_scopes(&judgement, options->gated_scopes[i]);
+    for (int id = 1; id < sides->first_after && !judgement.obstacle; id++)
+        if (judgement.gated[id])
+            judgement.obstacle = judge_scope(&judgement, profile->scopes[id - 1]);
+    judgement.obstacle = judgement.obstacle ?: judge_new_scopes(&judgement);
+    tare_gate_add(profile, judgement.obstacle ?: describe(profile, &judgement),
+                  !judgement.obstacle && judgement.over == 0);
 }
 
 void tare_sides_judge_gates(const struct tare_sides *sides)
 {
-    const struct tare_diff_options *options = sides->options;
-    struct tare_profile *profile = sides->profile;
-    for (size_t i = 0; i < options->gate_count; i++) {
-        const struct tare_gate *gate = &options->gates[i];
-        struct judgement judgement = {0};
-        if (options->gated_scope_count == 0)
-            judge_pattern(sides, gate, NULL, &judgement);
-        for (size_t j = 0; j < options->gated_scope_count; j++)
-            judge_pattern(sides, gate, options->gated_scopes[j], &judgement);
-
-        const char *result = judgement.obstacle;
-        if (!result && judgement.counter)
-            result = tare_profile_printf(profile, "%s; the limit is %+g%%",
-                                         describe(profile, &judgement), gate->percent);
-        tare_gate_add(profile, result, !judgement.obstacle && judgement.over == 0);
-    }
+    for (size_t i = 0; i < sides->options->gate_count; i++)
+        judge_gate(sides, &sides->options->gates[i]);
 }

@@ -5,7 +5,8 @@
 
 struct tare_gate {
     const char *counter; /* a key, or an event with or without :u, :k or :h */
-    double percent;      /* the most that its mean may rise */
+    double percent;      /* the most that it may rise */
+    const char *figure;  /* NULL for the mean, and for a region its total in a run as well */
 };
 
 struct tare_diff_options {
@@ -21,8 +22,9 @@ struct tare_diff_options {
 struct tare_sides {
     struct tare_profile *profile;
     const struct tare_diff_options *options;
-    int first_after;              /* the id of the first scope of the later side */
-    struct tare_scope **partners; /* by id; NULL for a scope that only one side has */
+    const struct tare_profile *after; /* the later side, as it was read */
+    int first_after;                  /* the id of the first scope of the later side */
+    struct tare_scope **partners;     /* by id; NULL for a scope that only one side has */
 };
 
 /* Fills in `partners`, and marks the outermost scopes that have none as added or removed. */
@@ -42,3 +44,6 @@ void tare_sides_check_probes(const struct tare_sides *sides);
 
 bool tare_gate_names(const struct tare_gate *gate, const struct tare_counter *counter);
 void tare_sides_judge_gates(const struct tare_sides *sides);
+
+/* "mean", "total", "p99" and the others that a gate can name, ending with NULL. */
+extern const char *const tare_gate_figures[];

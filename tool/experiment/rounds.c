@@ -172,6 +172,9 @@ static void add_comparisons(const struct verdicts *verdicts, const struct pairin
         struct tare_change change = change_in(rounds, pairing, counter, options);
         struct tare_comparison *comparison = tare_change_record(
             verdicts->profile, pairing->scope, pairing->baseline, counter->key, &change);
+        if (comparison)
+            tare_comparison_doubt(comparison, tare_counter_find(pairing->baseline, counter->key),
+                                  counter);
         if (comparison && pairing->scope->parent)
             comparison->details.contribution = contribution_of(pairing, &change);
     }

@@ -286,9 +286,21 @@ int tare_schedule_clean_up(struct tare_schedule *schedule)
 /* cpu-time is made here, from two clocks that every run has. */
 static const char *events_to_count(struct tare_profile *memory, const char *events)
 {
-    for (const char *at; events && (at = strstr(events, "cpu-time"));)
-        events = tare_profile_printf(memory, "%.*suser-time%s", (int)(at - events), events,
-                                     at + strlen("cpu-time"));
+    static const char name[] = "cpu-time";
+    for (const char *at = events; at && (at = strstr(at, name)); at += strlen(name)) {
+        size_t place = (size_t)(at - events), slashes = 0;
+        for (size_t i = 0; i < place; i++)
+            slashes += events[i] == '/';
+        /* Not part of a longer name, nor a term between a PMU's slashes. */
+        if (slashes % 2 || (place && !strchr(",{ ", at[-1])) || !strchr(",}: ", at[strlen(name)]))
+            continue;
+        const char *renamed =
+            tare_profile_printf(memory, "%.*suser-time%s", (int)place, events, at + strlen(name));
+        if (!*renamed)
+            break;
+        events = renamed;
+        at = events + place;
+    }
     return events;
 }
 

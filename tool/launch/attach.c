@@ -59,7 +59,7 @@ static void add_sum(struct tare_profile *profile, struct tare_scope *scope,
     }
     sum->total = user->total + kernel->total;
     double total = (double)sum->total;
-    sum->spread = (struct tare_spread){total, NAN, total, total, total, total};
+    sum->spread = (struct tare_spread){total, NAN, total, total, total, total, NAN};
     if (user->sample_count)
         tare_sample_add(profile, sum, sum->total);
 }

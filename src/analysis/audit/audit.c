@@ -1,5 +1,6 @@
 #include "analysis/audit/audit.h"
 
+#include "analysis/audit/invariants.h"
 #include "analysis/audit/rule.h"
 #include "analysis/layers/layers.h"
 
@@ -8,10 +9,10 @@
 #include <string.h>
 
 static tare_rule *const rules[] = {
-    tare_rule_counter_stuck,    tare_rule_implausible_ratio, tare_rule_window_too_short,
-    tare_rule_multiplexed,      tare_rule_probe_dominates,   tare_rule_preempted,
-    tare_rule_migrated,         tare_rule_mean_of_ratios,    tare_rule_drift,
-    tare_rule_first_run_slower,
+    tare_rule_counter_stuck, tare_rule_implausible_ratio, tare_rule_window_too_short,
+    tare_rule_multiplexed,   tare_rule_sampled,           tare_rule_probe_dominates,
+    tare_rule_preempted,     tare_rule_migrated,          tare_rule_mean_of_ratios,
+    tare_rule_drift,         tare_rule_first_run_slower,
 };
 
 bool tare_evidence(struct tare_evidence *evidence, enum tare_finding_kind kind, double weight,
@@ -97,6 +98,7 @@ static void apply(tare_rule *rule, struct tare_profile *profile)
 
 void tare_audit(struct tare_profile *profile)
 {
+    tare_invariants_enforce(profile);
     for (size_t i = 0; i < TARE_COUNT_OF(rules); i++)
         apply(rules[i], profile);
 }
@@ -104,8 +106,8 @@ void tare_audit(struct tare_profile *profile)
 /* Sources raise some ids too, on evidence that the profile does not keep. These they do not. */
 static bool follows_from_sums(const struct tare_finding *finding)
 {
-    static const char *const ids[] = {"probe-dominates", "preempted", "migrated", "mean-of-ratios",
-                                      NULL};
+    static const char *const ids[] = {"probe-dominates", "preempted", "migrated",
+                                      "mean-of-ratios",  "sampled",   NULL};
     return tare_name_index(ids, finding->id) >= 0;
 }
 

@@ -3,7 +3,8 @@
 
 #include "model/model.h"
 
-/* Adds findings. Auditing a profile again adds none twice. */
+/* Adds findings, and withholds numbers that cannot be right. Auditing a profile again adds none
+ * twice. */
 void tare_audit(struct tare_profile *profile);
 
 /* After a merge, findings quote one part's numbers. This restates those on layers, and drops those

@@ -1,4 +1,5 @@
 /* Rules about the calls of a region. */
+#include "analysis/audit/invariants.h"
 #include "analysis/audit/rule.h"
 
 #include <string.h>
@@ -12,15 +13,6 @@ static bool is_time_like(const struct tare_counter *counter)
             counter->unit == TARE_UNIT_TICKS || strstr(counter->event, "cycles"));
 }
 
-static double calls_below(const struct tare_scope *scope)
-{
-    double calls = 0;
-    for (const struct tare_scope *child = scope->first_child; child; child = child->next_sibling)
-        if (child->kind == TARE_KIND_REGION)
-            calls += fmax(tare_real(child->count), 0) + calls_below(child);
-    return calls;
-}
-
 /* For one call. A nested pair costs about twice what a region reads of its own. Whatever else came
  * off, such as setting a region up on its first use, was timed and is no guess. */
 static double probe_cost(const struct tare_scope *scope, const struct tare_counter *counter)
@@ -28,7 +20,8 @@ static double probe_cost(const struct tare_scope *scope, const struct tare_count
     double taken = (tare_real(counter->raw) - tare_real(counter->total)) / (double)scope->count;
     if (counter->status != TARE_STATUS_MEASURED || !(taken > counter->spread.mean))
         return counter->overhead;
-    return fmin(taken, counter->overhead * (1 + 2 * calls_below(scope) / (double)scope->count));
+    return fmin(taken,
+                counter->overhead * (1 + 2 * tare_calls_below(scope) / (double)scope->count));
 }
 
 static double net_per_call(const struct tare_scope *scope, const struct tare_counter *counter)
@@ -122,4 +115,17 @@ bool tare_rule_mean_of_ratios(const struct tare_scope *scope, struct tare_eviden
                          "In \"%.80s\", %s is %s from the sums, but single calls average %s.",
                          scope->name, worst->key, tare_number_ratio(worst->value, worst->unit).text,
                          tare_number_ratio(worst->spread.mean, worst->unit).text);
+}
+
+bool tare_rule_sampled(const struct tare_scope *scope, struct tare_evidence *evidence)
+{
+    TARE_FOR_EACH (counter, counter, scope)
+        if (scope->kind == TARE_KIND_REGION && tare_counter_is_assumed(scope, counter) &&
+            counter->coverage < 1)
+            return tare_evidence(evidence, TARE_FINDING_SAMPLED, 1 - counter->coverage,
+                                 "\"%.80s\" had %s counted in %s of its calls. Its total assumes "
+                                 "that the others cost the same, and can miss rare slow calls.",
+                                 scope->name, counter->key,
+                                 tare_number_share(counter->coverage, 1).text);
+    return false;
 }

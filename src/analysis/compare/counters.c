@@ -67,5 +67,18 @@ struct tare_comparison *tare_change_record(struct tare_profile *profile, struct 
     comparison->details.pairs = change->pairs ? (int64_t)change->pairs : TARE_ABSENT;
     comparison->details.pairs_needed = change->pairs_needed < 1e15 ? change->pairs_needed : NAN;
     comparison->details.means_differ = change->means_differ;
+    comparison->details.of_medians = change->of_medians;
     return comparison;
+}
+
+void tare_comparison_doubt(struct tare_comparison *comparison, const struct tare_counter *before,
+                           const struct tare_counter *after)
+{
+    if (!tare_counter_is_assumed(comparison->baseline, before) &&
+        !tare_counter_is_assumed(comparison->scope, after))
+        return;
+    comparison->details.assumed = true;
+    comparison->details.method = TARE_METHOD_NONE;
+    comparison->details.pairs_needed = comparison->low = comparison->high = NAN;
+    comparison->verdict = TARE_VERDICT_UNRESOLVED;
 }

@@ -19,3 +19,8 @@ bool tare_counter_repeats(const struct tare_counter *counter);
 struct tare_comparison *tare_change_record(struct tare_profile *profile, struct tare_scope *scope,
                                            struct tare_scope *baseline, const char *counter,
                                            const struct tare_change *change);
+
+/* Takes away the interval and verdict if either side is only assumed: every run has the same blind
+ * spot, so runs that agree show nothing. */
+void tare_comparison_doubt(struct tare_comparison *comparison, const struct tare_counter *before,
+                           const struct tare_counter *after);

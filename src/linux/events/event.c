@@ -34,7 +34,7 @@ struct tare_counter *tare_event_counter(struct tare_profile *profile, struct tar
     if (!counter || estimate.status == TARE_STATUS_UNAVAILABLE)
         return counter;
     double total = (double)estimate.total;
-    counter->spread = (struct tare_spread){total, NAN, total, total, total, total};
+    counter->spread = (struct tare_spread){total, NAN, total, total, total, total, NAN};
     if (sampled)
         tare_sample_add(profile, counter, estimate.total);
     if (tare_counter_is_peak(counter))

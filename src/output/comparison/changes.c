@@ -107,6 +107,22 @@ static bool is_news(struct tare_span span, const struct tare_comparison *minor,
     return has_changed(minor);
 }
 
+/* Paired runs give medians, but a count that is often zero gives means. */
+static bool has_medians(struct tare_span span)
+{
+    for (size_t i = 0; i < span.count; i++)
+        if (span.items[i]->details.of_medians && span.items[i]->details.pairs > 1)
+            return true;
+    return false;
+}
+
+static struct tare_label row_label(const struct tare_comparison *comparison, const char *name,
+                                   bool among_medians)
+{
+    return tare_label("%s%s", name,
+                      among_medians && !comparison->details.of_medians ? " (mean)" : "");
+}
+
 void tare_view_command_changes(const struct tare_view *view, struct tare_span span)
 {
     struct tare_document *document = view->document;
@@ -120,7 +136,7 @@ void tare_view_command_changes(const struct tare_view *view, struct tare_span sp
         tare_document_heading(document, "%s → %s", baseline->name, scope->name);
 
     tare_table_begin(document, "nrrrrl");
-    value_titles(view, span.items[0], "counter");
+    value_titles(view, span.items[0], has_medians(span) ? "median run" : "counter");
     tare_table_header(document, "change|interval|verdict");
     for (size_t i = 0; i < span.count; i++) {
         const struct tare_comparison *comparison = span.items[i];
@@ -129,7 +145,8 @@ void tare_view_command_changes(const struct tare_view *view, struct tare_span sp
             !is_news(span, comparison, counter))
             continue;
         tare_table_row(document);
-        tare_table_text(document, comparison->counter);
+        tare_table_text(document,
+                        row_label(comparison, comparison->counter, has_medians(span)).text);
         change_cells(document, comparison);
         tare_table_text(document, tare_interval_label(comparison).text);
         verdict_cell(document, comparison);
@@ -155,13 +172,16 @@ static void calls_row(struct tare_document *document, const struct tare_comparis
     tare_table_text(document, tare_percent_label(100 * (after / before - 1)).text);
 }
 
-static void inner_row(struct tare_document *document, const struct tare_comparison *comparison)
+static void inner_row(struct tare_document *document, const struct tare_comparison *comparison,
+                      bool among_medians)
 {
     const struct tare_counter *counter = counter_of(comparison);
     double margin = fmax(comparison->high - comparison->change_percent,
                          comparison->change_percent - comparison->low);
     tare_table_row(document);
-    tare_table_text(document, tare_scope_label(comparison->scope).text);
+    tare_table_text(
+        document,
+        row_label(comparison, tare_scope_label(comparison->scope).text, among_medians).text);
     change_cells(document, comparison);
     if (margin > 0 && margin < 900)
         tare_table_text(document, tare_percent_label(margin).text + 1);
@@ -204,6 +224,7 @@ static bool inner_table(const struct tare_view *view, struct tare_span span, boo
     const struct tare_comparison *first = span.items[0];
     enum tare_kind kind = first->scope->kind;
     size_t most = is_first ? MOST_ROWS : MOST_FURTHER_ROWS, shown = 0, left_out = 0;
+    bool medians = has_medians(span);
     for (size_t i = 0; i < span.count; i++) {
         if (!is_listed(span.items[i], is_first, span.count))
             continue;
@@ -212,13 +233,14 @@ static bool inner_table(const struct tare_view *view, struct tare_span span, boo
             continue;
         }
         if (shown++ == 0) {
-            tare_document_heading(document, "%s by %s%s", kind_titles[kind], first->counter,
-                                  kind == TARE_KIND_REGION ? ", for each call" : "");
+            tare_document_heading(document, "%s by %s%s%s", kind_titles[kind], first->counter,
+                                  kind == TARE_KIND_REGION ? ", mean of a call" : "",
+                                  medians ? ", in the median run" : "");
             tare_table_begin(document, "nrrrrrl");
             value_titles(view, first, tare_scope_kind_name(first->scope));
             tare_table_header(document, "change|±|in all|verdict");
         }
-        inner_row(document, span.items[i]);
+        inner_row(document, span.items[i], medians);
     }
     if (shown)
         tare_table_end(document);

@@ -147,7 +147,7 @@ static void write_answers(const struct tare_view *view)
 }
 
 struct basis {
-    bool simulated, sign, few_pairs, unpaired, unjudged, thread_only;
+    bool simulated, sign, few_pairs, unpaired, unjudged, assumed, thread_only;
 };
 
 static struct basis find_basis(const struct tare_profile *profile)
@@ -158,7 +158,9 @@ static struct basis find_basis(const struct tare_profile *profile)
         const struct tare_counter *counter =
             tare_counter_find(comparison->scope, comparison->counter);
         basis.thread_only |= counter && counter->covers == TARE_COVERS_THREAD;
-        basis.unjudged |= !method && comparison->verdict == TARE_VERDICT_UNRESOLVED;
+        basis.assumed |= comparison->details.assumed;
+        basis.unjudged |= !method && !comparison->details.assumed &&
+                          comparison->verdict == TARE_VERDICT_UNRESOLVED;
         basis.sign |= method == TARE_METHOD_SIGN;
         basis.few_pairs |= method == TARE_METHOD_STUDENT;
         basis.unpaired |= method == TARE_METHOD_UNPAIRED;
@@ -206,12 +208,15 @@ static void write_basis(const struct tare_view *view)
                  details->seed, caveat);
     char text[1024];
     int size = snprintf(
-        text, sizeof text, "%s%s%s%s%s",
+        text, sizeof text, "%s%s%s%s%s%s",
         basis.simulated ? describe_simulation(view->profile).text : "", paired,
         basis.unpaired ? "These runs were not paired, so the intervals allow for drift, and may "
                          "still miss a change in the machine. "
                        : "",
         basis.unjudged ? "A change with no verdict has too few runs to tell it from noise. " : "",
+        basis.assumed ? "An estimate (~) with no verdict only assumes that what was not counted is "
+                        "like the rest. "
+                      : "",
         basis.thread_only ? "Regions count the calling thread only. " : "");
     if (size > 0)
         tare_document_paragraph(view->document, TARE_STYLE_FAINT, "%.*s", size - 1, text);

@@ -84,7 +84,8 @@ static struct tare_spread read_spread(struct tare_json_reader *json, json_t *obj
     return (struct tare_spread){
         tare_json_number(json, object, "mean"), tare_json_number(json, object, "stddev"),
         tare_json_number(json, object, "min"),  tare_json_number(json, object, "median"),
-        tare_json_number(json, object, "p99"),  tare_json_number(json, object, "max")};
+        tare_json_number(json, object, "p99"),  tare_json_number(json, object, "max"),
+        tare_json_number(json, object, "p999")};
 }
 
 /* A profile written by hand may leave out what a counter's key already says. */

@@ -71,6 +71,7 @@ static void set_spread(struct writer *writer, json_t *object, const struct tare_
     set_number(writer, object, "min", spread->min);
     set_number(writer, object, "median", spread->median);
     set_number(writer, object, "p99", spread->p99);
+    set_number(writer, object, "p999", spread->p999);
     set_number(writer, object, "max", spread->max);
 }
 

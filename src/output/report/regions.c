@@ -165,8 +165,7 @@ static void put_distribution(struct tare_document *document, const struct tare_g
     tare_table_row(document);
     tare_table_cell(document, TARE_STYLE_PLAIN, "%*s%s", 2 + 2 * line->depth, "", line->label);
     for (size_t i = 0; i < TARE_COUNT_OF(figures); i++)
-        tare_table_number(document, i == 0 ? of->status : TARE_STATUS_MEASURED,
-                          figure_text(of, figures[i]));
+        tare_table_number(document, of->status, figure_text(of, figures[i]));
 }
 
 /* For regions that never left the CPU, task-clock would only repeat wall-time. */
