@@ -1,3 +1,4 @@
+/* Opening and closing a meter, and taking its readings. */
 #include "linux/meter/meter.h"
 
 #include "base/error.h"
