@@ -30,6 +30,7 @@ const struct tare_field tare_host_fields[] = {
 const struct tare_field tare_profile_fields[] = {
     CHOICE(view, view_names), TEXT(before), TEXT(after), TEXT(headline), INTEGER(rounds),
     NUMBER(same_percent), INTEGER(layouts), INTEGER(seed), TEXT(events), NUMBER(round_ns),
+    TEXT(pinned), TEXT(time_unit), INTEGER(processes), TEXT(date), TEXT(commit),
     TEXT(icache), INTEGER(sets), TEXT(hot), TEXT(caveats), {0}};
 #undef OWNER
 
@@ -38,6 +39,8 @@ const struct tare_field tare_scope_fields[] = {
     CHOICE(system, system_names), INTEGER(exit_status), SUM(failed_runs), TEXT(simulator),
     KEYED("icache", caches[0], TEXT), KEYED("dcache", caches[1], TEXT),
     KEYED("llcache", caches[2], TEXT),
+    TEXT(revision), TEXT(commit), TEXT(family), TEXT(parameter), NUMBER(parameter_value),
+    INTEGER(repetitions), SUM(items),
     SUM(preempted_calls), SUM(migrated_calls), SUM(unclosed_calls), SUM(idle_calls),
     SUM(open_calls),
     INTEGER(outside_layers), SUM(outside_runs), NUMBER(clock_hz), TEXT(ignored_columns),
@@ -64,7 +67,7 @@ const struct tare_field tare_metric_fields[] = {FLAG(asked), {0}};
 #define OWNER tare_comparison_details
 const struct tare_field tare_comparison_fields[] = {
     NUMBER(before), NUMBER(after), NUMBER(difference), CHOICE(method, method_names),
-    INTEGER(pairs), NUMBER(pairs_needed), FLAG(means_differ), FLAG(of_medians), FLAG(assumed),
+    INTEGER(pairs), NUMBER(pairs_needed), FLAG(means_differ), FLAG(of_medians), FLAG(assumed), FLAG(on_cpu),
     TEXT(baseline_counter),
     NUMBER(contribution), NUMBER(difference_low), NUMBER(difference_high), NUMBER(calibrated), {0}};
 /* clang-format on */

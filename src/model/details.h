@@ -33,6 +33,10 @@ struct tare_profile_details {
     const char *headline, *events, *before, *after;
     int64_t rounds, layouts, seed;
     double round_ns, same_percent;
+    const char *pinned, *time_unit; /* as --pin and -u gave them */
+    int64_t processes;              /* of each benchmark, where each was one sample */
+    /* When it was measured, and the commit that was checked out there. */
+    const char *date, *commit;
     /* Layouts. */
     const char *icache, *hot, *caveats;
     int64_t sets;
@@ -62,6 +66,13 @@ struct tare_scope_details {
     enum tare_system system;
     int64_t exit_status, failed_runs;
     const char *simulator, *caches[TARE_CACHES];
+    const char *revision, *commit; /* that it was built from */
+    /* Commands or benchmarks of one `family` differ only in the value of `parameter`. */
+    const char *family, *parameter;
+    double parameter_value;
+    /* Benchmarks: their stddev is between this many stretches of iterations. */
+    int64_t repetitions;
+    int64_t items; /* the work of all calls or iterations, as TARE_ITEMS gave it */
     /* Regions. */
     int64_t preempted_calls, migrated_calls, unclosed_calls, idle_calls;
     int64_t open_calls; /* still under way when the profile was taken */
@@ -105,6 +116,7 @@ struct tare_comparison_details {
     int64_t pairs;
     double pairs_needed;
     bool means_differ, of_medians;
+    bool on_cpu;  /* wall time, less what was spent waiting for a CPU */
     bool assumed; /* a side is an estimate that nothing supports, so there is no verdict */
     const char *baseline_counter;                       /* if its key differs */
     double contribution;                                /* the change in the total of one run */

@@ -6,8 +6,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-const char *const tare_kind_names[] = {"command", "region", "layer",    "function", "operator",
-                                       "engine",  "record", "interval", "unknown",  NULL};
+const char *const tare_kind_names[] = {"command",   "region",  "layer",  "function",
+                                       "operator",  "engine",  "record", "interval",
+                                       "benchmark", "unknown", NULL};
 const char *const tare_privilege_names[] = {"all", "user", "kernel", "hypervisor", NULL};
 const char *const tare_covers_names[] = {"thread", "process", "cpu", "device", "unknown", NULL};
 const char *const tare_source_names[] = {"hardware", "software", "clock", "simulator",

@@ -24,6 +24,7 @@ enum tare_kind {
     TARE_KIND_ENGINE,
     TARE_KIND_RECORD,
     TARE_KIND_INTERVAL,
+    TARE_KIND_BENCHMARK, /* its count is of iterations */
     TARE_KIND_LATER,
 };
 enum tare_privilege {

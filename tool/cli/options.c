@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPTIONS = 40, FIRST_WITHOUT_LETTER = 256 };
+enum { MOST_OPTIONS = 64, FIRST_WITHOUT_LETTER = 256 };
 
 static const char output_help[] =
     "  -o, --export FILE      also write FILE; .json .csv .md .html or .trace.json\n"

@@ -24,7 +24,7 @@ struct tare_change tare_change_of_samples(const struct tare_counter *before,
 struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_counter *counter)
 {
     struct tare_runs runs = {.mean = counter->spread.mean, .stddev = counter->spread.stddev};
-    bool per_call = scope->kind == TARE_KIND_REGION;
+    bool per_call = scope->kind == TARE_KIND_REGION || scope->kind == TARE_KIND_BENCHMARK;
     double count = per_call ? fmax(1, (double)scope->count) : tare_scope_runs(scope);
     bool mean_is_per_call = !counter->sample_count && scope->kind != TARE_KIND_COMMAND;
     if (counter->total != TARE_ABSENT && (isnan(runs.mean) || (mean_is_per_call && !per_call)))
@@ -32,6 +32,8 @@ struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_
     if (counter->sample_count) {
         runs.samples = counter->samples;
         runs.count = (int64_t)counter->sample_count;
+    } else if (scope->details.repetitions > 0) {
+        runs.count = scope->details.repetitions;
     } else {
         runs.count = scope->kind == TARE_KIND_COMMAND ? scope->count : 1;
     }

@@ -7,9 +7,9 @@
 
 enum { MOST_ROWS = TARE_RANKING_ROOM, MOST_FURTHER_ROWS = 5, MOST_FURTHER_TABLES = 3 };
 
-static const char *const kind_titles[] = {"Commands",  "Regions",   "Layers",
-                                          "Functions", "Operators", "Engines",
-                                          "Records",   "Intervals", "Other scopes"};
+static const char *const kind_titles[] = {"Commands",   "Regions",     "Layers",  "Functions",
+                                          "Operators",  "Engines",     "Records", "Intervals",
+                                          "Benchmarks", "Other scopes"};
 
 enum tare_style tare_verdict_style(enum tare_verdict verdict)
 {

@@ -2,7 +2,7 @@
 
 const KINDS = new Map([
     ["region", "Regions"], ["layer", "Layers"], ["engine", "Engines"], ["operator", "Operators"],
-    ["function", "Functions"], ["record", "Records"], ["interval", "Intervals"],
+    ["function", "Functions"], ["record", "Records"], ["interval", "Intervals"], ["benchmark", "Benchmarks"],
 ]);
 
 /** @type {Statistic[]} */

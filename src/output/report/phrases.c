@@ -68,7 +68,9 @@ static const char *covers_phrase(const struct tare_scope *scope, enum tare_cover
 {
     switch (covers) {
     case TARE_COVERS_THREAD:
-        return scope->kind == TARE_KIND_REGION ? "calling thread only" : "one thread only";
+        return scope->kind == TARE_KIND_REGION || scope->kind == TARE_KIND_BENCHMARK
+                   ? "calling thread only"
+                   : "one thread only";
     case TARE_COVERS_PROCESS:
         return "whole process";
     case TARE_COVERS_CPU:
