@@ -23,3 +23,8 @@ check() {
     def message($id): [.findings[] | select(.id == $id) | .message] | join(" ");
     def warnings: [.findings[] | select(.severity == "warning") | .id] | unique;'"$1"
 }
+
+# run_on_model FOLDER OPTIONS...: runs it on the core model, leaving the true counts in truth.json.
+run_on_model() {
+  timeout 120 "$TARE_BUILD/programs/rv32_core" "${@:2}" "$1/firmware.elf" 2>truth.json
+}
