@@ -10,7 +10,7 @@ void near(void), far(void);
 
 static volatile int words[257];
 
-static __attribute__((noinline)) int reads(void)
+static __attribute__((noinline, used)) int reads(void)
 {
     return words[0] + words[256];
 }
