@@ -44,6 +44,7 @@ const struct tare_field tare_scope_fields[] = {
     SUM(preempted_calls), SUM(migrated_calls), SUM(unclosed_calls), SUM(idle_calls),
     SUM(open_calls),
     INTEGER(outside_layers), SUM(outside_runs), NUMBER(clock_hz), TEXT(ignored_columns),
+    NUMBER(peak_macs), NUMBER(peak_bandwidth),
     INTEGER(index), INTEGER(records), SUM(operator_calls), INTEGER(gathered),
     KEYED("operator", operator_name, TEXT), TEXT(engine), TEXT(work), INTEGER(sequence),
     KEYED("layers", layer_count, INTEGER), KEYED("layers", layer_names, TEXT),
@@ -57,7 +58,7 @@ const struct tare_field tare_scope_fields[] = {
 #define OWNER tare_counter_details
 const struct tare_field tare_counter_fields[] = {
     NUMBER(probe_pair), INTEGER(resolution), NUMBER(standard_error_percent), NUMBER(scale),
-    TEXT(scale_unit), FLAG(clock_checked), {0}};
+    TEXT(scale_unit), FLAG(predicted), FLAG(clock_checked), {0}};
 #undef OWNER
 
 #define OWNER tare_metric_details

@@ -79,6 +79,7 @@ struct tare_scope_details {
     /* Runs of layers: the time in no layer, and in no run. */
     int64_t outside_layers, outside_runs;
     double clock_hz;
+    double peak_macs, peak_bandwidth; /* the roofs: MACs and bytes in a cycle */
     const char *ignored_columns;
     /* Layers, operators and records. `gathered` small ones were summed in this one. */
     int64_t index, sequence, records, layer_count, operator_calls, gathered;
@@ -101,6 +102,7 @@ struct tare_counter_details {
     double standard_error_percent; /* of a mean that perf stat -r gave */
     double scale;                  /* from sysfs: one count, in `scale_unit` */
     const char *scale_unit;
+    bool predicted; /* an estimate by a compiler, for which nothing ran */
     bool clock_checked; /* a region's estimate agrees with the clock, which saw every call */
 };
 
