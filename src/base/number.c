@@ -82,11 +82,14 @@ struct tare_number tare_number(double value, enum tare_unit unit)
 {
     static const struct scale times = {1000, " ", {"ns", "µs", "ms", "s"}},
                               sizes = {1024, " ", {"B", "KiB", "MiB", "GiB", "TiB", "PiB"}},
+                              energies = {1000, " ", {"nJ", "µJ", "mJ", "J", "kJ", "MJ"}},
                               counts = {1000, "", {"", "k", "M", "G", "T", "P", "E"}};
     if (!isfinite(value))
         return (struct tare_number){""};
     if (unit == TARE_UNIT_NS)
         return scaled(value, &times);
+    if (unit == TARE_UNIT_NJ)
+        return scaled(value, &energies);
     if (unit == TARE_UNIT_BYTES)
         return scaled(value, &sizes);
     if (fabs(value) >= 999.5 && fabs(value) < 9999.5)
@@ -96,7 +99,7 @@ struct tare_number tare_number(double value, enum tare_unit unit)
 
 struct tare_number tare_number_exact(int64_t value, enum tare_unit unit)
 {
-    if (value == TARE_ABSENT || unit == TARE_UNIT_NS || unit == TARE_UNIT_BYTES)
+    if (value == TARE_ABSENT || tare_unit_is_quantity(unit))
         return tare_number(tare_real(value), unit);
     return grouped(value);
 }

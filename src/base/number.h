@@ -23,8 +23,15 @@ enum tare_unit {
     TARE_UNIT_BYTES,
     TARE_UNIT_CYCLES,
     TARE_UNIT_TICKS,
+    TARE_UNIT_NJ,
     TARE_UNIT_LATER
 };
+
+/* A time, a size or an energy, which has no user and kernel parts. */
+static inline bool tare_unit_is_quantity(enum tare_unit unit)
+{
+    return unit == TARE_UNIT_NS || unit == TARE_UNIT_BYTES || unit == TARE_UNIT_NJ;
+}
 
 /* Returned by value, so that `tare_number(x, unit).text` can be an argument. */
 struct tare_number {
@@ -41,7 +48,7 @@ __attribute__((format(printf, 1, 2))) struct tare_number tare_number_printf(cons
 
 /* Three significant digits: "12.3 ms", "4.50 MiB", "1.26M". Whole counts below 10,000 are exact. */
 struct tare_number tare_number(double value, enum tare_unit unit);
-/* Counts with every digit, "1,260,412"; times and sizes as above. */
+/* Counts with every digit, "1,260,412"; times, sizes and energies as above. */
 struct tare_number tare_number_exact(int64_t value, enum tare_unit unit);
 struct tare_number tare_number_count(int64_t count);
 /* "1 run", "2,000 calls". */

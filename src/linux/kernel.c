@@ -1,5 +1,7 @@
 #include "linux/kernel.h"
 
+#include "base/descriptor.h"
+
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -10,10 +12,22 @@
 #define __cpuid(leaf, ...) (void)(leaf)
 #endif
 
-static int open_event(struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd)
+static int open_with(unsigned long flags, struct perf_event_attr *attr, pid_t pid, int cpu,
+                     int group_fd)
 {
     attr->size = sizeof *attr;
-    return (int)syscall(SYS_perf_event_open, attr, pid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC);
+    return tare_off_standard_streams(
+        (int)syscall(SYS_perf_event_open, attr, pid, cpu, group_fd, PERF_FLAG_FD_CLOEXEC | flags));
+}
+
+static int open_event(struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd)
+{
+    return open_with(0, attr, pid, cpu, group_fd);
+}
+
+static int open_cgroup_event(struct perf_event_attr *attr, int cgroup_fd, int cpu, int group_fd)
+{
+    return open_with(PERF_FLAG_PID_CGROUP, attr, cgroup_fd, cpu, group_fd);
 }
 
 /* Not read(3): a probe must not be a thread cancellation point. */
@@ -33,6 +47,7 @@ static void *map_event(int fd, size_t size, int protection)
 }
 
 struct tare_kernel tare_kernel = {open_event, read_event, control_event, map_event, ""};
+int (*tare_open_cgroup_event)(struct perf_event_attr *, int, int, int) = open_cgroup_event;
 
 static struct tare_cpuid ask_cpu(unsigned leaf)
 {

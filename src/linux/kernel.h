@@ -15,6 +15,8 @@ struct tare_kernel {
 };
 
 extern struct tare_kernel tare_kernel;
+extern int (*tare_open_cgroup_event)(struct perf_event_attr *attr, int cgroup_fd, int cpu,
+                                     int group_fd);
 
 /* The x86 instruction. All zero on other architectures. */
 struct tare_cpuid {

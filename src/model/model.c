@@ -10,12 +10,14 @@ const char *const tare_kind_names[] = {"command",   "region",  "layer",  "functi
                                        "operator",  "engine",  "record", "interval",
                                        "benchmark", "unknown", NULL};
 const char *const tare_privilege_names[] = {"all", "user", "kernel", "hypervisor", NULL};
-const char *const tare_covers_names[] = {"thread", "process", "cpu", "device", "unknown", NULL};
+const char *const tare_covers_names[] = {"thread", "process", "cpu", "device",
+                                         "socket", "unknown", NULL};
 const char *const tare_source_names[] = {"hardware", "software", "clock", "simulator",
                                          "device",   "unknown",  NULL};
 const char *const tare_status_names[] = {"measured", "apportioned", "estimated",
                                          "unknown",  "unavailable", NULL};
-const char *const tare_unit_names[] = {"count", "ns", "bytes", "cycles", "ticks", "unknown", NULL};
+const char *const tare_unit_names[] = {"count", "ns", "bytes",   "cycles",
+                                       "ticks", "nJ", "unknown", NULL};
 const char *const tare_verdict_names[] = {"unresolved", "same", "more", "less", NULL};
 const char *const tare_severity_names[] = {"note", "warning", NULL};
 

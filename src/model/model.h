@@ -38,6 +38,7 @@ enum tare_covers {
     TARE_COVERS_PROCESS,
     TARE_COVERS_CPU,
     TARE_COVERS_DEVICE,
+    TARE_COVERS_SOCKET,
     TARE_COVERS_LATER
 };
 enum tare_source {

@@ -10,6 +10,7 @@ enum { TARE_ESTIMATE_LEAST_STRETCHES = 5 };
  * been off, so that reading more often does not pass for more evidence. */
 struct tare_estimator {
     uint64_t count, running, enabled;
+    uint64_t overlooked; /* the caller adds a group reading's growth in it; see group.h */
     uint64_t stretches, open_count, open_running;
     double squares; /* of count over the root of running time, for each stretch */
     double largest; /* the highest count of a stretch */

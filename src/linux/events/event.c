@@ -20,9 +20,16 @@ struct tare_identity tare_event_identity(const struct tare_event *event, enum ta
     return (struct tare_identity){.key = event->name,
                                   .event = event->canonical,
                                   .privilege = event->privilege,
-                                  .covers = covers,
+                                  .covers = event->cpus[0] ? TARE_COVERS_SOCKET : covers,
                                   .source = event->source,
                                   .unit = event->unit};
+}
+
+struct tare_estimate tare_event_believe(const struct tare_event *event, struct tare_estimate total)
+{
+    return event->doubted && total.total == 0
+               ? tare_unavailable("it stayed at 0, as it would if the hypervisor filtered it")
+               : total;
 }
 
 struct tare_counter *tare_event_counter(struct tare_profile *profile, struct tare_scope *scope,

@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-enum { TARE_MAX_EVENTS = 63, TARE_MAX_CORE_TYPES = 3 };
+enum { TARE_MAX_EVENTS = 63, TARE_MAX_CORE_TYPES = 4, TARE_MAX_BOXES = 32 };
 
 enum tare_event_kind {
     TARE_EVENT_PERF,
@@ -42,10 +42,14 @@ struct tare_event {
     bool labelled;      /* its key comes from a name= term */
     int stem;           /* the length of `name` without modifiers */
     char cpus[64];      /* if not empty, it counts a whole socket and opens only on these CPUs */
-    double scale;       /* if not 0, one count is this many of `scale_unit` */
+    bool doubted;       /* under a hypervisor, and not seen to count: a 0 may be its filter */
+    double factor;      /* if not 0, what one of the kernel's counts is in `unit` */
+    double scale;       /* if not 0, one of `unit` is this many of sysfs's `scale_unit` */
     char scale_unit[16];
     enum tare_obstacle obstacle;
     char reason[160];
+    int box_count; /* if not 0, it is the sum over the uncore PMUs of these types */
+    uint16_t boxes[TARE_MAX_BOXES];
     int core_types; /* 1, or more on a hybrid CPU, where raw counts are added */
     struct perf_event_attr attrs[TARE_MAX_CORE_TYPES]; /* only what to count, never how */
 };
@@ -110,6 +114,9 @@ static inline struct tare_estimate tare_unavailable(const char *reason)
     return (struct tare_estimate){
         TARE_STATUS_UNAVAILABLE, TARE_ABSENT, TARE_ABSENT, TARE_ABSENT, 0, reason};
 }
+
+/* Withholds a total of 0 that a hypervisor's filter would have given too. */
+struct tare_estimate tare_event_believe(const struct tare_event *event, struct tare_estimate total);
 
 /* Adds the counter of an event that was counted once. If `sampled`, that count is its one sample.
  */

@@ -5,11 +5,14 @@
 
 #include <sys/types.h>
 
-enum { TARE_GROUP_MAX = 24 };
+/* A group has a row of descriptors for each core type or uncore PMU, and may have one for a clock.
+ */
+enum { TARE_GROUP_MAX = 24, TARE_GROUP_ROWS = TARE_MAX_CORE_TYPES + 1 };
 
 struct tare_group_options {
     pid_t pid; /* as perf_event_open takes them */
     int cpu;
+    bool cgroup; /* pid is the descriptor of a cgroup's folder */
     bool inherit, enable_on_exec, pinned;
     bool threads_only; /* with inherit: leave out child processes (Linux 5.13) */
     bool user_read;    /* the caller will map the descriptors and read the counters itself */
@@ -20,16 +23,20 @@ struct tare_group_options {
 
 struct tare_group {
     int count, core_types;
-    bool guest;
-    int fds[TARE_MAX_CORE_TYPES][TARE_GROUP_MAX];
-    uint64_t ids[TARE_MAX_CORE_TYPES][TARE_GROUP_MAX];
+    bool guest, has_clock;
+    bool boxed; /* one event, and `core_types` counts its uncore PMUs */
+    double factors[TARE_GROUP_MAX];
+    int fds[TARE_GROUP_ROWS][TARE_GROUP_MAX];
+    uint64_t ids[TARE_GROUP_ROWS][TARE_GROUP_MAX];
 };
 
-/* On a hybrid CPU, values and running times are added over core types. */
+/* On a hybrid CPU, values and running times are added over core types. Values are in their
+ * events' units. */
 struct tare_group_reading {
     uint64_t enabled, running;
     uint64_t values[TARE_GROUP_MAX];
     uint64_t raw_running; /* before the skew between core types was forgiven */
+    uint64_t overlooked;  /* of `enabled`, the last moments of tasks that ended while it waited */
 };
 
 /* Raises `*last` to `now`. A sum over inherited counters can dip for a moment as a thread exits. */

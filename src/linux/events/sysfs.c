@@ -1,5 +1,6 @@
 #include "linux/events/sysfs.h"
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "linux/kernel.h"
 
@@ -22,7 +23,7 @@ int tare_sysfs_open(int flags, const char *path, ...)
     va_start(arguments, path);
     vsnprintf(full + length, (size_t)(PATH_SIZE - length), path, arguments);
     va_end(arguments);
-    return open(full, O_RDONLY | O_CLOEXEC | flags);
+    return tare_off_standard_streams(open(full, O_RDONLY | O_CLOEXEC | flags));
 }
 
 int tare_take_text(char *text, size_t size, int fd)

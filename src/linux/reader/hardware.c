@@ -1,5 +1,6 @@
 /* The reader's hardware counters: a group for each turn, mapped where that is allowed and faster.
  */
+#include "base/pages.h"
 #include "linux/reader/parts.h"
 #include "linux/reader/reader.h"
 
@@ -100,7 +101,7 @@ int tare_hardware_open(struct tare_reader *reader)
     const struct tare_columns *columns = reader->columns;
     if (!columns->turns)
         return 0;
-    reader->turns = calloc((size_t)columns->turns, sizeof *reader->turns);
+    reader->turns = tare_pages_take((size_t)columns->turns * sizeof *reader->turns);
     if (!reader->turns)
         return -ENOMEM;
     for (int i = 0, column = 1; i < columns->turns; i++) {
@@ -128,7 +129,7 @@ void tare_hardware_close(struct tare_reader *reader, bool forked)
         unmap_turn(&reader->turns[i], forked);
         tare_group_close(&reader->turns[i].group);
     }
-    free(reader->turns);
+    tare_pages_free(reader->turns);
     reader->turns = NULL;
 }
 

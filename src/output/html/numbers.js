@@ -6,6 +6,7 @@
 const SCALES = {
     ns: [1000, [" ns", " µs", " ms", " s"]],
     bytes: [1024, [" B", " KiB", " MiB", " GiB", " TiB"]],
+    nJ: [1000, [" nJ", " µJ", " mJ", " J", " kJ", " MJ"]],
     count: [1000, ["", "k", "M", "G", "T", "P", "E"]],
 };
 const EXACT = new Intl.NumberFormat("en-US", { maximumFractionDigits: 3 });
@@ -23,7 +24,7 @@ function significant(value, digits) {
 
 /** Small whole numbers are exact. @param {number} value @param {string} unit @returns {string} */
 function formatNumber(value, unit, digits = 3) {
-    if (!["count", "ns", "bytes", "cycles", "ticks"].includes(unit))
+    if (!["count", "ns", "bytes", "cycles", "ticks", "nJ"].includes(unit))
         return `${formatNumber(value, "count", digits)} ${printable(unit)}`;
     const [step, suffixes] = SCALES[unit] ?? SCALES.count;
     const exactBelow = suffixes[0] ? 1000 : 10000;

@@ -43,6 +43,8 @@ struct tare_number tare_number_error(const struct tare_counter *counter)
 struct tare_number tare_counter_mark(const struct tare_counter *counter)
 {
     static const char *const marks[] = {"", " (user)", " (kernel)", " (hypervisor)"};
+    if (counter->covers == TARE_COVERS_SOCKET)
+        return (struct tare_number){" (socket)"};
     bool says_so = strpbrk(counter->key, ":/") || counter->unit == TARE_UNIT_NS;
     bool has_unit = counter->unit == TARE_UNIT_LATER;
     return tare_number_printf("%s%.24s%s", has_unit ? " in " : "",
@@ -60,7 +62,7 @@ static bool tells_privilege(const struct tare_scope *scope, const struct tare_co
 {
     const struct tare_counter *whole = tare_counter_find(scope, counter->event);
     bool is_part = whole && whole != counter && whole->status != TARE_STATUS_UNAVAILABLE;
-    return counter->unit != TARE_UNIT_NS && counter->unit != TARE_UNIT_BYTES &&
+    return !tare_unit_is_quantity(counter->unit) && counter->covers != TARE_COVERS_SOCKET &&
            counter->covers != TARE_COVERS_DEVICE && !(is_part && strchr(counter->key, ':'));
 }
 
@@ -76,6 +78,8 @@ static const char *covers_phrase(const struct tare_scope *scope, enum tare_cover
     case TARE_COVERS_CPU:
         return is_firmware(scope) ? "whole core, interrupts included"
                                   : "all tasks on the counted CPUs";
+    case TARE_COVERS_SOCKET:
+        return "whole sockets where marked";
     default:
         return "whole device";
     }
