@@ -4,12 +4,13 @@
 
 static const char *const view_names[] = {"", "compare", "diff", "observer", "layout", NULL};
 static const char *const system_names[] = {"", "firmware", NULL};
+static const char *const cause_names[] = {"", "instructions", "cpi", "both", NULL};
 static const char *const method_names[] = {"",         "sign",    "student", "range",
                                            "unpaired", "sampled", NULL};
 const char *const tare_side_names[] = {"", "before", "after", NULL};
 const char *const tare_match_names[] = {"", "added", "removed", NULL};
 const char *const tare_bound_names[] = {"", "compute", "memory", NULL};
-const char *const tare_edit_names[] = {"", "new", "removed", "moved", "resized", NULL};
+const char *const tare_edit_names[] = {"", "new", "removed", "moved", "resized", "changed", NULL};
 const char *const tare_cache_names[] = {"icache", "dcache", "llcache"};
 
 /* clang-format off */
@@ -70,6 +71,8 @@ const struct tare_field tare_comparison_fields[] = {
     NUMBER(before), NUMBER(after), NUMBER(difference), CHOICE(method, method_names),
     INTEGER(pairs), NUMBER(pairs_needed), FLAG(means_differ), FLAG(of_medians), FLAG(assumed), FLAG(on_cpu),
     TEXT(baseline_counter),
+    NUMBER(from_instructions), NUMBER(from_cpi), NUMBER(instructions_percent), NUMBER(cpi_before),
+    NUMBER(cpi_after), CHOICE(cause, cause_names),
     NUMBER(contribution), NUMBER(difference_low), NUMBER(difference_high), NUMBER(calibrated), {0}};
 /* clang-format on */
 

@@ -51,7 +51,8 @@ enum tare_edit {
     TARE_EDIT_NEW,
     TARE_EDIT_REMOVED,
     TARE_EDIT_MOVED,
-    TARE_EDIT_RESIZED
+    TARE_EDIT_RESIZED,
+    TARE_EDIT_CHANGED /* other code of the same size */
 };
 enum { TARE_ICACHE, TARE_DCACHE, TARE_LLCACHE, TARE_CACHES };
 
@@ -102,7 +103,7 @@ struct tare_counter_details {
     double standard_error_percent; /* of a mean that perf stat -r gave */
     double scale;                  /* from sysfs: one count, in `scale_unit` */
     const char *scale_unit;
-    bool predicted; /* an estimate by a compiler, for which nothing ran */
+    bool predicted;     /* an estimate by a compiler, for which nothing ran */
     bool clock_checked; /* a region's estimate agrees with the clock, which saw every call */
 };
 
@@ -110,6 +111,8 @@ struct tare_metric_details {
     struct tare_detail *others;
     bool asked;
 };
+
+enum tare_factor { TARE_FACTOR_NONE, TARE_FACTOR_INSTRUCTIONS, TARE_FACTOR_CPI, TARE_FACTOR_BOTH };
 
 struct tare_comparison_details {
     struct tare_detail *others;
@@ -123,6 +126,9 @@ struct tare_comparison_details {
     const char *baseline_counter;                       /* if its key differs */
     double contribution;                                /* the change in the total of one run */
     double difference_low, difference_high, calibrated; /* of the probes' cost */
+    /* A change of cycles in one run, split in two. CPI is cycles per instruction. */
+    double from_instructions, from_cpi, instructions_percent, cpi_before, cpi_after;
+    enum tare_factor cause;
 };
 
 /* Reading, writing and merging know those structs only through these tables. */
