@@ -10,10 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void analyse(struct tare_binary builds[2])
 {
-    const char *rule = "";
     tare_binary_pair(&builds[0], &builds[1]);
-    tare_hot_from_changes(builds, 256, &rule);
-    tare_hot_from_names(builds, 2, "main,f*");
+    const char *rule = tare_hot_from_names(builds, 2, "f*") == 0 ? "those named" : NULL;
     struct tare_profile *profile = tare_profile_new();
     tare_layout_profile(builds, 2, (struct tare_geometry){256, 1, 16}, rule, profile);
     FILE *sink = fopen("/dev/null", "we");

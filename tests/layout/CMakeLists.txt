@@ -1,4 +1,4 @@
-foreach(name example fixes targets usage)
+foreach(name causes example fixes logs modelled targets usage)
   tare_script_test(${name})
 endforeach()
 

@@ -14,9 +14,10 @@ while read -r -a compiler; do
   build good 32 "${compiler[@]}"
   build bad 3080 "${compiler[@]}"
   layout both.json good bad
-  check_json both.json '.findings | length == 1 and (.[0] | .id == "cache-conflict"
-    and .severity == "warning" and (.message | test("filter") and test("rescale") and test("appeared")))'
-  check_json both.json '.findings[0].scope == scope("bad").id
+  check_json both.json '.findings | map(.id) == ["code-changed", "cache-conflict"] and
+    (.[0].message | test("^The code of unused ")) and (.[1] |
+    .severity == "warning" and (.message | test("filter") and test("rescale") and test("appeared")))'
+  check_json both.json '.findings[1].scope == scope("bad").id
     and scope("good").counters["conflicting-sets"].total == 0
     and (scope("bad").counters["conflicting-sets"].total | near(32; 1))'
   check_json both.json '[.scopes[] | select(.details.change and (.name | IN("filter", "unused", "rescale")))

@@ -7,18 +7,20 @@ build bad 3080 gcc
 
 layout view.md good bad
 check_text out '^ *1 filter +#{15,17}\.{47,49}$'
-check_text out '^ *2 rescale +\.{16}={16}\.{32}$'
+check_text out '^good: the hot code fits'
 check_text out 'unused +resized'
 check_text out 'prediction'
 check_text out 'cache-conflict'
 check_text view.md '^\|.*rescale'
 check_status 1 tare layout "${cache[@]}" --strict good bad
 layout back.json --strict bad good
-check_json back.json '.findings | length == 1 and (.[0] | .severity == "note" and (.message | test("vanished")))'
+check_json back.json '.findings | map(.id) == ["code-changed", "cache-conflict"] and (.[1] | .severity == "note" and (.message | test("vanished")))'
 layout same.json --hot filter,rescale bad bad
 check_json same.json '.findings | length == 1 and (.[0].message | test("first build has"))'
 layout same.json good good
-check_text out 'no function moved'
+check_text out 'no function changed or moved'
+layout one.json --hot filter,rescale good
+check_text out '^ *2 rescale +\.{16}={16}\.{32}$'
 
 # A second way holds both; a cache smaller than a function cannot hold it.
 check_status 0 tare layout --icache 4K,2,32 --strict --hot filter,rescale bad

@@ -21,13 +21,12 @@ struct request {
 
 static const char usage[] =
     "Usage: tare layout [OPTIONS] ELF [ELF]\n\n"
-    "Predict which hot functions evict one another from the instruction cache.\n"
-    "Given two builds, also show what moved and which conflicts came or went.\n\n"
+    "Predict which functions evict one another from the instruction cache in a loop.\n"
+    "Given two builds, first tell the code that changed from the code that only moved.\n\n"
     "      --icache SIZE,WAYS,LINE  the cache, in bytes (32K,8,64)\n"
     "      --hot FUNCTIONS    names or patterns with commas between, or a .json profile\n"
     "                         from 'tare stat --simulate --functions'; by default, with\n"
-    "                         two builds, the functions that changed and their "
-    "callees\n";
+    "                         two builds, a guess from what changed and from the loops\n";
 
 static const char examples[] = "  -h, --help             show this help\n\n"
                                "Examples:\n"
@@ -101,9 +100,7 @@ static int mark_hot(const struct request *request, struct tare_binary *builds, c
     if (request->hot_count == 0 && count == 1)
         return tare_fail(EINVAL, "which functions are hot? Give --hot their names or a profile "
                                  "with functions, or give a second build");
-    if (request->hot_count == 0)
-        return tare_hot_from_changes(builds, request->cache.size, rule);
-    *rule = "those named";
+    *rule = request->hot_count ? "those named" : NULL;
     for (int i = 0; result >= 0 && i < request->hot_count; i++) {
         if (names_a_profile(request->hot[i])) {
             *rule = "those with at least 0.1% of the program's own instructions in the profile";

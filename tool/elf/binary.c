@@ -3,6 +3,7 @@
 #include "base/array.h"
 
 #include <dlfcn.h>
+#include <endian.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
@@ -56,6 +57,7 @@ static int read_header(struct tare_binary *binary, size_t size)
             ENOTSUP, "%s: built for ELF machine %d; tare reads little-endian x86, Arm and RISC-V",
             binary->path, machine);
     binary->machine = machine;
+    binary->entry = header.e_entry;
     binary->wide = header.e_ident[EI_CLASS] == ELFCLASS64;
     binary->relocatable = binary->paged = header.e_type == ET_DYN;
     return 0;
@@ -63,6 +65,10 @@ static int read_header(struct tare_binary *binary, size_t size)
 
 static int add_section(struct tare_binary *binary, Elf_Scn *section, const GElf_Shdr *header)
 {
+    if (header->sh_type == SHT_NOBITS)
+        return TARE_APPEND(binary->sections, binary->section_count,
+                           (struct tare_section){elf_ndxscn(section), header->sh_addr,
+                                                 header->sh_size, NULL, false});
     Elf_Data *data = elf_rawdata(section, NULL);
     if (!data || !data->d_buf || header->sh_addr > INT64_MAX - data->d_size)
         return damaged(binary);
@@ -89,6 +95,20 @@ static const struct tare_section *section_of(const struct tare_binary *binary, s
                    by_index);
 }
 
+static int add_mode(struct tare_binary *binary, const char *name, uint64_t address)
+{
+    if (!name || name[0] != '$' || !name[1] || !strchr("atd", name[1]))
+        return 0;
+    return TARE_APPEND(binary->modes, binary->mode_count,
+                       (struct tare_mapping_symbol){address, name[1]});
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct tare_mapping_symbol *a = left, *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
 static int read_symbols(struct tare_binary *binary, Elf_Scn *table)
 {
     GElf_Shdr header;
@@ -98,6 +118,10 @@ static int read_symbols(struct tare_binary *binary, Elf_Scn *table)
     GElf_Sym entry;
     for (int i = 0; gelf_getsym(data, i, &entry); i++) {
         const struct tare_section *section = section_of(binary, entry.st_shndx);
+        if (binary->machine == EM_ARM && section && section->executable &&
+            add_mode(binary, elf_strptr(binary->elf, header.sh_link, entry.st_name),
+                     entry.st_value) < 0)
+            return -ENOMEM;
         /* On Arm the lowest bit says that the code is Thumb. */
         uint64_t address = binary->machine == EM_ARM ? entry.st_value & ~1ULL : entry.st_value;
         if (GELF_ST_TYPE(entry.st_info) != STT_FUNC || !section || !section->executable ||
@@ -108,12 +132,15 @@ static int read_symbols(struct tare_binary *binary, Elf_Scn *table)
                                      .address = address,
                                      .size = entry.st_size,
                                      .section = entry.st_shndx,
+                                     .is_thumb = address != entry.st_value,
                                      .global = GELF_ST_BIND(entry.st_info) == STB_GLOBAL};
         if (!symbol.symbol)
             return damaged(binary);
         if (TARE_APPEND(binary->symbols, binary->symbol_count, symbol) < 0)
             return -ENOMEM;
     }
+    if (binary->modes)
+        qsort(binary->modes, binary->mode_count, sizeof *binary->modes, by_start);
     return 0;
 }
 
@@ -126,7 +153,7 @@ static int read_sections(struct tare_binary *binary)
             return damaged(binary);
         if (header.sh_type == SHT_SYMTAB)
             table = section;
-        bool loaded = header.sh_flags & SHF_ALLOC && header.sh_type != SHT_NOBITS && header.sh_size;
+        bool loaded = header.sh_flags & SHF_ALLOC && header.sh_size;
         int result = loaded ? add_section(binary, section, &header) : 0;
         if (result < 0)
             return result;
@@ -178,6 +205,7 @@ static int list_functions(struct tare_binary *binary)
                 .name = symbol->name,
                 .address = symbol->address,
                 .size = symbol->size && symbol->size < room ? symbol->size : room,
+                .is_thumb = symbol->is_thumb,
                 .code = section->bytes + offset};
         }
         symbol->function = last;
@@ -227,8 +255,7 @@ void tare_binary_close(struct tare_binary *binary)
 {
     for (size_t i = 0; i < binary->symbol_count; i++)
         free(binary->symbols[i].demangled);
-    for (size_t i = 0; i < binary->function_count; i++)
-        free(binary->functions[i].callees);
+    free(binary->modes);
     free(binary->symbols);
     free(binary->functions);
     free(binary->sections);
@@ -251,6 +278,69 @@ struct tare_function *tare_binary_function_at(const struct tare_binary *binary, 
     if (address < binary->functions->address || address >= last->address + last->size)
         return NULL;
     return bsearch(&address, binary->functions, binary->function_count, sizeof *last, locate);
+}
+
+void tare_binary_point_to(const struct tare_binary *binary, uint64_t value)
+{
+    value = binary->wide ? value : (uint32_t)value;
+    struct tare_function *function = value ? tare_binary_function_at(binary, value) : NULL;
+    if (function && value == function->address + function->is_thumb)
+        function->is_pointed_to = true;
+}
+
+void tare_binary_find_pointers(const struct tare_binary *binary)
+{
+    size_t width = binary->wide ? 8 : 4;
+    for (size_t i = 0; i < binary->section_count; i++) {
+        const struct tare_section *section = &binary->sections[i];
+        for (uint64_t at = 0; section->bytes && at + width <= section->size; at += width) {
+            uint64_t value = 0;
+            memcpy(&value, section->bytes + at, width);
+            tare_binary_point_to(binary, le64toh(value));
+        }
+    }
+}
+
+static bool is_near_section(const struct tare_binary *binary, uint64_t value, uint64_t reach)
+{
+    for (size_t i = 0; binary && i < binary->section_count; i++)
+        if (value + reach - binary->sections[i].address <= binary->sections[i].size + 2 * reach)
+            return true;
+    return false;
+}
+
+bool tare_binary_is_near(const struct tare_binary *binary, uint64_t value, uint64_t reach)
+{
+    value = binary->wide ? value : (uint32_t)value;
+    return is_near_section(binary, value, reach) || is_near_section(binary->twin, value, reach);
+}
+
+/* Firmware may start at 0, where small numbers would pass for addresses. */
+static bool is_address_in(const struct tare_binary *binary, uint64_t value)
+{
+    enum { LEAST_ADDRESS = 256 };
+    if (value < LEAST_ADDRESS || !is_near_section(binary, value, 0))
+        return false;
+    const struct tare_function *function = tare_binary_function_at(binary, value);
+    return !function || value == function->address + function->is_thumb;
+}
+
+bool tare_binary_is_address(const struct tare_binary *binary, uint64_t value)
+{
+    return is_address_in(binary, value) || is_address_in(binary->twin, value);
+}
+
+char tare_binary_mode(const struct tare_binary *binary, uint64_t address)
+{
+    size_t low = 0, high = binary->mode_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (binary->modes[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? binary->modes[low - 1].mode : '\0';
 }
 
 static int by_symbol(const void *left, const void *right)
@@ -276,6 +366,8 @@ int tare_binary_pair(struct tare_binary *before, struct tare_binary *after)
 {
     struct tare_function **old = sorted_by_symbol(before), **new = sorted_by_symbol(after);
     int result = old && new ? 0 : tare_no_memory();
+    before->twin = after;
+    after->twin = before;
     for (size_t i = 0, j = 0;
          result == 0 && i < before->function_count && j < after->function_count;) {
         int order = strcmp(old[i]->symbol, new[j]->symbol);

@@ -10,12 +10,12 @@ struct tare_function {
     uint64_t address, size;
     const unsigned char *code;
     struct tare_function *twin; /* the same function in the other build */
-
-    struct tare_function **callees; /* these three are set by tare_binary_trace() */
-    size_t callee_count;
-    bool referenced;
+    bool code_changed;          /* from its twin's, apart from what a linker decides */
+    bool is_thumb;
+    bool is_pointed_to; /* its address is in the data, or in code that has been decoded */
 
     bool hot;
+    double executed, calls; /* instructions and calls in a profile, or 0 */
 };
 
 /* A function may have several. */
@@ -24,7 +24,7 @@ struct tare_symbol {
     char *demangled; /* or NULL */
     uint64_t address, size;
     size_t section;
-    bool global;
+    bool global, is_thumb;
     struct tare_function *function;
 };
 
@@ -32,8 +32,14 @@ struct tare_symbol {
 struct tare_section {
     size_t index;
     uint64_t address, size;
-    const unsigned char *bytes;
+    const unsigned char *bytes; /* NULL for one that starts as zeros */
     bool executable;
+};
+
+/* On 32-bit Arm, where A32 ('a'), Thumb ('t') or data ('d') begins. */
+struct tare_mapping_symbol {
+    uint64_t address;
+    char mode;
 };
 
 struct tare_binary {
@@ -41,11 +47,14 @@ struct tare_binary {
     int machine; /* EM_... */
     bool wide, relocatable;
     bool paged; /* it runs under an operating system */
+    uint64_t entry;
+    const struct tare_binary *twin; /* the other build, or NULL */
 
     struct tare_function *functions; /* by address, never overlapping */
     struct tare_symbol *symbols;
     struct tare_section *sections;
-    size_t function_count, symbol_count, section_count;
+    struct tare_mapping_symbol *modes; /* by address */
+    size_t function_count, symbol_count, section_count, mode_count;
 
     struct Elf *elf;
     void *mapping;
@@ -60,8 +69,18 @@ void tare_binary_close(struct tare_binary *binary);
 /* The function that holds an address, or NULL. */
 struct tare_function *tare_binary_function_at(const struct tare_binary *binary, uint64_t address);
 
+/* Marks the function, if any, that a pointer with this value would call. */
+void tare_binary_point_to(const struct tare_binary *binary, uint64_t value);
+/* The same for every word that is loaded: firmware keeps constants among its code. */
+void tare_binary_find_pointers(const struct tare_binary *binary);
+
 /* Sets each function's twin. */
 int tare_binary_pair(struct tare_binary *before, struct tare_binary *after);
 
-/* Finds direct calls, and the functions whose address is used at all. */
-int tare_binary_trace(struct tare_binary *binary);
+/* Whether a number in the code may be an address, or within `reach` of one. They ask both builds,
+ * so that a constant gets the same answer in each. */
+bool tare_binary_is_address(const struct tare_binary *binary, uint64_t value);
+bool tare_binary_is_near(const struct tare_binary *binary, uint64_t value, uint64_t reach);
+
+/* That of the last mapping symbol up to an address, or 0. */
+char tare_binary_mode(const struct tare_binary *binary, uint64_t address);

@@ -3,6 +3,7 @@
 #include "analysis/compare/comparisons.h"
 #include "analysis/compare/counters.h"
 #include "base/error.h"
+#include "experiment/diff_cycles.h"
 #include "model/merge.h"
 #include "model/merge_counter.h"
 
@@ -229,6 +230,7 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
     report_mismatches(&sides, why_nothing_matches(profile, before, after));
     tare_sides_check_hosts(&sides, &before->host, &after->host);
     tare_sides_check_probes(&sides);
+    tare_sides_split_cycles(&sides);
     tare_sides_judge_gates(&sides);
     return profile->incomplete ? tare_no_memory() : 0;
 }

@@ -138,11 +138,14 @@ static void check_command(const struct tare_sides *sides, const struct tare_comp
     double noise = noise_of(sides, whole, counter);
     if (!(extra < -noise || (cost_known && extra > cost + noise)))
         return;
+    const char *side = is_after ? "after" : "before";
+    if (!sides->options->after_name) /* both are of one log */
+        side = (is_after ? whole->scope : whole->baseline)->name;
     tare_finding_add(
         profile, TARE_FINDING_PROBES_CHANGED_BUILD, whole->scope,
         "The run with %s more probe pairs (%s) takes %s %s %s, but probes can only add%s%s.%s",
-        tare_number_count(tare_whole(sign * (after.pairs - before.pairs))).text,
-        is_after ? "after" : "before", tare_number(fabs(extra), counter->unit).text,
+        tare_number_count(tare_whole(sign * (after.pairs - before.pairs))).text, side,
+        tare_number(fabs(extra), counter->unit).text,
         extra > 0                       ? "more"
         : counter->unit == TARE_UNIT_NS ? "less"
                                         : "fewer",

@@ -87,7 +87,7 @@ int tare_hot_from_names(struct tare_binary *builds, int count, const char *names
 
 struct weighed {
     const char *name;
-    double instructions;
+    double instructions, calls;
     bool found;
 };
 
@@ -108,16 +108,24 @@ static double instructions_of(const struct tare_scope *scope)
     return NAN;
 }
 
+/* A profile that does not count calls gives 1. */
+static double calls_of(const struct tare_scope *scope)
+{
+    return scope->count > 1 ? (double)scope->count : 0;
+}
+
 /* Leaves one entry for each name, in order. */
 static size_t join_weights(struct weighed *weights, size_t count)
 {
     qsort(weights, count, sizeof *weights, by_name);
     size_t kept = 1;
     for (size_t i = 1; i < count; i++) {
-        if (by_name(&weights[i], &weights[kept - 1]) == 0)
+        if (by_name(&weights[i], &weights[kept - 1]) == 0) {
             weights[kept - 1].instructions += weights[i].instructions;
-        else
+            weights[kept - 1].calls += weights[i].calls;
+        } else {
             weights[kept++] = weights[i];
+        }
     }
     return kept;
 }
@@ -136,31 +144,13 @@ static double mark_above(struct tare_binary *builds, int count, struct weighed *
                 continue;
             sum += weight->found ? 0 : weight->instructions;
             weight->found = true;
-            build->symbols[i].function->hot |= weight->instructions >= least;
+            struct tare_function *function = build->symbols[i].function;
+            function->hot |= weight->instructions >= least;
+            function->executed = weight->instructions;
+            function->calls = weight->calls;
         }
     }
     return sum;
-}
-
-static bool is_start_up(const char *symbol)
-{
-    static const char *const names[] = {
-        "_start",
-        "_init",
-        "_fini",
-        "frame_dummy",
-        "call_weak_fn",
-        "__do_global_dtors_aux",
-        "__libc_csu_init",
-        "__libc_csu_fini",
-        "register_tm_clones",
-        "deregister_tm_clones",
-        "tare_rehearse_",
-    };
-    for (size_t i = 0; i < TARE_COUNT_OF(names); i++)
-        if (strcmp(symbol, names[i]) == 0)
-            return true;
-    return false;
 }
 
 int tare_hot_from_profile(struct tare_binary *builds, int count, const struct tare_profile *profile,
@@ -171,9 +161,10 @@ int tare_hot_from_profile(struct tare_binary *builds, int count, const struct ta
     int result = 0;
     for (size_t i = 0; result == 0 && i < profile->scope_count; i++) {
         const struct tare_scope *scope = profile->scopes[i];
-        if (instructions_of(scope) > 0 && !is_start_up(scope->name))
-            result = TARE_APPEND(weights, weight_count,
-                                 (struct weighed){scope->name, instructions_of(scope), false});
+        if (instructions_of(scope) > 0 && !tare_is_start_up(scope->name))
+            result = TARE_APPEND(
+                weights, weight_count,
+                (struct weighed){scope->name, instructions_of(scope), calls_of(scope), false});
     }
     if (result == 0 && weight_count == 0)
         return tare_fail(EINVAL,
@@ -191,54 +182,51 @@ int tare_hot_from_profile(struct tare_binary *builds, int count, const struct ta
     return result;
 }
 
+#define IN_DEEP_LOOPS ", and those in the deepest loops that main leads to"
 static const struct guess {
-    bool any_byte; /* a function also changes when what it calls or reads has moved */
     int depth;
     const char *rule;
 } guesses[] = {
-    {true, INT32_MAX, "those whose code changed, and their callees"},
-    {false, INT32_MAX, "those that are new or changed size, and their callees"},
-    {false, 1, "those that are new or changed size, and their direct callees"},
+    {INT32_MAX, "those whose code changed, their callees" IN_DEEP_LOOPS},
+    {1, "those whose code changed, their direct callees" IN_DEEP_LOOPS},
+    {0, "those whose code changed" IN_DEEP_LOOPS},
 };
 
-static bool is_suspect(const struct tare_function *function, const struct guess *guess)
+static bool is_suspect(const struct tare_routine *routine)
 {
-    const struct tare_function *twin = function->twin;
-    bool changed = !twin || twin->size != function->size ||
-                   (guess->any_byte && memcmp(twin->code, function->code, function->size) != 0);
-    bool unused = !function->referenced && function->callee_count == 0;
-    return changed && !unused && !is_start_up(function->symbol) && !is_cold_part(function->symbol);
+    const struct tare_function *function = routine->function;
+    bool matters = routine->is_called || function->is_pointed_to || routine->graph.loop_count > 1;
+    return (!function->twin || function->code_changed) && matters &&
+           !tare_is_start_up(function->symbol) && !is_cold_part(function->symbol);
 }
 
 /* Breadth first. `queue` has room for every function. */
-static void mark_guess(struct tare_binary *build, const struct guess *guess,
-                       struct tare_function **queue)
+static void mark_guess(struct tare_binary *build, const struct tare_workload *workload,
+                       const struct guess *guess, size_t *queue)
 {
     size_t done = 0, count = 0;
     for (size_t i = 0; i < build->function_count; i++) {
-        build->functions[i].hot = is_suspect(&build->functions[i], guess);
+        build->functions[i].hot = is_suspect(&workload->routines[i]);
         if (build->functions[i].hot)
-            queue[count++] = &build->functions[i];
+            queue[count++] = i;
     }
     for (int depth = 0; depth < guess->depth && done < count; depth++) {
         for (size_t level_end = count; done < level_end; done++) {
-            for (size_t i = 0; i < queue[done]->callee_count; i++) {
-                struct tare_function *callee = queue[done]->callees[i];
-                if (callee->hot || is_cold_part(callee->symbol))
+            const struct tare_flow_graph *graph = &workload->routines[queue[done]].graph;
+            for (size_t i = 0; i < graph->block_count; i++) {
+                const struct tare_function *callee = graph->blocks[i].callee;
+                if (!callee || callee->hot)
                     continue;
-                queue[count++] = callee;
-                callee->hot = true;
+                queue[count] = (size_t)(callee - build->functions);
+                build->functions[queue[count++]].hot = true;
             }
         }
     }
 }
 
-/* Gives the larger build's hot bytes. What is hot in one build is hot in both. */
-static uint64_t try_guess(struct tare_binary builds[2], const struct guess *guess,
-                          struct tare_function **queue)
+/* What is hot in one build is hot in both. Gives the larger build's hot bytes. */
+static uint64_t share_marks(struct tare_binary builds[2])
 {
-    mark_guess(&builds[0], guess, queue);
-    mark_guess(&builds[1], guess, queue);
     uint64_t bytes[2] = {0, 0};
     for (int build = 0; build < 2; build++) {
         for (size_t i = 0; i < builds[build].function_count; i++) {
@@ -250,19 +238,48 @@ static uint64_t try_guess(struct tare_binary builds[2], const struct guess *gues
     return bytes[0] > bytes[1] ? bytes[0] : bytes[1];
 }
 
-int tare_hot_from_changes(struct tare_binary builds[2], uint64_t cache_size, const char **rule)
+/* How often its busiest block that surely runs does so, by the depth of the loops around it. */
+static double busiest_block(const struct tare_routine *routine)
 {
-    if (tare_binary_trace(&builds[0]) < 0 || tare_binary_trace(&builds[1]) < 0)
+    double most = 0;
+    for (size_t i = 0; i < routine->graph.block_count; i++)
+        if (tare_routine_surely_runs(routine, routine->graph.blocks[i].loop))
+            most = fmax(most, routine->calls * tare_block_runs(routine, &routine->graph.blocks[i]));
+    return most;
+}
+
+/* Within two levels of the deepest loop. */
+static int mark_deep_loops(struct tare_binary *build, struct tare_workload *workload)
+{
+    enum { LEAST_RUNS = 8, WITHIN = 10000 };
+    if (tare_workload_estimate(workload, false) < 0)
         return -ENOMEM;
-    struct tare_function **queue =
-        calloc(builds[0].function_count + builds[1].function_count, sizeof(struct tare_function *));
+    double least = LEAST_RUNS;
+    for (size_t i = 0; i < build->function_count; i++)
+        least = fmax(least, busiest_block(&workload->routines[i]) / WITHIN);
+    for (size_t i = 0; i < build->function_count; i++)
+        build->functions[i].hot |= busiest_block(&workload->routines[i]) >= least &&
+                                   !tare_is_start_up(build->functions[i].symbol);
+    return 0;
+}
+
+int tare_hot_from_changes(struct tare_binary builds[2], struct tare_workload workloads[2],
+                          uint64_t cache_size, const char **rule)
+{
+    size_t *queue = calloc(builds[0].function_count + builds[1].function_count, sizeof *queue);
     if (!queue)
         return tare_no_memory();
-    const struct guess *guess = guesses;
-    uint64_t bytes = try_guess(builds, guess, queue);
-    while (bytes > cache_size && guess + 1 < guesses + TARE_COUNT_OF(guesses))
-        bytes = try_guess(builds, ++guess, queue);
+    for (const struct guess *guess = guesses; guess < guesses + TARE_COUNT_OF(guesses); guess++) {
+        mark_guess(&builds[0], &workloads[0], guess, queue);
+        mark_guess(&builds[1], &workloads[1], guess, queue);
+        *rule = guess->rule;
+        if (share_marks(builds) <= cache_size)
+            break;
+    }
     free(queue);
-    *rule = guess->rule;
+    if (mark_deep_loops(&builds[0], &workloads[0]) < 0 ||
+        mark_deep_loops(&builds[1], &workloads[1]) < 0)
+        return -ENOMEM;
+    share_marks(builds);
     return 0;
 }

@@ -1,7 +1,7 @@
 /* Three ways to mark the hot functions of one build or two. */
 #pragma once
 
-#include "elf/binary.h"
+#include "layout/workload.h"
 #include "model/model.h"
 
 /* Names with commas between: symbols, C++ names with or without their scope and parameters, or
@@ -12,6 +12,7 @@ int tare_hot_from_names(struct tare_binary *builds, int count, const char *names
 int tare_hot_from_profile(struct tare_binary *builds, int count, const struct tare_profile *profile,
                           const char *path);
 
-/* Those that changed between two paired builds, and their callees. The guess is narrowed while it
- * is larger than the cache; `rule` tells in words which one was used. */
-int tare_hot_from_changes(struct tare_binary builds[2], uint64_t cache_size, const char **rule);
+/* Those whose code changed between two paired builds, with their callees as far as they fit in the
+ * cache, and those in the deepest loops that main leads to. `rule` tells it in words. */
+int tare_hot_from_changes(struct tare_binary builds[2], struct tare_workload workloads[2],
+                          uint64_t cache_size, const char **rule);

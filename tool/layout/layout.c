@@ -2,6 +2,11 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "base/ranking.h"
+#include "elf/code.h"
+#include "layout/conflicts.h"
+#include "layout/hot.h"
+#include "layout/names.h"
 #include "layout/sets.h"
 #include "model/summary.h"
 
@@ -9,35 +14,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PAGE_BYTES = 4096, MOST_NAMED = 5, LONGEST_NAME = 48, DELIBERATE_ALIGNMENT = 256 };
+enum { PAGE_BYTES = 4096, MOST_NAMED = 5, DELIBERATE_ALIGNMENT = 256 };
 
-/* A long C++ name without its return type, template arguments and parameters. */
-static const char *short_name(struct tare_profile *profile, const struct tare_function *function)
-{
-    const char *name = function->name;
-    char *brief = strlen(name) > LONGEST_NAME && name != function->symbol
-                      ? tare_profile_alloc(profile, strlen(name) + 1, 1)
-                      : NULL;
-    if (!brief)
-        return name;
-    char *end = brief;
-    for (int depth = 0; *name; name++) {
-        if (depth == 0 && strncmp(name, "operator", strlen("operator")) == 0) {
-            end = mempcpy(end, name, strlen("operator") + strcspn(name + strlen("operator"), "("));
-            break;
-        }
-        if (depth == 1 && *name == ')' && name[1] == ' ') /* const, or a clone's number */
-            break;
-        if (depth == 0 && *name == ' ')
-            end = brief;
-        else if (depth == 0 && *name != '<' && *name != '(')
-            *end++ = *name;
-        depth += (*name == '<' || *name == '(') - (*name == '>' || *name == ')');
-    }
-    *end = '\0';
-    brief += strspn(brief, ":");
-    return *brief ? brief : function->name;
-}
+/* All that is worked out about one build or two. */
+struct analysis {
+    int count;
+    bool is_guess; /* of the hot functions */
+    struct tare_workload workloads[2];
+    struct tare_placement placements[2];
+    struct tare_conflicts conflicts[2];
+};
 
 static void add_count(struct tare_profile *profile, struct tare_scope *scope, const char *key,
                       enum tare_unit unit, uint64_t value)
@@ -60,9 +46,10 @@ static enum tare_edit change_of(const struct tare_function *function, bool first
         return first_build ? TARE_EDIT_REMOVED : TARE_EDIT_NEW;
     if (first_build)
         return TARE_EDIT_NONE;
-    if (twin->size != function->size)
-        return TARE_EDIT_RESIZED;
-    return twin->address != function->address ? TARE_EDIT_MOVED : TARE_EDIT_NONE;
+    if (function->code_changed)
+        return twin->size != function->size ? TARE_EDIT_RESIZED : TARE_EDIT_CHANGED;
+    bool is_elsewhere = twin->address != function->address || twin->size != function->size;
+    return is_elsewhere ? TARE_EDIT_MOVED : TARE_EDIT_NONE;
 }
 
 static void add_function(struct tare_profile *profile, struct tare_scope *root,
@@ -75,7 +62,7 @@ static void add_function(struct tare_profile *profile, struct tare_scope *root,
     scope->count = 1;
     struct tare_scope_details *details = &scope->details;
     tare_detail_set_text(profile, &details->others, "symbol", function->symbol);
-    const char *brief = short_name(profile, function);
+    const char *brief = tare_short_name(profile, function);
     if (brief != function->name)
         details->short_name = tare_profile_text(profile, brief);
     details->address = (int64_t)function->address;
@@ -145,7 +132,7 @@ static const char *suggest_fix(struct tare_profile *profile, struct tare_scope *
         tare_detail_set_integer(profile, &root->details.others, "padding_bytes", (int64_t)padding);
         tare_detail_set_text(profile, &root->details.others, "padding_before", before->symbol);
         or_pad = tare_profile_printf(profile, " Or put %" PRIu64 " bytes of padding before %s.",
-                                     padding, short_name(profile, before));
+                                     padding, tare_short_name(profile, before));
     }
     if (!tare_placement_could_fit(placement))
         return tare_profile_printf(
@@ -162,114 +149,132 @@ static const char *suggest_fix(struct tare_profile *profile, struct tare_scope *
         or_pad);
 }
 
-static bool is_member(const struct tare_placement *placement, size_t item, size_t leader)
+static const char *describe_conflict(struct tare_profile *profile,
+                                     const struct tare_conflict *conflict,
+                                     struct tare_geometry cache)
 {
-    return placement->items[item].leader == leader && placement->items[item].crowded_lines > 0;
+    const char *names[TARE_CONFLICT_NAMES];
+    size_t named = 0;
+    for (; named < conflict->member_count && named < TARE_CONFLICT_NAMES; named++)
+        names[named] = tare_short_name(profile, conflict->members[named]);
+    return tare_profile_printf(
+        profile,
+        "%s %s in a loop of %s: in %" PRIu64 " of %u sets, one turn needs up to %" PRIu64
+        " ways and the cache has %u.",
+        tare_list_names(profile, names, named, conflict->member_count),
+        named == 1 ? "is predicted to evict itself" : "are predicted to evict one another",
+        tare_short_name(profile, conflict->owner->function), conflict->sets,
+        tare_geometry_sets(cache), conflict->most_ways, cache.ways);
 }
 
-/* Those with the most lines in conflict come first: "a, b and 3 more". */
-static const char *name_members(struct tare_profile *profile,
-                                const struct tare_placement *placement, size_t leader,
-                                size_t *members)
+static bool is_among(const struct tare_conflict *conflict, const struct tare_conflicts *others)
 {
-    const struct tare_placed *worst[MOST_NAMED + 1] = {0};
-    *members = 0;
-    for (size_t i = leader; i < placement->count; i++) {
-        if (!is_member(placement, i, leader))
-            continue;
-        size_t place = *members < MOST_NAMED ? *members : MOST_NAMED;
-        for (; place > 0 && worst[place - 1]->crowded_lines < placement->items[i].crowded_lines;
-             place--)
-            worst[place] = worst[place - 1];
-        worst[place] = &placement->items[i];
-        ++*members;
-    }
-    const char *text = "";
-    for (size_t i = 0; i < *members && i < MOST_NAMED; i++) {
-        const char *between = i + 1 == *members ? " and " : ", ";
-        text = tare_profile_printf(profile, "%s%s%s", text, i ? between : "",
-                                   short_name(profile, worst[i]->function));
-    }
-    if (*members > MOST_NAMED)
-        return tare_profile_printf(profile, "%s and %zu more", text, *members - MOST_NAMED);
-    return text;
-}
-
-static int by_function(const void *key, const void *item)
-{
-    const struct tare_function *a = key, *b = ((const struct tare_placed *)item)->function;
-    return (a > b) - (a < b);
-}
-
-/* Whether two of a conflict's functions (or its only one) are in one conflict of the other build.
- */
-static bool is_also_in(const struct tare_placement *other, const struct tare_placement *placement,
-                       size_t leader, size_t members)
-{
-    const struct tare_placed *earlier = NULL;
-    for (size_t i = leader; other->count > 0 && i < placement->count; i++) {
-        const struct tare_function *twin = placement->items[i].function->twin;
-        const struct tare_placed *there =
-            twin && is_member(placement, i, leader)
-                ? bsearch(twin, other->items, other->count, sizeof *other->items, by_function)
-                : NULL;
-        if (!there || there->crowded_lines == 0)
-            continue;
-        if (members == 1 || (earlier && earlier->leader == there->leader))
+    for (size_t i = 0; i < others->count; i++)
+        if (tare_conflict_is_like(conflict, &others->items[i]))
             return true;
-        earlier = there;
-    }
     return false;
 }
 
-/* `other` is NULL for a lone build. Of the first of two, only conflicts that vanished are told. */
+/* Of the first of two builds, only conflicts that vanished are told. Of loops that may never run,
+ * only the worst that came or went is. */
 static void add_conflicts(struct tare_profile *profile, struct tare_scope *root,
-                          const struct tare_placement *placement,
-                          const struct tare_placement *other, bool superseded)
+                          const struct analysis *analysis, int which)
 {
-    if (!root || placement->crowded_sets == 0)
-        return;
-    const char *advice = superseded ? "If the second build is faster, this may be the reason, and "
-                                      "not its edit."
-                                    : suggest_fix(profile, root, placement);
-    for (size_t i = 0; i < placement->count; i++) {
-        const struct tare_placed *leader = &placement->items[i];
-        if (leader->crowded_sets == 0)
+    const struct tare_conflicts *conflicts = &analysis->conflicts[which];
+    const struct tare_placement *placement = &analysis->placements[which];
+    bool superseded = which + 1 < analysis->count;
+    const char *fix = NULL;
+    for (size_t i = 0; root && i < conflicts->count; i++) {
+        const struct tare_conflict *conflict = &conflicts->items[i];
+        bool runs = conflict->surely_runs;
+        bool shared = is_among(conflict, &analysis->conflicts[1 - which]);
+        if (shared && (superseded || !runs))
             continue;
-        size_t members;
-        const char *names = name_members(profile, placement, i, &members), *history = "";
-        bool shared = other && is_also_in(other, placement, i, members);
-        if (superseded && shared)
-            continue;
-        if (superseded)
-            history = " The conflict vanished in the second build.";
-        else if (other)
-            history = shared ? " The first build has a conflict among them too."
-                             : " The conflict appeared in the second build.";
+        const char *history = analysis->count == 1 ? ""
+                              : superseded         ? " The conflict vanished in the second build."
+                              : shared ? " The first build has a conflict among them too."
+                                       : " The conflict appeared in the second build.";
         struct tare_finding finding =
-            tare_finding_of(tare_severe_if(!superseded, TARE_FINDING_CACHE_CONFLICT));
-        finding.advice = advice;
+            tare_finding_of(tare_severe_if(runs && !superseded, TARE_FINDING_CACHE_CONFLICT));
+        if (!runs)
+            finding.advice = "Nothing in the files shows that all of these run. Give --hot a "
+                             "profile, or the functions that do.";
+        else if (superseded)
+            finding.advice = "If the second build takes fewer cycles per instruction, this may be "
+                             "the reason. 'tare diff' shows whether it does.";
+        else
+            finding.advice = fix = fix ?: suggest_fix(profile, root, placement);
         tare_finding_copy(
             profile, &finding, root,
-            tare_profile_printf(
-                profile,
-                "%s %s predicted to evict %s: in %" PRIu64 " of %u sets, hot code needs up "
-                "to %" PRIu64 " ways and the cache has %u.%s",
-                names, members == 1 ? "is" : "are", members == 1 ? "itself" : "one another",
-                leader->crowded_sets, tare_geometry_sets(placement->cache), leader->most_ways,
-                placement->cache.ways, history));
+            tare_profile_printf(profile, "%s%s",
+                                describe_conflict(profile, conflict, placement->cache), history));
+        if (!runs)
+            break;
     }
 }
 
+static const char *describe_change(struct tare_profile *profile, const struct analysis *analysis,
+                                   const struct tare_routine *routine)
+{
+    const struct tare_workload *before = &analysis->workloads[0];
+    const struct tare_flow_graph *is = &routine->graph;
+    const struct tare_flow_graph *was =
+        &before->routines[routine->function->twin - before->binary->functions].graph;
+    const char *loops = "";
+    if (was->inner_instructions != is->inner_instructions)
+        loops = tare_profile_printf(profile, "; in innermost loops, %" PRIu64 " to %" PRIu64,
+                                    was->inner_instructions, is->inner_instructions);
+    return tare_profile_printf(profile, "%s (%" PRIu64 " to %" PRIu64 " instructions%s)",
+                               tare_short_name(profile, routine->function), was->instructions,
+                               is->instructions, loops);
+}
+
+/* Hot functions come first, and then those with the deepest loops. */
+static double change_weight(const struct tare_routine *routine)
+{
+    double depth = 0;
+    for (size_t i = 0; i < routine->graph.loop_count; i++)
+        depth = fmax(depth, routine->graph.loops[i].depth);
+    return (routine->function->hot ? 100 : 0) + depth;
+}
+
+static void add_code_changes(struct tare_profile *profile, const struct analysis *analysis)
+{
+    struct tare_ranking changed = {.room = MOST_NAMED};
+    size_t moved = 0, added = 0, removed = 0;
+    const struct tare_workload *before = &analysis->workloads[0], *after = &analysis->workloads[1];
+    for (size_t i = 0; i < before->binary->function_count; i++)
+        removed += !before->binary->functions[i].twin;
+    for (const struct tare_routine *routine = after->routines; routine->function; routine++) {
+        added += !routine->function->twin;
+        moved += change_of(routine->function, false) == TARE_EDIT_MOVED;
+        if (routine->function->code_changed)
+            tare_ranking_offer(&changed, routine, change_weight(routine));
+    }
+    if (changed.count == 0)
+        return;
+    const char *names[MOST_NAMED];
+    for (size_t i = 0; i < changed.count; i++)
+        names[i] = describe_change(profile, analysis, changed.items[i]);
+    tare_finding_add(
+        profile, TARE_FINDING_CODE_CHANGED, NULL,
+        "The code of %s changed. Other functions: %zu only moved, %zu new, %zu removed.",
+        tare_list_names(profile, names, changed.count, changed.count + changed.left_out), moved,
+        added, removed);
+}
+
 static const char *caveats(struct tare_profile *profile, const struct tare_binary *build,
-                           struct tare_geometry cache)
+                           size_t pointer_targets, struct tare_geometry cache)
 {
     bool spans_pages = cache.size / cache.ways > PAGE_BYTES;
     return tare_profile_printf(
-        profile,
-        "This is a prediction from addresses: it takes all of each hot function to run in one "
-        "loop. "
-        "Changed code generation is another possible cause of a change in cycles.%s%s",
+        profile, "This is a prediction from addresses, loops and calls; no miss was counted.%s%s%s",
+        pointer_targets > TARE_SURE_ODDS
+            ? tare_profile_printf(profile,
+                                  " Calls through pointers may reach %zu functions, and the files "
+                                  "do not show which of them run: name those with --hot.",
+                                  pointer_targets)
+            : "",
         spans_pages && build->relocatable
             ? " A way of this cache is larger than a 4 KiB page, so address randomisation shifts "
               "the set numbers, and moves other files' code against this one's, on every run."
@@ -280,23 +285,47 @@ static const char *caveats(struct tare_profile *profile, const struct tare_binar
             : "");
 }
 
-int tare_layout_profile(const struct tare_binary *builds, int count, struct tare_geometry cache,
+static int analyse(struct analysis *analysis, struct tare_binary *builds,
+                   struct tare_geometry cache, const char **hot_rule)
+{
+    int result = analysis->count == 2 ? tare_code_compare(&builds[0], &builds[1]) : 0;
+    for (int i = 0; result == 0 && i < analysis->count; i++)
+        result = tare_workload_read(&analysis->workloads[i], &builds[i]);
+    if (result == 0 && analysis->is_guess)
+        result = tare_hot_from_changes(builds, analysis->workloads, cache.size, hot_rule);
+    for (int i = 0; result == 0 && i < analysis->count; i++) {
+        result = tare_place(&analysis->placements[i], &builds[i], cache);
+        if (result == 0)
+            result = tare_workload_estimate(&analysis->workloads[i], !analysis->is_guess);
+        if (result == 0 && analysis->placements[i].crowded_sets > 0)
+            result = tare_conflicts_find(&analysis->conflicts[i], &analysis->workloads[i], cache);
+    }
+    return result;
+}
+
+int tare_layout_profile(struct tare_binary *builds, int count, struct tare_geometry cache,
                         const char *hot_rule, struct tare_profile *profile)
 {
+    struct analysis analysis = {.count = count, .is_guess = !hot_rule};
+    int result = analyse(&analysis, builds, cache, &hot_rule);
     profile->details.view = TARE_VIEW_LAYOUT;
     profile->details.icache = tare_profile_text(profile, tare_geometry_text(cache).text);
     profile->details.sets = tare_geometry_sets(cache);
-    profile->details.hot = tare_profile_text(profile, hot_rule);
-    profile->details.caveats = tare_profile_text(profile, caveats(profile, builds, cache));
-
-    struct tare_placement placements[2] = {0};
-    int result = tare_place(&placements[0], &builds[0], cache);
+    profile->details.hot = tare_profile_text(profile, hot_rule ?: "");
+    profile->details.caveats = tare_profile_text(
+        profile, caveats(profile, builds, analysis.workloads[count - 1].pointer_targets, cache));
     if (result == 0 && count == 2)
-        result = tare_place(&placements[1], &builds[1], cache);
-    for (int i = 0; result == 0 && i < count; i++)
-        add_conflicts(profile, add_build(profile, builds, count, i, &placements[i]), &placements[i],
-                      count == 2 ? &placements[1 - i] : NULL, i + 1 < count);
-    free(placements[0].items);
-    free(placements[1].items);
+        add_code_changes(profile, &analysis);
+    for (int i = 0; result == 0 && i < count; i++) {
+        struct tare_scope *root = add_build(profile, builds, count, i, &analysis.placements[i]);
+        if (root)
+            add_count(profile, root, "conflicting-loops", TARE_UNIT_COUNT,
+                      analysis.conflicts[i].count);
+        add_conflicts(profile, root, &analysis, i);
+    }
+    for (int i = 0; i < count; i++) {
+        free(analysis.placements[i].items);
+        tare_workload_free(&analysis.workloads[i]);
+    }
     return result == 0 && profile->incomplete ? tare_no_memory() : result;
 }

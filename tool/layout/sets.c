@@ -21,25 +21,6 @@ static int by_set(const void *left, const void *right)
     return (a->line > b->line) - (a->line < b->line);
 }
 
-static size_t leader_of(struct tare_placed *items, size_t item)
-{
-    while (items[item].leader != item)
-        item = items[item].leader = items[items[item].leader].leader;
-    return item;
-}
-
-static void join(struct tare_placed *items, size_t one, size_t other)
-{
-    size_t a = leader_of(items, one), b = leader_of(items, other);
-    if (a == b)
-        return;
-    struct tare_placed *leader = &items[a < b ? a : b], *led = &items[a < b ? b : a];
-    led->leader = leader->leader;
-    leader->crowded_sets += led->crowded_sets;
-    leader->most_ways = leader->most_ways > led->most_ways ? leader->most_ways : led->most_ways;
-    led->crowded_sets = led->most_ways = 0;
-}
-
 static uint32_t map_columns(struct tare_geometry cache)
 {
     uint32_t sets = tare_geometry_sets(cache);
@@ -69,26 +50,19 @@ static void fill_set(struct tare_placement *placement, const struct use *uses, s
         struct tare_placed *item = &placement->items[uses[i].item];
         item->map[column] = crowded || item->map[column] == '#' ? '#' : '=';
         item->crowded_lines += crowded;
-        if (crowded)
-            join(placement->items, uses->item, uses[i].item);
     }
     if (!crowded)
         return;
     placement->crowded_sets++;
     placement->crowded_lines += ways;
-    struct tare_placed *leader = &placement->items[leader_of(placement->items, uses->item)];
-    leader->crowded_sets++;
-    leader->most_ways = leader->most_ways > ways ? leader->most_ways : ways;
 }
 
 static int add_function(struct tare_placement *placement, const struct tare_function *function)
 {
     uint64_t first = function->address / placement->cache.line;
     uint64_t last = (function->address + function->size - 1) / placement->cache.line;
-    struct tare_placed item = {.function = function,
-                               .first_line = first,
-                               .lines = last - first + 1,
-                               .leader = placement->count};
+    struct tare_placed item = {
+        .function = function, .first_line = first, .lines = last - first + 1};
     memset(item.map, '.', map_columns(placement->cache));
     return TARE_APPEND(placement->items, placement->count, item);
 }
@@ -120,8 +94,6 @@ int tare_place(struct tare_placement *placement, const struct tare_binary *binar
             end++;
         fill_set(placement, uses + start, end - start);
     }
-    for (size_t i = 0; i < placement->count; i++)
-        placement->items[i].leader = leader_of(placement->items, i);
     free(uses);
     return 0;
 }

@@ -10,11 +10,7 @@ struct tare_placed {
     const struct tare_function *function;
     uint64_t first_line, lines;
     uint64_t crowded_lines; /* in sets that need more ways than there are */
-    size_t leader;          /* the first of the functions that it is in a conflict with */
     char map[TARE_MAP_COLUMNS + 1];
-
-    /* Of a leader's whole conflict. */
-    uint64_t crowded_sets, most_ways;
 };
 
 struct tare_placement {

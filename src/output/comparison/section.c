@@ -29,10 +29,12 @@ static void write_changes(const struct tare_view *view)
     struct tare_span span, of_command = {0};
     for (size_t at = 0; at < view->profile->comparison_count; at += span.count) {
         span = span_at(view->profile, at);
-        if (tare_is_top_command(span.items[0]->scope))
+        if (tare_is_top_command(span.items[0]->scope)) {
             tare_view_command_changes(view, of_command = span);
-        else
+        } else {
             tare_view_inner_changes(view, span, of_command);
+            tare_view_causes(view, span);
+        }
     }
     tare_view_unmatched(view);
 }

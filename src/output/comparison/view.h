@@ -31,6 +31,8 @@ void tare_view_command_changes(const struct tare_view *view, struct tare_span sp
 void tare_view_inner_changes(const struct tare_view *view, struct tare_span span,
                              struct tare_span of_command);
 void tare_view_unmatched(const struct tare_view *view);
+/* Why the cycles of the scopes of one kind changed. */
+void tare_view_causes(const struct tare_view *view, struct tare_span span);
 
 enum tare_style tare_verdict_style(enum tare_verdict verdict);
 /* "+1.7% … +2.4%", or "". */

@@ -1,5 +1,5 @@
-/* The text and Markdown view of `tare layout`: each build's hot functions, its map of the cache,
- * and what changed between the builds. */
+/* The text and Markdown view of `tare layout`: what changed between the builds, and each build's
+ * hot functions with its map of the cache. */
 #include "base/ranking.h"
 #include "output/document.h"
 
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ROWS = TARE_RANKING_ROOM, LABEL_WIDTH = 12 };
+enum { MOST_ROWS = 8, LABEL_WIDTH = 12 };
 
 static int64_t total_of(const struct tare_scope *scope, const char *key)
 {
@@ -55,7 +55,7 @@ static double conflict_weight(const struct tare_scope *function)
     return is_hot(function) ? (double)total_of(function, "conflicting-lines") : -1;
 }
 
-/* Edits by their size, then hot functions that moved, then the rest. */
+/* Hot edits, other edits, hot functions that moved, and the rest. Edits go by their size. */
 static double change_weight(const struct tare_scope *function)
 {
     enum tare_edit change = function->details.change;
@@ -63,8 +63,9 @@ static double change_weight(const struct tare_scope *function)
         return -1;
     if (change == TARE_EDIT_MOVED)
         return is_hot(function);
-    int64_t growth = or_zero(function->details.grown_by);
-    return 1 + fabs((double)(growth ? growth : total_of(function, "code-size")));
+    int64_t growth = function->details.grown_by;
+    double size = fabs((double)(growth == TARE_ABSENT ? total_of(function, "code-size") : growth));
+    return 3 + is_hot(function) - 1 / (size + 1);
 }
 
 static void note_left_out(struct tare_document *document, const struct tare_ranking *selection)
@@ -91,7 +92,7 @@ static void write_hot_table(struct tare_document *document, const struct tare_ra
                             uint64_t sets)
 {
     tare_table_begin(document, "rnRrrrr");
-    tare_table_header(document, "#|function|address|bytes|sets|lines|in conflict");
+    tare_table_header(document, "#|function|address|bytes|sets|lines|over-full");
     for (size_t i = 0; i < hot->count; i++) {
         const struct tare_scope *function = hot->items[i];
         tare_table_row(document);
@@ -155,9 +156,13 @@ static void write_order(struct tare_document *document, const char *order)
 }
 
 static void write_build(struct tare_document *document, const struct tare_scope *build,
-                        uint64_t sets)
+                        uint64_t sets, bool is_alone)
 {
     int64_t crowded = total_of(build, "conflicting-sets");
+    /* Profiles of release 0.1 do not count loops. */
+    bool has_conflict = tare_counter_find(build, "conflicting-loops")
+                            ? total_of(build, "conflicting-loops")
+                            : crowded;
     struct tare_ranking hot = {.room = MOST_ROWS};
     select_from(&hot, build, conflict_weight);
     qsort(hot.items, hot.count, sizeof(struct tare_scope *), by_id);
@@ -165,11 +170,17 @@ static void write_build(struct tare_document *document, const struct tare_scope 
         tare_document_heading(document, "%s: no hot function; name them with --hot", build->name);
         return;
     }
-    if (crowded)
+    if (has_conflict)
         tare_document_heading(document, "%s: %" PRId64 " of %" PRIu64 " sets are over-full",
                               build->name, crowded, sets);
+    else if (crowded)
+        tare_document_heading(
+            document, "%s: no conflict; hot code shares sets, but rarely takes turns in them",
+            build->name);
     else
         tare_document_heading(document, "%s: the hot code fits", build->name);
+    if (!has_conflict && !is_alone)
+        return;
     write_hot_table(document, &hot, sets);
     write_map(document, build, &hot, sets);
     if (build->details.order)
@@ -189,7 +200,7 @@ static void write_changes(struct tare_document *document, const struct tare_scop
     select_from(&changes, after, change_weight);
     select_from(&changes, before, change_weight);
     tare_document_heading(document, "From %s to %s%s", before->name, after->name,
-                          changes.count ? "" : ": no function moved or changed size");
+                          changes.count ? "" : ": no function changed or moved");
     if (changes.count == 0)
         return;
     tare_table_begin(document, "nlrrr");
@@ -210,14 +221,14 @@ static void write_changes(struct tare_document *document, const struct tare_scop
 void tare_section_layout(struct tare_document *document, const struct tare_profile *profile)
 {
     uint64_t sets = (uint64_t)or_zero(profile->details.sets);
+    const struct tare_scope *first = profile->first_root;
+    if (first && first->next_sibling)
+        write_changes(document, first, first->next_sibling);
     tare_document_paragraph(document, TARE_STYLE_PLAIN,
                             "Instruction cache %s (size, ways, line): %" PRIu64
                             " sets. Hot functions: %s.",
                             profile->details.icache ?: "", sets, profile->details.hot ?: "");
-    const struct tare_scope *first = profile->first_root;
     for (const struct tare_scope *build = first; build; build = build->next_sibling)
-        write_build(document, build, sets);
-    if (first && first->next_sibling)
-        write_changes(document, first, first->next_sibling);
+        write_build(document, build, sets, !first->next_sibling);
     tare_document_paragraph(document, TARE_STYLE_FAINT, "%s", profile->details.caveats ?: "");
 }

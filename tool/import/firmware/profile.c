@@ -5,8 +5,10 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "experiment/diff.h"
 #include "model/merge.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 enum { MOST_GROUPS = 256 };
@@ -88,14 +90,43 @@ static bool has_same_layers(const struct tare_log_group *group, const struct tar
     return true;
 }
 
-/* Only tare's own lines name a run reliably. */
-static bool belongs(const struct tare_log_group *group, const struct tare_log_run *run)
+/* Only tare's own lines name a run reliably, and TFLM's benchmarks, as in "Iterations(10)". */
+static bool has_own_name(const struct tare_log_run *run)
+{
+    return run->name && (run->format == TARE_LOG_TARE || fnmatch("*(*)", run->name, 0) == 0);
+}
+
+static bool is_same_work(const struct tare_log_group *group, const struct tare_log_run *run)
 {
     const struct tare_log_run *first = group->runs[0];
-    bool is_named = run->format == TARE_LOG_TARE && run->name && group->name;
+    bool is_named = (has_own_name(run) || has_own_name(first)) &&
+                    (run->format != TARE_LOG_TARE || (run->name && group->name));
     return first->format == run->format && has_same_counters(first, run) &&
-           (!is_named || (!strcmp(group->name, run->name) && !first->idle == !run->idle)) &&
-           has_same_layers(group, run);
+           (!is_named || tare_same_text(group->name, run->name)) && has_same_layers(group, run);
+}
+
+/* A damaged run may only have lost their lines. */
+static bool lacks_probes(const struct tare_log_run *run)
+{
+    return !run->regions && !run->is_damaged;
+}
+
+/* The first run that shows whether there are probes speaks for its group. */
+static const struct tare_log_run *telling_run(const struct tare_log_group *group)
+{
+    enum { MOST_ASKED = 16 };
+    for (size_t i = 0; i < group->run_count && i < MOST_ASKED; i++)
+        if (group->runs[i]->regions || lacks_probes(group->runs[i]))
+            return group->runs[i];
+    return group->runs[group->run_count - 1];
+}
+
+static bool belongs(const struct tare_log_group *group, const struct tare_log_run *run)
+{
+    const struct tare_log_run *known = telling_run(group);
+    return is_same_work(group, run) && !(known->regions && lacks_probes(run)) &&
+           !(run->regions && lacks_probes(known)) &&
+           (!run->name || !known->name || !known->idle == !run->idle);
 }
 
 /* A copy of an array of pointers, with more room. */
@@ -185,17 +216,60 @@ static int add_group(struct tare_profile *profile, const struct tare_log_group *
     return result;
 }
 
+/* The group that did the same work with probes, if this one has none. */
+static const struct tare_log_group *probed_twin(const struct tare_log_group *groups, int count,
+                                                const struct tare_log_group *plain)
+{
+    const struct tare_log_run *run = telling_run(plain);
+    for (int i = 0; i < count && lacks_probes(run); i++)
+        if (telling_run(&groups[i])->regions && is_same_work(&groups[i], run))
+            return &groups[i];
+    return NULL;
+}
+
+static const char *name_of(const struct tare_log_group *group)
+{
+    return group->name ?: "firmware";
+}
+
+/* What `tare diff` would say of the probes, had the two groups been two logs. */
+static int check_probes(struct tare_profile *profile, const struct tare_log_group *plain,
+                        const struct tare_log_group *probed)
+{
+    struct tare_profile *before = tare_profile_new(), *after = tare_profile_new(), *diff = NULL;
+    int result = before && after ? add_group(before, plain, name_of(plain)) : tare_no_memory();
+    if (result == 0)
+        result = add_group(after, probed, name_of(probed));
+    if (result == 0)
+        result =
+            before->incomplete || after->incomplete
+                ? tare_no_memory()
+                : tare_diff(before, after, &(struct tare_diff_options){.same_percent = 1}, &diff);
+    for (size_t i = 0; result == 0 && i < diff->finding_count; i++)
+        if (strcmp(diff->findings[i]->id, "observer-effect") == 0)
+            tare_finding_copy(profile, diff->findings[i], NULL, diff->findings[i]->message);
+    tare_profile_free(before);
+    tare_profile_free(after);
+    tare_profile_free(diff);
+    return result;
+}
+
 int tare_log_to_profile(const struct tare_log *log, struct tare_profile *profile)
 {
     struct tare_log_group groups[MOST_GROUPS] = {0};
     int count = make_groups(log, groups), result = count < 0 ? count : 0;
     for (int i = 0; i < count && result == 0; i++) {
-        const char *name = groups[i].name ? groups[i].name : "firmware";
+        const struct tare_log_group *probed = probed_twin(groups, count, &groups[i]);
+        const char *name = name_of(&groups[i]);
         /* Alone in a log it keeps its name, so that a diff pairs it with the run that has regions.
          */
         if (groups[i].runs[0]->idle && count > 1)
             name = tare_profile_printf(log->memory, "%s (regions off)", name);
+        else if (probed)
+            name = tare_profile_printf(log->memory, "%s (no probes)", name);
         result = add_group(profile, &groups[i], name);
+        if (result == 0 && probed)
+            result = check_probes(profile, &groups[i], probed);
     }
     return result;
 }

@@ -12,6 +12,7 @@ enum {
     CFU_TICK_CYCLES = 1024,
     CFU_INSIDE = 3, /* cycles that a start and stop add to their own counter */
     CFU_PAIR = 11,  /* and to the program */
+    NS_IN_US = 1000,
     LONGEST_MATCH = 256,
     MOST_GROUPS = 8,
     MOST_DIGITS = 18,
@@ -29,7 +30,8 @@ enum {
 enum pattern { EVENT, TOOK, BY_TAG, COUNTER, TOTAL, BARE_TOTAL, ROUNDED_TOTAL, RUNNING };
 static const char *const patterns[] = {
     [EVENT] = AFTER_PREFIX NUMBER " *, *" TAG ", *" SIGNED " *(, *[0-9.]+%?)?$",
-    [TOOK] = AFTER_PREFIX WORD " took " SIGNED " ticks \\(-?[0-9]+ ms\\)\\.?$",
+    [TOOK] = AFTER_PREFIX "([A-Za-z_][A-Za-z0-9_:.-]*(\\([0-9]*\\))?) took " SIGNED
+                          " (ticks \\(-?[0-9]+ ms\\)|cycles|(us|µs)( \\([0-9.]+ ms\\))?)\\.?$",
     [BY_TAG] = AFTER_PREFIX WORD ", *" SIGNED "$",
     [COUNTER] = AFTER_PREFIX NUMBER " +\\| *" ROUNDED " *\\| *" NUMBER
                                     " *\\| *(n/a|[0-9]+[kM]?) *\\| *" NUMBER "$",
@@ -191,18 +193,100 @@ static bool read_event(struct tare_log *log, const char *line)
     return true;
 }
 
+/* Any firmware may print `took N us`, and TFLM's first profiler printed its ticks as `took N
+ * cycles`. Such runs get these very pointers as their counter's name. */
+static const char loose_time[] = "wall-time", loose_ticks[] = "ticks";
+
+static const char *loose_counter(const struct tare_log_run *run)
+{
+    const char *name = run->counters[0].name;
+    return name == loose_time || name == loose_ticks ? name : NULL;
+}
+
+static bool has_operator(const struct tare_log_run *run)
+{
+    const struct tare_log_layer *layer = run->last_layer;
+    while (layer && !is_operator(layer->tag))
+        layer = layer->previous;
+    return layer;
+}
+
+static struct tare_log_run *took_run(struct tare_log *log, const char *loose)
+{
+    if (is_at(log, TARE_LOG_AT_TOOK) && loose_counter(log->tflm.run) == loose)
+        return log->tflm.run;
+    struct tare_log_run *run = begin_run(log, TARE_LOG_AT_TOOK);
+    if (run && loose) {
+        run->counters[0].name = loose;
+        run->counters[0].unit = loose == loose_time ? TARE_UNIT_NS : TARE_UNIT_TICKS;
+        run->layer_tick = loose == loose_time ? NS_IN_US : 1;
+    }
+    return run;
+}
+
+static void set_total(struct tare_log *log, struct tare_log_run *run, const char *name,
+                      int64_t ticks)
+{
+    run->name = tare_profile_text(log->memory, name);
+    ticks += ticks < 0 && ticks >= INT32_MIN ? WRAP : 0;
+    if ((run->total = tare_log_new_region(log, run))) {
+        run->total->name = run->name;
+        run->total->values[0].raw = ticks;
+    }
+}
+
+/* TFLM's benchmarks print "NameIterations(N) took" before the layers of the last iteration, and
+ * others print it after them. The total of several iterations is not that of those layers. */
+static void add_benchmark(struct tare_log *log, const char *loose, const char *name, int64_t ticks)
+{
+    const char *iterations = strchr(name, '(');
+    bool is_one = !iterations || strcmp(iterations, "(1)") == 0;
+    struct tare_log_run *run = took_run(log, loose);
+    if (!run)
+        return;
+    bool is_set_up = run->layer_count == 1 && run->last_layer && !has_operator(run);
+    if (is_set_up && !run->total && run->last_layer->net[0] != TARE_ABSENT)
+        set_total(log, run, run->last_layer->tag, run->last_layer->net[0]);
+    bool closes = is_one && run->layer_count && !run->total;
+    if (!closes && (run->layer_count || run->total)) {
+        end_run(log);
+        run = took_run(log, loose);
+    }
+    if (run)
+        set_total(log, run, name, ticks);
+    if (closes || !is_one)
+        end_run(log);
+}
+
+static bool add_took(struct tare_log *log, const struct match *match)
+{
+    const char *tag = match->parts[2], *unit = match->parts[5];
+    const char *loose = *unit == 't' ? NULL : *unit == 'c' ? loose_ticks : loose_time;
+    int64_t ticks = number_in(match->parts[4]);
+    bool is_total = *match->parts[3] || strcmp(tag, "Invoke") == 0 || strcmp(tag, "Inference") == 0;
+    if (loose && log->tflm.run && loose_counter(log->tflm.run) != loose && !is_operator(tag))
+        return false;
+    if (is_total && (*match->parts[3] || loose)) {
+        add_benchmark(log, loose, tag, ticks);
+        return true;
+    }
+    struct tare_log_run *run = took_run(log, loose);
+    if (run)
+        add_event(log, run, run->layer_count, tag, ticks);
+    return true;
+}
+
 static bool read_took(struct tare_log *log, const char *line)
 {
     struct match match;
     bool has_words = strstr(line, " took ") || strstr(line, " ticks (");
-    if (has_words && matches(log, TOOK, line, &match)) {
-        struct tare_log_run *run = run_at(log, TARE_LOG_AT_TOOK);
-        if (run)
-            add_event(log, run, run->layer_count, match.parts[2], number_in(match.parts[3]));
-        return true;
-    }
-    if (!is_at(log, TARE_LOG_AT_TOOK) || !has_words ||
-        (!strstr(line, " ticks (") && !log->line_is_cut))
+    if (has_words && matches(log, TOOK, line, &match))
+        return add_took(log, &match);
+    if (!is_at(log, TARE_LOG_AT_TOOK) || !has_words)
+        return false;
+    const char *loose = loose_counter(log->tflm.run);
+    const char *unit = !loose ? " ticks (" : loose == loose_time ? " us" : " cycles";
+    if ((!strstr(line, unit) && !log->line_is_cut) || (loose && !has_operator(log->tflm.run)))
         return false;
     damaged(log);
     log->tflm.run->layer_count += log->tflm.run->layer_count < TARE_LOG_LAYERS;
@@ -230,7 +314,7 @@ static struct tare_log_run *begin_table(struct tare_log *log)
 {
     log->is_cfu = true;
     if (!log->tflm.run || log->tflm.stage == TARE_LOG_AT_TABLE ||
-        log->tflm.stage == TARE_LOG_AT_TAGS)
+        log->tflm.stage == TARE_LOG_AT_TAGS || log->tflm.run->total || loose_counter(log->tflm.run))
         begin_run(log, TARE_LOG_AT_EVENTS);
     end_events(log);
     log->tflm.stage = TARE_LOG_AT_TABLE;
@@ -397,6 +481,9 @@ static void describe_counter(const struct tare_log *log, struct tare_log_run *ru
     }
     if (counter->unit == TARE_UNIT_CYCLES)
         run->layer_tick = run->tick_cycles > 0 ? run->tick_cycles : CFU_TICK_CYCLES;
+    bool is_in_ticks = run->total && run->total->name; /* as a benchmark's is */
+    if (is_in_ticks)
+        run->total->values[0].raw = tare_log_scale(run->total->values[0].raw, run->layer_tick);
 }
 
 void tare_log_end_tflm(struct tare_log *log)
@@ -409,7 +496,12 @@ void tare_log_end_tflm(struct tare_log *log)
                   : log->tflm.stage == TARE_LOG_AT_EVENTS))
         tare_log_damage(log, log->tflm.run, log->line, log->line);
 
-    for (struct tare_log_run *run = log->first_run; run; run = run->next)
-        if (run->format != TARE_LOG_TARE)
-            describe_counter(log, run);
+    for (struct tare_log_run *run = log->first_run; run; run = run->next) {
+        if (run->format == TARE_LOG_TARE)
+            continue;
+        describe_counter(log, run);
+        bool is_benchmark = run->total && run->name && strpbrk(run->name, "123456789");
+        if (loose_counter(run) && !has_operator(run) && !is_benchmark)
+            run->counters[0].name = NULL; /* it was other output */
+    }
 }
