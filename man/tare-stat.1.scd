@@ -32,6 +32,13 @@ What cannot be counted is marked unavailable, and a finding says why.
 *-M*, *--metrics* _metrics_
 	Sets, metrics or _name_=_formula_. The events that they need are counted.
 
+*--topdown*
+	The same as *-M topdown*.
+
+*-d*, *--detailed*
+	Add L1 data and LLC events; twice, L1 instruction and TLB events; three times,
+	prefetches. Without *-e* or *-M* they join perf's default events.
+
 *-r*, *--repeat* _n_
 	Run _n_ times. From 2 on, events that do not fit at once are counted in
 	further launches, so that all are measured. A single run estimates them, with
@@ -42,6 +49,10 @@ What cannot be counted is marked unavailable, and a finding says why.
 
 *--pin* _cpu_
 	Run the command on this CPU only.
+
+*--pre* _command_, *--post* _command_
+	Run _command_ in a shell before, or after, each launch. It is not counted. If
+	it fails, so does tare.
 
 *--observer*
 	Run 20 pairs, or as many as *-r* says, with the probes on and off. Report
@@ -63,13 +74,45 @@ What cannot be counted is marked unavailable, and a finding says why.
 *--per-thread*
 	With those four, also give each thread's or CPU's share.
 
+*-A*, *--no-aggr*, *--per-core*, *--per-socket*
+	With *-a* or *-C*, give each CPU's, core's or socket's share.
+
+*-G*, *--cgroup* _names_
+	With *-a* or *-C*, count only in these cgroups, named by their paths under the
+	cgroup mount. One name covers all events before it. Several go to those events
+	in order, and an empty one stands for the whole machine.
+
+*-D*, *--delay* _ms_
+	Count from _ms_ milliseconds after the start, or in ranges such as
+	10-20,30-40. With -1, wait for *--control* to enable counting.
+
+*--control* *fd:*_ctl_[,_ack_] | *fifo:*_ctl_[,_ack_]
+	Read the lines *enable*, *disable* and *ping* from _ctl_, and answer each on
+	_ack_ as perf does. With this or *-D*, every figure covers only the time that
+	was counted; regions, user and system time and peak RSS are left out.
+
+*--timeout* _ms_
+	End after _ms_ milliseconds, at least 10. The command gets SIGTERM, and the
+	status is 0.
+
+*--interval-count* _n_
+	With *-I*, end likewise after _n_ intervals.
+
 *-I*, *--interval-print* _ms_
 	Also print the counts of every _ms_ milliseconds.
 
 *-x*, *--field-separator* _sep_
-	Print the columns of *perf stat -x*: time (with *-I*), value, unit, event,
+	Print the columns of *perf stat -x*: time (with *-I*), thread or CPUs (with
+	a share), value, unit, event, cgroup (with *-G*),
 	variance (with *-r*), run time, percent running, metric value, metric name.
 	They go to the first text or CSV file named with *-o*, or else to stderr.
+
+*-j*, *--json-output*
+	Print the lines of *perf stat -j*, to the first file named with *-o*, or else
+	to stderr.
+
+*--append*
+	Add to the files of *-o*, which must hold text or the rows of *-x* or *-j*.
 
 *--simulate*
 	Count on Valgrind's Callgrind, which needs no PMU.
@@ -104,6 +147,9 @@ After a typed Ctrl-C, tare waits for the command until a second one. A signal
 sent to tare alone is passed on, and SIGKILL follows after two seconds. Whatever
 the command left running is then killed. Tasks named with *-p* or *-t* are never
 signalled.
+
+Ctrl-Z stops tare and the command. A run that was stopped and continued gets a
+warning.
 
 # EXIT STATUS
 

@@ -10,6 +10,7 @@ tare_program(stat_work work.c)
 tare_program(stat_denied denied.c)
 
 foreach(test counts usage machines signals attach observer examples
+             terminal perf_options like_perf guest_like_perf
              guest_counts guest_crowded guest_paranoid)
   tare_script_test(${test})
 endforeach()

@@ -8,16 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double per_run(const struct tare_scope *scope, const struct tare_counter *counter)
+const char *tare_stat_detail(const struct tare_scope *scope, const char *key)
 {
-    if (!counter)
-        return NAN;
-    return counter->total == TARE_ABSENT ? counter->spread.mean
-                                         : (double)counter->total / (double)scope->count;
+    const struct tare_detail *detail = tare_detail_find(scope->details.others, key);
+    return detail ? detail->value : "";
 }
 
-static const struct tare_metric *metric_beside(const struct tare_scope *scope,
-                                               const struct tare_counter *counter)
+const struct tare_metric *tare_stat_metric_beside(const struct tare_scope *scope,
+                                                  const struct tare_counter *counter)
 {
     for (size_t i = 0; i < scope->metric_count; i++) {
         const struct tare_metric *metric = scope->metrics[i];
@@ -27,79 +25,21 @@ static const struct tare_metric *metric_beside(const struct tare_scope *scope,
     return NULL;
 }
 
-/* perf's "run time" is how long the counter ran, in time on a CPU. */
-static double cpu_time(const struct tare_scope *scope)
+static bool is_part(const struct tare_scope *scope)
 {
-    double clock = per_run(scope, tare_counter_find(scope, "task-clock"));
-    return isfinite(clock) ? clock
-                           : per_run(scope, tare_counter_find(scope, "user-time")) +
-                                 per_run(scope, tare_counter_find(scope, "system-time"));
+    return *tare_stat_detail(scope, "cpus");
 }
 
-static void print_name(const char *name, const char *separator, FILE *stream)
+static void begin_line(const struct tare_scope *scope, FILE *stream)
 {
-    bool quoted = strstr(name, separator) || strpbrk(name, "\"\r\n");
-    if (quoted)
-        fputc('"', stream);
-    for (; *name; name++)
-        fprintf(stream, *name == '"' ? "\"%c" : "%c", *name);
-    if (quoted)
-        fputc('"', stream);
-}
-
-static void print_value_and_unit(const struct tare_counter *counter, double value,
-                                 const char *separator, FILE *stream)
-{
-    bool in_msec = !strcmp(counter->event, "task-clock") || !strcmp(counter->event, "cpu-clock");
-    bool machine_lacks_it = counter->reason && strstr(counter->reason, " has no ");
-    if (!isfinite(value))
-        fprintf(stream, "<not %s>%s", machine_lacks_it ? "supported" : "counted", separator);
-    else if (in_msec)
-        fprintf(stream, "%.2f%smsec", value / 1e6, separator);
-    else
-        fprintf(stream, "%.0f%s%s", value, separator,
-                counter->unit == TARE_UNIT_COUNT || counter->unit == TARE_UNIT_CYCLES
-                    ? ""
-                    : tare_unit_names[counter->unit]);
-}
-
-static void print_row(const struct tare_stat_printer *printer, const struct tare_scope *scope,
-                      const struct tare_counter *counter)
-{
-    FILE *stream = printer->stream;
-    const char *separator = printer->separator;
-    double value = per_run(scope, counter);
-    if (scope->kind == TARE_KIND_INTERVAL)
-        fprintf(stream, "%.9f%s", (double)scope->end / 1e9, separator);
-    print_value_and_unit(counter, value, separator, stream);
-    fputs(separator, stream);
-    print_name(counter->key, separator, stream);
-    fputs(separator, stream);
-    if (printer->repeated) {
-        double error = counter->spread.stddev / sqrt((double)scope->count);
-        if (isfinite(error))
-            fprintf(stream, "%.2f%%", error > 0 ? 100 * error / value : 0);
-        fputs(separator, stream);
+    fprintf(stream, "%9.3f s ", (double)scope->end / 1e9);
+    const char *labels[] = {tare_stat_detail(scope, "cgroup"), is_part(scope) ? scope->name : ""};
+    for (size_t i = 0; i < TARE_COUNT_OF(labels); i++) {
+        char *label = *labels[i] ? tare_text_printable(labels[i]) : NULL;
+        if (label)
+            fprintf(stream, " %-12s", label);
+        free(label);
     }
-    double coverage = !isfinite(value) ? 0 : isfinite(counter->coverage) ? counter->coverage : 1;
-    if (isfinite(cpu_time(scope)))
-        fprintf(stream, "%.0f", coverage * cpu_time(scope));
-    fprintf(stream, "%s%.2f%s", separator, 100 * coverage, separator);
-    const struct tare_metric *metric = metric_beside(scope, counter);
-    if (metric)
-        fprintf(stream, "%.3f", metric->value);
-    fputs(separator, stream);
-    print_name(metric ? metric->key : "", separator, stream);
-    fputc('\n', stream);
-}
-
-void tare_stat_print_columns(const struct tare_stat_printer *printer,
-                             const struct tare_scope *scope)
-{
-    /* Scripts written for perf expect just the rows that they asked for. */
-    for (size_t i = 0; i < scope->counter_count; i++)
-        if (!printer->events || !tare_is_unasked(printer->events, scope->counters[i]->key))
-            print_row(printer, scope, scope->counters[i]);
 }
 
 static void print_interval_line(const struct tare_scope *scope, const struct tare_counter *counter,
@@ -108,8 +48,9 @@ static void print_interval_line(const struct tare_scope *scope, const struct tar
     char *key = tare_text_printable(counter->key);
     struct tare_number value = tare_number_exact(counter->total, counter->unit);
     bool estimated = counter->status == TARE_STATUS_ESTIMATED;
-    const struct tare_metric *metric = metric_beside(scope, counter);
-    fprintf(stream, "%9.3f s %*s%s%s  %-*s", (double)scope->end / 1e9,
+    const struct tare_metric *metric = tare_stat_metric_beside(scope, counter);
+    begin_line(scope, stream);
+    fprintf(stream, "%*s%s%s  %-*s",
             17 - estimated - tare_text_width(*value.text ? value.text : "-"), "",
             estimated ? "~" : "", *value.text ? value.text : "-", metric ? 22 : 0, key ? key : "");
     if (metric)
@@ -135,25 +76,43 @@ bool tare_stat_prints_text(const struct tare_stat_printer *printer)
     for (size_t i = 0; i < printer->output->path_count; i++)
         if (tare_path_descriptor(printer->output->paths[i]) == fileno(stderr))
             return false;
-    return !printer->separator &&
+    return !tare_stat_prints_rows(printer) &&
            tare_output_style(printer->output, stderr).format == TARE_FORMAT_TEXT;
+}
+
+/* A metric whose counter has no line, or has another beside it, gets a line of its own. */
+static void print_interval(const struct tare_stat_printer *printer, const struct tare_scope *scope)
+{
+    TARE_FOR_EACH (counter, counter, scope)
+        if (is_worth_a_line(printer, counter))
+            print_interval_line(scope, counter, printer->stream);
+    TARE_FOR_EACH (metric, metric, scope) {
+        const struct tare_counter *counter =
+            metric->beside ? tare_counter_find(scope, metric->beside) : NULL;
+        if (!isfinite(metric->value) || (counter && is_worth_a_line(printer, counter) &&
+                                         tare_stat_metric_beside(scope, counter) == metric))
+            continue;
+        begin_line(scope, printer->stream);
+        fprintf(printer->stream, "%17s  %s\n", tare_number_ratio(metric->value, metric->unit).text,
+                metric->key);
+    }
 }
 
 void tare_stat_interval(void *context, struct tare_profile *interval)
 {
     struct tare_stat_printer *printer = context;
-    const struct tare_scope *scope = interval->first_root;
     bool is_text = tare_stat_prints_text(printer);
-    if (printer->output->path_count || (!is_text && !printer->separator)) {
-        printer->intervals = printer->intervals ? printer->intervals : tare_profile_new();
-        if (printer->intervals)
+    bool is_kept = printer->output->path_count || (!is_text && !tare_stat_prints_rows(printer));
+    if (is_kept && !printer->intervals)
+        printer->intervals = tare_profile_new();
+    for (const struct tare_scope *scope = interval->first_root; scope; scope = scope->next_sibling)
+        if (printer->intervals && !is_part(scope))
             tare_scope_copy(printer->intervals, NULL, interval, scope);
-    }
     tare_metrics_apply(printer->metrics, interval);
-    if (printer->separator)
-        tare_stat_print_columns(printer, scope);
-    for (size_t i = 0; is_text && i < scope->counter_count; i++)
-        if (is_worth_a_line(printer, scope->counters[i]))
-            print_interval_line(scope, scope->counters[i], printer->stream);
+    if (tare_stat_prints_rows(printer))
+        tare_stat_print_rows(printer, interval);
+    for (const struct tare_scope *scope = interval->first_root; scope; scope = scope->next_sibling)
+        if (is_text && is_part(scope) == (printer->grain != TARE_BY_NOTHING))
+            print_interval(printer, scope);
     fflush(printer->stream);
 }

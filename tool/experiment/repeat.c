@@ -1,28 +1,59 @@
 #include "experiment/repeat.h"
 
 #include "analysis/metrics/metrics.h"
+#include "base/error.h"
+#include "launch/launch.h"
 #include "model/merge.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
-/* With `tare stat -r 5 sort <file`, every run should read the file. */
-static int rewind_input(void *context)
+/* What happens between launches, of which a run may have several. */
+static struct interlude {
+    const struct tare_repeat_options *options;
+    int64_t input_start;
+    bool post_is_due;
+} interlude;
+
+static int run_hook(const char *option, const char *text)
 {
-    const int64_t *start = context;
-    if (*start >= 0)
-        lseek(STDIN_FILENO, *start, SEEK_SET);
-    return 0;
+    if (!text)
+        return 0;
+    struct tare_launch launch = {.argv = (char *[]){"/bin/sh", "-c", (char *)text, NULL},
+                                 .fds = {-1, -1, -1}};
+    struct tare_outcome outcome;
+    int error = tare_launch_plain(&launch, &outcome);
+    if (error || outcome.interrupted || outcome.status == 0)
+        return error;
+    return tare_fail(ECANCELED, "%s '%s' failed with status %d", option, text, outcome.status);
+}
+
+static int after_launch(struct interlude *between)
+{
+    bool due = between->post_is_due;
+    between->post_is_due = false;
+    return due ? run_hook("--post", between->options->post) : 0;
+}
+
+static int before_launch(void *context)
+{
+    struct interlude *between = context;
+    int error = after_launch(between) ?: run_hook("--pre", between->options->pre);
+    between->post_is_due = !error;
+    /* With `tare stat -r 5 sort <file`, every run should read the file. */
+    if (between->input_start >= 0)
+        lseek(STDIN_FILENO, between->input_start, SEEK_SET);
+    return error;
 }
 
 int tare_repeat_runner(const struct tare_repeat_options *options, struct tare_runner **runner)
 {
-    static int64_t input_start;
-    input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    interlude = (struct interlude){options, lseek(STDIN_FILENO, 0, SEEK_CUR), false};
     struct tare_runner_options counting = options->counting;
-    counting.before_launch = rewind_input;
-    counting.context = &input_start;
-    return tare_runner_choose(runner, &options->simulation, &counting);
+    counting.before_launch = before_launch;
+    counting.context = &interlude;
+    return options->attach ? tare_attach_open(runner, options->attach, &counting)
+                           : tare_runner_choose(runner, &options->simulation, &counting);
 }
 
 void tare_failures_note(struct tare_failures *failures, int status)
@@ -94,7 +125,10 @@ int tare_repeat(const struct tare_repeat_options *options, struct tare_outcome *
             error = tare_repeats_add(&repeats, run, outcome->status);
     }
     runner->close(runner);
-    tare_repeats_end(&repeats, wanted);
+    if (!error && outcome->started)
+        error = after_launch(&interlude);
+    if (options->launch.argv) /* without one there is no status, and Ctrl-C is the usual end */
+        tare_repeats_end(&repeats, wanted);
     *profile = repeats.profile;
     if (outcome->interrupted && wanted > 1)
         outcome->status = 128 + tare_interrupted();

@@ -1,13 +1,16 @@
 /* One command, run once or more. */
 #pragma once
 
+#include "launch/attach.h"
 #include "simulate/simulator.h"
 
 struct tare_repeat_options {
     struct tare_launch launch;
     struct tare_runner_options counting;
     struct tare_simulation_options simulation;
-    int64_t runs; /* 0 for the default */
+    int64_t runs;                             /* 0 for the default */
+    const char *pre, *post;                   /* for the shell, around each launch; or NULL */
+    const struct tare_attach_options *attach; /* NULL to count the command from exec to exit */
 };
 
 /* The outcome is the last run's, with the status of the whole. The profile is NULL if the command
@@ -15,7 +18,7 @@ struct tare_repeat_options {
 int tare_repeat(const struct tare_repeat_options *options, struct tare_outcome *outcome,
                 struct tare_profile **profile);
 
-/* A runner that gives every run the same stdin, if that is a file. */
+/* A runner that gives every run the same stdin, if that is a file, and runs `pre` and `post`. */
 int tare_repeat_runner(const struct tare_repeat_options *options, struct tare_runner **runner);
 
 struct tare_failures {

@@ -12,7 +12,7 @@ struct tare_launch {
     /* "NAME=value" entries to add or replace, ending with NULL; or NULL. */
     char *const *environment;
     int fds[3];     /* stdin, stdout and stderr; -1 keeps tare's own */
-    bool own_group; /* a process group of its own, killed whole on an interrupt */
+    bool own_group; /* one run of a comparison: without a terminal, in a process group of its own */
     bool pin;
     int cpu;
 };
@@ -21,6 +21,9 @@ struct tare_outcome {
     int status;       /* as a shell gives it: 128 + signal, or 126 or 127 if it could not start */
     bool started;     /* if not, tare_last_error() says why */
     bool interrupted; /* tare itself was told to stop; see interrupt.h */
+    bool timed_out;   /* tare ended it at a limit, and the status is 0 */
+    bool was_stopped; /* by a signal, for a while */
+    int64_t sleeps;   /* voluntary context switches; 0 if unknown */
 };
 
 struct tare_runner_options {
@@ -36,6 +39,7 @@ struct tare_runner_options {
     int64_t interval_ns;
     void (*on_interval)(void *context, struct tare_profile *interval);
     void *interval_context;
+    int64_t timeout_ns, interval_count; /* with real counters: when to end the command, or 0 */
 };
 
 /* Something that measures one run: real counters here, or the simulator. */

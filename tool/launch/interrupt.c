@@ -94,18 +94,18 @@ int64_t tare_monotonic_ns(void)
     return tare_clock_ns(CLOCK_MONOTONIC);
 }
 
-bool tare_wait_readable(int fd, int64_t deadline, int known)
+bool tare_wait_readable(int fd, int other, int64_t deadline, int known)
 {
     sigset_t before;
     sigprocmask(SIG_BLOCK, &caught, &before);
-    int ready = 0;
+    struct pollfd fds[] = {{.fd = fd, .events = POLLIN}, {.fd = other, .events = POLLIN}};
     if (signal_count <= known) {
         int64_t left = deadline - tare_monotonic_ns();
         struct timespec timeout = {0};
         if (left > 0)
             timeout = (struct timespec){left / 1000000000, left % 1000000000};
-        ready = ppoll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, &timeout, &before);
+        ppoll(fds, 2, &timeout, &before);
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
-    return ready > 0;
+    return fds[0].revents != 0;
 }

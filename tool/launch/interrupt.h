@@ -25,6 +25,6 @@ int tare_thread_start(pthread_t *thread, void *(*run)(void *), void *context);
 
 int64_t tare_monotonic_ns(void);
 
-/* Sleeps until `fd` is readable (true; -1 for no descriptor), the monotonic clock reaches
- * `deadline`, or there have been more than `known` interrupts. */
-bool tare_wait_readable(int fd, int64_t deadline, int known);
+/* Sleeps until `fd` is readable (true) or `other` is, the monotonic clock reaches `deadline`, or
+ * there have been more than `known` interrupts. Either descriptor may be -1. */
+bool tare_wait_readable(int fd, int other, int64_t deadline, int known);

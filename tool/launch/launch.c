@@ -5,6 +5,7 @@
 #include "launch/launcher.h"
 #include "launch/orphans.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <paths.h>
 #include <stdio.h>
@@ -109,12 +110,28 @@ static bool pack_order(struct tare_launcher *launcher, const struct tare_launch 
     return !packer.full;
 }
 
+/* Outside tare's process group, a command would be stopped for touching the terminal, and would
+ * miss Ctrl-Z. */
+static bool has_terminal(void)
+{
+    static int known = -1;
+    if (known < 0) {
+        int fd = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        known = fd >= 0;
+        if (fd >= 0)
+            close(fd);
+    }
+    return known;
+}
+
 static void set_surroundings(struct tare_launcher *launcher, const struct tare_launch *launch,
                              int kept_fd)
 {
     memcpy(launcher->fds, launch->fds, sizeof launcher->fds);
     launcher->kept_fd = kept_fd;
-    launcher->own_group = launch->own_group;
+    launcher->own_group = launch->own_group && !has_terminal();
+    launcher->stopped_by = 0;
+    launcher->was_stopped = false;
     launcher->pin = launch->pin;
     CPU_ZERO(&launcher->cpus);
     if (launch->pin && launch->cpu >= 0)
@@ -133,6 +150,7 @@ static bool signal_command(const struct tare_launcher *launcher, int number)
 /* How far the ending of a command has got. */
 struct ending {
     bool wanted, asked;
+    bool patient; /* the command is the user's own, and no run of a series that is being dropped */
     int64_t kill_at;
 };
 
@@ -144,34 +162,61 @@ static void press_ending(const struct tare_launcher *launcher, struct ending *en
     bool typed = tare_interrupt_was_typed();
     if (!ending->asked && typed && !launcher->own_group) {
         ending->asked = true;
+        ending->kill_at = ending->patient ? NEVER : now + GRACE;
     } else if (!ending->asked) {
         bool heard = number && !tare_interrupt_was_ignored(number);
         ending->asked = signal_command(launcher, heard ? number : SIGTERM);
         ending->kill_at = now + GRACE;
     }
+    if (__atomic_load_n(&launcher->stopped_by, __ATOMIC_RELAXED))
+        signal_command(launcher, SIGCONT);
     if (now >= ending->kill_at || (typed && tare_interrupt_count() > 1))
         signal_command(launcher, SIGKILL);
 }
 
-static int await_command(struct tare_launcher *launcher, const struct tare_watch *watch)
+/* Gives the signal, once, when the command has stood still for a while and tare has not. After
+ * Ctrl-Z both stop, and the launcher may be the last to hear that they go on. */
+static int newly_stuck(const struct tare_launcher *launcher, int64_t *tell_at, int64_t now)
 {
-    struct ending ending = {.kill_at = NEVER};
+    int number = __atomic_load_n(&launcher->stopped_by, __ATOMIC_RELAXED);
+    if (!number || !*tell_at)
+        *tell_at = number ? now + SECOND / 2 : 0;
+    if (!number || now < *tell_at)
+        return 0;
+    *tell_at = NEVER;
+    return number;
+}
+
+static int await_command(struct tare_launcher *launcher, const struct tare_launch *launch,
+                         const struct tare_watch *watch, struct tare_outcome *outcome)
+{
+    struct ending ending = {.kill_at = NEVER, .patient = !launch->own_group};
+    int64_t tell_at = 0;
+    int stuck = 0;
     int64_t tick_at = watch->tick ? 0 : NEVER, start = tare_monotonic_ns();
     for (bool first = true;; first = false) {
         int known = tare_interrupt_count();
         int64_t now = tare_monotonic_ns();
-        if (watch->tick && now >= tick_at) {
+        if (watch->tick && !outcome->timed_out && (now >= tick_at || watch->wake_fd)) {
             int64_t pause = watch->tick(watch->context, now - start);
-            ending.wanted |= pause < 0;
+            outcome->timed_out = pause < 0;
             tick_at = pause < 0 ? NEVER : now + pause;
         }
         if (first)
             eventfd_write(launcher->go, 1);
-        ending.wanted |= known > 0;
+        int stop = newly_stuck(launcher, &tell_at, now);
+        if (stop && !ending.patient)
+            stuck = stop;
+        else if (stop)
+            fprintf(stderr, "tare: the command is stopped; 'kill -CONT %d' lets it go on\n",
+                    launcher->child);
+        ending.wanted |= known > 0 || outcome->timed_out || stuck;
         if (ending.wanted)
             press_ending(launcher, &ending, now);
-        int64_t check_at = now + (ending.wanted ? SECOND / 50 : 5 * SECOND);
-        if (tare_wait_readable(launcher->done, tick_at < check_at ? tick_at : check_at, known))
+        int64_t check_at = now + (ending.wanted ? SECOND / 50 : SECOND);
+        int wake_fd = watch->wake_fd && !outcome->timed_out ? *watch->wake_fd : -1;
+        if (tare_wait_readable(launcher->done, wake_fd, tick_at < check_at ? tick_at : check_at,
+                               known))
             break;
         if (!tare_launcher_alive())
             return tare_fail(ECHILD, "the process that launches commands was killed");
@@ -179,6 +224,11 @@ static int await_command(struct tare_launcher *launcher, const struct tare_watch
     eventfd_read(launcher->done, &(eventfd_t){0});
     if (ending.wanted || tare_interrupted())
         tare_orphans_kill(launcher->pid);
+    if (stuck)
+        return tare_fail(
+            EINTR,
+            "'%s' was stopped by signal %d, and a run that waits to be continued cannot be timed",
+            launch->name ? launch->name : launch->argv[0], stuck);
     return 0;
 }
 
@@ -213,6 +263,10 @@ static int read_result(const struct tare_launcher *launcher, const struct tare_l
     }
     outcome->started = true;
     outcome->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    if (outcome->timed_out)
+        outcome->status = 0; /* as in perf: the signal was tare's */
+    outcome->was_stopped = launcher->was_stopped;
+    outcome->sleeps = launcher->usage.ru_nvcsw;
     usage->wall_ns = (launcher->end.tv_sec - launcher->start.tv_sec) * SECOND +
                      (launcher->end.tv_nsec - launcher->start.tv_nsec);
     usage->rusage = launcher->usage;
@@ -257,7 +311,7 @@ int tare_launch_watched(const struct tare_launch *launch, const struct tare_watc
         if (!pack_order(launcher, launch, watch->variable, path, attempt == 1))
             return did_not_start(outcome, launch->argv[0], E2BIG, true);
         set_surroundings(launcher, launch, watch->kept_fd);
-        error = await_command(launcher, watch);
+        error = await_command(launcher, launch, watch, outcome);
         if (error)
             return error;
     }
@@ -268,6 +322,17 @@ int tare_launch_watched(const struct tare_launch *launch, const struct tare_watc
 int tare_launch_plain(const struct tare_launch *launch, struct tare_outcome *outcome)
 {
     return tare_launch_watched(launch, NULL, outcome, &(struct tare_usage){0});
+}
+
+void tare_outcome_explain(const struct tare_outcome *outcome, struct tare_profile *profile)
+{
+    if (outcome->was_stopped)
+        tare_finding_add(profile, TARE_FINDING_COMMAND_STOPPED, profile->first_root,
+                         "The command was stopped and continued, and wall-time includes the wait.");
+    if (outcome->timed_out)
+        tare_finding_add(
+            profile, TARE_FINDING_RUN_INTERRUPTED, NULL,
+            "tare ended the command at the time limit: this covers it as far as it got.");
 }
 
 static char *append_quoted(char *end, const char *word)

@@ -19,6 +19,8 @@ struct tare_watch {
      * Gives the ns until its next call, or less than 0 to stop the command. */
     int64_t (*tick)(void *context, int64_t elapsed);
     void *context;
+    /* If set and not -1, input on this descriptor calls `tick`, which may then be early. */
+    const int *wake_fd;
 };
 
 /* A command that cannot start is an outcome, not an error. `watch` may be NULL. */
@@ -26,6 +28,9 @@ int tare_launch_watched(const struct tare_launch *launch, const struct tare_watc
                         struct tare_outcome *outcome, struct tare_usage *usage);
 /* Runs a command to its end and counts nothing. */
 int tare_launch_plain(const struct tare_launch *launch, struct tare_outcome *outcome);
+
+/* Says if the command was stopped for a while, or ended early. */
+void tare_outcome_explain(const struct tare_outcome *outcome, struct tare_profile *profile);
 
 /* The launch's name, or its arguments as a shell would take them. */
 const char *tare_launch_name(struct tare_profile *profile, const struct tare_launch *launch);

@@ -104,10 +104,18 @@ BARE_INLINE void run_command(struct tare_launcher *launcher)
         return;
     }
     __atomic_store_n(&launcher->child, (pid_t)child, __ATOMIC_RELAXED);
-    long ended; /* the command's orphans end here too */
-    do
-        ended = call(SYS_wait4, -1, (long)&launcher->wait_status, 0, (long)&launcher->usage);
-    while (ended != child && ended != -ECHILD);
+    for (;;) { /* the command's orphans end here too */
+        long changed = call(SYS_wait4, -1, (long)&launcher->wait_status, WUNTRACED | WCONTINUED,
+                            (long)&launcher->usage);
+        int status = launcher->wait_status;
+        if (changed != child && changed != -ECHILD)
+            continue;
+        if (changed != child || (!WIFSTOPPED(status) && !WIFCONTINUED(status)))
+            break;
+        launcher->was_stopped = true;
+        __atomic_store_n(&launcher->stopped_by, WIFSTOPPED(status) ? WSTOPSIG(status) : 0,
+                         __ATOMIC_RELAXED);
+    }
     call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&launcher->end, 0, 0);
     __atomic_store_n(&launcher->child, 0, __ATOMIC_RELAXED);
 }
@@ -262,7 +270,7 @@ static int start(void)
         release();
         return error;
     }
-    while (!tare_wait_readable(the_launcher->done, tare_monotonic_ns() + 100000000,
+    while (!tare_wait_readable(the_launcher->done, -1, tare_monotonic_ns() + 100000000,
                                tare_interrupt_count()))
         if (!tare_launcher_alive())
             return -ECHILD;
@@ -274,7 +282,11 @@ int tare_launcher_get(struct tare_launcher **launcher)
 {
     int error = the_launcher ? 0 : start();
     if (error)
-        return tare_fail(-error, "cannot start a process to launch commands: %s", strerror(-error));
+        return tare_fail(-error, "cannot start a process to launch commands: %s%s",
+                         strerror(-error),
+                         error == -EMFILE   ? "; raise 'ulimit -n'"
+                         : error == -ENOMEM ? "; raise 'ulimit -v'"
+                                            : "");
     *launcher = the_launcher;
     return 0;
 }

@@ -35,6 +35,8 @@ struct tare_launcher {
 
     /* The result. */
     pid_t child;
+    int stopped_by; /* the signal that holds the command now, or 0 */
+    bool was_stopped;
     enum tare_launch_step failed_step;
     int error, wait_status;
     struct timespec start, end;

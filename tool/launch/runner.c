@@ -13,7 +13,7 @@ struct runner {
     struct tare_runner_options options;
     struct tare_profile *explanations;          /* findings that hold for every run */
     struct tare_store *stores[TARE_MAX_EVENTS]; /* one for each launch of a run */
-    int64_t interval_start;
+    int64_t interval_start, intervals;
     struct tare_plan plan;
     struct tare_counting counting;
 };
@@ -56,6 +56,7 @@ static void end_interval(struct runner *runner, int64_t end)
         runner->options.on_interval(runner->options.interval_context, profile);
     }
     tare_profile_free(profile);
+    runner->intervals++;
 }
 
 /* The kernel rotates groups every 1 to 4 ms. A long run needs fewer readings than that. */
@@ -73,7 +74,13 @@ static int64_t tick(void *context, int64_t elapsed)
         tare_counting_read(&runner->counting);
     if (due)
         end_interval(runner, elapsed);
-    int64_t to_interval = period ? period - elapsed % period : INT64_MAX;
+    int64_t timeout = runner->options.timeout_ns;
+    if ((due && runner->intervals == runner->options.interval_count) ||
+        (timeout && elapsed >= timeout))
+        return -1;
+    int64_t to_interval = period    ? period - elapsed % period
+                          : timeout ? timeout - elapsed
+                                    : INT64_MAX;
     int64_t to_reading = tare_plan_may_multiplex(&runner->plan)
                              ? sub_window_ns(runner->counting.readings)
                              : INT64_MAX;
@@ -92,17 +99,19 @@ static int count_launch(struct runner *runner, const struct tare_launch *command
         error = tare_launcher_get(&launcher);
     if (error)
         return error;
-    struct tare_watch watch = {
-        .variable = tare_store_variable(runner->stores[launch]),
-        .kept_fd = tare_store_fd(runner->stores[launch]),
-        .tick = options->interval_ns || tare_plan_may_multiplex(&runner->plan) ? tick : NULL,
-        .context = runner};
+    struct tare_watch watch = {.variable = tare_store_variable(runner->stores[launch]),
+                               .kept_fd = tare_store_fd(runner->stores[launch]),
+                               .tick = options->interval_ns || options->timeout_ns ||
+                                               tare_plan_may_multiplex(&runner->plan)
+                                           ? tick
+                                           : NULL,
+                               .context = runner};
     /* Afresh each time: the kernel may swap a child's events with its parent's, and exec would then
      * use up the parent's enable_on_exec. */
     tare_counting_open(&runner->counting, &runner->plan, launch, launcher->pid);
     error = tare_launch_watched(command, &watch, outcome, usage);
     tare_counting_read(&runner->counting);
-    if (!error && outcome->started && options->interval_ns &&
+    if (!error && outcome->started && !outcome->timed_out && options->interval_ns &&
         usage->wall_ns > runner->interval_start)
         end_interval(runner, usage->wall_ns);
     return error;
@@ -200,6 +209,7 @@ static int run(struct tare_runner *base, const struct tare_launch *command,
     if (!error && *profile) {
         drop_lost_spares(&runner->plan, (*profile)->first_root);
         explain(runner, *profile);
+        tare_outcome_explain(outcome, *profile);
         error = run_other_turns(runner, command, outcome, *profile);
     }
     if (error) {

@@ -85,8 +85,13 @@ static int open_gauge(struct tare_meter *meter, struct tare_post *post, int bund
     struct tare_group_options options = {.pid = post->tid,
                                          .cpu = post->cpu,
                                          .inherit = inherit,
+                                         .enable_on_exec = meter->options.from_exec,
                                          .threads_only = !meter->options.children,
                                          .guest = meter->options.guest};
+    if (meter->options.cgroup) {
+        options.pid = *meter->options.cgroup;
+        options.cgroup = true;
+    }
     int result = tare_group_open(&gauge->group, events, bundle->count, &options);
     if (result == -EMFILE && !options.guest && raise_descriptor_limit())
         result = tare_group_open(&gauge->group, events, bundle->count, &options);
@@ -95,7 +100,7 @@ static int open_gauge(struct tare_meter *meter, struct tare_post *post, int bund
         result = tare_group_open(&gauge->group, events, bundle->count, &options);
         meter->options.children = result == 0;
     }
-    return result < 0 ? result : tare_group_enable(&gauge->group, true);
+    return result < 0 || options.enable_on_exec ? result : tare_group_enable(&gauge->group, true);
 }
 
 static int denied(const struct tare_post *post, int error)

@@ -15,11 +15,13 @@ struct tare_meter_options {
     enum tare_meter_target target;
     const pid_t *ids; /* processes or threads; those that are gone are skipped, unless all are */
     int id_count;
-    const char *cpus; /* such as "0-3,8"; NULL for all */
-    bool children;    /* processes that the targets start later are counted too */
-    bool per_thread;  /* give each thread's or CPU's share; a process then needs its events twice */
-    bool guest;       /* as in tare_group_options; without it the descriptor limit may be raised */
-    bool planned;     /* the events have been through tare_meter_prepare() already */
+    const char *cpus;  /* such as "0-3,8"; NULL for all */
+    const int *cgroup; /* with CPUs: NULL, or the open directory of the only cgroup that counts */
+    bool from_exec;    /* count only the programs that the targets' children run */
+    bool children;     /* processes that the targets start later are counted too */
+    bool per_thread; /* give each thread's or CPU's share; a process then needs its events twice */
+    bool guest;      /* as in tare_group_options; without it the descriptor limit may be raised */
+    bool planned;    /* the events have been through tare_meter_prepare() already */
 };
 
 static inline enum tare_covers tare_meter_covers(enum tare_meter_target target)
@@ -32,8 +34,8 @@ static inline enum tare_covers tare_meter_covers(enum tare_meter_target target)
 struct tare_meter;
 
 struct tare_meter_reading {
-    int64_t time;
-    uint64_t order; /* grows with each reading of a meter, from 1 */
+    int64_t time, counted; /* since the meter opened: in all, and less its pauses */
+    uint64_t order;        /* grows with each reading of a meter, from 1 */
     int post_count, post_room;
     struct tare_estimator *sums;
 };
@@ -52,6 +54,9 @@ void tare_meter_close(struct tare_meter *meter);
 const struct tare_events *tare_meter_events(const struct tare_meter *meter);
 /* Whether every target process or thread has exited. */
 bool tare_meter_ended(const struct tare_meter *meter);
+
+/* Leaves what happens from now on out of all spans, wall-time included; or ends such a pause. */
+int tare_meter_pause(struct tare_meter *meter, bool paused);
 
 /* `*reading` is NULL, or an earlier reading of this meter to overwrite. */
 int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **reading);

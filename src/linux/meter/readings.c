@@ -30,7 +30,7 @@ void tare_meter_prepare(struct tare_events *events, enum tare_meter_target targe
             tare_events_remove(events, i--);
         else if (foreign)
             tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT,
-                                "tare has it only for a command that it starts");
+                                "tare has it only for the whole run of a command that it starts");
         else if (target == TARE_METER_CPUS && event->cpus[0] &&
                  event->obstacle == TARE_OBSTACLE_NO_SUCH_EVENT)
             event->obstacle = TARE_OBSTACLE_NONE;
@@ -61,8 +61,9 @@ static void bundle_events(struct tare_meter *meter)
     }
 }
 
+/* A pause drops counts and leaves the counters on: switching inherited ones races with fork. */
 static int sample_gauge(struct tare_gauge *gauge, const struct tare_bundle *bundle,
-                        struct tare_estimator *sums)
+                        struct tare_estimator *sums, bool kept)
 {
     struct tare_group_reading reading;
     int result = tare_group_read(&gauge->group, &reading);
@@ -72,7 +73,8 @@ static int sample_gauge(struct tare_gauge *gauge, const struct tare_bundle *bund
     uint64_t running = tare_growth(&gauge->last.running, reading.running);
     for (int i = 0; i < gauge->group.count; i++) {
         uint64_t count = tare_growth(&gauge->last.values[i], reading.values[i]);
-        tare_estimator_add(&sums[bundle->places[i]], count, running, enabled);
+        if (kept)
+            tare_estimator_add(&sums[bundle->places[i]], count, running, enabled);
     }
     return 0;
 }
@@ -84,8 +86,9 @@ static int sample(struct tare_meter *meter, bool all)
     for (int post = 0; post < meter->post_count; post++)
         for (int i = 0; result == 0 && meter->posts[post].gauges && i < meter->bundle_count; i++)
             if (all || meter->events.items[meter->bundles[i].places[0]].needs_counter)
-                result = sample_gauge(&meter->posts[post].gauges[i], &meter->bundles[i],
-                                      &meter->sums[(size_t)post * meter->events.count]);
+                result =
+                    sample_gauge(&meter->posts[post].gauges[i], &meter->bundles[i],
+                                 &meter->sums[(size_t)post * meter->events.count], !meter->paused);
     return result;
 }
 
@@ -238,6 +241,11 @@ struct tare_meter_reading *tare_meter_reading_new(struct tare_meter *meter)
     return reading;
 }
 
+static int64_t counted_until(const struct tare_meter *meter, int64_t time)
+{
+    return meter->counted + (meter->paused ? 0 : time - meter->switched);
+}
+
 static int read_locked(struct tare_meter *meter, struct tare_meter_reading *reading)
 {
     int result = tare_meter_follows_threads(meter) ? tare_meter_greet_threads(meter) : 0;
@@ -245,6 +253,7 @@ static int read_locked(struct tare_meter *meter, struct tare_meter_reading *read
     if (result < 0)
         return result;
     reading->time = now() - meter->opened;
+    reading->counted = counted_until(meter, reading->time);
     reading->order = ++meter->readings;
     reading->post_count = meter->post_count;
     memcpy(reading->sums, meter->sums, sums_size(meter, meter->post_count));
@@ -258,6 +267,20 @@ int tare_meter_lock(struct tare_meter *meter)
         return tare_fail(EPERM, "these counters belong to the process that opened them");
     pthread_mutex_lock(&meter->lock);
     return 0;
+}
+
+int tare_meter_pause(struct tare_meter *meter, bool paused)
+{
+    int result = tare_meter_lock(meter);
+    if (result < 0)
+        return result;
+    result = sample(meter, true);
+    int64_t time = now() - meter->opened;
+    meter->counted = counted_until(meter, time);
+    meter->switched = time;
+    meter->paused = paused;
+    pthread_mutex_unlock(&meter->lock);
+    return result;
 }
 
 int tare_meter_read(struct tare_meter *meter, struct tare_meter_reading **reading)

@@ -9,6 +9,14 @@
  * of all threads' time before the total is withheld. */
 static const double most_unknown = 0.05;
 
+static const char paused[] = "counting was off";
+
+static bool was_paused(const struct tare_meter_reading *before,
+                       const struct tare_meter_reading *after)
+{
+    return after->counted == before->counted && after->time > before->time;
+}
+
 /* A stretch that began before the span stays whole, which can only widen the interval. */
 static struct tare_estimator between(const struct tare_meter *meter,
                                      const struct tare_meter_reading *before,
@@ -37,8 +45,10 @@ struct tare_estimate tare_meter_total(const struct tare_meter *meter,
 {
     if (meter->events.items[event].obstacle)
         return tare_unavailable(meter->events.items[event].reason);
+    if (was_paused(before, after))
+        return tare_unavailable(paused);
     if (meter->events.items[event].kind == TARE_EVENT_WALL_TIME)
-        return tare_measured(after->time - before->time);
+        return tare_measured(after->counted - before->counted);
 
     struct tare_estimate sum = tare_measured(0);
     double running = 0, enabled = 0, unknown = 0, highest_rate = 0;
@@ -66,7 +76,7 @@ struct tare_estimate tare_meter_total(const struct tare_meter *meter,
     sum.high += llround(2 * highest_rate * unknown);
     if (sum.status == TARE_STATUS_ESTIMATED)
         sum.coverage = running / enabled;
-    return sum;
+    return tare_event_believe(&meter->events.items[event], sum);
 }
 
 static void share_post(const struct tare_meter *meter, const struct tare_meter_reading *before,
@@ -82,6 +92,8 @@ static void share_post(const struct tare_meter *meter, const struct tare_meter_r
         struct tare_estimator span = between(meter, before, after, place, event);
         if (counted->obstacle)
             share->counts[event] = tare_unavailable(counted->reason);
+        else if (was_paused(before, after))
+            share->counts[event] = tare_unavailable(paused);
         else if (counted->kind != TARE_EVENT_PERF || (counted->cpus[0] && !span.enabled))
             share->counts[event] = tare_unavailable("it is not counted for each thread or CPU");
         else

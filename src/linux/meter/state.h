@@ -54,6 +54,8 @@ struct tare_meter {
     int post_count, post_room;
     struct tare_tasks seen, listed; /* at the last reading, and at this one */
     uint64_t readings;
+    bool paused;
+    int64_t switched, counted; /* when it last paused or went on, and how long it had counted */
 
     pthread_t sampler;
     pthread_cond_t wake;
