@@ -2,6 +2,7 @@
 #pragma once
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -23,3 +24,8 @@ struct tare_cpuid {
     unsigned eax, ebx, ecx, edx;
 };
 extern struct tare_cpuid (*tare_cpuid)(unsigned leaf);
+
+static inline bool tare_cpuid_shows_hypervisor(void)
+{
+    return tare_cpuid(1).ecx >> 31;
+}

@@ -183,8 +183,12 @@ static void every_row_parses(void **state)
 {
     (void)state;
     struct tare_formula formula;
-    for (size_t i = 0; i < TARE_METRIC_ROWS; i++)
-        assert_null(tare_formula_parse(&formula, tare_metric_rows[i].formula, NULL));
+    for (const struct tare_metric_row *row = tare_metric_rows;
+         row < tare_metric_rows + TARE_METRIC_ROWS; row++)
+        for (unsigned trait = 1; trait; trait <<= 1) {
+            const char *text = *row->formula ? row->formula : tare_topdown_formula(row->key, trait);
+            assert_null(text ? tare_formula_parse(&formula, text, NULL) : NULL);
+        }
 }
 
 static void single_calls_use_the_same_keys(void **state)

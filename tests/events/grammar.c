@@ -182,7 +182,7 @@ static void other_kinds_carry_their_facts(void **state)
     const struct tare_event *events =
         parsed("energy-pkg,mem:4096/2:rw,peak-rss,duration_time")->items;
     assert_string_equal(events[0].cpus, "0,32");
-    assert_true(events[0].scale == 2.5e-10);
+    assert_true(events[0].unit == TARE_UNIT_NJ && fabs(events[0].factor - 0.25) < 1e-12);
     assert_string_equal(events[0].scale_unit, "Joules");
     assert_false(events[0].needs_counter);
     assert_int_equal(events[1].attrs[0].bp_addr, 4096);

@@ -90,6 +90,12 @@ static ssize_t read_group(int fd, void *buffer, size_t size)
     return (ssize_t)size;
 }
 
+static struct tare_cpuid no_hypervisor(unsigned leaf)
+{
+    (void)leaf;
+    return (struct tare_cpuid){0};
+}
+
 static int setup(void **state)
 {
     int result = fed_setup(state);
@@ -98,6 +104,7 @@ static int setup(void **state)
     tare_kernel.open_event = open_event;
     tare_kernel.ioctl = control;
     tare_kernel.read = read_group;
+    tare_cpuid = no_hypervisor;
     return result;
 }
 
@@ -216,14 +223,14 @@ static void plans_follow_what_really_runs(void **state)
     assert_plan("r1,r2,r3,r4,r5,{r6,r7},r8", 99, 1, "00000110");
     assert_plan("{r1,r2,r3,r4,r5,r6,r7,r8}", 99, 1, "00000011");
     assert_plan("{r1,r2},{r3,r4},r5", 99, 2, "00110");
-    assert_plan("r1,r2,r3,{r4,r5},{r6,r7},LLC-loads", 3, 1, "00000-");
+    assert_plan("r1,r2,r3,{r4,r5},{r6,r7},LLC-loads", 3, 1, "00000---");
     kernel.held = 1;
     assert_plan("r1,r2,r3,r4,r5,r6", 99, 1, "000001");
     kernel.held = 5;
     assert_false(assert_plan("{r1,r2}", 99, 1, "01")->crowded);
-    assert_plan("{r1,r2},r3", 0, 1, "0");
+    assert_plan("{r1,r2},r3", 0, 1, "0--");
     assert_true(assert_plan("{r1,r2}", 99, 2, "01")->items[0].crowded);
-    assert_true(assert_plan("faults,r1", 0, 2, "-")->crowded);
+    assert_true(assert_plan("faults,r1", 0, 2, "--")->crowded);
     kernel.held = 6;
     assert_int_equal(assert_plan("r1,r2", 99, 1, "--")->items[1].obstacle,
                      TARE_OBSTACLE_NO_COUNTER);

@@ -150,17 +150,6 @@ static void reads_the_page(void **state)
     tare_reader_close(&reader, false);
 }
 
-static void reads_topdown_events_by_system_call(void **state)
-{
-    (void)state;
-    events.items[0].attrs[0] = (struct perf_event_attr){.type = PERF_TYPE_RAW, .config = 0x8100};
-    open_reader(5000);
-    fed.value = 42;
-    assert_int_equal(count(0), 42);
-    assert_true(fed.rdpmcs == 0 && fed.reads == 1);
-    tare_reader_close(&reader, false);
-}
-
 static void prefers_read_to_a_trapped_rdpmc(void **state)
 {
     (void)state;
@@ -176,10 +165,8 @@ int main(void)
 {
     int status;
     if (fork() == 0)
-        return cmocka_run_group_tests(
-            ((struct CMUnitTest[]){cmocka_unit_test(reads_the_page),
-                                   cmocka_unit_test(reads_topdown_events_by_system_call)}),
-            NULL, NULL);
+        return cmocka_run_group_tests(((struct CMUnitTest[]){cmocka_unit_test(reads_the_page)}),
+                                      NULL, NULL);
     if (wait(&status) < 0 || status != 0)
         return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
     const struct CMUnitTest tests[] = {cmocka_unit_test(prefers_read_to_a_trapped_rdpmc)};

@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/listing.h"
-#include "linux/events/group.h"
 #include "linux/events/names.h"
 
 #include <stdlib.h>
@@ -57,17 +56,6 @@ static bool matches(const struct search *search, const char *family, const char 
     return true;
 }
 
-static void try_on_socket(struct tare_event *event)
-{
-    struct tare_group group;
-    struct tare_group_options options = {.pid = -1, .cpu = (int)strtol(event->cpus, NULL, 10)};
-    int result = tare_group_open(&group, &(const struct tare_event *){event}, 1, &options);
-    tare_group_close(&group);
-    event->obstacle = TARE_OBSTACLE_NONE;
-    if (result < 0)
-        tare_event_refused(event, -result);
-}
-
 static const struct tare_event *try_name(struct search *search, const char *family,
                                          const char *name)
 {
@@ -83,8 +71,7 @@ static const struct tare_event *try_name(struct search *search, const char *fami
         return event;
     }
     tare_events_check(&scratch);
-    if (event->cpus[0] && event->obstacle == TARE_OBSTACLE_NO_SUCH_EVENT)
-        try_on_socket(event);
+    tare_event_check_socket(event);
     if (tracepoint) {
         search->tracepoint = *event;
         search->tried_tracepoint = true;
@@ -104,6 +91,7 @@ static void consider(void *context, const char *family, const char *name, const 
         return;
     }
     const char *status = event->obstacle  ? "unavailable"
+                         : event->doubted ? "unproven"
                          : event->demoted ? "user-only"
                          : event->cpus[0] ? "cpus-only"
                                           : "available";
@@ -207,6 +195,7 @@ static int list(struct search *search, const struct tare_output *output)
                                           "reason", "description", NULL};
     search->listing = (struct tare_listing){"events", columns, json_array(), show};
     tare_generic_names(consider, search);
+    tare_socket_names(consider, search);
     add_sorted(search, tare_alias_names);
     if (*search->words || search->names) {
         add_sorted(search, tare_vendor_names);

@@ -1,6 +1,7 @@
 #include "launch/counting.h"
 
 #include "base/number.h"
+#include "linux/events/sysfs.h"
 
 #include <errno.h>
 #include <string.h>
@@ -8,6 +9,8 @@
 static int open_group(struct tare_counting *counting, const struct tare_plan *plan,
                       const unsigned char *members, int count, struct tare_group_options options)
 {
+    if (counting->group_count == TARE_COUNT_OF(counting->groups))
+        return -EMFILE;
     struct tare_counted_group *counted = &counting->groups[counting->group_count];
     const struct tare_event *events[TARE_GROUP_MAX];
     for (int i = 0; i < count; i++)
@@ -17,8 +20,21 @@ static int open_group(struct tare_counting *counting, const struct tare_plan *pl
         return error;
     memcpy(counted->events, members, (size_t)count);
     counted->last = (struct tare_group_reading){0};
+    counted->on_socket = options.cpu >= 0;
     counting->group_count++;
-    return 0;
+    return counted->on_socket ? tare_group_enable(&counted->group, true) : 0;
+}
+
+static int open_on_sockets(struct tare_counting *counting, const struct tare_plan *plan,
+                           unsigned char event)
+{
+    struct tare_cpus cpus;
+    int error = tare_cpus_parse(&cpus, plan->events.items[event].cpus);
+    for (int cpu = 0; !error && cpu < TARE_MAX_CPUS; cpu++)
+        if (tare_cpus_have(&cpus, cpu))
+            error = open_group(counting, plan, &event, 1,
+                               (struct tare_group_options){.pid = -1, .cpu = cpu});
+    return error;
 }
 
 static bool same_group(const struct tare_plan *plan, int a, int b)
@@ -36,7 +52,9 @@ void tare_counting_open(struct tare_counting *counting, const struct tare_plan *
     memset(counting->errors, 0, sizeof counting->errors);
     counting->group_count = counting->readings = 0;
 
-    bool taken[TARE_MAX_EVENTS] = {0};
+    bool taken[TARE_MAX_EVENTS];
+    for (int i = 0; i < count; i++)
+        taken[i] = plan->events.items[i].cpus[0];
     for (int first = 0; first < count; first++) {
         if (taken[first] || !tare_plan_opens(plan, first, launch))
             continue;
@@ -60,6 +78,10 @@ void tare_counting_open(struct tare_counting *counting, const struct tare_plan *
             for (int i = 0; i < size; i++)
                 counting->errors[members[i]] = open_group(counting, plan, &members[i], 1, options);
     }
+    /* Last, so that they see as little as can be of the time before the command. */
+    for (int i = 0; i < count; i++)
+        if (plan->events.items[i].cpus[0] && tare_plan_opens(plan, i, launch))
+            counting->errors[i] = open_on_sockets(counting, plan, (unsigned char)i);
 }
 
 void tare_counting_read(struct tare_counting *counting)
@@ -68,16 +90,19 @@ void tare_counting_read(struct tare_counting *counting)
         struct tare_counted_group *counted = &counting->groups[g];
         struct tare_group_reading now;
         int error = tare_group_read(&counted->group, &now);
-        for (int i = 0; i < counted->group.count; i++)
+        for (int i = 0; (error || !counted->on_socket) && i < counted->group.count; i++)
             counting->errors[counted->events[i]] = error;
         if (error)
             continue;
         uint64_t running = tare_growth(&counted->last.running, now.running);
         uint64_t enabled = tare_growth(&counted->last.enabled, now.enabled);
+        uint64_t overlooked = tare_growth(&counted->last.overlooked, now.overlooked);
         for (int i = 0; i < counted->group.count; i++) {
             uint64_t count = tare_growth(&counted->last.values[i], now.values[i]);
             tare_estimator_add(&counting->estimators[counted->events[i]], count, running, enabled);
             tare_estimator_add(&counting->recent[counted->events[i]], count, running, enabled);
+            counting->estimators[counted->events[i]].overlooked += overlooked;
+            counting->recent[counted->events[i]].overlooked += overlooked;
         }
     }
     counting->readings++;
@@ -136,14 +161,14 @@ static const char *reason_for(int error)
     }
 }
 
-/* A child's pinned group that loses its counters stops both its clocks, and so looks whole. */
-static bool was_cut_short(const struct tare_counting *counting, int event)
+/* The longest that any group followed the command. */
+static uint64_t time_followed(const struct tare_counting *counting)
 {
-    uint64_t own = counting->estimators[event].enabled;
+    uint64_t longest = 0;
     for (int g = 0; g < counting->group_count; g++)
-        if (own < counting->groups[g].last.enabled / 100 * 95)
-            return true;
-    return false;
+        if (!counting->groups[g].on_socket && counting->groups[g].last.enabled > longest)
+            longest = counting->groups[g].last.enabled;
+    return longest;
 }
 
 /* What one scope is made from: a whole launch, or an interval of it. */
@@ -180,11 +205,18 @@ static struct tare_estimate result_of(const struct span *span, int i)
         return tare_unavailable("the run ended before this event's turn");
     if (span->counting->errors[i])
         return tare_unavailable(reason_for(span->counting->errors[i]));
-    if (span->whole && was_cut_short(span->counting, i))
+    if (event->cpus[0])
+        return tare_estimator_result(&span->estimators[i]);
+    /* A child's pinned group that loses its counters stops both its clocks, and so looks whole. */
+    if (span->whole && span->estimators[i].enabled < time_followed(span->counting) / 100 * 95)
         return tare_unavailable(reason_for(-ENODATA));
     if (span->whole && span->estimators[i].enabled <= cpu_time(span->usage) / 20)
         return tare_unavailable("the kernel does not count a set-user-ID or unreadable program");
-    return tare_estimator_result(&span->estimators[i]);
+    struct tare_estimate total = tare_estimator_result(&span->estimators[i]);
+    if (span->plan->roles[i] == TARE_ROLE_SPARE && total.status != TARE_STATUS_MEASURED)
+        return tare_unavailable("the command's regions took its counter; ask for it by name");
+    /* Once it has moved, a later interval's 0 is real. */
+    return span->counting->estimators[i].count ? total : tare_event_believe(event, total);
 }
 
 static bool is_shown(const struct span *span, int i)
@@ -193,7 +225,8 @@ static bool is_shown(const struct span *span, int i)
     enum tare_role role = span->plan->roles[i];
     if (role == TARE_ROLE_SUM)
         return is_shown(span, i - 2) && is_shown(span, i - 1) && (span->whole || !event->obstacle);
-    if (role == TARE_ROLE_SPARE)
+    /* Without the kernel's share, the user's is still shown, and marked. */
+    if (role == TARE_ROLE_SPARE && span->plan->roles[i + 1] == TARE_ROLE_SUM)
         return span->results[i].status == TARE_STATUS_MEASURED;
     if (!span->whole)
         return event->kind == TARE_EVENT_WALL_TIME || tare_plan_opens(span->plan, i, 0);
@@ -230,6 +263,12 @@ static void report(struct span *span, struct tare_profile *profile, struct tare_
         struct tare_counter *counter = span->counters[i] = tare_event_counter(
             profile, scope, tare_event_identity(&plan->events.items[i], TARE_COVERS_PROCESS),
             result, true);
+        if (counter && result.status != TARE_STATUS_UNAVAILABLE &&
+            plan->events.items[i].scale != 0) {
+            counter->details.scale = plan->events.items[i].scale;
+            counter->details.scale_unit =
+                tare_profile_text(profile, plan->events.items[i].scale_unit);
+        }
         if (counter && plan->roles[i] == TARE_ROLE_RUSAGE)
             tare_detail_set_text(profile, &counter->details.others, "read_by", "rusage");
     }
@@ -245,7 +284,7 @@ static void explain_withheld(const struct span *span, struct tare_profile *profi
     for (int i = 0; i < span->plan->events.count; i++) {
         const struct tare_estimator *seen = &span->estimators[i];
         if (span->counters[i] && span->results[i].status == TARE_STATUS_UNAVAILABLE &&
-            seen->running < seen->enabled) {
+            span->plan->roles[i] != TARE_ROLE_SPARE && seen->running < seen->enabled) {
             withheld++;
             enabled = seen->enabled;
         }
@@ -264,10 +303,7 @@ static void explain_unseen(const struct span *span, struct tare_profile *profile
                            struct tare_scope *command)
 {
     enum { SLACK_NS = 10000000 };
-    uint64_t seen = 0, used = cpu_time(span->usage);
-    for (int g = 0; g < span->counting->group_count; g++)
-        if (span->counting->groups[g].last.enabled > seen)
-            seen = span->counting->groups[g].last.enabled;
+    uint64_t seen = time_followed(span->counting), used = cpu_time(span->usage);
     if (seen > 0 && (seen <= used / 20 || 2 * seen + SLACK_NS < used))
         tare_finding_add(profile, TARE_FINDING_SET_USER_ID, command,
                          "Perf events followed only %s of the command's %s of CPU time.",

@@ -9,6 +9,7 @@
 struct tare_counted_group {
     struct tare_group group;
     struct tare_group_reading last;
+    bool on_socket;
     unsigned char events[TARE_GROUP_MAX];
 };
 
@@ -17,10 +18,11 @@ struct tare_counting {
     struct tare_estimator recent[TARE_MAX_EVENTS]; /* since the last interval */
     int errors[TARE_MAX_EVENTS];
     int group_count, readings;
-    struct tare_counted_group groups[TARE_MAX_EVENTS];
+    struct tare_counted_group groups[2 * TARE_MAX_EVENTS];
 };
 
-/* Counts from the exec of each child of `parent`. An event that fails to open is withheld later. */
+/* Counts from the exec of each child of `parent`. A socket's events count from now. An event that
+ * fails to open is withheld later. */
 void tare_counting_open(struct tare_counting *counting, const struct tare_plan *plan, int launch,
                         pid_t parent);
 /* Ends a sub-window. */

@@ -8,6 +8,7 @@
 #define BASIC "page-faults,instructions,cycles"
 #define BASIC_BY_PRIVILEGE \
     "page-faults:u,page-faults:k,instructions:u,instructions:k,cycles:u,cycles:k"
+#define FAULTS_BY_PRIVILEGE "page-faults:u,page-faults:k,instructions,cycles"
 #define MISSES "{branches,branch-misses},{cache-references,cache-misses}"
 
 static bool is_hardware(const struct tare_event *event)
@@ -25,13 +26,12 @@ static bool is_basic(const struct tare_event *event)
     return is_named(event, "instructions") || is_named(event, "cycles");
 }
 
-static int choose_defaults(struct tare_events *events, enum tare_privilege bare)
+#define DEFAULTS(basic) CLOCKS "," SCHEDULER "," basic "," MISSES
+
+static int choose_defaults(struct tare_events *events, const char *text, enum tare_privilege bare)
 {
-    int error = tare_events_parse(events,
-                                  bare == TARE_PRIVILEGE_ALL
-                                      ? CLOCKS "," SCHEDULER "," BASIC_BY_PRIVILEGE "," MISSES
-                                      : CLOCKS "," SCHEDULER "," BASIC "," MISSES,
-                                  bare);
+    events->count = 0;
+    int error = tare_events_parse(events, text, bare);
     for (int i = 0; i < events->count; i++)
         events->items[i].optional = true;
     return error;
@@ -152,7 +152,8 @@ static bool parts_a_group(const struct tare_plan *plan, const struct tare_split 
 static void plan_named(struct tare_plan *plan, bool repeated)
 {
     for (int i = 0; i < plan->events.count; i++)
-        plan->for_regions[i] = plan->events.items[i].kind <= TARE_EVENT_WALL_TIME;
+        plan->for_regions[i] =
+            plan->events.items[i].kind <= TARE_EVENT_WALL_TIME && !plan->events.items[i].cpus[0];
     plan->reruns = repeated;
     bool has_twice = split_named(plan, 2, &plan->twice);
     if (has_twice && plan->twice.turns <= 1) {
@@ -255,6 +256,8 @@ static void plan_defaults(struct tare_plan *plan)
             continue;
         if (fitted(plan, event->name)) {
             plan->roles[i] = TARE_ROLE_SPARE;
+        } else if (rank_of(plan, i) == RANK_MISSES) {
+            tare_event_leave_out(event);
         } else if (rank_of(plan, i) != RANK_BASIC) {
             plan->roles[i] = TARE_ROLE_DROPPED;
         } else if (plan->scratch.turns > 0) {
@@ -285,8 +288,30 @@ int tare_plan_choose(struct tare_plan *plan, const struct tare_runner_options *o
     const char *for_metrics = options->metrics ? tare_metrics_events(options->metrics) : NULL;
     for_metrics = for_metrics && *for_metrics ? for_metrics : NULL;
     plan->named = options->events || for_metrics;
-    return plan->named ? choose_named(&plan->events, options->events, for_metrics, options->bare)
-                       : choose_defaults(&plan->events, options->bare);
+    if (plan->named)
+        return choose_named(&plan->events, options->events, for_metrics, options->bare);
+    return choose_defaults(&plan->events,
+                           options->bare == TARE_PRIVILEGE_ALL ? DEFAULTS(BASIC_BY_PRIVILEGE)
+                                                               : DEFAULTS(BASIC),
+                           options->bare);
+}
+
+/* A PMU that cannot tell user from kernel takes the modifier off an optional event. The defaults
+ * then go unsplit, unless one privilege was asked for. */
+static int check_defaults(struct tare_events *events, enum tare_privilege bare)
+{
+    for (int i = 0; i < events->count; i++)
+        events->items[i].optional = bare == TARE_PRIVILEGE_ALL;
+    tare_events_check(events);
+    bool unsplit = false;
+    for (int i = 0; i < events->count; i++) {
+        events->items[i].optional = true;
+        unsplit |= is_basic(&events->items[i]) && events->items[i].privilege == TARE_PRIVILEGE_ALL;
+    }
+    int error = unsplit ? choose_defaults(events, DEFAULTS(FAULTS_BY_PRIVILEGE), bare) : 0;
+    if (unsplit)
+        tare_events_check(events);
+    return error;
 }
 
 int tare_plan_make(struct tare_plan *plan, const struct tare_runner_options *options)
@@ -294,8 +319,13 @@ int tare_plan_make(struct tare_plan *plan, const struct tare_runner_options *opt
     int error = tare_plan_choose(plan, options);
     if (error)
         return error;
-    tare_events_check(&plan->events);
-    if (!plan->named && options->bare == TARE_PRIVILEGE_ALL)
+    if (plan->named)
+        tare_events_check(&plan->events);
+    else
+        error = check_defaults(&plan->events, options->bare);
+    for (int i = 0; i < plan->events.count; i++)
+        tare_event_check_socket(&plan->events.items[i]);
+    if (!error && !plan->named && options->bare == TARE_PRIVILEGE_ALL)
         error = add_sums(plan);
     assign_roles(plan);
     if (plan->named) {

@@ -14,7 +14,7 @@ static void prepare_built_in(void)
     for (size_t i = 0; i < TARE_METRIC_ROWS; i++) {
         struct tare_metric_definition *definition = &built_in.definitions[built_in.count++];
         definition->row = tare_metric_rows[i];
-        if (definition->row.needs != TARE_CPU_TSC)
+        if (definition->row.needs != TARE_CPU_TSC && *definition->row.formula)
             tare_formula_parse(&definition->formula, definition->row.formula, NULL);
     }
 }
@@ -49,10 +49,11 @@ static int ask_for(struct tare_metrics *metrics, const char *name)
             known = metrics->definitions[i].asked = true;
     }
     return known ? 0
-                 : tare_fail(EINVAL,
-                             "unknown metric '%s': give a set (core, branch, cache, tlb, stalls, "
-                             "pcm, all), a metric such as ipc, or NAME=FORMULA",
-                             name);
+                 : tare_fail(
+                       EINVAL,
+                       "unknown metric '%s': give a set (core, branch, cache, tlb, stalls, "
+                       "topdown, power, memory, pcm, all), a metric such as ipc, or NAME=FORMULA",
+                       name);
 }
 
 static char *trim(char *text)
@@ -126,6 +127,17 @@ static int fill_in_tsc(struct tare_metrics *metrics, struct tare_cpu cpu)
     return 0;
 }
 
+static void fill_in_topdown(struct tare_metrics *metrics, unsigned traits)
+{
+    for (size_t i = 0; i < TARE_METRIC_ROWS; i++) {
+        struct tare_metric_definition *definition = &metrics->definitions[i];
+        const char *text =
+            definition->asked ? tare_topdown_formula(definition->row.key, traits) : NULL;
+        if (text)
+            tare_formula_parse(&definition->formula, definition->row.formula = text, NULL);
+    }
+}
+
 static bool ends_with(struct tare_formula_input input, const char *end)
 {
     size_t size = strlen(end);
@@ -137,25 +149,29 @@ static bool needs_no_counter(struct tare_formula_input input)
     return ends_with(input, "-time") || ends_with(input, "-clock") || ends_with(input, "-rss");
 }
 
-static void list_event(FILE *list, const char *before, struct tare_formula_input input)
+/* In a user's formula, a vendor's name keeps libpfm4's meaning, which suits this CPU. */
+static void list_event(FILE *list, const char *before, struct tare_formula_input input,
+                       const unsigned *traits)
 {
-    const char *spelling = tare_metric_event_spelling(input.name, input.size);
-    fprintf(list, "%s%.*s", before, (int)(spelling ? strlen(spelling) : input.size),
-            spelling ? spelling : input.name);
+    fputs(before, list);
+    if (traits)
+        tare_metric_event_spell(list, input.name, input.size, *traits);
+    else
+        fprintf(list, "%.*s", (int)input.size, input.name);
 }
 
-static void list_events(FILE *list, const struct tare_formula *formula)
+static void list_events(FILE *list, const struct tare_formula *formula, const unsigned *traits)
 {
     size_t grouped = 0, listed = 0;
     for (size_t i = 0; i < formula->input_count; i++) {
         if (needs_no_counter(formula->inputs[i]))
-            list_event(list, ",", formula->inputs[i]);
+            list_event(list, ",", formula->inputs[i], traits);
         else
             grouped++;
     }
     for (size_t i = 0; i < formula->input_count; i++)
         if (!needs_no_counter(formula->inputs[i]))
-            list_event(list, grouped > 1 && listed++ == 0 ? ",{" : ",", formula->inputs[i]);
+            list_event(list, grouped > 1 && listed++ == 0 ? ",{" : ",", formula->inputs[i], traits);
     if (grouped > 1)
         fputc('}', list);
 }
@@ -170,9 +186,10 @@ static int find_events(struct tare_metrics *metrics, unsigned traits)
     for (size_t i = 0; i < metrics->count; i++) {
         const struct tare_metric_definition *definition = &metrics->definitions[i];
         if (!definition->asked || (definition->row.needs & ~traits) ||
+            (definition->row.rules & TARE_METRIC_NOT_ZEN2 && traits & TARE_CPU_ZEN2) ||
             !strcmp(definition->row.key, served))
             continue;
-        list_events(list, &definition->formula);
+        list_events(list, &definition->formula, i < TARE_METRIC_ROWS ? &traits : NULL);
         served = definition->row.key;
     }
     return fclose(list) == 0 && metrics->events ? 0 : tare_no_memory();
@@ -191,6 +208,7 @@ static int choose(struct tare_metrics *metrics, const char *text, struct tare_cp
     if (result < 0 || !find_cpu)
         return result;
     struct tare_cpu cpu = find_cpu();
+    fill_in_topdown(metrics, cpu.traits);
     result = fill_in_tsc(metrics, cpu);
     return result < 0 ? result : find_events(metrics, cpu.traits);
 }

@@ -58,7 +58,7 @@ static bool answers_to(const struct tare_identity *counter, struct tare_formula_
 /* Time passes whoever is running, so it goes with counts of any privilege. */
 static bool is_timeless(const struct tare_identity *counter)
 {
-    return counter->unit == TARE_UNIT_NS || counter->unit == TARE_UNIT_BYTES;
+    return tare_unit_is_quantity(counter->unit);
 }
 
 static bool find_input(const struct supply *supply, struct tare_formula_input input,
@@ -88,6 +88,7 @@ static bool obeys_rules(const struct tare_metric_definition *definition,
 {
     unsigned unwanted =
         first->covers == TARE_COVERS_CPU ? TARE_METRIC_PER_TASK : TARE_METRIC_PER_CPU;
+    unwanted |= first->unit != TARE_UNIT_NJ ? TARE_METRIC_ENERGY : 0;
     if (!definition->asked) {
         unwanted |= TARE_METRIC_ON_REQUEST;
         unwanted |= first->covers == TARE_COVERS_THREAD ? TARE_METRIC_NOT_THREAD : 0;
@@ -284,13 +285,15 @@ static void explain_missing(const struct tare_metrics *metrics, struct tare_prof
 {
     for (size_t i = 0; i < metrics->count; i++) {
         const struct tare_metric_row *row = &metrics->definitions[i].row;
-        if (!metrics->definitions[i].asked || tare_metric_find(scope, row->key))
+        if (!metrics->definitions[i].asked || row->rules & TARE_METRIC_ONE_CPU ||
+            tare_metric_find(scope, row->key))
             continue;
         struct tare_metric *metric = tare_metric_add(profile, scope, row->key);
         if (!metric)
             return;
         metric->unit = row->unit;
-        withhold(metric, "its events were not counted");
+        withhold(metric, *row->formula ? "its events were not counted"
+                                       : "tare has no top-down formula for this CPU");
         metric->details.asked = true;
     }
 }

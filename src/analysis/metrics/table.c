@@ -1,5 +1,7 @@
 #include "analysis/metrics/table.h"
 
+#include "base/ascii.h"
+
 #include <string.h>
 
 #define HIT_RATIO(hits, misses) hits " / (" hits " + " misses ")"
@@ -35,12 +37,29 @@ const struct tare_metric_row tare_metric_rows[] = {
     {"cache-miss-rate", "cache", "%", "of references", "100 * cache-misses / cache-references", ANY, 0},
     {"cache-mpki", "cache", "", "per 1k instr", "1000 * cache-misses / instructions", ANY, 0},
 
+    /* Zen's dTLB-loads are only those that missed the first level. */
+    {"dtlb-miss-rate", "tlb", "%", "of lookups", "100 * dTLB-load-misses / ls_dispatch.all", TARE_CPU_ZEN, 0},
     {"dtlb-miss-rate", "tlb", "%", "of lookups", "100 * dTLB-load-misses / dTLB-loads", ANY, 0},
     {"itlb-mpki", "tlb", "", "per 1k instr", "1000 * iTLB-load-misses / instructions", ANY, 0},
 
+    {"frontend-stall-rate", "stalls", "%", "of cycles", "100 * de_op_queue_empty / cycles", TARE_CPU_ZEN2, 0},
     {"frontend-stall-rate", "stalls", "%", "of cycles", "100 * stalled-cycles-frontend / cycles", ANY, 0},
-    {"backend-stall-rate", "stalls", "%", "of cycles", "100 * stalled-cycles-backend / cycles", ANY, 0},
+    {"backend-stall-rate", "stalls", "%", "of cycles", "100 * stalled-cycles-backend / cycles", ANY, TARE_METRIC_NOT_ZEN2},
     {"stall-rate", "stalls", "%", "of cycles", "100 * " INTEL_STALLS " / cycles", TARE_CPU_INTEL_CORE, 0},
+
+    {"retiring", "topdown", "%", "retiring", "", ANY, 0},
+    {"bad-speculation", "topdown", "%", "bad speculation", "", ANY, 0},
+    {"frontend-bound", "topdown", "%", "frontend bound", "", ANY, 0},
+    {"backend-bound", "topdown", "%", "backend bound", "", ANY, 0},
+    {"sibling-active", "topdown", "%", "SMT sibling active", "100 * (1 - cpu_clk_unhalted.one_thread_active / cpu_clk_unhalted.ref_xclk)", TARE_CPU_SKYLAKE | TARE_CPU_SMT, TARE_METRIC_ONE_CPU},
+
+    /* Nanojoules a nanosecond are watts, and bytes a nanosecond are GB/s. */
+    {"package-power", "power", "W", "", "package-energy / wall-time", ANY, 0},
+    {"package-power", "power", "W", "", "[power/energy-pkg/] / wall-time", TARE_CPU_NEVER, TARE_METRIC_ENERGY},
+    {"memory-power", "power", "W", "", "memory-energy / wall-time", ANY, 0},
+    {"memory-power", "power", "W", "", "[power/energy-ram/] / wall-time", TARE_CPU_NEVER, TARE_METRIC_ENERGY},
+    {"read-bandwidth", "memory", "GB/s", "", "memory-reads / wall-time", ANY, 0},
+    {"write-bandwidth", "memory", "GB/s", "", "memory-writes / wall-time", ANY, 0},
 
     /* On a CPU, task-clock runs all the time, and adds up over CPUs as PCM's TSC ticks do. */
     {"exec", "pcm", "", "EXEC", "instructions / (task-clock * TSC)", TARE_CPU_TSC, TARE_METRIC_PER_CPU},
@@ -69,29 +88,62 @@ const struct tare_metric_row tare_metric_rows[] = {
 };
 /* clang-format on */
 
-/* By number, because a CPU newer than the installed libpfm4 has no names. */
-#define ENCODED(name, terms)                 \
-    {                                        \
-        name, "cpu/" terms ",name=" name "/" \
-    }
+/* By number, because a CPU newer than the installed libpfm4 has no names. The first row that suits
+ * the CPU is used. A name that ends in _2 is a second copy, for a group of its own. */
+static const struct {
+    char name[36], terms[40];
+    unsigned needs;
+} encodings[] = {
+    {INTEL_L2_HIT, "event=0xd1,umask=0x02", ANY},
+    {INTEL_L2_MISS, "event=0xd1,umask=0x10", ANY},
+    {INTEL_L3_HIT, "event=0xd1,umask=0x04", ANY},
+    {INTEL_L3_MISS, "event=0xd1,umask=0x20", ANY},
+    {INTEL_STALLS, "event=0xa3,umask=0x04,cmask=4", ANY},
+    {"cpu_clk_unhalted.thread_p", "event=0x3c", ANY},
+    {"cpu_clk_unhalted.ref_xclk", "event=0x3c,umask=0x01", ANY},
+    {"cpu_clk_unhalted.one_thread_active", "event=0x3c,umask=0x02", ANY},
+    {"idq_uops_not_delivered.core", "event=0x9c,umask=0x01", ANY},
+    {"uops_issued.any", "event=0x0e,umask=0x01", ANY},
+    {"uops_issued.any_2", "event=0x0e,umask=0x01", ANY},
+    {"int_misc.recovery_cycles", "event=0x0d,umask=0x01", ANY},
+    {"int_misc.recovery_cycles_2", "event=0x0d,umask=0x01", ANY},
+    {"uops_retired.retire_slots", "event=0xc2,umask=0x02", ANY},
+    {"uops_retired.slots", "event=0xc2,umask=0x02", ANY},
+    {"topdown.slots_p", "event=0xa4,umask=0x01", ANY},
+    {"topdown.backend_bound_slots", "event=0xa4,umask=0x02", ANY},
+    {"int_misc.uop_dropping", "event=0x0d,umask=0x10", TARE_CPU_ICE_LAKE},
+    {"int_misc.uop_dropping", "event=0xad,umask=0x10", ANY},
+    {"int_misc.clears_count", "event=0x0d,umask=0x01,cmask=1,edge=1", ANY},
+    {"topdown_fe_bound.all", "event=0x71", ANY},
+    {"topdown_bad_speculation.all", "event=0x73", ANY},
+    {"topdown_be_bound.all", "event=0x74", ANY},
+    {"topdown_retiring.all", "event=0x72", TARE_CPU_CRESTMONT},
+    {"topdown_retiring.all", "event=0xc2", ANY},
+    {ZEN_L2_HIT, "event=0x64,umask=0xf0", ANY},
+    {ZEN_L2_MISS, "event=0x64,umask=0x08", ANY},
+    {ZEN_L3_HIT, "event=0x43,umask=0x02", ANY},
+    {ZEN_L3_MISS, "event=0x43,umask=0xdc", TARE_CPU_ZEN4},
+    {ZEN_L3_MISS, "event=0x43,umask=0x5c", ANY},
+    {"ls_dispatch.all", "event=0x29,umask=0x07", ANY},
+    {"de_op_queue_empty", "event=0xa9", ANY},
+    {"ex_ret_ops", "event=0xc1", ANY},
+    {"de_src_op_disp.all", "event=0xaa,umask=0x07", ANY},
+    {"de_no_dispatch_per_slot.frontend", "event=0x1a0,umask=0x01", ANY},
+    {"de_no_dispatch_per_slot.backend", "event=0x1a0,umask=0x1e", ANY},
+};
 
-const char *tare_metric_event_spelling(const char *name, size_t size)
+void tare_metric_event_spell(FILE *list, const char *name, size_t size, unsigned traits)
 {
-    static const struct {
-        const char *name, *spelling;
-    } events[] = {
-        ENCODED(INTEL_L2_HIT, "event=0xd1,umask=0x02"),
-        ENCODED(INTEL_L2_MISS, "event=0xd1,umask=0x10"),
-        ENCODED(INTEL_L3_HIT, "event=0xd1,umask=0x04"),
-        ENCODED(INTEL_L3_MISS, "event=0xd1,umask=0x20"),
-        ENCODED(INTEL_STALLS, "event=0xa3,umask=0x04,cmask=4"),
-        ENCODED(ZEN_L2_HIT, "event=0x64,umask=0xf0"),
-        ENCODED(ZEN_L2_MISS, "event=0x64,umask=0x08"),
-        ENCODED(ZEN_L3_HIT, "event=0x43,umask=0x02"),
-        ENCODED(ZEN_L3_MISS, "event=0x43,umask=0x5c"),
-    };
-    for (size_t i = 0; i < TARE_COUNT_OF(events); i++)
-        if (strncmp(events[i].name, name, size) == 0 && !events[i].name[size])
-            return events[i].spelling;
-    return NULL;
+    size_t prefix = tare_starts_with(name, "p_core.") ? strlen("p_core.") : 0;
+    for (size_t i = 0; i < TARE_COUNT_OF(encodings); i++)
+        if (size >= prefix && !(encodings[i].needs & ~traits) &&
+            tare_spells(name + prefix, size - prefix, encodings[i].name)) {
+            fprintf(list, "%s/%s,name=%.*s/", prefix ? "cpu_core" : "cpu", encodings[i].terms,
+                    (int)size, name);
+            return;
+        }
+    if (tare_spells(name, size, "stall_frontend_flush"))
+        fputs("r8162/name=stall_frontend_flush/", list);
+    else
+        fprintf(list, "%.*s", (int)size, name);
 }

@@ -75,6 +75,7 @@ struct tare_estimate tare_local_total(const struct tare_local *local,
                                     ? local->reader.failure
                                     : "it lost its counter for part of the span");
     int64_t count = after->values[column] - before->values[column];
-    return tare_measured(
+    struct tare_estimate total = tare_measured(
         local->columns.timed >> column & 1 ? llround((double)count * tare_timer_scale()) : count);
+    return tare_event_believe(&local->events.items[event], total);
 }

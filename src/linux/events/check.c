@@ -1,10 +1,14 @@
 /* Which events open here, and why the others do not. Every instrumented program starts with this,
  * so what one event shows about the machine is not asked again for the next. */
 #include "linux/events/group.h"
+#include "linux/events/names.h"
 #include "linux/events/sysfs.h"
+#include "linux/events/workload.h"
+#include "linux/kernel.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { UNKNOWN = -1 };
 
@@ -12,6 +16,7 @@ struct machine {
     int refusal; /* the errno with which even the most modest event fails, or 0 */
     bool kernel_denied;
     int has_pmu;                   /* or UNKNOWN */
+    int virtual;                   /* or UNKNOWN */
     char denial[96];               /* why permission is lacking; empty until it is needed */
     struct tare_group breakpoints; /* held open, since they run out */
 };
@@ -62,12 +67,31 @@ static void survey(struct machine *machine)
     }
 }
 
+static bool lists_pmu(void)
+{
+    bool found = false;
+    struct tare_listing *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
+    for (const char *pmu; (pmu = tare_sysfs_next(pmus));)
+        found |= tare_pmu_is_core(pmu);
+    return found;
+}
+
 static bool has_pmu(struct machine *machine)
 {
     if (machine->has_pmu == UNKNOWN)
         machine->has_pmu = !try_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, true) ||
-                           !try_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, true);
+                           !try_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, true) ||
+                           lists_pmu();
     return machine->has_pmu;
+}
+
+/* RISC-V's, without the Sscofpmf extension. */
+static bool pmu_lacks_filters(void)
+{
+    if (try_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, true) != EINVAL)
+        return false;
+    int error = try_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, false);
+    return !error || is_denial(error);
 }
 
 /* `allowed` is the highest perf_event_paranoid at which the event would open. */
@@ -110,6 +134,8 @@ void tare_event_refused(struct tare_event *event, int error)
         reason = event->privilege != TARE_PRIVILEGE_ALL && event->source == TARE_SOURCE_HARDWARE
                      ? "its PMU cannot tell user from kernel; leave out the modifier"
                      : "this kernel has no such event";
+    } else if (error == EINVAL && tare_event_is_packed(event)) {
+        reason = "it opens only behind 'slots', which tare does not do; use -M topdown";
     } else if (event->core_types > 1) {
         reason = "not every core type of this CPU has this event";
     }
@@ -122,6 +148,25 @@ static void deny(struct machine *machine, struct tare_event *event)
         describe_denial(machine->denial, sizeof machine->denial, machine->refusal,
                         machine->refusal ? 2 : 1);
     tare_event_obstruct(event, TARE_OBSTACLE_PERMISSION, "%s", machine->denial);
+}
+
+/* A hypervisor's filter lets an event open and run, and keeps it at 0. Only the generic events are
+ * sure to move under a short trial: of any other, a 0 proves nothing either way. */
+static void try_counting(struct tare_event *event)
+{
+    struct tare_group group;
+    struct tare_group_reading reading = {0};
+    if (tare_group_open(&group, &(const struct tare_event *){event}, 1, &this_thread) == 0 &&
+        tare_group_enable(&group, true) == 0) {
+        tare_stir();
+        tare_group_read(&group, &reading);
+    }
+    tare_group_close(&group);
+    event->doubted = reading.values[0] == 0;
+    if (event->doubted && reading.running && event->attrs[0].type == PERF_TYPE_HARDWARE &&
+        event->core_types == 1 && !event->attrs[0].exclude_user)
+        tare_event_obstruct(event, TARE_OBSTACLE_NO_COUNTER,
+                            "the hypervisor lets it open, but it does not count");
 }
 
 /* Gives the errno with which the event fails to open, or 0. */
@@ -141,9 +186,30 @@ static int attempt(struct machine *machine, struct tare_event *event)
             event->attrs[type].exclude_guest = 1;
         error = try_event(event);
     }
-    if (!error && event->needs_counter)
-        machine->has_pmu = true;
-    return error;
+    if (error || !event->needs_counter)
+        return error;
+    machine->has_pmu = true;
+    if (machine->virtual == UNKNOWN)
+        machine->virtual = tare_cpuid_shows_hypervisor();
+    if (machine->virtual)
+        try_counting(event);
+    return 0;
+}
+
+static void do_without_filters(struct machine *machine, struct tare_event *event)
+{
+    struct tare_event whole = *event;
+    whole.privilege = TARE_PRIVILEGE_ALL;
+    whole.attrs[0].exclude_user = whole.attrs[0].exclude_kernel = whole.attrs[0].exclude_hv = 0;
+    whole.name[whole.stem] = '\0';
+    int error = attempt(machine, &whole);
+    if (error)
+        tare_event_refused(event, error);
+    else if (event->optional && event->privilege == TARE_PRIVILEGE_USER)
+        *event = whole;
+    else
+        tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT,
+                            "this PMU cannot tell user from kernel; leave out the modifier");
 }
 
 static void fail(struct machine *machine, struct tare_event *event, int error)
@@ -151,6 +217,8 @@ static void fail(struct machine *machine, struct tare_event *event, int error)
     if (event->needs_counter && !is_denial(error) && !is_shortage(error) && error != EBUSY &&
         !has_pmu(machine))
         tare_event_obstruct(event, TARE_OBSTACLE_NO_PMU, "this machine has no hardware counters");
+    else if (event->needs_counter && error == EINVAL && pmu_lacks_filters())
+        do_without_filters(machine, event);
     else
         tare_event_refused(event, error);
 }
@@ -185,7 +253,7 @@ static void check(struct machine *machine, struct tare_event *event)
         deny(machine, event);
     } else if (event->cpus[0]) {
         tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT,
-                            "it counts a whole socket, not a task; count CPUs (-a or -C)");
+                            "it counts a whole socket, not a task; count a command, or CPUs");
     } else if (machine->kernel_denied && counts_kernel(event)) {
         check_without_kernel(machine, event);
     } else {
@@ -193,6 +261,22 @@ static void check(struct machine *machine, struct tare_event *event)
         if (error)
             fail(machine, event, error);
     }
+}
+
+void tare_event_check_socket(struct tare_event *event)
+{
+    if (!event->cpus[0] || event->obstacle != TARE_OBSTACLE_NO_SUCH_EVENT)
+        return;
+    struct tare_group group;
+    struct tare_group_options options = {.pid = -1, .cpu = (int)strtol(event->cpus, NULL, 10)};
+    int error = -tare_group_open(&group, &(const struct tare_event *){event}, 1, &options);
+    tare_group_close(&group);
+    event->obstacle = TARE_OBSTACLE_NONE;
+    if (is_denial(error))
+        tare_event_obstruct(event, TARE_OBSTACLE_PERMISSION,
+                            "a socket's counters need the permission to count whole CPUs");
+    else if (error)
+        tare_event_refused(event, error);
 }
 
 static void remove_repeats(struct tare_events *events)
@@ -212,7 +296,7 @@ static void remove_repeats(struct tare_events *events)
 
 void tare_events_check(struct tare_events *events)
 {
-    struct machine machine = {.refusal = UNKNOWN, .has_pmu = UNKNOWN};
+    struct machine machine = {.refusal = UNKNOWN, .has_pmu = UNKNOWN, .virtual = UNKNOWN};
     for (int i = 0; i < events->count; i++) {
         if (events->items[i].kind != TARE_EVENT_PERF)
             continue;

@@ -1,5 +1,6 @@
 #include "linux/events/cpu.h"
 
+#include "linux/events/names.h"
 #include "linux/events/sysfs.h"
 #include "linux/kernel.h"
 
@@ -39,20 +40,74 @@ static double measure_tsc_ghz(void)
 }
 #endif
 
+/* Atom and older cores give the big cores' event numbers other meanings. */
+static unsigned intel_traits(unsigned model)
+{
+    static const struct {
+        unsigned traits;
+        unsigned char models[14];
+    } cores[] = {
+        {TARE_CPU_INTEL_CORE, {0x3a, 0x3e, 0x3c, 0x3f, 0x45, 0x46, 0x3d, 0x47, 0x4f, 0x56}},
+        {TARE_CPU_INTEL_CORE | TARE_CPU_SKYLAKE, {0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6}},
+        {TARE_CPU_INTEL_CORE | TARE_CPU_ICE_LAKE, {0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7}},
+        {TARE_CPU_INTEL_CORE | TARE_CPU_GOLDEN_COVE,
+         {0x8f, 0xcf, 0xad, 0xae, 0x97, 0x9a, 0xb7, 0xba, 0xbf, 0xaa, 0xac, 0xb5}},
+        {TARE_CPU_LION_COVE, {0xbd, 0xc5, 0xc6}},
+        {TARE_CPU_GRACEMONT, {0xbe}},
+        {TARE_CPU_CRESTMONT, {0xaf, 0xb6}},
+    };
+    for (size_t i = 0; model && i < TARE_COUNT_OF(cores); i++)
+        if (memchr(cores[i].models, (int)model, sizeof cores[i].models))
+            return cores[i].traits;
+    return 0;
+}
+
+static unsigned zen_traits(unsigned family, unsigned model)
+{
+    bool zen4 = family > 0x19 || (family == 0x19 && (model >> 4 == 1 || model >= 0x60));
+    return TARE_CPU_ZEN | (family > 0x17 || model >= 0x30 ? TARE_CPU_ZEN2 : 0) |
+           (family >= 0x19 ? TARE_CPU_ZEN3 : 0) | (zen4 ? TARE_CPU_ZEN4 : 0) |
+           (family >= 0x1a ? TARE_CPU_ZEN5 : 0);
+}
+
 static unsigned x86_traits(void)
 {
-    /* Atom and older cores give these event numbers other meanings. */
-    static const unsigned char core_models[] = {
-        0x3a, 0x3e, 0x3c, 0x3f, 0x45, 0x46, 0x3d, 0x47, 0x4f, 0x56, 0x4e, 0x5e, 0x55, 0x8e, 0x9e,
-        0xa5, 0xa6, 0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7, 0x97, 0x8f, 0xcf, 0xad, 0xae};
     struct tare_cpuid maker = tare_cpuid(0);
     unsigned id = tare_cpuid(1).eax;
     unsigned family = (id >> 8 & 15) + (id >> 20 & 255), model = (id >> 4 & 15) | (id >> 12 & 0xf0);
+    int64_t smt = 0;
+    tare_sysfs_integer(&smt, "/sys/devices/system/cpu/smt/active");
     if (!memcmp(&maker.ebx, "Genu", 4) && family == 6)
-        return memchr(core_models, (int)model, sizeof core_models) ? TARE_CPU_INTEL_CORE : 0;
-    if (!memcmp(&maker.ebx, "Auth", 4) && family >= 0x17)
-        return TARE_CPU_ZEN | (family >= 0x19 ? TARE_CPU_ZEN3 : 0);
-    return 0;
+        return intel_traits(model) | (smt ? TARE_CPU_SMT : 0);
+    return !memcmp(&maker.ebx, "Auth", 4) && family >= 0x17 ? zen_traits(family, model) : 0;
+}
+
+static unsigned hybrid_x86_traits(struct tare_core_types *cores)
+{
+    if (strcmp(cores->items[0].name, "cpu_core") != 0)
+        return 0;
+    unsigned traits = x86_traits();
+    return cores->count == 1 ? traits : (traits & ~(unsigned)TARE_CPU_INTEL_CORE) | TARE_CPU_HYBRID;
+}
+
+static unsigned neoverse_traits(void)
+{
+    int64_t id = 0;
+    tare_sysfs_integer(&id, "/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
+    switch (id >> 24 == 'A' ? id >> 4 & 0xfff : 0) {
+    case 0xd40:
+        return TARE_CPU_NEOVERSE_V1;
+    case 0xd49:
+        return (id & 0xf0000f) < 3 ? TARE_CPU_NEOVERSE_N2_EARLY : TARE_CPU_NEOVERSE_N2;
+    case 0xd4f:
+        return TARE_CPU_NEOVERSE_V2;
+    case 0xd8e:
+        return TARE_CPU_NEOVERSE_N3;
+    case 0xd84:
+        return TARE_CPU_NEOVERSE_V3;
+    default:
+        return 0;
+    }
 }
 
 /* An Arm PMU opens any event number and counts nothing, but lists only those that it has. */
@@ -69,9 +124,13 @@ static struct tare_cpu this_cpu(void)
 #ifdef __x86_64__
     cpu = (struct tare_cpu){TARE_CPU_TSC, measure_tsc_ghz};
 #endif
+    struct tare_core_types cores = {0};
+    if (tare_core_types_find(&cores))
+        cpu.traits |= hybrid_x86_traits(&cores);
     struct tare_listing *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
     for (const char *pmu; (pmu = tare_sysfs_next(pmus));)
         cpu.traits |= (strcmp(pmu, "cpu") == 0 ? x86_traits() : 0) |
+                      (!cores.count && arm_lists(pmu, "stall_slot") ? neoverse_traits() : 0) |
                       (arm_lists(pmu, "l2d_cache_refill") ? TARE_CPU_ARM_L2 : 0) |
                       (arm_lists(pmu, "ll_cache_miss_rd") ? TARE_CPU_ARM_LAST_LEVEL : 0);
     return cpu;

@@ -1,4 +1,4 @@
-/* Which of the built-in metrics this machine's CPU can count. */
+/* What kind of CPU this is, and so which of the built-in metrics it can count. */
 #pragma once
 
 #include "analysis/metrics/choice.h"

@@ -15,6 +15,12 @@ void tare_event_obstruct(struct tare_event *event, enum tare_obstacle obstacle, 
     event->turn = -1;
 }
 
+void tare_event_leave_out(struct tare_event *event)
+{
+    tare_event_obstruct(event, TARE_OBSTACLE_NO_COUNTER,
+                        "the other default events took every counter; ask for it by name");
+}
+
 struct tare_identity tare_event_identity(const struct tare_event *event, enum tare_covers covers)
 {
     return (struct tare_identity){.key = event->name,
@@ -66,6 +72,18 @@ bool tare_event_is_kernel_work(const struct tare_event *event)
            is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) ||
            is_software(event, PERF_COUNT_SW_CPU_MIGRATIONS) ||
            is_software(event, PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
+bool tare_event_is_packed(const struct tare_event *event)
+{
+#if defined(__x86_64__)
+    /* Event 0, with a umask of 0x80 or more. */
+    return event->needs_counter && event->attrs[0].type >= PERF_TYPE_RAW &&
+           (event->attrs[0].config & 0x80ff) == 0x8000;
+#else
+    (void)event;
+    return false;
+#endif
 }
 
 void tare_event_restrict(struct tare_event *event, enum tare_privilege privilege)

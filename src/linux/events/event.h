@@ -33,7 +33,7 @@ struct tare_event {
     enum tare_privilege privilege;
     enum tare_source source;
     enum tare_unit unit;
-    bool optional;      /* from a default set: dropped, not rotated, when it does not fit */
+    bool optional;      /* from a default set: left out, not rotated, when it does not fit */
     bool demoted;       /* asked for user and kernel, allowed only user; the name has gained ":u" */
     int together;       /* events that share a number above 0 were grouped, or form one ratio */
     int turn;           /* see tare_events_plan(); -1 for an event that needs no hardware counter */
@@ -70,11 +70,14 @@ int tare_events_parse(struct tare_events *events, const char *text, enum tare_pr
 /* Opens each event on the calling thread, to set `demoted`, `obstacle` and `reason`. The kernel
  * counts context-switches and cpu-migrations as its own work and task-clock regardless of
  * privilege, so those are never demoted: they get an obstacle, or open as they are. An event that
- * demotion turns into a repeat of another is removed. */
+ * demotion turns into a repeat of another is removed. Where the PMU cannot leave the kernel out, an
+ * optional user-only event loses its modifier. A socket's event gets an obstacle. */
 void tare_events_check(struct tare_events *events);
+/* For callers that will open a socket's event on its CPUs: lifts that obstacle, if it opens. */
+void tare_event_check_socket(struct tare_event *event);
 
 /* Finds by trial which hardware events run at once, keeping `together` events in one turn where
- * they can. Every turn fits `copies` times over. Optional events that miss turn 0 are removed.
+ * they can. Every turn fits `copies` times over. Optional events that miss turn 0 get an obstacle.
  * An event that runs alone but not `copies` times is `crowded`, and has a turn to itself. Events
  * with an obstacle stay, with turn -1. */
 void tare_events_plan(struct tare_events *events, int copies);
@@ -88,12 +91,16 @@ static inline bool tare_event_opens(const struct tare_event *event)
 /* Sets the obstacle and the reason. */
 __attribute__((format(printf, 3, 4))) void
 tare_event_obstruct(struct tare_event *event, enum tare_obstacle obstacle, const char *format, ...);
-/* The same, from the errno with which the event failed to open. */
+/* For a default event that does not fit beside the others. */
+void tare_event_leave_out(struct tare_event *event);
+/* Obstructs by the errno with which the event failed to open. */
 void tare_event_refused(struct tare_event *event, int error);
 
 /* Whether the count is the same, or meaningless, when split into user and kernel. */
 bool tare_event_ignores_privilege(const struct tare_event *event);
 bool tare_event_is_kernel_work(const struct tare_event *event);
+/* Whether it is one of Intel's topdown-* events, which share one register of packed fractions. */
+bool tare_event_is_packed(const struct tare_event *event);
 /* Sets the privilege and the attrs' exclusions. */
 void tare_event_restrict(struct tare_event *event, enum tare_privilege privilege);
 /* Whether two events would give the same counter. */

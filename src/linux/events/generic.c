@@ -9,7 +9,8 @@
 
 enum { TOOL = PERF_TYPE_MAX };
 
-/* Arrays, not pointers: the table then needs no relocation at start-up. */
+/* Arrays, not pointers: the table then needs no relocation at start-up. Hardware events come
+ * first, in the kernel's order. */
 static const struct generic {
     char name[24], alias[24];
     uint32_t type, config;
@@ -73,29 +74,33 @@ static const char cache_titles[][28] = {
 
 /* The event as one core type of a hybrid CPU takes it. */
 static struct perf_event_attr on_core_type(const struct tare_core_type *core, uint32_t type,
-                                           uint64_t config, const char *arm_alias)
+                                           uint64_t config)
 {
     struct perf_event_attr attr = {.type = core->type};
     if (type == PERF_TYPE_RAW) {
         attr.config = config;
         return attr;
     }
-    /* Arm's driver takes a PMU's type in a generic event only since Linux 6.6. */
-    if (*arm_alias && !strncmp(core->name, "armv", 4) &&
-        tare_alias_encode(&attr, core->name, arm_alias) == 0)
-        return attr;
+    /* Arm's and Apple's drivers take a PMU's type in a generic event only since Linux 6.6. */
+    if (type == PERF_TYPE_HARDWARE && config < TARE_COUNT_OF(generics)) {
+        const char *alias = tare_starts_with(core->name, "armv")     ? generics[config].arm_alias
+                            : tare_starts_with(core->name, "apple_") ? generics[config].name
+                                                                     : "";
+        if (*alias && tare_alias_encode(&attr, core->name, alias) == 0)
+            return attr;
+    }
     return (struct perf_event_attr){.type = type,
                                     .config = config | (uint64_t)core->type << PERF_PMU_TYPE_SHIFT};
 }
 
 static void set_hardware(struct tare_event *event, uint32_t type, uint64_t config,
-                         const char *arm_alias, struct tare_core_types *cores)
+                         struct tare_core_types *cores)
 {
     event->source = TARE_SOURCE_HARDWARE;
     event->needs_counter = true;
     event->attrs[0] = (struct perf_event_attr){.type = type, .config = config};
     for (int i = 0; i < tare_core_types_find(cores); i++) {
-        event->attrs[i] = on_core_type(&cores->items[i], type, config, arm_alias);
+        event->attrs[i] = on_core_type(&cores->items[i], type, config);
         event->core_types = i + 1;
     }
 }
@@ -103,16 +108,20 @@ static void set_hardware(struct tare_event *event, uint32_t type, uint64_t confi
 void tare_generic_confine(struct tare_event *event, struct tare_core_types *cores)
 {
     struct perf_event_attr own = event->attrs[0];
+    bool counted = !tare_core_types_find(cores);
     for (int i = 0; i < tare_core_types_find(cores); i++) {
         struct perf_event_attr *attr = &event->attrs[i];
         event->core_types = i + 1;
         *attr = own;
+        counted |= cores->items[i].type == own.type;
         if (cores->items[i].type == own.type)
             continue;
-        *attr = on_core_type(&cores->items[i], PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
-                             "cpu_cycles");
+        *attr = on_core_type(&cores->items[i], PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
         attr->exclude_user = attr->exclude_kernel = attr->exclude_hv = 1;
     }
+    if (!counted)
+        tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT,
+                            "no CPU of its core type is online");
 }
 
 static void set_generic(struct tare_event *event, const struct generic *generic,
@@ -121,7 +130,7 @@ static void set_generic(struct tare_event *event, const struct generic *generic,
     snprintf(event->canonical, sizeof event->canonical, "%.23s", generic->name);
     event->source = TARE_SOURCE_SOFTWARE;
     if (generic->type == PERF_TYPE_HARDWARE) {
-        set_hardware(event, generic->type, generic->config, generic->arm_alias, cores);
+        set_hardware(event, generic->type, generic->config, cores);
     } else if (generic->type == PERF_TYPE_SOFTWARE) {
         event->attrs[0] =
             (struct perf_event_attr){.type = generic->type, .config = generic->config};
@@ -168,7 +177,7 @@ static int resolve_cache(struct tare_event *event, const char *name, struct tare
     if (operation < 0)
         operation = PERF_COUNT_HW_CACHE_OP_READ;
     name_cache_event(event->canonical, sizeof event->canonical, cache, operation, misses);
-    set_hardware(event, PERF_TYPE_HW_CACHE, (uint64_t)(cache | operation << 8 | misses << 16), "",
+    set_hardware(event, PERF_TYPE_HW_CACHE, (uint64_t)(cache | operation << 8 | misses << 16),
                  cores);
     return 0;
 }
@@ -184,7 +193,7 @@ static int resolve_raw(struct tare_event *event, const char *name, struct tare_c
         return TARE_NOT_MINE;
     unsigned long long config = strtoull(name, NULL, 16);
     snprintf(event->canonical, sizeof event->canonical, "r%llx", config);
-    set_hardware(event, PERF_TYPE_RAW, config, "", cores);
+    set_hardware(event, PERF_TYPE_RAW, config, cores);
     return 0;
 }
 

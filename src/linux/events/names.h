@@ -7,7 +7,8 @@
  * a name outside its family, or -errno for a faulty one. */
 enum { TARE_NOT_MINE = 1 };
 
-/* The PMUs of a hybrid CPU's core types. Other CPUs have a count of 0. */
+/* The PMUs of a hybrid CPU's core types, without those that have no CPU online. Other CPUs have a
+ * count of 0. */
 struct tare_core_types {
     bool known;
     int count;
@@ -24,7 +25,8 @@ bool tare_pmu_is_core(const char *pmu);
 /* Generic, cache, software, raw and tare's own names. */
 int tare_generic_resolve(struct tare_event *event, const char *name, struct tare_core_types *cores);
 /* Makes an event of one core type count nothing on the others. Time spent there then shows as
- * counted, where it would otherwise pass for multiplexing and be scaled. */
+ * counted, where it would otherwise pass for multiplexing and be scaled. One of no core
+ * type here gets an obstacle. */
 void tare_generic_confine(struct tare_event *event, struct tare_core_types *cores);
 /* ADDR[/LEN][:rwx] */
 int tare_breakpoint_resolve(struct tare_event *event, const char *text);
@@ -39,6 +41,11 @@ struct tare_term {
 /* On failure, *fault is the place of the term at fault, or -1 for the PMU's name. */
 int tare_pmu_resolve(struct tare_event *event, const char *pmu, const struct tare_term *terms,
                      int count, struct tare_core_types *cores, int *fault);
+/* The sum over the uncore PMUs named `family` or `family`_N. TARE_NOT_MINE if there are none. */
+int tare_boxes_resolve(struct tare_event *event, const char *family, const struct tare_term *terms,
+                       int count, int *fault);
+/* tare's names for a socket's energy and memory traffic. */
+int tare_socket_resolve(struct tare_event *event, const char *name);
 /* A name in some PMU's events folder. */
 int tare_alias_resolve(struct tare_event *event, const char *name, struct tare_core_types *cores);
 /* Applies one alias of one PMU. */
@@ -52,6 +59,7 @@ bool tare_vendor_library_loads(void);
 typedef void tare_name_visitor(void *context, const char *family, const char *name,
                                const char *description);
 void tare_generic_names(tare_name_visitor *visit, void *context);
+void tare_socket_names(tare_name_visitor *visit, void *context);
 void tare_alias_names(tare_name_visitor *visit, void *context);
 void tare_tracepoint_names(tare_name_visitor *visit, void *context);
 void tare_vendor_names(tare_name_visitor *visit, void *context);

@@ -113,6 +113,7 @@ static int unknown_name(const char *name)
 {
     struct tare_nearest nearest = {.typed = name};
     tare_generic_names(tare_nearest_visit, &nearest);
+    tare_socket_names(tare_nearest_visit, &nearest);
     tare_alias_names(visit_bare_alias, &nearest);
     if (strchr(name, ':'))
         tare_tracepoint_names(tare_nearest_visit, &nearest);
@@ -129,6 +130,8 @@ static int resolve_name(struct parser *parser, struct tare_event *event, const c
     if (!strncmp(name, "mem:", 4))
         return tare_breakpoint_resolve(event, name + 4);
     int result = tare_generic_resolve(event, name, &parser->cores);
+    if (result == TARE_NOT_MINE)
+        result = tare_socket_resolve(event, name);
     if (result == TARE_NOT_MINE)
         result = tare_tracepoint_resolve(event, name);
     if (result == TARE_NOT_MINE)
@@ -232,7 +235,8 @@ static int qualify(const struct parser *parser, const struct mention *mention,
     if (privilege != UNSTATED && event->kind != TARE_EVENT_PERF)
         return tare_fail(EINVAL, "%s takes no modifier", event->canonical);
     if (privilege == UNSTATED) {
-        bool splits = !tare_event_ignores_privilege(event) && !tare_event_is_kernel_work(event);
+        bool splits = !tare_event_ignores_privilege(event) && !tare_event_is_kernel_work(event) &&
+                      !event->cpus[0] && !tare_unit_is_quantity(event->unit);
         privilege = !splits ? TARE_PRIVILEGE_ALL : outer == UNSTATED ? (int)parser->bare : outer;
         if (privilege != TARE_PRIVILEGE_ALL && !(mention->label && outer != UNSTATED)) {
             suffix = suffixes[privilege];

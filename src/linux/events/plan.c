@@ -207,11 +207,11 @@ static void mark_crowded_breakpoints(struct trial *trial)
 static void settle_leftovers(struct tare_events *events)
 {
     for (int i = 0; i < events->count; i++) {
-        const struct tare_event *event = &events->items[i];
+        struct tare_event *event = &events->items[i];
         if (!tare_event_opens(event) || !event->needs_counter || event->turn >= 0)
             continue;
         if (event->optional)
-            tare_events_remove(events, i--);
+            tare_event_leave_out(event);
         else
             assign_turn(events, only(i));
     }

@@ -44,11 +44,19 @@ int tare_core_types_find(struct tare_core_types *cores)
         return cores->count;
     cores->known = true;
     int count = 0;
+    bool hybrid = false;
     struct tare_listing *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
-    for (const char *pmu; (pmu = tare_sysfs_next(pmus));)
-        if (tare_pmu_is_core(pmu) && count < TARE_MAX_CORE_TYPES)
+    for (const char *pmu; (pmu = tare_sysfs_next(pmus));) {
+        char cpus[8];
+        if (!tare_pmu_is_core(pmu) || !strcmp(pmu, "cpu"))
+            continue;
+        /* A Core i5-12400 lists small cores that it does not have. */
+        bool empty = tare_sysfs_text(cpus, sizeof cpus, PMU_FILE("cpus"), pmu) == 0 && !*cpus;
+        hybrid |= empty || count > 0 || tare_starts_with(pmu, "cpu_");
+        if (!empty && count < TARE_MAX_CORE_TYPES)
             snprintf(cores->items[count++].name, sizeof cores->items[0].name, "%.47s", pmu);
-    if (count < 2)
+    }
+    if (!hybrid)
         return 0;
     for (int i = 0; i < count; i++) {
         int64_t type;
@@ -146,6 +154,25 @@ int tare_alias_encode(struct perf_event_attr *attr, const char *pmu, const char 
     return apply_alias(attr, pmu, alias, NULL, 0);
 }
 
+/* Counts go into one of tare's units where there is one. Others stay raw, beside their scale. */
+static void take_unit(struct tare_event *event)
+{
+    static const struct {
+        char name[8];
+        enum tare_unit unit;
+        double size;
+    } units[] = {{"", TARE_UNIT_COUNT, 1},
+                 {"Joules", TARE_UNIT_NJ, 1e9},
+                 {"MiB", TARE_UNIT_BYTES, 1 << 20},
+                 {"bytes", TARE_UNIT_BYTES, 1}};
+    for (size_t i = 0; event->scale > 0 && i < TARE_COUNT_OF(units); i++)
+        if (tare_spells(event->scale_unit, strlen(event->scale_unit), units[i].name)) {
+            event->unit = units[i].unit;
+            event->factor = event->scale * units[i].size;
+            event->scale = *event->scale_unit ? 1 / units[i].size : 0;
+        }
+}
+
 static void read_scale(struct tare_event *event, const char *pmu, const char *alias)
 {
     char text[64];
@@ -158,6 +185,7 @@ static void read_scale(struct tare_event *event, const char *pmu, const char *al
     freelocale(plain);
     tare_sysfs_text(event->scale_unit, sizeof event->scale_unit, PMU_FILE("events/%s.unit"), pmu,
                     alias);
+    take_unit(event);
 }
 
 static void visit_folder(struct tare_listing *folder, struct tare_nearest *nearest)
@@ -250,8 +278,14 @@ int tare_pmu_resolve(struct tare_event *event, const char *pmu, const struct tar
     event->needs_counter = tare_pmu_is_core(pmu);
     if (!count)
         return tare_fail(EINVAL, "'%s' needs an event between its slashes", pmu);
-    if (tare_sysfs_integer(&type, PMU_FILE("type"), pmu) < 0)
-        return missing_pmu(event, pmu);
+    if (!strcmp(pmu, "cpu") && tare_core_types_find(cores) == 1)
+        pmu = cores->items[0].name;
+    if (tare_sysfs_integer(&type, PMU_FILE("type"), pmu) < 0) {
+        int result = event->needs_counter ? TARE_NOT_MINE
+                                          : tare_boxes_resolve(event, pmu, terms, count, fault);
+        name_terms(event, pmu, terms, count);
+        return result == TARE_NOT_MINE ? missing_pmu(event, pmu) : result;
+    }
 
     event->attrs[0].type = (uint32_t)type;
     for (*fault = 0; *fault < count; ++*fault) {
@@ -290,6 +324,8 @@ static int resolve_on_all_core_types(struct tare_event *event, const char *pmu, 
             tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT,
                                 "only some core types have it; %s/%s/ counts on those alone", pmu,
                                 alias);
+        else
+            read_scale(event, cores->items[i].name, alias);
     }
     return 0;
 }

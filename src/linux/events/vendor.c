@@ -156,6 +156,13 @@ static void encode_on_all_core_types(struct tare_event *event, const char *name,
                             name);
 }
 
+/* On Arm, libpfm4 knows the first CPU alone, and its encoding names no core type. */
+static bool lacks_core_type(const struct tare_event *event, struct tare_core_types *cores)
+{
+    return tare_core_types_find(cores) && !tare_starts_with(cores->items[0].name, "cpu_") &&
+           event->attrs[0].type == PERF_TYPE_RAW;
+}
+
 static void find_socket_cpus(struct tare_event *event)
 {
     struct tare_listing *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
@@ -198,6 +205,11 @@ int tare_vendor_resolve(struct tare_event *event, const char *name, struct tare_
     event->needs_counter = pmu.type != PFM_PMU_TYPE_UNCORE;
     if (!event->needs_counter)
         find_socket_cpus(event);
+    else if (lacks_core_type(event, cores))
+        tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT,
+                            "libpfm4 does not say which core types have it; name one, as in "
+                            "%s/event=0x%llx/",
+                            cores->items[0].name, event->attrs[0].config);
     else if (tare_core_types_find(cores) && without_pmu(name) == name)
         encode_on_all_core_types(event, name, pmu.name, cores);
     else
@@ -229,7 +241,7 @@ void tare_vendor_names(tare_name_visitor *visit, void *context)
 {
     pfm_pmu_info_t pmu;
     pfm_event_info_t info;
-    bool hybrid = tare_core_types_find(&(struct tare_core_types){0}) > 0;
+    bool hybrid = tare_core_types_find(&(struct tare_core_types){0}) > 1;
     for (int id = 0; tare_vendor_library_loads() && next_pmu(&id, &pmu);)
         for (int index = pmu.first_event; pmu.is_present && describe(index, &info);
              index = pfm.get_event_next(index))

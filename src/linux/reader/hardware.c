@@ -53,26 +53,15 @@ static void break_turn(struct tare_reader *reader, struct tare_turn *turn)
     turn->broken = true;
 }
 
-/* For Intel's topdown-* events rdpmc gives a register of packed shares, which only read() turns
- * into counts. They are event 0 with a umask of 0x80 or more. */
-static bool is_packed(const struct perf_event_attr *attr)
-{
-#if defined(__x86_64__)
-    return attr->type >= PERF_TYPE_RAW && (attr->config & 0x80ff) == 0x8000;
-#else
-    (void)attr;
-    return false;
-#endif
-}
-
 static void open_turn(struct tare_reader *reader, struct tare_turn *turn)
 {
     const struct tare_event *events[TARE_GROUP_MAX];
     bool map = TARE_HAS_PMC && !reader->columns->system_calls;
     for (int i = 0; i < turn->count; i++) {
         events[i] = &reader->events[reader->columns->event[turn->first_column + i]];
-        /* A page covers one core type, and another type's counter faults when read. */
-        map &= events[i]->core_types == 1 && !is_packed(&events[i]->attrs[0]);
+        /* A page covers one core type, and another type's counter faults when read. Only
+         * read() scales a count. */
+        map &= events[i]->core_types == 1 && events[i]->factor == 0;
     }
     struct tare_group_options options = {.cpu = -1,
                                          .guest = true,

@@ -91,6 +91,8 @@ static void check_counters(json_t *rows)
         usable += events.items[i].turn == 0;
 
     events.count = usable;
+    for (int i = 0; i < usable; i++)
+        events.items[i].optional = false;
     tare_events_parse(&events, "cycles:u", TARE_PRIVILEGE_ALL);
     tare_events_plan(&events, 1);
     bool cycles = events.count > usable && events.items[usable].turn == 0;
