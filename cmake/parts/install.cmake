@@ -64,6 +64,5 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # libpfm4 is loaded on first need, so dpkg-shlibdeps cannot see it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libpfm4)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS valgrind)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libjansson-dev, lld")
 include(CPack)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 static const char *const view_names[] = {"", "compare", "diff", "observer", "layout", NULL};
+static const char *const random_names[] = {"", "drawn", "fixed", NULL};
 static const char *const system_names[] = {"", "firmware", NULL};
 static const char *const cause_names[] = {"", "instructions", "cpi", "both", NULL};
 static const char *const method_names[] = {"",         "sign",    "student", "range",
@@ -39,7 +40,7 @@ const struct tare_field tare_profile_fields[] = {
 const struct tare_field tare_scope_fields[] = {
     CHOICE(system, system_names), INTEGER(exit_status), SUM(failed_runs), TEXT(simulator),
     KEYED("icache", caches[0], TEXT), KEYED("dcache", caches[1], TEXT),
-    KEYED("llcache", caches[2], TEXT),
+    KEYED("llcache", caches[2], TEXT), CHOICE(random, random_names),
     TEXT(revision), TEXT(commit), TEXT(family), TEXT(parameter), NUMBER(parameter_value),
     INTEGER(repetitions), SUM(items),
     SUM(preempted_calls), SUM(migrated_calls), SUM(unclosed_calls), SUM(idle_calls),

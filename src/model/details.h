@@ -45,6 +45,7 @@ struct tare_profile_details {
 enum tare_side { TARE_SIDE_NONE, TARE_SIDE_BEFORE, TARE_SIDE_AFTER };
 enum tare_match { TARE_MATCH_NONE, TARE_MATCH_ADDED, TARE_MATCH_REMOVED };
 enum tare_system { TARE_SYSTEM_HOSTED, TARE_SYSTEM_FIRMWARE };
+enum tare_random { TARE_RANDOM_NONE, TARE_RANDOM_DRAWN, TARE_RANDOM_FIXED };
 enum tare_bound { TARE_BOUND_UNKNOWN, TARE_BOUND_COMPUTE, TARE_BOUND_MEMORY };
 enum tare_edit {
     TARE_EDIT_NONE,
@@ -67,6 +68,7 @@ struct tare_scope_details {
     enum tare_system system;
     int64_t exit_status, failed_runs;
     const char *simulator, *caches[TARE_CACHES];
+    enum tare_random random;       /* the bytes that a simulated program got */
     const char *revision, *commit; /* that it was built from */
     /* Commands or benchmarks of one `family` differ only in the value of `parameter`. */
     const char *family, *parameter;

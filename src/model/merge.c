@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "model/graph.h"
 #include "model/merge_counter.h"
 #include "model/siblings.h"
 
@@ -270,6 +271,7 @@ static int join_scopes(struct tare_profile *profile, struct tare_scope *into,
         for (size_t i = 0; i < from->thread_count; i++)
             join_thread(&join, from->threads[i]);
         join_calls(&join);
+        profile->incomplete |= !tare_graph_merge(&into->graph, from->graph, INT64_MIN);
         TARE_FOR_EACH (metric, metric, from)
             join_metric(&join, metric);
         tare_details_merge(profile, &into->details, &from->details, tare_scope_fields);

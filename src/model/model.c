@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/ascii.h"
+#include "model/graph.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -43,8 +44,10 @@ void tare_profile_free(struct tare_profile *profile)
 {
     if (!profile)
         return;
-    TARE_FOR_EACH (scope, scope, profile)
+    TARE_FOR_EACH (scope, scope, profile) {
         free(scope->calls);
+        tare_graph_free(scope->graph);
+    }
     tare_pool_free(&profile->pool);
     free(profile);
 }
@@ -242,8 +245,7 @@ bool tare_counter_is_peak(const struct tare_counter *counter)
 
 bool tare_counter_is_assumed(const struct tare_scope *scope, const struct tare_counter *counter)
 {
-    bool unchecked = scope->kind == TARE_KIND_REGION && !counter->details.clock_checked &&
-                     counter->source != TARE_SOURCE_SIMULATOR;
+    bool unchecked = scope->kind == TARE_KIND_REGION && !counter->details.clock_checked;
     return counter->status == TARE_STATUS_ESTIMATED &&
            (counter->low == TARE_ABSENT || counter->high == TARE_ABSENT || unchecked);
 }

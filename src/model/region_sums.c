@@ -233,8 +233,7 @@ bool tare_region_sums_apply(struct tare_region_sums *sums, int64_t calls,
     counter->total = llroundl(total + sums->scaled + rest.middle);
     /* Other threads are no sample of one that could not count. */
     counter->details.clock_checked = !sums->gap && rest.clock_agrees;
-    if (counter->details.clock_checked ||
-        (!sums->gap && counter->source == TARE_SOURCE_SIMULATOR)) {
+    if (counter->details.clock_checked) {
         double calibration =
             read > 0 ? fmin(counter->overhead, CALIBRATION_ERROR) * (double)calls : 0;
         counter->low = llroundl(floorl(total + sums->scaled_low + rest.low - calibration));

@@ -48,20 +48,22 @@ check_status 0 tare diff --format json real.json new.json
 check_json out 'any(.findings[]; .id == "scope-mismatch" and (.message | test("measured before and simulated after")))
   and all(.scopes[]; .details.match == null)'
 
-# Past its first thousand calls a region is sampled. Its error must not pass for a change.
-cat >sampled.c <<'END'
-#include <stdlib.h>
+# A few slow calls among thousands of quick ones nearly double a region.
+cat >rare.c <<'END'
+#include "spin.h"
 #include <tare.h>
 int main(int argc, char **argv) {
-  int base = atoi(argv[1]), phase = atoi(argv[2]);
-  for (int i = 0; i < 4200; i++) {
+  for (int i = 0; i < 5000; i++) {
     TARE_BEGIN("step");
-    for (volatile int left = base + (i + phase) % 7 * 10; left; left--) {}
+    SPIN(50);
+    if (i % 1000 == 617 && argv[1][0] == 'y')
+      SPIN(50000);
     TARE_END("step");
   }
 }
 END
-cc -O1 sampled.c -I"$TARE_SOURCE/include" -L"$TARE_BUILD" -ltare "-Wl,-rpath,$TARE_BUILD" -o sampled
-check_status 0 tare compare --simulate -e instructions -o sampled.json './sampled 10 '{0,3} './sampled 60 0'
-check_json sampled.json '(finding("multiplexed") | not) and ([.comparisons[] | select(.details.method == "sampled")]
-  | map(.verdict) == ["unresolved", "more"] and .[0].low < 0 and .[0].high > 0)'
+cc -O1 rare.c -I"$TARE_SOURCE"/{include,tests/simulate} -L"$TARE_BUILD" -ltare "-Wl,-rpath,$TARE_BUILD" -o rare
+tare stat --simulate -e instructions -o quick.json ./rare n 2>/dev/null
+tare stat --simulate -e instructions -o slow.json ./rare y 2>/dev/null
+check_status 1 tare diff --gate-scope step --fail-above instructions=2% -o rare.json quick.json slow.json
+check_json rare.json '.comparisons[1] | .verdict == "more" and (.details.contribution | near(500015; 10))'

@@ -1,4 +1,3 @@
-tare_unit_test(dumps)
 tare_unit_test(sizes)
 foreach(name commands gate refusals regions)
   tare_script_test(${name})

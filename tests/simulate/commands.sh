@@ -33,7 +33,7 @@ check_units() {
     | .total == $1 * 100002 and .status == \"measured\""
 }
 check_units 8 unit thread fork fork-twice fork-thread signal unit
-check_units 5 unit fork exec unit fork spawn unit
+check_units 6 unit fork thread exec unit fork spawn unit
 
 # Valgrind's own settings must not change the counts.
 VALGRIND_OPTS=--instr-atstart=no simulate ten.json -r 10 -e instructions -- ./work unit
@@ -41,9 +41,9 @@ check_json ten.json '.scopes[0].counters["instructions:u"].samples
   | length == 10 and min == max and min > 100002'
 
 # What could not be counted is said.
-simulate gap.json -- ./work killed-child thread exec
+simulate gap.json -- ./work killed-child
 check_json gap.json '.scopes[0].counters["instructions:u"].status == "estimated"
-  and ([.findings[] | select(.id == "unattributed")] | length == 2)'
+  and ([.findings[] | select(.id == "unattributed")] | length == 1)'
 check_status 137 tare stat --simulate -o killed.json -- ./work killed
 check_json killed.json 'all(.scopes[0].counters[]; .status == "unavailable")'
 check_status 134 tare stat --simulate --functions -o abort.json -- ./work unit abort

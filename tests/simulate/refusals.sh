@@ -16,23 +16,21 @@ refused 125 'user code only' --simulate --all-kernel -- ./work
 refused 125 'does not model cycles' --simulate -e cycles -- ./work
 refused 125 'user code only' --simulate -e instructions:k -- ./work
 refused 125 '--dcache 5000,1,32: .*power of two' --simulate --dcache 5000,1,32 -- ./work
-refused 125 '16 bytes or more' --simulate --icache 4096,1,8 -- ./work
 refused 127 'not found' --simulate -- ./absent
 touch inert
 refused 126 'not an executable' --simulate -- ./inert
-check_status 125 env PATH="$TARE_BUILD/bin" tare stat --simulate -- ./work
+mkdir -p bare/bin
+cp "$TARE_BUILD/bin/tare" bare/bin
+check_status 125 bare/bin/tare stat --simulate -- ./work
 check_text err 'apt install valgrind'
 check_status 125 env TMPDIR="$PWD/absent" tare stat --simulate -- ./work
 check_text err 'temporary folder'
 
 if [[ $(uname -m) == x86_64 ]]; then
   refused 125 'instruction that Valgrind does not know' --simulate -- ./work avx512
-  if grep -qw avx /proc/cpuinfo; then
-    refused 125 'widest register' --simulate --icache 4096,1,16 -- ./work
-  fi
   cp work foreign
   printf '\xb7' | dd of=foreign bs=1 seek=18 conv=notrunc status=none # now it claims to be arm64
-  refused 125 "this machine's CPU" --simulate -- ./foreign
+  refused 126 "this machine's CPU" --simulate -- ./foreign
 fi
 
 # until_true COMMAND...

@@ -77,7 +77,7 @@ static void processes(char *program)
     execl(program, program, "crash", NULL);
 }
 
-/* One call in four is long, which a sample of every hundredth would always hit or always miss. */
+/* One call in four is long. */
 static void many(void)
 {
     TARE_BEGIN("all");

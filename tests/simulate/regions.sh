@@ -43,11 +43,8 @@ check_region processes.json leaf 40 201
 check_json processes.json 'scope("forking").count == 1 and (finding("unbalanced-region") | not)'
 
 simulate many.json -e instructions -- ./regions many
-# shellcheck disable=SC2016
-check_json many.json '(scope("all").counters["instructions:u"]) as $all | scope("varied")
-  | .count == 21000 and $all.status == "measured" and (.counters["instructions:u"]
-    | .status == "estimated" and (.coverage | near(1200 / 21000; 0.001))
-      and .low < 21000 * 102.25 and 21000 * 102.25 < .high and .high < 2 * .low)'
+check_json many.json 'scope("varied") | .count == 21000 and (.counters["instructions:u"]
+  | .status == "measured" and .max - .min == 401 and .total == 21000 * .min + 5250 * 401)'
 check_json many.json 'last(.scopes[] | select(.name == "varied"))
   | .count == 1 and .counters["instructions:u"].status == "measured"'
 simulate again.json -e instructions -- ./regions many
@@ -60,7 +57,7 @@ check_json unbalanced.json 'finding("unbalanced-region") and scope("whole").coun
   ulimit -n 100
   simulate starved.json -- ./regions starved
 )
-check_json starved.json 'finding("unattributed")'
+check_region starved.json leaf 1 201
 
 TARE_REGIONS=off simulate off.json -- ./regions nested
 check_json off.json '.scopes | length == 1'

@@ -25,8 +25,10 @@ static const char import_help[] =
     "      --level LEVEL      show device records by layer, record or engine\n";
 
 static const char simulation_help[] =
-    "      --simulate         count on Valgrind's Callgrind: no PMU needed, and runs repeat\n"
-    "      --functions        with --simulate, list the functions that hold the counts\n"
+    "      --simulate         count on a simulator: no PMU needed, and runs repeat\n"
+    "      --functions        with --simulate, count by function, caller, call path and line\n"
+    "      --region FUNCTION  make a region of each call of it, with no rebuild; repeatable\n"
+    "      --fixed-random     with --simulate, the same random bytes in every run: not for keys\n"
     "      --icache SIZE,WAYS,LINE   the simulated L1 instruction cache (32K,8,64)\n"
     "      --dcache SIZE,WAYS,LINE   the simulated L1 data cache (32K,8,64)\n"
     "      --llcache SIZE,WAYS,LINE  the simulated last-level cache (8M,16,64)\n";
@@ -188,9 +190,15 @@ int tare_options_parse(const struct tare_syntax *syntax, int argc, char **argv)
         {"level", .take = take_level, .place = &import->level},
         {0}};
     const struct tare_option for_simulation[] = {
-        {"simulate", .flag = &simulation->simulate}, {"functions", .flag = &simulation->functions},
-        {"icache", .text = &simulation->icache},     {"dcache", .text = &simulation->dcache},
-        {"llcache", .text = &simulation->llcache},   {0}};
+        {"simulate", .flag = &simulation->simulate},
+        {"functions", .flag = &simulation->functions},
+        {"icache", .text = &simulation->icache},
+        {"dcache", .text = &simulation->dcache},
+        {"llcache", .text = &simulation->llcache},
+        {"fixed-random", .flag = &simulation->fixed_random},
+        {"region", .text = simulation->regions, .count = &simulation->region_count,
+         .most = TARE_COUNT_OF(simulation->regions)},
+        {0}};
     struct parser parser = {0};
     snprintf(parser.letters, sizeof parser.letters, "%s", syntax->runs_operands ? "+:" : ":");
     add_options(&parser, syntax->options);

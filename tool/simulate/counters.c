@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define COST(name) (1U << TARE_COST_##name)
+#define COST TARE_COST
 
 static const struct {
     const char *event;
@@ -12,7 +12,7 @@ static const struct {
 } sums[] = {
     {"instructions", COST(FETCHES)},
     {"branches", COST(CONDITIONALS) | COST(INDIRECTS)},
-    {"branch-misses", COST(CONDITIONAL_MISSES) | COST(INDIRECT_MISSES)},
+    {"branch-misses", COST(BRANCH_MISSES)},
     {"L1-icache-loads", COST(FETCHES)},
     {"L1-icache-load-misses", COST(L1_FETCH_MISSES)},
     {"L1-dcache-loads", COST(READS)},
@@ -67,13 +67,14 @@ int tare_simulated_choose(struct tare_simulated_counters *counters,
     if (result < 0)
         return result;
 
-    bool any = false;
+    counters->column_count = 0;
     for (int i = 0; i < events->count; i++) {
         counters->costs[i] = costs_of(&events->items[i]);
-        any |= counters->costs[i] != 0;
+        if (counters->costs[i])
+            counters->column_events[counters->column_count++] = i;
     }
     counters->demoted = options->bare == TARE_PRIVILEGE_ALL;
-    if (!any)
+    if (counters->column_count == 0)
         return tare_fail(EINVAL,
                          "--simulate cannot count %s: %s. It counts instructions, branches, "
                          "branch-misses, cache-references, cache-misses, and the L1-icache, "
@@ -90,26 +91,27 @@ struct tare_identity tare_simulated_identity(const struct tare_simulated_counter
     return identity;
 }
 
-int64_t tare_simulated_value(const struct tare_simulated_counters *counters, int event,
-                             const struct tare_costs *costs)
+void tare_simulated_columns(const struct tare_simulated_counters *counters,
+                            const struct tare_costs *costs, int64_t *columns)
 {
-    uint64_t sum = 0;
-    for (int i = 0; i < TARE_COSTS; i++)
-        if (counters->costs[event] >> i & 1)
-            sum += (uint64_t)costs->of[i];
-    return (int64_t)sum;
+    for (int i = 0; i < counters->column_count; i++) {
+        uint64_t sum = 0;
+        for (unsigned mask = counters->costs[counters->column_events[i]]; mask; mask &= mask - 1)
+            sum += (uint64_t)costs->of[__builtin_ctz(mask)];
+        columns[i] = (int64_t)sum;
+    }
 }
 
 void tare_simulated_fill(const struct tare_simulated_counters *counters,
                          struct tare_profile *profile, struct tare_scope *scope,
-                         const struct tare_costs *costs)
+                         const int64_t *columns)
 {
     for (int i = 0; scope && i < counters->events.count; i++) {
         if (!counters->costs[i] && scope->kind != TARE_KIND_COMMAND)
             continue;
         tare_event_counter(
             profile, scope, tare_simulated_identity(counters, i, TARE_COVERS_PROCESS),
-            counters->costs[i] ? tare_measured(tare_simulated_value(counters, i, costs))
+            counters->costs[i] ? tare_measured(*columns++)
                                : tare_unavailable(why_not(&counters->events.items[i])),
             true);
     }

@@ -1,253 +1,217 @@
 #include "simulate/replay.h"
 
 #include "base/array.h"
-#include "base/ascii.h"
-#include "linux/simulated/journal.h"
-#include "model/regions.h"
 
-#include <dirent.h>
-#include <limits.h>
-#include <stdio.h>
+enum { MOST_THREADS = 1 << 16 };
 
-struct calibration {
-    struct tare_costs inside, pair, detours[TARE_DETOURS];
+struct thread {
+    struct tare_allocator allocator;
+    struct tare_pool pool; /* holds the tracker */
+    bool out_of_memory;
+    struct tare_tracker tracker; /* started at its first region */
+    int64_t tid;
+    int inherited;
+    struct tare_costs costs;
 };
 
-/* One thread's journal being played into a tracker. */
 struct replay {
-    struct tare_allocator allocator;
-    struct tare_profile *memory; /* holds the tracker and the names */
-    struct tare_tracker tracker;
+    struct tare_stream *stream;
+    struct tare_regions *regions;
+    struct tare_program *program;
     const struct tare_simulated_counters *counters;
     struct tare_region_counter region_counters[TARE_MAX_EVENTS];
-    int column_events[TARE_MAX_EVENTS];
 
-    FILE *file;
-    struct calibration calibration;
-    const struct tare_readings *readings;
-    size_t readings_used;
-    const char **names;
-    size_t name_count;
+    /* By column: inside an empty region, and from one's begin to the next one's. */
+    int64_t rehearsed[TARE_REHEARSED_KINDS][2][TARE_MAX_COLUMNS];
+    struct thread **threads, *running;
+    size_t thread_count;
 };
 
 static void *take(struct tare_allocator *allocator, size_t size)
 {
-    return tare_profile_alloc(((struct replay *)allocator)->memory, 1, size);
+    struct thread *thread = (struct thread *)allocator;
+    void *memory = tare_pool_take(&thread->pool, 1, size);
+    thread->out_of_memory |= !memory;
+    return memory;
 }
 
-static int64_t step(const struct tare_costs *readings, int from, int to, int cost)
+static void calibrate(const struct replay *replay, struct tare_tracker *tracker)
 {
-    return (int64_t)((uint64_t)readings[to].of[cost] - (uint64_t)readings[from].of[cost]);
-}
-
-/* The least over the rounds, when caches and predictors are warm. A round is two regions. */
-static int64_t least_step(const struct tare_costs *readings, int probes, int cost)
-{
-    int64_t least = INT64_MAX;
-    for (int begin = 0; begin < 2 * TARE_REHEARSED_EMPTY; begin += 4)
-        if (step(readings, begin, begin + probes, cost) < least)
-            least = step(readings, begin, begin + probes, cost);
-    return least;
-}
-
-static struct calibration calibrate(const struct tare_readings *rehearsal)
-{
-    const struct tare_costs *readings = rehearsal->items;
-    struct calibration found = {0};
-    for (int cost = 0; cost < TARE_COSTS; cost++) {
-        found.inside.of[cost] = least_step(readings, 1, cost);
-        found.pair.of[cost] = least_step(readings, 2, cost);
+    for (int i = 0; i < tracker->columns; i++) {
+        struct tare_overhead of[TARE_REHEARSED_KINDS];
+        for (int kind = 0; kind < TARE_REHEARSED_KINDS; kind++)
+            of[kind] = (struct tare_overhead){replay->rehearsed[kind][0][i],
+                                              replay->rehearsed[kind][1][i]};
+        struct tare_overhead macros = of[TARE_REHEARSED_MACROS];
+        struct tare_overhead functions = of[TARE_REHEARSED_FUNCTIONS];
+        tare_tracker_set_cost(tracker, i, macros, macros.pair);
+        int64_t end = functions.inside - macros.inside;
+        tracker->costs[i].function[0] = functions.pair - macros.pair - end;
+        tracker->costs[i].function[TARE_TAG_END] = end;
     }
-    /* A detour's misses depend on what ran before it, so the rehearsal says nothing of them. */
-    static const enum tare_cost repeatable[] = {TARE_COST_FETCHES, TARE_COST_READS,
-                                                TARE_COST_WRITES, TARE_COST_CONDITIONALS,
-                                                TARE_COST_INDIRECTS};
-    for (int detour = 0; detour < TARE_DETOURS; detour++) {
-        int begin = 2 * (TARE_REHEARSED_EMPTY + detour * TARE_REHEARSED_DETOUR);
-        for (size_t i = 0; i < TARE_COUNT_OF(repeatable) && (size_t)begin < rehearsal->count; i++)
-            found.detours[detour].of[repeatable[i]] =
-                step(readings, begin, begin + 1, repeatable[i]) - found.inside.of[repeatable[i]];
-    }
-    return found;
 }
 
-static void to_columns(const struct replay *replay, const struct tare_costs *costs, int64_t *values)
+static bool start_tracker(const struct replay *replay, struct thread *thread)
 {
-    for (int column = 0; column < replay->tracker.columns; column++)
-        values[column] =
-            tare_simulated_value(replay->counters, replay->column_events[column], costs);
-}
-
-static bool start_tracker(struct replay *replay, int inherited)
-{
-    const struct tare_simulated_counters *counters = replay->counters;
-    struct tare_tracker *tracker = &replay->tracker;
-    *tracker = (struct tare_tracker){.allocator = &replay->allocator, .inherited = inherited};
-    for (int i = 0; i < counters->events.count; i++) {
-        if (!counters->costs[i])
-            continue;
-        replay->region_counters[tracker->columns] = (struct tare_region_counter){
-            .identity = tare_simulated_identity(counters, i, TARE_COVERS_THREAD),
-            .column = tracker->columns};
-        replay->column_events[tracker->columns++] = i;
-    }
-    tracker->live = tare_all_columns(tracker->columns);
-    if (!tare_tracker_start(tracker))
+    int columns = replay->counters->column_count;
+    thread->tracker = (struct tare_tracker){.allocator = &thread->allocator,
+                                            .columns = columns,
+                                            .live = tare_all_columns(columns),
+                                            .inherited = thread->inherited};
+    if (!tare_tracker_start(&thread->tracker))
         return false;
-
-    int64_t inside[TARE_MAX_COLUMNS] = {0}, pair[TARE_MAX_COLUMNS] = {0};
-    to_columns(replay, &replay->calibration.inside, inside);
-    to_columns(replay, &replay->calibration.pair, pair);
-    for (int column = 0; column < tracker->columns; column++)
-        tare_tracker_set_cost(tracker, column, (struct tare_overhead){inside[column], pair[column]},
-                              pair[column]);
+    calibrate(replay, &thread->tracker);
     return true;
 }
 
-static uint64_t tag_of(uint32_t region)
+/* The tracker takes a probe's cost off every call, and a function's boundary has none. */
+static void refund(struct tare_tracker *tracker, bool inside)
 {
-    return ((uint64_t)region + 1) * (TARE_TAG_FLAGS + 1);
-}
-
-static const char *name_of(const void *context, uint64_t tag)
-{
-    const struct replay *replay = context;
-    return replay->names[tag / (TARE_TAG_FLAGS + 1) - 1];
-}
-
-static bool read_name(struct replay *replay, uint32_t region)
-{
-    char name[TARE_JOURNAL_MAX_NAME];
-    size_t size = 0;
-    do {
-        if (size == sizeof name || fread(name + size, sizeof(uint32_t), 1, replay->file) != 1)
-            return false;
-        size += sizeof(uint32_t);
-    } while (name[size - 1]);
-    if (region >= TARE_JOURNAL_MAX_REGIONS)
-        return false;
-    while (replay->name_count <= region)
-        if (TARE_APPEND(replay->names, replay->name_count, NULL) < 0)
-            return false;
-    replay->names[region] = tare_profile_text(replay->memory, name);
-    return true;
-}
-
-static bool play_probe(struct replay *replay, enum tare_entry kind, uint32_t region)
-{
-    static const unsigned flags[1 << TARE_ENTRY_BITS] = {
-        [TARE_ENTRY_BEGIN_SKIPPED] = TARE_TAG_SKIPPED,
-        [TARE_ENTRY_END_SKIPPED] = TARE_TAG_SKIPPED | TARE_TAG_END,
-        [TARE_ENTRY_BEGIN_SAMPLED] = TARE_TAG_SAMPLED,
-        [TARE_ENTRY_END] = TARE_TAG_END,
-    };
-    if (region >= replay->name_count || !replay->names[region])
-        return false;
-    int64_t values[TARE_MAX_COLUMNS];
-    bool dumped = kind >= TARE_ENTRY_BEGIN_EXACT;
-    if (dumped) {
-        if (!replay->readings || replay->readings_used == replay->readings->count)
-            return false;
-        to_columns(replay, &replay->readings->items[replay->readings_used++], values);
+    int64_t costs[TARE_MAX_COLUMNS];
+    for (int i = 0; i < tracker->columns; i++) {
+        struct tare_overhead probe = tracker->costs[i].probe;
+        costs[i] = inside ? -probe.inside : probe.inside - probe.pair;
     }
-    tare_tracker_event(&replay->tracker, tag_of(region) | flags[kind], dumped ? values : NULL);
-    return true;
+    if (tracker->costs[0].probe.pair)
+        tare_tracker_pause(tracker, costs);
 }
 
-/* False where the journal cannot be followed further, as when its writer was killed in a probe. */
-static bool play_entry(struct replay *replay, uint32_t word)
+static void play_probe(struct replay *replay, const struct tare_stream_record *record)
 {
-    enum tare_entry kind = word & ((1 << TARE_ENTRY_BITS) - 1);
-    uint32_t value = word >> TARE_ENTRY_BITS;
-    int64_t cost[TARE_MAX_COLUMNS];
-    switch (kind) {
-    case TARE_ENTRY_NOTHING:
-        return true;
-    case TARE_ENTRY_DETOUR:
-        to_columns(replay, &replay->calibration.detours[value % TARE_DETOURS], cost);
-        tare_tracker_pause(&replay->tracker, cost);
-        return true;
-    case TARE_ENTRY_NAME:
-        return read_name(replay, value);
+    struct thread *thread = replay->running;
+    uint64_t tag = record->numbers[0];
+    replay->stream->damaged |= !tare_stream_text(replay->stream, tag >> TARE_PROBE_FLAG_BITS);
+    if (replay->stream->damaged || thread->out_of_memory ||
+        (!thread->tracker.root && !start_tracker(replay, thread)))
+        return;
+    int64_t readings[TARE_MAX_COLUMNS];
+    tare_simulated_columns(replay->counters, &thread->costs, readings);
+    bool refunds = record->kind == TARE_RECORD_BOUNDARY && tag & TARE_TAG_END;
+    if (refunds)
+        refund(&thread->tracker, true);
+    tare_tracker_event(&thread->tracker, tag, readings);
+    if (refunds)
+        refund(&thread->tracker, false);
+}
+
+static void take_rehearsal(struct replay *replay, const struct tare_stream_record *record)
+{
+    tare_simulated_columns(
+        replay->counters, &record->costs,
+        replay->rehearsed[record->numbers[0] % TARE_REHEARSED_KINDS][record->numbers[1] % 2]);
+    for (size_t i = 0; i < replay->thread_count; i++)
+        if (replay->threads[i] && replay->threads[i]->tracker.table)
+            calibrate(replay, &replay->threads[i]->tracker);
+}
+
+static int switch_thread(struct replay *replay, const uint64_t *numbers)
+{
+    size_t number = numbers[0] % MOST_THREADS;
+    while (replay->thread_count <= number)
+        if (TARE_APPEND(replay->threads, replay->thread_count, NULL) < 0)
+            return -ENOMEM;
+    struct thread **thread = &replay->threads[number];
+    if (!*thread && (*thread = malloc(sizeof **thread)))
+        **thread = (struct thread){
+            .allocator = {take}, .tid = (int32_t)numbers[1], .inherited = (int)numbers[2]};
+    replay->running = *thread;
+    return *thread ? 0 : tare_no_memory();
+}
+
+static const char *name_of(const void *stream, uint64_t tag)
+{
+    return tare_stream_text(stream, tag >> TARE_PROBE_FLAG_BITS);
+}
+
+static int end_thread(struct replay *replay, size_t number)
+{
+    struct thread *thread = number < replay->thread_count ? replay->threads[number] : NULL;
+    if (!thread)
+        return 0;
+    int result = thread->out_of_memory ? tare_no_memory() : 0;
+    if (result == 0 && thread->tracker.root) {
+        tare_tracker_abandon(&thread->tracker);
+        tare_regions_add(
+            replay->regions, &thread->tracker,
+            &(struct tare_region_source){.counters = replay->region_counters,
+                                         .counter_count = (size_t)thread->tracker.columns,
+                                         .name_of = name_of,
+                                         .context = replay->stream,
+                                         .pid = replay->program->pid,
+                                         .tid = thread->tid});
+    }
+    if (replay->running == thread)
+        replay->running = NULL;
+    replay->threads[number] = NULL;
+    tare_pool_free(&thread->pool);
+    free(thread);
+    return result;
+}
+
+static void take_notice(struct tare_program *program, uint64_t notice)
+{
+    if (notice < TARE_NOTICES)
+        program->notices[notice]++;
+    if (notice == TARE_NOTICE_EXIT)
+        program->end = TARE_PROGRAM_EXITED;
+    if (notice == TARE_NOTICE_EXEC || notice == TARE_NOTICE_EXEC_FAILED)
+        program->end = notice == TARE_NOTICE_EXEC ? TARE_PROGRAM_REPLACED : TARE_PROGRAM_CUT_OFF;
+}
+
+static int play(struct replay *replay, const struct tare_stream_record *record)
+{
+    struct tare_program *program = replay->program;
+    const uint64_t *numbers = record->numbers;
+    switch (record->kind) {
+    case TARE_RECORD_START:
+        program->pid = (int32_t)numbers[0];
+        program->forked = numbers[1];
+        program->valgrind[0] = (unsigned)numbers[2];
+        program->valgrind[1] = (unsigned)numbers[3];
+        return 0;
+    case TARE_RECORD_THREAD:
+        return switch_thread(replay, numbers);
+    case TARE_RECORD_COSTS:
+    case TARE_RECORD_PROBE:
+    case TARE_RECORD_BOUNDARY:
+        replay->stream->damaged |= !replay->running;
+        if (!replay->running)
+            return 0;
+        tare_costs_add(&replay->running->costs, &record->costs, 1);
+        tare_costs_add(&program->totals, &record->costs, 1);
+        if (record->kind != TARE_RECORD_COSTS)
+            play_probe(replay, record);
+        return 0;
+    case TARE_RECORD_THREAD_END:
+        return end_thread(replay, numbers[0]);
+    case TARE_RECORD_REHEARSAL:
+        take_rehearsal(replay, record);
+        return 0;
+    case TARE_RECORD_NOTICE:
+        take_notice(program, numbers[0]);
+        return 0;
     default:
-        return play_probe(replay, kind, value);
+        return 0;
     }
 }
 
-/* False if regions were left out. A rehearsal's journal is empty: it only reserves a name. */
-static bool play_journal(struct replay *replay, const struct tare_dump_sums *sums,
-                         struct tare_regions *regions)
+int tare_replay(struct tare_stream *stream, const struct tare_simulated_counters *counters,
+                struct tare_regions *regions, struct tare_program *program)
 {
-    struct tare_journal_header header;
-    if (fread(&header, sizeof header, 1, replay->file) != 1)
-        return true;
-    header.rehearsal.text[sizeof header.rehearsal.text - 1] = '\0';
-    const struct tare_readings *rehearsal = tare_dump_sums_readings(sums, header.rehearsal.text);
-    if (!rehearsal || (rehearsal->count != TARE_REHEARSAL_DUMPS &&
-                       rehearsal->count != TARE_LEAST_REHEARSAL_DUMPS))
-        return false;
-    replay->calibration = calibrate(rehearsal);
-    if (!start_tracker(replay, header.inherited))
-        return false;
-
-    bool whole = true;
-    for (uint32_t word; whole && fread_unlocked(&word, sizeof word, 1, replay->file) == 1;)
-        whole = play_entry(replay, word);
-    tare_tracker_abandon(&replay->tracker);
-    tare_regions_add(regions, &replay->tracker,
-                     &(struct tare_region_source){.counters = replay->region_counters,
-                                                  .counter_count = (size_t)replay->tracker.columns,
-                                                  .name_of = name_of,
-                                                  .context = replay,
-                                                  .pid = header.pid,
-                                                  .tid = header.tid});
-    return whole && !replay->memory->incomplete;
-}
-
-static bool play_file(const char *folder, const char *name, const struct tare_dump_sums *sums,
-                      const struct tare_simulated_counters *counters, struct tare_regions *regions)
-{
-    char path[PATH_MAX + NAME_MAX + 2];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    struct replay replay = {.allocator = {take},
-                            .memory = tare_profile_new(),
-                            .counters = counters,
-                            .file = fopen(path, "re"),
-                            .readings = tare_dump_sums_readings(sums, name)};
-    bool whole = replay.memory && replay.file && play_journal(&replay, sums, regions);
-    if (replay.file)
-        fclose(replay.file);
-    tare_profile_free(replay.memory);
-    free(replay.names);
-    return whole;
-}
-
-static int is_journal(const struct dirent *entry)
-{
-    return tare_starts_with(entry->d_name, TARE_JOURNAL_PREFIX);
-}
-
-int tare_replay_regions(const char *folder, const struct tare_dump_sums *sums,
-                        const struct tare_simulated_counters *counters,
-                        struct tare_profile *profile, struct tare_scope *command)
-{
-    struct dirent **entries;
-    int count = scandir(folder, &entries, is_journal, versionsort);
-    if (count < 0)
-        return tare_fail(errno, "cannot read %s: %m", folder);
-    const struct tare_readings *lost = tare_dump_sums_readings(sums, TARE_JOURNAL_LOST);
-    size_t broken = lost ? lost->count : 0;
-    struct tare_regions *regions = count ? tare_regions_start(profile, command) : NULL;
-    for (int i = 0; i < count; i++) {
-        broken += !play_file(folder, entries[i]->d_name, sums, counters, regions);
-        free(entries[i]);
-    }
-    free(entries);
-    tare_regions_finish(regions);
-    if (broken)
-        tare_finding_add(profile, TARE_FINDING_SIMULATED_REGIONS_LOST, command,
-                         "The regions of %zu thread%s were not recorded to the end, so calls are "
-                         "missing.",
-                         broken, broken == 1 ? "" : "s");
-    return 0;
+    *program = (struct tare_program){0};
+    struct replay replay = {stream, regions, program, counters, .thread_count = 0};
+    for (int i = 0; i < counters->column_count; i++)
+        replay.region_counters[i] = (struct tare_region_counter){
+            .identity =
+                tare_simulated_identity(counters, counters->column_events[i], TARE_COVERS_THREAD),
+            .column = i};
+    int result = 0;
+    for (struct tare_stream_record record; result == 0 && tare_stream_next(stream, &record);)
+        result = play(&replay, &record);
+    for (size_t i = 0; i < replay.thread_count; i++)
+        result = end_thread(&replay, i) ?: result;
+    free(replay.threads);
+    if (stream->damaged)
+        program->end = TARE_PROGRAM_CUT_OFF;
+    return result;
 }

@@ -1,9 +1,18 @@
-/* From the journals of a simulated run to its regions. */
+/* Plays one program's stream into a tracker for each of its threads. */
 #pragma once
 
+#include "model/regions.h"
 #include "simulate/counters.h"
-#include "simulate/dump_sums.h"
 
-int tare_replay_regions(const char *folder, const struct tare_dump_sums *sums,
-                        const struct tare_simulated_counters *counters,
-                        struct tare_profile *profile, struct tare_scope *command);
+/* What else the stream said. */
+struct tare_program {
+    int64_t pid;
+    bool forked;
+    unsigned valgrind[2];
+    enum { TARE_PROGRAM_CUT_OFF, TARE_PROGRAM_REPLACED, TARE_PROGRAM_EXITED } end;
+    int64_t notices[TARE_NOTICES];
+    struct tare_costs totals; /* of all its threads; during the replay, up to the present record */
+};
+
+int tare_replay(struct tare_stream *stream, const struct tare_simulated_counters *counters,
+                struct tare_regions *regions, struct tare_program *program);

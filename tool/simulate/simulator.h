@@ -1,12 +1,8 @@
-/* Counting a command on Valgrind's Callgrind, where there are no counters to read. */
+/* Counting a command on the engine, where there are no counters to read. */
 #pragma once
 
 #include "launch/command.h"
-
-struct tare_simulation_options {
-    bool simulate, functions;
-    const char *icache, *dcache, *llcache; /* SIZE,WAYS,LINE, or NULL for the default */
-};
+#include "simulate/options.h"
 
 /* The first that is set of the options which mean nothing without --simulate, or NULL. */
 const char *tare_option_that_needs_simulation(const struct tare_simulation_options *simulation);

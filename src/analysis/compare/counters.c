@@ -39,16 +39,12 @@ struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_
     }
     if (counter->low != TARE_ABSENT && counter->high != TARE_ABSENT)
         runs.estimate_error = ((double)counter->high - (double)counter->low) / (2 * 1.96 * count);
-    /* The simulator picks the same calls in every run, so more runs do not shrink the error. */
-    if (counter->source == TARE_SOURCE_SIMULATOR)
-        runs.estimate_error *= sqrt(tare_scope_runs(scope));
     return runs;
 }
 
 bool tare_counter_repeats(const struct tare_counter *counter)
 {
-    return counter->source == TARE_SOURCE_SIMULATOR &&
-           (counter->status == TARE_STATUS_MEASURED || counter->low != TARE_ABSENT);
+    return counter->source == TARE_SOURCE_SIMULATOR && counter->status == TARE_STATUS_MEASURED;
 }
 
 struct tare_comparison *tare_change_record(struct tare_profile *profile, struct tare_scope *scope,

@@ -12,7 +12,7 @@ struct tare_change tare_change_of_samples(const struct tare_counter *before,
  * one. */
 struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_counter *counter);
 
-/* Simulated, and either measured or estimated with a known error. */
+/* Simulated, and measured. */
 bool tare_counter_repeats(const struct tare_counter *counter);
 
 /* Adds a comparison, with the rest of the change as its details. */

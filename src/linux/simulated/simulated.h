@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* Sets the site's tag and probe. Outside Valgrind the probe does nothing. */
+/* Sets the site's tag and probe. Outside the engine the probe does nothing. */
 void tare_simulated_bind(struct tare_site_ *site, bool end);
 
 struct tare_handle *tare_simulated_handle(const char *name, tare_rehearsal *rehearsal);

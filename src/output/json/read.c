@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "model/summary.h"
 #include "output/json/fields.h"
+#include "output/json/graph.h"
 #include "output/json/parse.h"
 
 #include <errno.h>
@@ -383,6 +384,7 @@ static void read_scope(struct reader *reader, json_t *object)
     read_array(reader, object, "windows", MAX_WINDOWS, read_window);
     read_array(reader, object, "threads", SIZE_MAX, read_thread);
     read_array(reader, object, "calls", SIZE_MAX, read_call);
+    tare_json_graph(json, object, scope);
 }
 
 static void read_comparison(struct reader *reader, json_t *object)

@@ -3,6 +3,7 @@
 #include "output/write.h"
 #include "base/error.h"
 #include "base/utf8.h"
+#include "output/json/graph.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -350,6 +351,59 @@ static void put_rows(struct writer *writer, const struct tare_scope *scope)
     }
 }
 
+static void set_values(struct writer *writer, json_t *object, const char *key,
+                       const int64_t *values, size_t count)
+{
+    if (!key)
+        return;
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        append(writer, array, json_integer(values[i]));
+    set(writer, object, key, array);
+}
+
+static json_t *graph_row_value(struct writer *writer, const struct tare_graph *graph,
+                               enum tare_graph_table table, const struct tare_graph_row *row)
+{
+    const struct tare_graph_keys *keys = &tare_graph_keys[table];
+    json_t *object = json_object();
+    if (keys->from)
+        set(writer, object, keys->from,
+            row->key.from == TARE_GRAPH_NONE ? json_null() : json_integer(row->key.from));
+    if (keys->function)
+        set_integer(writer, object, keys->function, row->key.function);
+    if (keys->text)
+        set_text(writer, object, keys->text, tare_graph_text(graph, row->key.text));
+    if (table == TARE_GRAPH_FUNCTIONS && row->object != TARE_GRAPH_NONE)
+        set_text(writer, object, "object", tare_graph_text(graph, row->object));
+    if (keys->line)
+        set_integer(writer, object, keys->line, row->key.line);
+    if (keys->calls)
+        set_integer(writer, object, keys->calls, row->calls);
+    size_t count = graph->counter_count;
+    set_values(writer, object, keys->self, row->values, count);
+    set_values(writer, object, keys->inclusive, row->values + count, count);
+    return object;
+}
+
+static void put_graph(struct writer *writer, const struct tare_graph *graph)
+{
+    open_nest(writer, "graph", '{');
+    put(writer, "runs", json_integer(graph->runs));
+    json_t *counters = json_array();
+    for (uint32_t i = 0; i < graph->counter_count; i++)
+        append(writer, counters, text_value(tare_graph_text(graph, i)));
+    put(writer, "counters", counters);
+    for (int table = 0; table < TARE_GRAPH_TABLES; table++) {
+        open_nest(writer, tare_graph_keys[table].table, '[');
+        for (size_t i = 0; i < graph->tables[table].count; i++)
+            put(writer, NULL,
+                graph_row_value(writer, graph, table, tare_graph_row(graph, table, i)));
+        close_nest(writer, ']');
+    }
+    close_nest(writer, '}');
+}
+
 static void put_scope(struct writer *writer, const struct tare_scope *scope)
 {
     open_nest(writer, NULL, '{');
@@ -376,6 +430,8 @@ static void put_scope(struct writer *writer, const struct tare_scope *scope)
         put(writer, metric->key, metric_value(writer, metric));
     close_nest(writer, '}');
     put_rows(writer, scope);
+    if (scope->graph)
+        put_graph(writer, scope->graph);
     close_nest(writer, '}');
 }
 

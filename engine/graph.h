@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The sums of --functions: for each pair of caller and callee, each call path and each line. The
+ * first two are kept apart for each place, which is a path of open regions. */
+#pragma once
+
+#include "symbols.h"
+
+struct arc {
+    struct entry entry; /* place, caller, callee + 1 if that was running already */
+    ULong calls;
+    ULong costs[]; /* with those of all below the callee */
+};
+
+struct path {
+    struct entry entry; /* place, parent, function */
+    ULong costs[];      /* its own */
+};
+
+/* A run of instructions that is counted as one, and what each line has in it. */
+struct stretch {
+    ULong runs;
+    struct stretch *next;
+    UInt share_count;
+    struct share {
+        struct line *line;
+        UShort fetches, reads, writes, conditionals, indirects;
+    } shares[];
+};
+
+/* Place 0 is outside all regions. */
+UInt place_inside(UInt parent, UInt region);
+
+struct arc *arc_find(UInt place, const struct function *caller, struct function *callee);
+struct path *path_find(UInt place, struct path *parent, struct function *function);
+
+static inline struct arc *arc_of(UInt place, const struct function *caller, struct function *callee)
+{
+    struct arc *arc = callee->last_arc;
+    return arc && arc->entry.key[1] == (UWord)caller && arc->entry.key[0] == place &&
+                   arc->entry.key[2] == (UWord)callee + !!callee->running
+               ? arc
+               : arc_find(place, caller, callee);
+}
+
+/* A recursive call goes back to the path of the outermost one. */
+static inline struct path *path_of(UInt place, struct path *parent, struct function *function)
+{
+    struct path *path = function->last_path;
+    return function->running ? function->path
+           : path && path->entry.key[1] == (UWord)parent && path->entry.key[0] == place
+               ? path
+               : path_find(place, parent, function);
+}
+
+struct stretch *stretch_add(const struct share *shares, UInt count);
+
+/* With every sum stopped. Both leave the sums at zero. */
+void graph_write(void);
+void graph_clear(void);

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The functions and source lines that code belongs to. */
+#pragma once
+
+#include "costs.h"
+#include "table.h"
+
+/* Functions of one name are one function. */
+struct function {
+    struct entry entry;
+    UInt name;
+    UInt running;      /* its frames on the running thread's stack */
+    struct path *path; /* that of the outermost of them */
+    struct arc *last_arc;
+    struct path *last_path;
+};
+
+struct line {
+    struct entry entry; /* function's name, file, line */
+    ULong costs[];
+};
+
+extern struct table lines;
+
+struct function *function_at(Addr address);
+bool has_symbol(Addr address);
+bool is_function_entry(Addr address);
+
+/* NULL without debug information. */
+struct line *line_at(const struct function *function, Addr address);
+
+/* The name's number if a --region function begins here, else 0. */
+UInt region_at(Addr address);
+
+/* Says which objects the functions are in. */
+void symbols_write(void);
