@@ -65,7 +65,8 @@ an underscore serve the macros and are not for direct use.
 
 *TARE_OUTPUT*
 	Where the profile goes at exit. The extension picks the format. *%p* is the pid, and
-	without it a child process adds its own.
+	without it a child process adds its own. *%r* is the MPI rank. An earlier profile of the same
+	run is kept beside the file, with a number before the extension.
 
 *TARE_TRACE*=_N_
 	Also keep the first _N_ calls of each thread.
@@ -75,6 +76,9 @@ an underscore serve the macros and are not for direct use.
 
 *TARE_READ*=syscall
 	Read counters with *read*(2), even where there is a cheaper way.
+
+*TARE_READ*=clock
+	Never call *perf_event_open*(2), on which a seccomp filter may kill the program.
 
 *TARE_REGIONS*=off
 	Leave the probes idle.

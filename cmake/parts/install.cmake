@@ -32,7 +32,11 @@ if(NOT CMAKE_INSTALL_PREFIX STREQUAL /usr)
   set(pc_rpath " -Wl,-rpath,\${libdir}")
 endif()
 configure_file(cmake/tare.pc.in tare.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/tare.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+# glibc aborts a -static-pie program that has a run path, and --static cannot take a flag away.
+set(pc_rpath "")
+configure_file(cmake/tare.pc.in tare-static.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/tare.pc ${PROJECT_BINARY_DIR}/tare-static.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 find_program(SCDOC scdoc)
 if(SCDOC)

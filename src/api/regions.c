@@ -1,6 +1,7 @@
 /* The calls of tare.h, and this process's profile: on request, and at exit. */
 #include "analysis/audit/audit.h"
 #include "base/error.h"
+#include "linux/regions/destination.h"
 #include "linux/regions/thread.h"
 #include "linux/simulated/simulated.h"
 #include "output/write.h"
@@ -62,12 +63,21 @@ void tare_region_end(struct tare_region *region)
         TARE_END_REGION(&((struct tare_handle *)region)->functions);
 }
 
+/* Keeps the arena mapped until let_go(). */
 static struct tare_process_record *own_record(void)
 {
     pthread_mutex_lock(&tare_process.mutex);
     struct tare_process_record *process = tare_process.record;
+    tare_process.fetches++;
     pthread_mutex_unlock(&tare_process.mutex);
     return process;
+}
+
+static void let_go(void)
+{
+    pthread_mutex_lock(&tare_process.mutex);
+    tare_process.fetches--;
+    pthread_mutex_unlock(&tare_process.mutex);
 }
 
 /* Gives the thread after `record`, or the first, locked and drained; and unlocks `record`. */
@@ -95,15 +105,26 @@ static int gather(struct tare_profile **result, bool final)
     for (struct tare_thread_record *record = NULL; (record = next_thread(process, record));) {
         if (final)
             tare_record_finish(record);
-        tare_record_collect(record, process, 0, regions, profile);
+        struct tare_page_pool pool = {0};
+        struct tare_thread_record *copy = tare_record_copy(record, process->ratio_count, &pool);
+        pthread_mutex_unlock(&record->mutex);
+        if (copy)
+            tare_record_collect(copy, process, 0, regions, profile);
+        profile->incomplete |= !copy;
+        tare_page_pool_free(&pool);
+        pthread_mutex_lock(&record->mutex);
     }
     tare_regions_finish(regions);
 
+    struct tare_process_record copy;
     pthread_mutex_lock(&tare_process.mutex);
     if (process)
-        tare_record_explain(process, profile);
+        copy = *process;
     profile->incomplete |= tare_process.failed;
     pthread_mutex_unlock(&tare_process.mutex);
+    if (process)
+        tare_record_explain(&copy, profile);
+    let_go();
     if (!profile->incomplete) {
         tare_host_describe(profile);
         tare_metrics_apply(process ? tare_process.metrics : NULL, profile);
@@ -134,8 +155,29 @@ int tare_profile_reset(void)
         tare_tracker_reset(&record->tracker, process->ratio_count);
         record->trace = record->last_traced = NULL;
     }
+    let_go();
     tare_thread_resume(suspension);
     return 0;
+}
+
+static int write_file(const struct tare_profile *profile, const char *path)
+{
+    return tare_write_file(profile, path,
+                           &(struct tare_write_options){.format = tare_format_of_path(path)});
+}
+
+static int write_to(struct tare_profile *profile, const char *path)
+{
+    int fd = tare_path_descriptor(path);
+    if ((fd == STDOUT_FILENO || fd == STDERR_FILENO) && !tare_destination_is_inherited(fd))
+        return tare_fail(EBADF, "cannot write %s: the program closed or replaced it", path);
+    return fd < 0 ? tare_destination_write(profile, path, write_file) : write_file(profile, path);
+}
+
+static void warn(const char *message)
+{
+    if (tare_destination_is_inherited(STDERR_FILENO))
+        tare_write_warning(message);
 }
 
 static int write_profile(const char *path)
@@ -143,10 +185,10 @@ static int write_profile(const char *path)
     struct tare_profile *profile;
     int result = gather(&profile, true);
     if (result == 0 && path)
-        result = tare_write_file(profile, path,
-                                 &(struct tare_write_options){.format = tare_format_of_path(path)});
+        result = write_to(profile, path);
     /* What was counted is not lost with the file. */
-    if (profile && (!path || result < 0) && !tare_process.arena.shared) {
+    if (profile && (!path || result < 0) && !tare_process.arena.shared &&
+        tare_destination_is_inherited(STDERR_FILENO)) {
         const char *plain = secure_getenv("NO_COLOR");
         tare_write_stream(
             profile, stderr,
@@ -163,22 +205,21 @@ __attribute__((destructor(101))) static void report_at_exit(void)
     if (tare_process_mode() == TARE_MODE_SIMULATED)
         return;
     /* exit() from a signal handler that interrupted a pause would wait for its own locks. */
-    const struct tare_self *self = tare_thread_suspend().self;
+    struct tare_self *self = tare_thread_suspend().self;
     if (self->state == TARE_THREAD_BUSY) {
         if (!tare_process.arena.shared)
-            tare_write_warning(
-                "no profile: the program exited from a signal handler that interrupted tare");
+            warn("no profile: the program exited from a signal handler that interrupted tare");
         return;
     }
     struct tare_process_record *process = own_record();
-    if (!process && !tare_process.failed)
-        return;
-
-    char *path = tare_settings_output();
     for (struct tare_thread_record *record = NULL; (record = next_thread(process, record));)
         record->cut_off = record->tracker.context && record != self->record;
-    if ((path || !tare_process.arena.shared) && write_profile(path) < 0)
-        tare_write_warning(tare_last_error());
-    free(path);
-    tare_threads_tear_down();
+    let_go();
+    if (process || tare_process.failed) {
+        char *path = tare_destination_path(tare_process.model.pid);
+        if ((path || !tare_process.arena.shared) && write_profile(path) < 0)
+            warn(tare_last_error());
+        free(path);
+    }
+    tare_threads_tear_down(self);
 }

@@ -175,6 +175,7 @@ static struct tare_thread *find_thread(const struct tare_scope *scope,
     for (struct tare_thread *thread = scope->threads; thread < scope->threads + scope->thread_count;
          thread++)
         if (thread->tid == like->tid && thread->pid == like->pid && thread->cpu == like->cpu &&
+            thread->rank == like->rank &&
             (like->tid != TARE_ABSENT || tare_same_text(thread->name, like->name)))
             return thread;
     return NULL;
@@ -197,7 +198,8 @@ static void join_thread(const struct join *join, struct tare_thread from)
         add_row(join, &into->totals, &from.totals);
     } else if ((into = tare_thread_add(join->profile, join->into))) {
         const char *name = tare_profile_text(join->profile, from.name);
-        *into = (struct tare_thread){from.pid, from.tid, from.cpu, from.count, name, into->totals};
+        *into = (struct tare_thread){from.pid,  from.tid, from.cpu,    from.count,
+                                     from.rank, name,     into->totals};
         copy_row(join, &into->totals, &from.totals);
     }
 }

@@ -292,8 +292,11 @@ struct tare_row *tare_window_add(struct tare_profile *profile, struct tare_scope
 
 struct tare_thread *tare_thread_add(struct tare_profile *profile, struct tare_scope *scope)
 {
-    struct tare_thread thread = {
-        .pid = TARE_ABSENT, .tid = TARE_ABSENT, .cpu = TARE_ABSENT, .count = TARE_ABSENT};
+    struct tare_thread thread = {.pid = TARE_ABSENT,
+                                 .tid = TARE_ABSENT,
+                                 .cpu = TARE_ABSENT,
+                                 .count = TARE_ABSENT,
+                                 .rank = TARE_ABSENT};
     if (!start_row(profile, scope, &thread.totals) ||
         !APPEND(profile, scope->threads, scope->thread_count, thread))
         return NULL;

@@ -117,7 +117,7 @@ struct tare_row {
 
 /* One thread's (or CPU's) share of a scope's totals. */
 struct tare_thread {
-    int64_t pid, tid, cpu, count; /* each may be absent */
+    int64_t pid, tid, cpu, count, rank; /* each may be absent */
     const char *name;
     struct tare_row totals;
 };

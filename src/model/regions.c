@@ -6,13 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_UNBALANCED_FINDINGS = 10 };
+enum { MAX_UNBALANCED_FINDINGS = 10, MAX_THREAD_ROWS = 128 };
+
+/* Counting adds well under a microsecond to a fault, which matters where they are this dense. */
+enum { MANY_FAULTS = 1000, DENSE_FAULTS_NS = 15000 };
 
 /* A region on its way to being a scope. */
 struct region {
     struct tare_scope *parent, *scope;
     const char *name;
     struct region *next;
+    size_t others; /* 1 + the place of the row of other threads, or 0 */
+    const struct tare_counter *slowed_faults;
     struct tare_region_sums *sums; /* one for each of the scope's counters */
     struct tare_moments *ratios;   /* and for each of its metrics */
     int64_t preempted, migrated, unclosed, open, stray;
@@ -94,6 +99,8 @@ static struct tare_counter *add_counter(struct tare_profile *profile, struct reg
     struct tare_region_sums *sums = &region->sums[counter->index];
     if (meaning->reason && !sums->gap)
         sums->gap = tare_profile_text(profile, meaning->reason);
+    if (meaning->slows_faults)
+        region->slowed_faults = counter;
     if (meaning->column >= 0) {
         sums->window = meaning->window;
         if (source->timed)
@@ -123,6 +130,32 @@ static void add_ratios(struct tare_profile *profile, struct region *region,
     }
 }
 
+/* Threads past a limit share a row, whatever their process. Ranks are kept apart. */
+static struct tare_thread *row_for(struct tare_profile *profile, struct region *region,
+                                   const struct tare_region_source *source, const char *name)
+{
+    struct tare_scope *scope = region->scope;
+    int64_t rank = source->rank ? *source->rank : TARE_ABSENT;
+    bool other =
+        source->tid == TARE_ABSENT || (scope->thread_count >= MAX_THREAD_ROWS && !source->rank);
+    struct tare_thread *thread =
+        other && region->others ? &scope->threads[region->others - 1] : NULL;
+    if (thread && thread->rank == rank) {
+        thread->pid = thread->pid == source->pid ? source->pid : TARE_ABSENT;
+        return thread;
+    }
+    if (!(thread = tare_thread_add(profile, scope)))
+        return NULL;
+    bool full = other && source->tid != TARE_ABSENT;
+    thread->pid = source->pid;
+    thread->rank = rank;
+    thread->tid = other ? TARE_ABSENT : source->tid;
+    thread->name = full ? "other threads" : name;
+    thread->count = 0;
+    region->others = other ? scope->thread_count : region->others;
+    return thread;
+}
+
 static void add_node(struct tare_profile *profile, struct region *region,
                      const struct tare_tracker *tracker, const struct tare_node *node,
                      const struct tare_region_source *source, const char *thread_name)
@@ -138,21 +171,22 @@ static void add_node(struct tare_profile *profile, struct region *region,
         counters[i] = add_counter(profile, region, tracker, node, source, &source->counters[i]);
     add_ratios(profile, region, node, source);
 
-    struct tare_thread *thread = node->calls ? tare_thread_add(profile, scope) : NULL;
+    struct tare_thread *thread = node->calls ? row_for(profile, region, source, thread_name) : NULL;
     if (!thread)
         return;
-    thread->pid = source->pid;
-    thread->tid = source->tid;
-    thread->name = thread_name;
-    thread->count = node->calls;
     for (size_t i = 0; i < source->counter_count; i++) {
-        if (!counters[i] || source->counters[i].column < 0)
+        if (!counters[i])
             continue;
-        const struct tare_tally *exact = &node->columns[source->counters[i].column].exact;
-        if (tare_tally_count(exact) == node->calls)
-            thread->totals.values[counters[i]->index] =
-                llroundl((long double)tare_tally_sum(exact) * scale_of(&source->counters[i]));
+        int column = source->counters[i].column;
+        const struct tare_tally *exact = column < 0 ? NULL : &node->columns[column].exact;
+        int64_t *total = &thread->totals.values[counters[i]->index];
+        *total = tare_add_or_absent(
+            thread->count ? *total : 0,
+            exact && tare_tally_count(exact) == node->calls
+                ? llroundl((long double)tare_tally_sum(exact) * scale_of(&source->counters[i]))
+                : TARE_ABSENT);
     }
+    thread->count += node->calls;
 }
 
 static int64_t clock_ns(const struct tare_region_source *source, int64_t reading)
@@ -370,6 +404,10 @@ static bool has_one_thread(const struct tare_regions *regions)
 static void set_breakdown(const struct tare_regions *regions)
 {
     const struct tare_scope *whole = regions->parent;
+    /* What an outermost call that never ended did is in no total, and was not outside either. */
+    for (const struct region *region = regions->first; region; region = region->next)
+        if (region->parent == whole && (region->unclosed || region->open))
+            return;
     bool one_thread = has_one_thread(regions);
     for (size_t i = 0; whole && regions->first && i < whole->counter_count; i++) {
         struct tare_counter *counter = whole->counters[i];
@@ -407,6 +445,25 @@ static void explain_unbalanced(struct tare_regions *regions)
                          (long long)regions->untracked, TARE_MAX_DEPTH, TARE_MAX_NODES);
 }
 
+static void explain_fault_cost(const struct tare_regions *regions)
+{
+    const struct region *worst = NULL;
+    for (const struct region *region = regions->first; region; region = region->next) {
+        const struct tare_counter *faults = region->slowed_faults,
+                                  *time =
+                                      faults ? tare_counter_find(region->scope, "wall-time") : NULL;
+        if (time && time->total != TARE_ABSENT && faults->total >= MANY_FAULTS &&
+            time->total / faults->total < DENSE_FAULTS_NS &&
+            (!worst || faults->total >= worst->slowed_faults->total))
+            worst = region;
+    }
+    if (worst)
+        tare_finding_add(regions->profile, TARE_FINDING_FAULT_COST, worst->scope,
+                         "\"%s\" spends much of its time in %lld page faults. Counting makes each "
+                         "one dearer, and that stays in its time.",
+                         worst->name, (long long)worst->slowed_faults->total);
+}
+
 static void keep(void *region)
 {
     (void)region;
@@ -422,6 +479,7 @@ void tare_regions_finish(struct tare_regions *regions)
             finish_region(profile, region);
     set_breakdown(regions);
     explain_unbalanced(regions);
+    explain_fault_cost(regions);
 
     for (struct region *region = regions->first; region; region = region->next) {
         if (!region->scope)

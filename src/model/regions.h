@@ -13,6 +13,7 @@ struct tare_region_counter {
     int column;         /* -1 if it is unavailable */
     const char *reason; /* why it is, or why this thread could not count it */
     double scale;       /* from the column's unit to the counter's; 0 stands for 1 */
+    bool slows_faults;  /* it counts page faults in a way that makes each dearer */
     int window;         /* above 0 for counters that stop and start together, apart from the rest */
 };
 
@@ -31,7 +32,8 @@ struct tare_region_source {
     size_t counter_count;
     const char *(*name_of)(const void *context, uint64_t tag);
     const void *context;
-    int64_t pid, tid; /* may be absent */
+    int64_t pid, tid;    /* may be absent */
+    const int64_t *rank; /* NULL outside an MPI job */
     const char *thread_name;
     bool watched; /* preemptions and migrations were looked for */
     bool timed;   /* column 0 is a clock */

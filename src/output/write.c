@@ -1,5 +1,6 @@
 #include "output/write.h"
 
+#include "base/descriptor.h"
 #include "base/error.h"
 
 #include <errno.h>
@@ -249,8 +250,9 @@ static int open_replacement(const char *path, struct replacement *file)
         if (snprintf(file->temporary, PATH_MAX, "%.*s.tare-%d-%d.tmp",
                      (int)folder_length(file->target), file->target, gettid(), attempt) >= PATH_MAX)
             return cannot_write(path, ENAMETOOLONG);
-        int descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                              exists ? old.st_mode & 0777 : 0666);
+        int descriptor =
+            tare_off_standard_streams(open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                           exists ? old.st_mode & 0777 : 0666));
         if (descriptor >= 0 && exists)
             fchmod(descriptor, old.st_mode & 0777);
         if (descriptor >= 0)
@@ -267,11 +269,12 @@ int tare_write_file(const struct tare_profile *profile, const char *path,
     if (descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO)
         return tare_write_stream(profile, descriptor == STDOUT_FILENO ? stdout : stderr, options);
     if (descriptor >= 0)
-        return write_descriptor(profile, fcntl(descriptor, F_DUPFD_CLOEXEC, 0), path, options);
+        return write_descriptor(profile, fcntl(descriptor, F_DUPFD_CLOEXEC, 3), path, options);
     struct stat old;
     if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
-        return write_descriptor(profile, open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY), path,
-                                options);
+        return write_descriptor(
+            profile, tare_off_standard_streams(open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY)), path,
+            options);
 
     struct replacement file;
     descriptor = open_replacement(path, &file);

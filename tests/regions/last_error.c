@@ -1,5 +1,6 @@
 /* A thread's last error is its own, needs no memory, and goes with the thread. */
 #include "base/error.h"
+#include "base/pages.h"
 #include "unit.h"
 
 #include <errno.h>
@@ -9,8 +10,8 @@
 #include <stdlib.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for --wrap */
-void *__real_malloc(size_t size);
-void *__wrap_malloc(size_t size);
+void *__real_tare_pages_take(size_t size);
+void *__wrap_tare_pages_take(size_t size);
 int __real_pthread_key_create(pthread_key_t *key, void (*destructor)(void *));
 int __wrap_pthread_key_create(pthread_key_t *key, void (*destructor)(void *));
 
@@ -18,11 +19,11 @@ static bool no_memory;
 static int taken, freed;
 static void (*release)(void *);
 
-void *__wrap_malloc(size_t size)
+void *__wrap_tare_pages_take(size_t size)
 {
     taken += !no_memory;
     errno = ENOMEM;
-    return no_memory ? NULL : __real_malloc(size);
+    return no_memory ? NULL : __real_tare_pages_take(size);
 }
 
 static void count_release(void *memory)
@@ -73,7 +74,7 @@ static void each_thread_has_a_message(void **state)
     assert_string_equal(tare_last_error(), "first");
     assert_int_equal(taken, 2);
     assert_int_equal(freed, 1);
-    assert_true(release == free);
+    assert_true(release == tare_pages_free);
 
     no_memory = true;
     check_thread("out of memory");

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "model/model.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -33,8 +34,17 @@ static void print_help(FILE *stream)
           stream);
 }
 
+/* So that no file of tare's becomes a standard stream. They still refuse reading and writing. */
+static void fill_closed_streams(void)
+{
+    for (int fd = 0; fd <= 2; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_PATH | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
+    fill_closed_streams();
     if (argc < 2) {
         print_help(stderr);
         return 2;

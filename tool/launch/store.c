@@ -32,10 +32,12 @@ static int open_memory(struct tare_store *store)
     /* Out of the way of the descriptors that scripts name. */
     int low = memfd_create("tare-regions", MFD_CLOEXEC);
     store->fd = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, 10);
-    int error = errno;
-    if (low >= 0)
+    if (store->fd >= 0)
         close(low);
-    errno = error;
+    else
+        store->fd = low;
+    if (store->fd < 0 && errno == EMFILE)
+        return tare_fail(EMFILE, "out of file descriptors; raise 'ulimit -n'");
     struct stat status;
     if (store->fd < 0 || ftruncate(store->fd, (off_t)store->size) < 0 ||
         fstat(store->fd, &status) < 0)
@@ -100,10 +102,18 @@ int tare_store_fd(const struct tare_store *store)
     return store->fd;
 }
 
+/* Whether a process that loaded libtare still lives: see tare_arena_announce(). */
+static bool is_held(const struct tare_store *store)
+{
+    struct flock lock = {.l_type = F_WRLCK};
+    return fcntl(store->fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
 bool tare_store_used(const struct tare_store *store)
 {
     const volatile struct tare_arena_header *header = store->header;
-    return header->used != tare_arena_header_size() || header->strangers || header->lost_processes;
+    return header->used != tare_arena_header_size() || header->strangers ||
+           header->lost_processes || is_held(store);
 }
 
 static void *take_from_copy(struct tare_allocator *allocator, size_t size)
@@ -127,10 +137,14 @@ static int copy_store(const struct tare_store *store, struct tare_copy *copy)
                                .size = size,
                                .used = (size + 4096) & ~(size_t)15,
                                .room = 8 * size + (16 << 20)};
-    copy->base = mmap(NULL, copy->room, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (copy->base == MAP_FAILED)
-        return tare_fail(errno, "cannot read the regions: %m");
+    /* Under 'ulimit -v', with less room for what draining adds. */
+    size_t least = copy->used + size / TARE_LINE_BYTES + (1 << 20);
+    while ((copy->base = mmap(NULL, copy->room, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) == MAP_FAILED) {
+        if (copy->room == least)
+            return -ENOMEM;
+        copy->room = copy->room / 2 > least ? copy->room / 2 : least;
+    }
     copy->claimed = take_from_copy(&copy->allocator, size / TARE_LINE_BYTES + 1);
     for (size_t done = 0; done < size;) {
         ssize_t length = pread(store->fd, copy->base + done, size - done, (off_t)done);
@@ -170,9 +184,10 @@ static void explain_missing(const struct tare_arena_header *header, int damaged,
                          "The command uses another version of libtare. Its regions are not in this "
                          "profile: it reports them itself.");
     if (header->lost_processes)
-        tare_finding_add(profile, TARE_FINDING_PROCESSES_LACK_MEMORY, NULL,
-                         "Memory ran out: the regions of %llu processes were not counted.",
-                         (unsigned long long)header->lost_processes);
+        tare_finding_add(
+            profile, TARE_FINDING_PROCESSES_LACK_MEMORY, NULL,
+            "Memory or 'ulimit -v' ran out: the regions of %llu processes were not counted.",
+            (unsigned long long)header->lost_processes);
     if (damaged)
         tare_finding_add(profile, TARE_FINDING_DAMAGED_STORE, NULL,
                          "The tallies of %d threads or processes were damaged, and are left out.",
@@ -183,9 +198,16 @@ int tare_store_collect(const struct tare_store *store, struct tare_profile *prof
                        struct tare_scope *command)
 {
     struct tare_copy copy;
-    int error = copy_store(store, &copy);
-    if (error)
-        return error;
+    if (is_held(store))
+        tare_finding_add(profile, TARE_FINDING_OUTLIVED_COMMAND, NULL,
+                         "A process that uses libtare was still running when the command ended. "
+                         "Its later calls are not in this profile.");
+    if (copy_store(store, &copy) < 0) {
+        tare_finding_add(profile, TARE_FINDING_PROCESSES_LACK_MEMORY, NULL,
+                         "tare had no memory to read the regions, which are left out: see "
+                         "'ulimit -v'.");
+        return 0;
+    }
     const struct tare_arena_header *header = (const void *)copy.base;
 
     /* The list is newest first. Turning it round puts regions in order of first use. */

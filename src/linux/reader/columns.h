@@ -22,6 +22,7 @@ struct tare_columns {
     uint64_t hardware;
     bool pinned;                           /* the hardware events may push unpinned ones aside */
     bool system_calls;                     /* use read() even where there is a way without */
+    bool clocks_only;                      /* perf_event_open must not be called */
     signed char of_event[TARE_MAX_EVENTS]; /* -1 for an event that cannot be counted */
     signed char event[TARE_MAX_EVENTS + 1];
     unsigned char way[TARE_MAX_EVENTS + 1];

@@ -48,10 +48,12 @@ struct tare_reader {
     struct tare_turn *turns, *turn; /* all of them, and the one being read or NULL */
     bool turn_polls;
 
-    int descriptors; /* claimed from the allowance of all readers */
+    struct tare_group *groups; /* room for one for each of `soft` */
+    int descriptors;           /* claimed from the allowance of all readers */
     int switch_fd;
     uint64_t switch_id;
     int64_t cpu_ns, cpu_time, preemptions;
+    int64_t synced; /* the clock when `cpu_time` was read */
     int cpu;
 };
 
@@ -67,6 +69,12 @@ int tare_reader_open(struct tare_reader *reader, const struct tare_columns *colu
                      const struct tare_event *events);
 /* In a forked child, whose copy has no pages, pass `forked`. */
 void tare_reader_close(struct tare_reader *reader, bool forked);
+
+/* From any thread. Its own goes on as if the program had closed them. */
+void tare_reader_close_descriptors(const struct tare_reader *reader);
+
+/* After a switch, a peek takes the wait for CPU time. This puts back that of the last sync. */
+void tare_reader_hold_cpu_time(const struct tare_reader *reader, int64_t *values);
 
 struct tare_disturbance tare_reader_sync(struct tare_reader *reader);
 

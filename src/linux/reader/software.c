@@ -1,6 +1,7 @@
 /* The reader's other columns: events counted by a ring's head, and what follows context switches.
  */
 #include "base/error.h"
+#include "base/pages.h"
 #include "linux/kernel.h"
 #include "linux/reader/parts.h"
 #include "linux/reader/reader.h"
@@ -76,8 +77,7 @@ static int open_group(struct tare_reader *reader, struct tare_soft_column *soft)
     const struct tare_event *event = event_of(reader, soft);
     if (!soft->group && !tare_reader_claim(reader, 1))
         return -EMFILE;
-    if (!soft->group && !(soft->group = calloc(1, sizeof *soft->group)))
-        return tare_no_memory();
+    soft->group = &reader->groups[soft - reader->soft];
     tare_group_close(soft->group);
     int result = tare_group_open(soft->group, &event, 1,
                                  &(struct tare_group_options){.cpu = -1, .guest = true});
@@ -90,7 +90,6 @@ static void open_by_read(struct tare_reader *reader, struct tare_soft_column *so
         return;
     if (soft->group)
         tare_group_close(soft->group);
-    free(soft->group);
     soft->group = NULL;
     if (tare_usage_has(event_of(reader, soft)))
         soft->way = TARE_WAY_USAGE;
@@ -105,10 +104,13 @@ int tare_software_open(struct tare_reader *reader)
     reader->cpu = sched_getcpu();
     if (first == columns->count)
         return 0;
-    reader->soft = calloc((size_t)(columns->count - first), sizeof *reader->soft);
+    size_t count = (size_t)(columns->count - first);
+    reader->soft = tare_pages_take(count * (sizeof *reader->soft + sizeof *reader->groups));
     if (!reader->soft)
         return -ENOMEM;
-    watch_switches(reader);
+    reader->groups = (struct tare_group *)(reader->soft + count);
+    if (!columns->clocks_only)
+        watch_switches(reader);
 
     for (int column = first; column < columns->count; column++) {
         struct tare_soft_column *soft = &reader->soft[reader->soft_count++];
@@ -133,9 +135,8 @@ void tare_software_close(struct tare_reader *reader, bool forked)
             tare_reader_unmap(soft->head, 1);
         if (soft->group)
             tare_group_close(soft->group);
-        free(soft->group);
     }
-    free(reader->soft);
+    tare_pages_free(reader->soft);
     reader->soft = NULL;
     if (watches_switches(reader) && !forked)
         tare_reader_unmap(reader->switch_head, 1);
@@ -179,16 +180,8 @@ static void sync_columns(struct tare_reader *reader, struct tare_disturbance *di
     getrusage(RUSAGE_THREAD, &usage);
     disturbance->preempted |= usage.ru_nivcsw != reader->preemptions;
     reader->preemptions = usage.ru_nivcsw;
-    int64_t behind = 0;
-    if (reader->columns->timed != 1) {
-        behind = read_cpu_time(reader, disturbance);
-        behind -= tare_reader_clock(reader);
-    }
-
-    for (struct tare_soft_column *soft = reader->soft;
-         soft && soft < reader->soft + reader->soft_count; soft++) {
-        if (soft->way == TARE_WAY_CPU_TIME)
-            soft->offset = behind;
+    struct tare_soft_column *end = reader->soft ? reader->soft + reader->soft_count : NULL;
+    for (struct tare_soft_column *soft = reader->soft; soft != end; soft++) {
         if (soft->way == TARE_WAY_SWITCHES)
             soft->offset = usage.ru_nvcsw + usage.ru_nivcsw;
         if (soft->group && !read_group(soft, &soft->offset)) {
@@ -197,6 +190,40 @@ static void sync_columns(struct tare_reader *reader, struct tare_disturbance *di
             open_by_read(reader, soft);
         }
     }
+
+    if (reader->columns->timed != 1)
+        read_cpu_time(reader, disturbance);
+    /* In this order no wait passes for CPU time: it is before the clock's reading, or yet unseen.
+     */
+    reader->switch_head_seen = *reader->switch_head;
+    tare_fence();
+    reader->synced = tare_reader_clock(reader);
+    for (struct tare_soft_column *soft = reader->soft; soft != end; soft++)
+        if (soft->way == TARE_WAY_CPU_TIME)
+            soft->offset = reader->cpu_time - reader->synced;
+}
+
+void tare_reader_hold_cpu_time(const struct tare_reader *reader, int64_t *values)
+{
+    for (int i = 0; *reader->switch_head != reader->switch_head_seen && i < reader->soft_count; i++)
+        if (reader->soft[i].way == TARE_WAY_CPU_TIME)
+            values[reader->soft[i].column] = reader->cpu_time;
+}
+
+static void close_copy(struct tare_group group)
+{
+    tare_group_close(&group);
+}
+
+void tare_reader_close_descriptors(const struct tare_reader *reader)
+{
+    for (int i = 0; reader->turns && i < reader->columns->turns; i++)
+        close_copy(reader->turns[i].group);
+    for (int i = 0; i < reader->soft_count; i++)
+        if (reader->soft[i].group)
+            close_copy(reader->groups[i]);
+    if (switch_fd_is_ours(reader))
+        close(reader->switch_fd);
 }
 
 void tare_software_sync(struct tare_reader *reader, struct tare_disturbance *disturbance)
@@ -207,7 +234,6 @@ void tare_software_sync(struct tare_reader *reader, struct tare_disturbance *dis
     for (int attempt = 0; attempt < 3; attempt++) {
         uint64_t head = *reader->switch_head;
         sync_columns(reader, disturbance);
-        reader->switch_head_seen = *reader->switch_head;
         if (reader->switch_head_seen == head)
             break;
     }

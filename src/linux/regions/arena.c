@@ -1,4 +1,5 @@
 #include "linux/regions/arena.h"
+#include "base/descriptor.h"
 
 #include "linux/regions/records.h"
 
@@ -81,26 +82,61 @@ static bool map_store(struct tare_arena *arena, int fd, unsigned long inode)
     return false;
 }
 
-/* The variable is DESCRIPTOR:PID:INODE. If the descriptor was closed on the way here, tare's own
- * can be opened through /proc. */
+/* The variable is DESCRIPTOR:PID:INODE. */
+struct address {
+    long fd, pid;
+    unsigned long inode;
+};
+
+static struct address address_of(const char *store)
+{
+    char *rest;
+    long fd = strtol(store, &rest, 10), pid = strtol(rest + !!*rest, &rest, 10);
+    return (struct address){fd, pid, strtoul(rest + !!*rest, NULL, 10)};
+}
+
+/* Through tare's own descriptor if ours was closed on the way here. */
+static int open_anew(struct address address)
+{
+    char paths[2][64];
+    snprintf(paths[0], sizeof paths[0], "/proc/self/fd/%ld", address.fd);
+    snprintf(paths[1], sizeof paths[1], "/proc/%ld/fd/%ld", address.pid, address.fd);
+    for (size_t i = 0; i < TARE_COUNT_OF(paths); i++) {
+        struct stat status;
+        if (stat(paths[i], &status) == 0 && status.st_ino == address.inode &&
+            S_ISREG(status.st_mode) && (size_t)status.st_size >= tare_arena_header_size())
+            return tare_off_standard_streams(open(paths[i], O_RDWR | O_CLOEXEC));
+    }
+    return -1;
+}
+
 static bool join_store(struct tare_arena *arena, const char *store)
 {
-    char *rest, path[64];
-    long fd = strtol(store, &rest, 10), pid = strtol(rest + !!*rest, &rest, 10);
-    unsigned long inode = strtoul(rest + !!*rest, NULL, 10);
-    if (map_store(arena, (int)fd, inode))
+    struct address address = address_of(store);
+    if (map_store(arena, (int)address.fd, address.inode))
         return true;
-
-    struct stat status;
-    snprintf(path, sizeof path, "/proc/%ld/fd/%ld", pid, fd);
-    if (stat(path, &status) < 0 || status.st_ino != inode)
-        return false;
-    int own = open(path, O_RDWR | O_CLOEXEC);
+    int own = open_anew(address);
     if (own < 0)
         return false;
-    bool joined = map_store(arena, own, inode);
+    bool joined = map_store(arena, own, address.inode);
     close(own);
     return joined;
+}
+
+/* The mapping keeps the lock, through forks and the closing of descriptors, until exec or exit. */
+const struct tare_arena_header *tare_arena_announce(const char *store)
+{
+    int fd = open_anew(address_of(store));
+    if (fd < 0)
+        return NULL;
+    fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+    const struct tare_arena_header *header =
+        mmap(NULL, offsetof(struct tare_arena_header, events), PROT_READ, MAP_SHARED, fd, 0);
+    close(fd);
+    return header != MAP_FAILED && header->magic == TARE_ARENA_MAGIC &&
+                   header->layout == tare_arena_layout()
+               ? header
+               : NULL;
 }
 
 static void *take(struct tare_allocator *allocator, size_t size)

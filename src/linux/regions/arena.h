@@ -43,6 +43,10 @@ void tare_arena_format(struct tare_arena_header *header, size_t size);
  * the process's own. False if there is no memory for either. */
 bool tare_arena_open(struct tare_arena *arena, const char *store);
 
+/* At load: lets `tare stat` see that this process, or a fork of it, lives and may yet use regions.
+ * Gives the store's header, to read, or NULL. */
+const struct tare_arena_header *tare_arena_announce(const char *store);
+
 /* Zeroed, and aligned to a cache line. */
 void *tare_arena_take(struct tare_arena *arena, size_t size);
 

@@ -1,7 +1,8 @@
 /* What probes cost, measured by running the real ones into a log of their own. */
 #include "linux/regions/thread.h"
 
-#include <stdlib.h>
+#include "base/pages.h"
+
 #include <string.h>
 
 enum { MAX_CALLS = 128, POLLED_CALLS = 16, PAUSES = 7, TAG = 64 };
@@ -220,8 +221,9 @@ static struct tare_costs *new_costs(struct tare_self *self, tare_rehearsal *rehe
                                     uint64_t *lost)
 {
     size_t words = 2 * MAX_CALLS * (size_t)self->stride;
-    struct tare_costs *costs = calloc(1, sizeof *costs);
-    struct tare_calibration *calibration = calloc(1, sizeof *calibration + words * sizeof(int64_t));
+    struct tare_costs *costs = tare_pages_take(sizeof *costs);
+    struct tare_calibration *calibration =
+        tare_pages_take(sizeof *calibration + words * sizeof(int64_t));
     if (costs && calibration) {
         costs->shape = tare_shape_of(&self->reader);
         calibration->log = (int64_t *)(calibration + 1);
@@ -242,10 +244,10 @@ static struct tare_costs *new_costs(struct tare_self *self, tare_rehearsal *rehe
         *lost = calibration->lost;
     }
     bool good = costs && calibration && !(calibration->lost & costs->shape.live);
-    free(calibration);
+    tare_pages_free(calibration);
     if (good)
         return costs;
-    free(costs);
+    tare_pages_free(costs);
     return NULL;
 }
 

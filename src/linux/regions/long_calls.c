@@ -1,6 +1,7 @@
 /* Estimates for calls that stay open while the kernel rotates the turns. One pair of enabled and
  * running times gives no interval, so a timer in each group has the kernel write down sub-windows.
  */
+#include "base/pages.h"
 #include "linux/kernel.h"
 #include "linux/regions/thread.h"
 #include "stats/estimate.h"
@@ -59,7 +60,7 @@ void tare_long_calls_start(struct tare_self *self)
 {
     int count = self->reader.columns->turns;
     struct tare_long_calls *calls =
-        calloc(1, sizeof *calls + (size_t)count * sizeof calls->turns[0]);
+        tare_pages_take(sizeof *calls + (size_t)count * sizeof calls->turns[0]);
     for (int i = 0; calls && i < count; i++)
         calls->turns[i].ring = add_timer(&self->reader.turns[i]);
     self->turns.long_calls = calls;
@@ -77,7 +78,7 @@ void tare_long_calls_stop(struct tare_self *self, bool forked)
     }
     /* In this order, since a child that another thread forks now frees what it finds. */
     __atomic_store_n(&self->turns.long_calls, NULL, __ATOMIC_SEQ_CST);
-    free(calls);
+    tare_pages_free(calls);
 }
 
 static void add_window(struct tare_long_calls *calls, int depth, const struct tare_turn *turn,

@@ -12,6 +12,7 @@ struct request {
     const char *name; /* without a site: to make a handle for */
     struct tare_handle *handle;
     tare_rehearsal *rehearse;
+    uint64_t switch_head; /* just before the first reading */
 };
 
 static void bind_first_use(struct request *request)
@@ -31,16 +32,17 @@ static void bind_first_use(struct request *request)
 }
 
 /* Syncs, and brings the columns that only change at a sync up to date in `entry`. */
-static struct tare_disturbance catch_up(struct tare_reader *reader, int64_t *entry)
+static struct tare_disturbance catch_up(struct tare_reader *reader, int64_t *entry, uint64_t head)
 {
-    uint64_t head = *reader->switch_head;
     struct tare_disturbance disturbance = tare_reader_sync(reader);
-    /* After a further switch, the time just before it cannot be worked out from the clock. */
-    int64_t clock = *reader->switch_head == head ? entry[0] : tare_reader_clock(reader);
+    /* After a further switch the CPU time at `entry` is unknown, so the pause starts at the sync.
+     */
+    if (reader->switch_head_seen != head)
+        entry[0] = reader->synced;
     for (int i = 0; i < reader->soft_count; i++) {
         const struct tare_soft_column *soft = &reader->soft[i];
         if (tare_soft_is_held(reader, soft))
-            entry[soft->column] = tare_soft_value(soft, clock);
+            entry[soft->column] = tare_soft_value(soft, entry[0]);
     }
     return disturbance;
 }
@@ -112,7 +114,7 @@ static void work(struct tare_self *self, struct request *request, int64_t *entry
     struct tare_disturbance disturbance = {false, false, 0};
     bool synced = request->cause == TARE_CAUSE_STALE || tare_reader_is_stale(reader);
     if (synced)
-        disturbance = catch_up(reader, entry);
+        disturbance = catch_up(reader, entry, request->switch_head);
     bind_first_use(request);
 
     pthread_mutex_lock(&record->mutex);
@@ -144,14 +146,34 @@ static void work(struct tare_self *self, struct request *request, int64_t *entry
 static __attribute__((noinline)) bool
 between_readings(struct tare_self *self, struct request *request, int64_t *entry, bool starting)
 {
-    if (self->calibration)
-        return tare_calibration_pause(self, request->site, request->cause, entry);
+    if (self->calibration) {
+        bool goes_on = tare_calibration_pause(self, request->site, request->cause, entry);
+        self->switches_settled = *self->reader.switch_head;
+        return goes_on;
+    }
     /* Closing a descriptor is a cancellation point, and a probe must not be one. */
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     work(self, request, entry, starting);
     pthread_setcancelstate(cancel_state, NULL);
+    self->switches_settled = self->reader.switch_head_seen;
     return true;
+}
+
+/* The thread was switched during the pause, whose last reading takes the wait for CPU time. */
+static __attribute__((noinline, cold)) void extend_pause(struct tare_self *self,
+                                                         struct request *request, int64_t *entry)
+{
+    struct tare_reader *reader = &self->reader;
+    if (self->calibration)
+        return;
+    request->cause = TARE_CAUSE_STALE;
+    for (int i = 0; i < TARE_MAX_STALLS && *reader->switch_head != self->switches_settled; i++) {
+        self->retrying = true;
+        between_readings(self, request, entry, false);
+        tare_reader_peek(reader, self->record->resumed);
+    }
+    tare_reader_hold_cpu_time(reader, self->record->resumed);
 }
 
 /* False if the probe is to be dropped. */
@@ -169,10 +191,13 @@ static __attribute__((noinline)) bool pause_for(struct request *request)
         self->state = TARE_THREAD_BUSY;
         self->limit = self->quick_limit = NULL;
         int64_t entry[TARE_MAX_COLUMNS];
+        request->switch_head = *self->reader.switch_head;
         tare_reader_peek(&self->reader, entry);
         /* Calibration relies on all outside the two readings being the same while calibrating. */
         goes_on = between_readings(self, request, entry, starting);
         tare_reader_peek(&self->reader, self->record->resumed);
+        if (*self->reader.switch_head != self->switches_settled)
+            extend_pause(self, request, entry);
         self->state = TARE_THREAD_RUNNING;
     }
     errno = error;

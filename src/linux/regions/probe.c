@@ -20,10 +20,11 @@ INLINE void publish(struct tare_self *self, int64_t *record, uint64_t tag, int s
 /* Under a debugger the thread may be switched between any pause and the probe after it. */
 static __attribute__((noinline, cold)) bool read_anyway(struct tare_self *self, int64_t *values)
 {
-    if (self->stalls < TARE_MAX_STALLS)
+    if (self->stalls < TARE_MAX_STALLS || (!self->calibration && self->cursor != self->record->log))
         return false;
     self->stalls = 0;
     tare_reader_peek(&self->reader, values);
+    tare_reader_hold_cpu_time(&self->reader, values);
     return true;
 }
 

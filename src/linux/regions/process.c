@@ -1,8 +1,9 @@
 #include "linux/regions/process.h"
 
+#include "base/pages.h"
 #include "linux/reader/timer.h"
+#include "linux/regions/destination.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@ static bool set_up(struct tare_process *process)
         return false;
     process->model.origin = (uintptr_t)process->arena.header;
     process->model.pid = getpid();
+    process->model.rank = tare_rank();
     process->probe = tare_probe_for(process);
     return true;
 }
@@ -51,41 +53,69 @@ bool tare_process_start(void)
     return !process->failed;
 }
 
-static int by_name(const void *left, const void *right)
+/* Under the process's mutex. At most half of the slots are in use. */
+static struct {
+    struct tare_handle **slots;
+    size_t count, slot_count;
+    struct tare_page_pool pool;
+} names;
+
+static struct tare_handle **slot_of(struct tare_handle **slots, size_t count, const char *name)
 {
-    return strcmp(((const struct tare_region *)left)->begin_.name,
-                  ((const struct tare_region *)right)->begin_.name);
+    uint64_t hash = 0;
+    for (const char *at = name; *at; at++)
+        hash = (hash + (unsigned char)*at) * 0x9e3779b97f4a7c15;
+    size_t slot = hash >> 32 & (count - 1);
+    while (slots[slot] && strcmp(slots[slot]->macros.begin_.name, name) != 0)
+        slot = (slot + 1) & (count - 1);
+    return &slots[slot];
+}
+
+static bool make_room(void)
+{
+    if (2 * names.count < names.slot_count)
+        return true;
+    size_t count = names.slot_count ? 2 * names.slot_count : 64;
+    struct tare_handle **slots =
+        tare_page_pool_take(&names.pool, count * sizeof(struct tare_handle *));
+    if (!slots)
+        return false;
+    for (size_t i = 0; i < names.slot_count; i++)
+        if (names.slots[i])
+            *slot_of(slots, count, names.slots[i]->macros.begin_.name) = names.slots[i];
+    names.slots = slots;
+    names.slot_count = count;
+    return true;
 }
 
 static struct tare_handle *new_handle(const char *name)
 {
-    bool simulated = tare_process_mode() == TARE_MODE_SIMULATED;
     size_t size = strlen(name) + 1;
     struct tare_handle *handle =
-        simulated ? malloc(sizeof *handle + size) : aligned_alloc(TARE_LINE_BYTES, sizeof *handle);
-    char *copy = !handle     ? NULL
-                 : simulated ? (char *)(handle + 1)
-                             : tare_arena_take(&tare_process.arena, size);
-    if (copy) {
-        memcpy(copy, name, size);
-        /* The caller's rehearsal could be unloaded before the handle is done with. */
-        struct tare_site_ site = {tare_process.probe, (uintptr_t)copy, copy, tare_rehearse_};
-        *handle = (struct tare_handle){{site, site}, {site, site}};
-        handle->macros.end_.tag |= TARE_TAG_END;
-        handle->functions.begin_.tag |= TARE_TAG_FUNCTION;
-        handle->functions.end_.tag |= TARE_TAG_FUNCTION | TARE_TAG_END;
-    }
-    if (copy && tsearch(handle, &tare_process.names, by_name))
-        return handle;
-    free(handle);
-    return NULL;
+        make_room() ? tare_page_pool_take(&names.pool, sizeof *handle) : NULL;
+    char *copy = !handle ? NULL
+                 : tare_process_mode() == TARE_MODE_SIMULATED
+                     ? tare_page_pool_take(&names.pool, size)
+                     : tare_arena_take(&tare_process.arena, size);
+    if (!copy)
+        return NULL;
+    memcpy(copy, name, size);
+    /* The caller's rehearsal could be unloaded before the handle is done with. */
+    struct tare_site_ site = {tare_process.probe, (uintptr_t)copy, copy, tare_rehearse_};
+    *handle = (struct tare_handle){{site, site}, {site, site}};
+    handle->macros.end_.tag |= TARE_TAG_END;
+    handle->functions.begin_.tag |= TARE_TAG_FUNCTION;
+    handle->functions.end_.tag |= TARE_TAG_FUNCTION | TARE_TAG_END;
+    names.count++;
+    return *slot_of(names.slots, names.slot_count, name) = handle;
 }
 
 struct tare_handle *tare_process_handle(const char *name)
 {
-    struct tare_region key = {.begin_.name = name};
-    struct tare_handle **known = name ? tfind(&key, &tare_process.names, by_name) : NULL;
-    struct tare_handle *handle = known ? *known : name ? new_handle(name) : &tare_idle_handle;
+    if (!name)
+        return &tare_idle_handle;
+    struct tare_handle *handle = names.slots ? *slot_of(names.slots, names.slot_count, name) : NULL;
+    handle = handle ? handle : new_handle(name);
     if (!handle && tare_process.record)
         tare_process.record->lost_names++;
     return handle ? handle : &tare_idle_handle;

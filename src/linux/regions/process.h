@@ -20,7 +20,7 @@ struct tare_process {
     struct tare_bound_metric ratios[TARE_MAX_RATIOS];
     int64_t trace_calls, sample_one_in;
     tare_probe_function *probe;
-    void *names;
+    int fetches; /* threads that are reading the records */
 };
 
 extern struct tare_process tare_process;
@@ -41,5 +41,8 @@ tare_probe_function *tare_probe_for(const struct tare_process *process);
 /* Reads the variables into the process, its model and its events. False if memory ran out. */
 bool tare_settings_read(struct tare_process *process);
 
-/* Where the profile goes at exit, to be freed; NULL if TARE_OUTPUT is not set. */
-char *tare_settings_output(void);
+/* At load, with the mutex held: does the part of that which is not safe inside malloc. */
+void tare_settings_prepare(struct tare_process *process);
+
+/* NULL if it is empty, or the program is set-id. */
+const char *tare_setting(const char *name);

@@ -2,6 +2,8 @@
 
 #include "linux/reader/timer.h"
 
+#include <string.h>
+
 void tare_record_charge_pause(struct tare_thread_record *record)
 {
     if (!record->pause_columns)
@@ -30,6 +32,66 @@ void tare_record_finish(struct tare_thread_record *record)
         tare_tracker_abandon(&record->tracker);
 }
 
+/* Points `*pointer`, unless it is NULL, at a copy of its target. */
+static bool duplicate(struct tare_page_pool *pool, void *pointer, size_t size)
+{
+    void *original, *copy = NULL;
+    memcpy(&original, pointer, sizeof original);
+    if (original && (copy = tare_page_pool_take(pool, size ? size : 1)))
+        memcpy(copy, original, size);
+    memcpy(pointer, &copy, sizeof copy);
+    return copy || !original;
+}
+
+static bool duplicate_buckets(struct tare_page_pool *pool, struct tare_tally *tally)
+{
+    int64_t *buckets = tally->bucket_count ? tare_tally_bucket(tally, tally->first_bucket) : NULL;
+    bool good = duplicate(pool, &buckets, (size_t)tally->bucket_count * sizeof *buckets);
+    tally->bucket_zero = (uintptr_t)buckets - (uintptr_t)tally->first_bucket * sizeof *buckets;
+    return good;
+}
+
+static bool duplicate_tallies(struct tare_page_pool *pool, struct tare_node *node, int columns,
+                              int ratio_count)
+{
+    bool good = duplicate(pool, &node->ratios, (size_t)ratio_count * sizeof *node->ratios);
+    for (int i = 0; good && node->ratios && i < ratio_count; i++)
+        good = duplicate_buckets(pool, &node->ratios[i]);
+    for (struct tare_column *column = node->columns; good && column < node->columns + columns;
+         column++)
+        good = duplicate_buckets(pool, &column->exact) &&
+               duplicate(pool, &column->partial, sizeof *column->partial) &&
+               (!column->partial || duplicate_buckets(pool, &column->partial->sampled));
+    return good;
+}
+
+struct tare_thread_record *tare_record_copy(const struct tare_thread_record *record,
+                                            int ratio_count, struct tare_page_pool *pool)
+{
+    size_t columns = (size_t)record->tracker.columns;
+    struct tare_thread_record *copy = tare_page_pool_take(pool, sizeof *copy);
+    struct tare_node **nodes =
+        tare_page_pool_take(pool, (size_t)record->tracker.node_count * sizeof(struct tare_node *));
+    if (!copy || !nodes)
+        return NULL;
+    copy->tracker = record->tracker;
+    memcpy(&copy->trace, &record->trace, sizeof *copy - offsetof(struct tare_thread_record, trace));
+    struct tare_tracker *tracker = &copy->tracker;
+    for (struct tare_node **node = &tracker->root; *node; node = &(*node)->next) {
+        if (!duplicate(pool, node, sizeof **node + columns * sizeof(struct tare_column)) ||
+            !duplicate_tallies(pool, *node, tracker->columns, ratio_count))
+            return NULL;
+        nodes[(*node)->index] = *node;
+        if ((*node)->parent)
+            (*node)->parent = nodes[(*node)->parent->index];
+    }
+    tracker->current = nodes[tracker->current->index];
+    for (struct tare_traced_call **call = &copy->trace; *call; call = &(*call)->next)
+        if (!duplicate(pool, call, sizeof **call + columns * sizeof(int64_t)))
+            return NULL;
+    return duplicate(pool, &tracker->costs, columns * sizeof *tracker->costs) ? copy : NULL;
+}
+
 static const char *name_of(const void *shift, uint64_t tag)
 {
     return (const char *)(uintptr_t)(tag + (uint64_t) * (const intptr_t *)shift);
@@ -49,6 +111,9 @@ static struct tare_region_counter describe(const struct tare_thread_record *reco
     }
     counter.reason = record->failed >> column & 1 ? record->failure : NULL;
     counter.scale = process->columns.timed >> column & 1 ? timer_scale : 1;
+    counter.slows_faults = process->columns.way[column] == TARE_WAY_RING &&
+                           !process->columns.system_calls &&
+                           event->attrs[0].type == PERF_TYPE_SOFTWARE;
     counter.window = process->columns.hardware >> column & 1 ? event->turn + 1 : 0;
     return counter;
 }
@@ -63,22 +128,23 @@ void tare_record_collect(const struct tare_thread_record *record,
          .scale = tare_timer_scale()}};
     const char *ratio_keys[TARE_MAX_RATIOS];
     struct tare_instant origin = tare_timer_origin();
-    struct tare_region_source source = {.counters = counters,
-                                        .counter_count = 1,
-                                        .name_of = name_of,
-                                        .context = &shift,
-                                        .pid = process->pid,
-                                        .tid = record->tid,
-                                        .thread_name = record->tid == TARE_ABSENT ? "other threads"
-                                                                                  : record->name,
-                                        .watched = record->watched,
-                                        .timed = true,
-                                        .ratio_keys = ratio_keys,
-                                        .ratio_count = (size_t)process->ratio_count,
-                                        .trace = record->trace,
-                                        .clock_origin = origin.timer,
-                                        .clock_origin_ns = origin.ns,
-                                        .clock_scale = counters[0].scale};
+    struct tare_region_source source = {
+        .counters = counters,
+        .counter_count = 1,
+        .name_of = name_of,
+        .context = &shift,
+        .pid = process->pid,
+        .rank = process->rank == TARE_ABSENT ? NULL : &process->rank,
+        .tid = record->tid,
+        .thread_name = record->tid == TARE_ABSENT ? "other threads" : record->name,
+        .watched = record->watched,
+        .timed = true,
+        .ratio_keys = ratio_keys,
+        .ratio_count = (size_t)process->ratio_count,
+        .trace = record->trace,
+        .clock_origin = origin.timer,
+        .clock_origin_ns = origin.ns,
+        .clock_scale = counters[0].scale};
     for (int i = 0; i < process->event_count; i++)
         if (process->events[i].kind != TARE_EVENT_WALL_TIME)
             counters[source.counter_count++] = describe(record, process, i, source.clock_scale);

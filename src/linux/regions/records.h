@@ -1,6 +1,7 @@
 /* What a process keeps in its arena: all that is needed to report its regions after it is gone. */
 #pragma once
 
+#include "base/pages.h"
 #include "linux/reader/columns.h"
 #include "model/regions.h"
 
@@ -12,7 +13,7 @@ enum { TARE_LOG_RECORDS = 256, TARE_MAX_RATIOS = 8 };
 enum { TARE_LINE_BYTES = 64 };
 
 struct tare_thread_record {
-    struct tare_thread_record *next;
+    struct tare_thread_record *next, *next_spare;
     /* Held while the log is drained or the tracker read. A probe never takes it. */
     pthread_mutex_t mutex;
     struct tare_tracker tracker;
@@ -36,7 +37,7 @@ struct tare_thread_record {
 struct tare_process_record {
     uint64_t previous; /* the offset of the process that joined before, or 0 */
     uintptr_t origin;  /* the arena's address in this process */
-    int64_t pid;
+    int64_t pid, rank;
     struct tare_event *events;
     int event_count;
     bool own_events; /* not those of `tare stat`, which explains its own */
@@ -75,6 +76,11 @@ void tare_record_drain(struct tare_thread_record *record);
 
 /* Gives up the calls that are still open, as unclosed unless the thread was cut off. */
 void tare_record_finish(struct tare_thread_record *record);
+
+/* A copy to collect from without the mutex: collecting calls malloc, inside which the record's
+ * thread may be waiting for that mutex. NULL if memory ran out. */
+struct tare_thread_record *tare_record_copy(const struct tare_thread_record *record,
+                                            int ratio_count, struct tare_page_pool *pool);
 
 /* A tag is the address of the region's name. `shift` leads from there to where the name is now. */
 void tare_record_collect(const struct tare_thread_record *record,

@@ -1,6 +1,7 @@
 /* The TARE_ variables. A bad one cannot stop the host program, so it becomes a finding. */
 #include "base/ascii.h"
 #include "base/error.h"
+#include "base/pages.h"
 #include "linux/events/cpu.h"
 #include "linux/regions/process.h"
 
@@ -10,10 +11,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-static const char default_events[] = "{instructions:u,cycles:u},branch-misses:u,cache-misses:u,"
-                                     "task-clock,page-faults,context-switches";
+#define HARDWARE_EVENTS "{instructions:u,cycles:u},branch-misses:u,cache-misses:u,"
+#define SOFTWARE_EVENTS "task-clock,page-faults,context-switches"
 
-static const char *setting(const char *name)
+const char *tare_setting(const char *name)
 {
     const char *value = secure_getenv(name);
     return value && *value ? value : NULL;
@@ -29,9 +30,9 @@ enum tare_mode tare_process_mode(void)
     static enum tare_mode known;
     enum tare_mode mode = __atomic_load_n(&known, __ATOMIC_RELAXED);
     if (mode == TARE_MODE_UNKNOWN) {
-        mode = is_off(setting("TARE_REGIONS")) ? TARE_MODE_OFF
-               : setting("TARE_SIMULATE")      ? TARE_MODE_SIMULATED
-                                               : TARE_MODE_COUNTING;
+        mode = is_off(tare_setting("TARE_REGIONS")) ? TARE_MODE_OFF
+               : tare_setting("TARE_SIMULATE")      ? TARE_MODE_SIMULATED
+                                                    : TARE_MODE_COUNTING;
         __atomic_store_n(&known, mode, __ATOMIC_RELAXED);
     }
     return mode;
@@ -47,7 +48,7 @@ static void complain(struct tare_process *process, const char *name, const char 
 
 static int64_t whole_number(struct tare_process *process, const char *name, int64_t least)
 {
-    const char *text = setting(name);
+    const char *text = tare_setting(name);
     if (!text)
         return least;
     char *end;
@@ -62,7 +63,7 @@ static int64_t whole_number(struct tare_process *process, const char *name, int6
 static bool has_value(struct tare_process *process, const char *name, const char *usual,
                       const char *other)
 {
-    const char *text = setting(name);
+    const char *text = tare_setting(name);
     if (text && strcasecmp(text, usual) != 0 && strcasecmp(text, other) != 0) {
         tare_set_error("'%s' is neither %s nor %s", text, usual, other);
         complain(process, name, tare_last_error());
@@ -70,22 +71,65 @@ static bool has_value(struct tare_process *process, const char *name, const char
     return text && !strcasecmp(text, other);
 }
 
-static void choose_events(struct tare_process *process, struct tare_events *events)
+/* What the settings ask for. Parsing it may call malloc and dlopen, so that is done at load, and
+ * again by the first probe only if the program has changed the variables since. */
+static struct {
+    char key[2048];
+    struct tare_metrics *metrics;
+    struct tare_events *events;
+} asked;
+
+static bool parse(struct tare_process *process, const char *metrics, bool own_events)
 {
-    const char *text = setting("TARE_EVENTS");
-    if (text && tare_events_parse(events, text, TARE_PRIVILEGE_ALL) < 0) {
-        complain(process, "TARE_EVENTS", tare_last_error());
-        text = NULL;
-    }
-    const char *needed = process->metrics ? tare_metrics_events(process->metrics) : "";
-    if (*needed && tare_events_parse(events, needed, TARE_PRIVILEGE_ALL) < 0)
+    const char *text = own_events ? tare_setting("TARE_EVENTS") : NULL;
+    metrics = metrics && *metrics ? metrics : tare_setting("TARE_METRICS");
+    char key[sizeof asked.key];
+    snprintf(key, sizeof key, "%d%s\n%s", own_events, text ? text : "", metrics ? metrics : "");
+    if (asked.events && !strcmp(key, asked.key))
+        return true;
+    memcpy(asked.key, key, sizeof key);
+    tare_pages_free(asked.events);
+    tare_metrics_free(asked.metrics);
+    asked.metrics = NULL;
+    process->model.complaint[0] = '\0';
+    if (!(asked.events = tare_pages_take(sizeof *asked.events)))
+        return false;
+
+    if (metrics && tare_metrics_parse(&asked.metrics, metrics) < 0)
         complain(process, "TARE_METRICS", tare_last_error());
-    if (!text && events->count == 0 &&
-        tare_events_parse(events, default_events, TARE_PRIVILEGE_ALL) == 0)
+    if (text && tare_events_parse(asked.events, text, TARE_PRIVILEGE_ALL) < 0)
+        complain(process, "TARE_EVENTS", tare_last_error());
+    const char *needed = own_events ? tare_metrics_events(asked.metrics) : "";
+    if (*needed && tare_events_parse(asked.events, needed, TARE_PRIVILEGE_ALL) < 0)
+        complain(process, "TARE_METRICS", tare_last_error());
+    return true;
+}
+
+void tare_settings_prepare(struct tare_process *process)
+{
+    const char *store = tare_setting("TARE_STORE");
+    const struct tare_arena_header *header = store ? tare_arena_announce(store) : NULL;
+    const char *metrics = header && header->metrics[0] ? header->metrics : NULL;
+    if (!process->ready && (metrics || tare_setting("TARE_METRICS") || tare_setting("TARE_EVENTS")))
+        parse(process, metrics, !header || !header->has_events);
+}
+
+static void add_defaults(struct tare_events *events, bool clocks_only)
+{
+    if (tare_events_parse(events, clocks_only ? SOFTWARE_EVENTS : HARDWARE_EVENTS SOFTWARE_EVENTS,
+                          TARE_PRIVILEGE_ALL) == 0)
         for (int i = 0; i < events->count; i++)
             events->items[i].optional = true;
-    tare_events_check(events);
-    tare_events_plan(events, 1);
+}
+
+/* Those that a clock or getrusage() gives still get a column. */
+static void forbid_opening(struct tare_events *events)
+{
+    events->turns = 0;
+    for (int i = 0; i < events->count; i++)
+        if (events->items[i].kind == TARE_EVENT_PERF)
+            tare_event_obstruct(&events->items[i], TARE_OBSTACLE_NO_SUCH_EVENT,
+                                "TARE_READ=clock opens no perf events");
 }
 
 static void take_events(const struct tare_arena_header *header, struct tare_events *events)
@@ -93,8 +137,6 @@ static void take_events(const struct tare_arena_header *header, struct tare_even
     memcpy(events, &header->events,
            offsetof(struct tare_events, items) +
                (size_t)header->events.count * sizeof events->items[0]);
-    if (header->user != geteuid())
-        tare_events_check(events);
 }
 
 static void bind_ratios(struct tare_process *process)
@@ -116,22 +158,28 @@ bool tare_settings_read(struct tare_process *process)
 {
     const struct tare_arena_header *header = process->arena.header;
     struct tare_process_record *model = &process->model;
-    struct tare_events *events = malloc(sizeof *events);
-    if (!events)
+    if (!parse(process, header->metrics, !header->has_events))
         return false;
-    memset(events, 0, offsetof(struct tare_events, items));
-
-    const char *metrics = header->metrics[0] ? header->metrics : setting("TARE_METRICS");
-    if (metrics && tare_metrics_parse(&process->metrics, metrics) < 0)
-        complain(process, "TARE_METRICS", tare_last_error());
+    struct tare_events *events = asked.events;
+    process->metrics = asked.metrics;
+    const char *way = tare_setting("TARE_READ");
+    bool clocks_only = way && !strcasecmp(way, "clock");
     if (header->has_events)
         take_events(header, events);
-    else
-        choose_events(process, events);
+    else if (events->count == 0)
+        add_defaults(events, clocks_only);
+    if (clocks_only)
+        forbid_opening(events);
+    else if (!header->has_events || header->user != geteuid())
+        tare_events_check(events);
+    if (!clocks_only && !header->has_events)
+        tare_events_plan(events, 1);
     model->own_events = !header->has_events || header->user != geteuid();
     tare_columns_assign(&model->columns, events);
     model->columns.pinned = header->pinned;
-    model->columns.system_calls = has_value(process, "TARE_READ", "auto", "syscall");
+    model->columns.clocks_only = clocks_only;
+    model->columns.system_calls =
+        !clocks_only && has_value(process, "TARE_READ", "auto", "syscall");
     has_value(process, "TARE_REGIONS", "on", "1");
     process->trace_calls = whole_number(process, "TARE_TRACE", 0);
     process->sample_one_in = whole_number(process, "TARE_SAMPLE", 1);
@@ -143,74 +191,7 @@ bool tare_settings_read(struct tare_process *process)
         memcpy(model->events, events->items, size);
         bind_ratios(process);
     }
-    free(events);
+    tare_pages_free(events);
+    asked.events = NULL;
     return model->events;
-}
-
-static char *output; /* absolute, since the program may change directory */
-static pid_t output_owner;
-
-/* The first process to load tare with this TARE_OUTPUT owns the name. Its children learn that from
- * the environment, which is only safe to change now, before the program has threads. */
-__attribute__((constructor(101))) static void claim_output(void)
-{
-    const char *path = setting("TARE_OUTPUT"), *claim = setting("TARE_OUTPUT_OWNER");
-    if (!path)
-        return;
-    int error = errno;
-    char *directory = path[0] == '/' ? NULL : get_current_dir_name(), *text;
-    if (asprintf(&output, "%s%s%s", directory ? directory : "", directory ? "/" : "", path) < 0)
-        output = NULL;
-    free(directory);
-
-    char *rest = NULL;
-    output_owner = claim ? (pid_t)strtol(claim, &rest, 10) : 0;
-    if (!rest || *rest != ':' || strcmp(rest + 1, path) != 0) {
-        output_owner = getpid();
-        if (asprintf(&text, "%d:%s", output_owner, path) >= 0) {
-            setenv("TARE_OUTPUT_OWNER", text, 1);
-            free(text);
-        }
-    }
-    errno = error;
-}
-
-/* Where the extension starts, which is two dots back in ".trace.json". */
-static const char *extension_of(const char *path)
-{
-    const char *name = strrchr(path, '/'), *dot = strrchr(name ? name : path, '.');
-    size_t length = strlen(path), trace = strlen(".trace.json");
-    if (length > trace && !strcasecmp(path + length - trace, ".trace.json"))
-        return path + length - trace;
-    return dot ? dot : path + length;
-}
-
-char *tare_settings_output(void)
-{
-    /* A program may set the variable itself, after it was loaded. */
-    const char *now = setting("TARE_OUTPUT"), *pattern = output;
-    if (now && !(output && tare_ends_with(output, now)))
-        pattern = now;
-    char *path = NULL;
-    size_t size;
-    FILE *stream = pattern ? open_memstream(&path, &size) : NULL;
-    if (!stream)
-        return NULL;
-
-    pid_t owner = pattern == output ? output_owner : (pid_t)tare_process.model.pid;
-    bool adds_pid =
-        owner != getpid() && !strstr(pattern, "%p") && !tare_starts_with(pattern, "/dev/");
-    const char *extension = extension_of(pattern);
-    for (const char *next = pattern;; next++) {
-        if (next == extension && adds_pid)
-            fprintf(stream, ".%d", getpid());
-        if (!*next)
-            break;
-        if (next[0] == '%' && next[1] == 'p')
-            next++, fprintf(stream, "%d", getpid());
-        else
-            fputc(*next, stream);
-    }
-    fclose(stream);
-    return path;
 }

@@ -1,10 +1,14 @@
 /* A thread's life: its first probe, its exit, and forks. */
 #include "linux/regions/thread.h"
 
+#include "base/pages.h"
 #include "core/random.h"
+#include "linux/regions/destination.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -16,17 +20,12 @@ static struct tare_self unstarted, failed = {.state = TARE_THREAD_FAILED};
 struct tare_self tare_suspended = {.state = TARE_THREAD_BUSY};
 __thread struct tare_self *tare_self __attribute__((tls_model("initial-exec"))) = &unstarted;
 
-struct spare {
-    struct spare *next;
-    struct tare_thread_record *record;
-};
-
 /* Under the process's mutex. */
 static struct {
     pthread_key_t key;
     bool has_key;
     struct tare_self *running;
-    struct spare *spares;
+    struct tare_thread_record *spares;
     struct tare_thread_record *last;
     int64_t started;
     int depth_at_fork;
@@ -40,7 +39,7 @@ static void release(struct tare_self *self, bool forked)
         self->next->link = self->link;
     tare_long_calls_stop(self, forked);
     tare_reader_close(&self->reader, forked);
-    free(self);
+    tare_pages_free(self);
 }
 
 static void name_record(struct tare_thread_record *record)
@@ -63,10 +62,9 @@ static void on_thread_exit(void *value)
     name_record(record);
     pthread_mutex_unlock(&record->mutex);
 
-    struct spare *spare = record->tid == TARE_ABSENT ? malloc(sizeof *spare) : NULL;
-    if (spare) {
-        *spare = (struct spare){threads.spares, record};
-        threads.spares = spare;
+    if (record->tid == TARE_ABSENT) {
+        record->next_spare = threads.spares;
+        threads.spares = record;
     }
     release(self, false);
     pthread_mutex_unlock(&tare_process.mutex);
@@ -75,10 +73,23 @@ static void on_thread_exit(void *value)
     tare_thread_resume(suspension);
 }
 
-void tare_threads_tear_down(void)
+/* Unloading cannot be told from exit, where other threads still run probes: their memory stays. */
+void tare_threads_tear_down(struct tare_self *own)
 {
+    pthread_mutex_lock(&tare_process.mutex);
     if (threads.has_key)
         pthread_key_delete(threads.key);
+    threads.has_key = false;
+    if (own->state == TARE_THREAD_RUNNING)
+        release(own, false);
+    for (const struct tare_self *self = threads.running; self; self = self->next)
+        tare_reader_close_descriptors(&self->reader);
+    if (tare_process.ready && !threads.running && !tare_process.fetches) {
+        munmap(tare_process.arena.header, tare_process.arena.reserved);
+        tare_process.record = NULL;
+    }
+    tare_process.failed |= tare_process.ready;
+    pthread_mutex_unlock(&tare_process.mutex);
 }
 
 static struct tare_thread_record *new_record(struct tare_process *process)
@@ -108,12 +119,10 @@ static struct tare_thread_record *new_record(struct tare_process *process)
 
 static struct tare_thread_record *take_record(struct tare_process *process)
 {
-    struct spare *spare = threads.spares;
-    if (!spare)
+    struct tare_thread_record *record = threads.spares;
+    if (!record)
         return new_record(process);
-    struct tare_thread_record *record = spare->record;
-    threads.spares = spare->next;
-    free(spare);
+    threads.spares = record->next_spare;
     return record;
 }
 
@@ -144,10 +153,15 @@ static void prepare(struct tare_self *self, const struct tare_process *process)
     threads.running = self;
 }
 
-static struct tare_self *new_self(struct tare_process *process)
+static void make_key(void)
 {
     threads.has_key = threads.has_key || pthread_key_create(&threads.key, on_thread_exit) == 0;
-    struct tare_self *self = threads.has_key ? calloc(1, sizeof *self) : NULL;
+}
+
+static struct tare_self *new_self(struct tare_process *process)
+{
+    make_key();
+    struct tare_self *self = threads.has_key ? tare_pages_take(sizeof *self) : NULL;
     if (self &&
         tare_reader_open(&self->reader, &process->model.columns, process->model.events) == 0) {
         if (pthread_setspecific(threads.key, self) == 0 && (self->record = take_record(process))) {
@@ -157,7 +171,7 @@ static struct tare_self *new_self(struct tare_process *process)
         pthread_setspecific(threads.key, NULL);
         tare_reader_close(&self->reader, false);
     }
-    free(self);
+    tare_pages_free(self);
     process->record->lost_threads++;
     return NULL;
 }
@@ -166,7 +180,8 @@ struct tare_self *tare_thread_start(void)
 {
     struct tare_suspension suspension = tare_thread_suspend();
     pthread_mutex_lock(&tare_process.mutex);
-    struct tare_self *self = tare_process_start() ? new_self(&tare_process) : NULL;
+    struct tare_self *self =
+        tare_process_start() && !tare_process.failed ? new_self(&tare_process) : NULL;
     pthread_mutex_unlock(&tare_process.mutex);
     suspension.self = self ? self : &failed;
     tare_thread_resume(suspension);
@@ -253,10 +268,6 @@ static void start_from_nothing(void)
         next = self->next;
         release(self, true);
     }
-    for (struct spare *spare = threads.spares, *next; spare; spare = next) {
-        next = spare->next;
-        free(spare);
-    }
     threads.spares = NULL;
     threads.last = NULL;
     threads.started = 0;
@@ -282,4 +293,22 @@ __attribute__((constructor(101))) static void watch_forks(void)
         return;
     if (pthread_atfork(before_fork, after_fork, after_fork_in_child) != 0)
         tare_process.failed = true;
+}
+
+/* What a first probe inside the program's malloc could not do. Setting a key allocates too, unless
+ * it is among the first 32. */
+__attribute__((constructor(101))) static void prepare_at_load(void)
+{
+    int error = errno;
+    struct tare_suspension suspension = tare_thread_suspend();
+    tare_destination_claim();
+    const char *off = tare_setting("TARE_REGIONS");
+    if (!tare_setting("TARE_SIMULATE") && (!off || tare_process_mode() == TARE_MODE_COUNTING)) {
+        pthread_mutex_lock(&tare_process.mutex);
+        make_key();
+        tare_settings_prepare(&tare_process);
+        pthread_mutex_unlock(&tare_process.mutex);
+    }
+    tare_thread_resume(suspension);
+    errno = error;
 }

@@ -55,6 +55,7 @@ struct tare_self {
     int stride;
     int stalls; /* pauses in a row that did not get their probe through */
     bool retrying;
+    uint64_t switches_settled; /* the head of their ring, as far as the present pause has seen it */
     struct tare_choices choices;
 
     struct tare_thread_record *record;
@@ -84,7 +85,7 @@ void tare_pause_for_first_use(struct tare_site_ *site, bool end);
 struct tare_handle *tare_pause_for_handle(const char *name, tare_rehearsal *rehearse);
 
 /* thread.c */
-void tare_threads_tear_down(void);
+void tare_threads_tear_down(struct tare_self *own);
 /* Leaves the thread busy. NULL if it cannot count. */
 struct tare_self *tare_thread_start(void);
 /* Drops the calling thread's probes and puts off its cancellation, which would leave tare's locks

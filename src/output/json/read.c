@@ -294,6 +294,7 @@ static void read_thread(struct reader *reader, json_t *object)
         return;
     thread->pid = tare_json_integer(json, object, "pid");
     thread->tid = tare_json_integer(json, object, "tid");
+    thread->rank = tare_json_integer(json, object, "rank");
     thread->cpu = tare_json_integer(json, object, "cpu");
     thread->count = tare_json_count(json, object, "count");
     thread->name = kept_text(reader, object, "name");

@@ -216,6 +216,7 @@ static json_t *thread_value(struct writer *writer, const struct tare_scope *scop
     json_t *object = json_object();
     set_integer(writer, object, "pid", thread->pid);
     set_integer(writer, object, "tid", thread->tid);
+    set_integer(writer, object, "rank", thread->rank);
     set_integer(writer, object, "cpu", thread->cpu);
     set_text(writer, object, "name", thread->name);
     set_integer(writer, object, "count", thread->count);
