@@ -43,11 +43,16 @@ static void provoke(struct tare_self *self, enum tare_cause cause)
     }
 }
 
+static void arm(struct tare_self *self)
+{
+    const struct tare_calibration *calibration = self->calibration;
+    tare_probe_arm(self, self->cursor, (int)(calibration->log_end - self->cursor) / self->stride);
+}
+
 static void rearm(struct tare_self *self)
 {
-    struct tare_calibration *calibration = self->calibration;
-    calibration->lost |= tare_reader_sync(&self->reader).lost;
-    tare_probe_arm(self, self->cursor, (int)(calibration->log_end - self->cursor) / self->stride);
+    self->calibration->lost |= tare_reader_sync(&self->reader).lost;
+    arm(self);
 }
 
 bool tare_calibration_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
@@ -57,7 +62,11 @@ bool tare_calibration_pause(struct tare_self *self, struct tare_site_ *site, enu
     /* Only a signal handler's probes can fill the log. */
     if (self->cursor == calibration->log_end)
         self->cursor = calibration->log;
-    rearm(self);
+    /* A lookup by name makes no system call, and one here would leave the predictors cold. */
+    if (cause == TARE_CAUSE_FIRST_USE && !tare_reader_is_stale(&self->reader))
+        arm(self);
+    else
+        rearm(self);
     if (!site || site->name)
         return false;
     if (calibration->pauses_left == 0 || cause != calibration->cause) {
