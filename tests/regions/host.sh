@@ -20,6 +20,9 @@ TARE_READ=clock regions_host filtered 2000
 check_faults filtered '.total | near(2000; 2)'
 check_json profile.json 'finding("fault-cost") or finding("permission") | not'
 
+TARE_EVENTS=wall-time regions_host never-ends 1
+check_json profile.json 'scope("inner").counters["wall-time"].status == "measured"'
+
 mkfifo pipe
 check_status 0 "${stat[@]}" regions_host detaches
 : >pipe

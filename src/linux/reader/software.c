@@ -228,8 +228,10 @@ void tare_reader_close_descriptors(const struct tare_reader *reader)
 
 void tare_software_sync(struct tare_reader *reader, struct tare_disturbance *disturbance)
 {
-    if (reader->columns->count == 1)
+    if (reader->columns->count == 1) {
+        reader->switch_head_seen = *reader->switch_head;
         return;
+    }
     /* Under a tracer every system call is a switch, so the head need not stand still. */
     for (int attempt = 0; attempt < 3; attempt++) {
         uint64_t head = *reader->switch_head;
