@@ -63,21 +63,6 @@ bool tare_destination_is_inherited(int stream)
             isatty(stream));
 }
 
-int64_t tare_rank(void)
-{
-    /* Slurm's comes last, since mpirun inherits that of its batch script. */
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
-                                        "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "SLURM_PROCID"};
-    for (size_t i = 0; i < TARE_COUNT_OF(names); i++) {
-        const char *text = tare_setting(names[i]);
-        char *end;
-        long rank = text ? strtol(text, &end, 10) : -1;
-        if (rank >= 0 && rank <= INT_MAX && !*end)
-            return rank;
-    }
-    return TARE_ABSENT;
-}
-
 /* Where the extension starts, which is two dots back in ".trace.json". */
 static const char *extension_of(const char *path)
 {

@@ -6,9 +6,6 @@
 /* At load: takes note of TARE_OUTPUT, the standard streams and the time. */
 void tare_destination_claim(void);
 
-/* The process's rank in an MPI or Slurm job, or absent. */
-int64_t tare_rank(void);
-
 /* To be freed; NULL if TARE_OUTPUT is not set. `user` is the process that first used a region. */
 char *tare_destination_path(int64_t user);
 

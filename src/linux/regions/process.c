@@ -2,7 +2,6 @@
 
 #include "base/pages.h"
 #include "linux/reader/timer.h"
-#include "linux/regions/destination.h"
 
 #include <stdlib.h>
 #include <string.h>

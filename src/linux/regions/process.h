@@ -46,3 +46,6 @@ void tare_settings_prepare(struct tare_process *process);
 
 /* NULL if it is empty, or the program is set-id. */
 const char *tare_setting(const char *name);
+
+/* The process's rank in an MPI or Slurm job, or absent. */
+int64_t tare_rank(void);

@@ -5,6 +5,7 @@
 #include "linux/events/cpu.h"
 #include "linux/regions/process.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -194,4 +195,19 @@ bool tare_settings_read(struct tare_process *process)
     tare_pages_free(events);
     asked.events = NULL;
     return model->events;
+}
+
+int64_t tare_rank(void)
+{
+    /* Slurm's comes last, since mpirun inherits that of its batch script. */
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",
+                                        "MV2_COMM_WORLD_RANK",  "PALS_RANKID", "SLURM_PROCID"};
+    for (size_t i = 0; i < TARE_COUNT_OF(names); i++) {
+        const char *text = tare_setting(names[i]);
+        char *end;
+        long rank = text ? strtol(text, &end, 10) : -1;
+        if (rank >= 0 && rank <= INT_MAX && !*end)
+            return rank;
+    }
+    return TARE_ABSENT;
 }
