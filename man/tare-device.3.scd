@@ -48,7 +48,7 @@ _engine_, _work_
 _start_, _end_
 	Cycles, with 0 <= _start_ <= _end_. Cycle 0 is a real time.
 
-_dram_read_bytes_, _dram_write_bytes_, _sram_read_bytes_, _sram_write_bytes_
+_dram_read_bytes_, _dram_write_bytes_, _sram_read_bytes_, _sram_write_bytes_, _macs_
 	A count that is zero in every record is taken as not counted, and is left
 	out of the profile.
 
@@ -85,6 +85,10 @@ _clock_hz_
 
 _max_rows_
 	Past this many rows of a kind (10,000), the shortest are summed as "others".
+
+_peak_macs_, _peak_bandwidth_
+	The most multiply-accumulates, and DRAM bytes, in one cycle. They give each
+	layer its share of that roof, and the cycles that it could win.
 
 ## tare_device_free
 

@@ -43,6 +43,8 @@ struct tare_record {
     const char *const *layers;
     const uint64_t *weights;
     size_t layer_count;
+
+    int64_t macs; /* multiply-accumulates: a count, like the bytes */
 };
 
 enum tare_level { TARE_LEVEL_LAYER, TARE_LEVEL_RECORD, TARE_LEVEL_ENGINE };
@@ -55,6 +57,8 @@ struct tare_fold_options {
     int64_t total_cycles;  /* the run as the device counted it; by default the records' span */
     double clock_hz;       /* adds times and bandwidths in GB/s */
     size_t max_rows;       /* past this many (10,000), the smallest rows are summed in one */
+    /* The most MACs and DRAM bytes in one cycle. They give each layer its share of the roof. */
+    double peak_macs, peak_bandwidth;
 };
 
 TARE_API int tare_device_new(struct tare_device **device);

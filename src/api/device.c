@@ -17,6 +17,7 @@ static const struct tare_identity device_amounts[TARE_DEVICE_AMOUNTS] = {
     DEVICE_AMOUNT("dram-write-bytes", TARE_UNIT_BYTES),
     DEVICE_AMOUNT("sram-read-bytes", TARE_UNIT_BYTES),
     DEVICE_AMOUNT("sram-write-bytes", TARE_UNIT_BYTES),
+    DEVICE_AMOUNT("macs", TARE_UNIT_COUNT),
 };
 
 static int no_memory(void)
@@ -115,6 +116,7 @@ int tare_device_add(struct tare_device *device, const struct tare_record *given)
         .layers = TARE_FIELD(given, layers),
         .weights = TARE_FIELD(given, weights),
         .layer_count = TARE_FIELD(given, layer_count),
+        .macs = TARE_FIELD(given, macs),
     };
     if (!record.engine || !*record.engine)
         return tare_fail(EINVAL, "the record names no engine");
@@ -134,8 +136,8 @@ int tare_device_add(struct tare_device *device, const struct tare_record *given)
     if (stored.engine == TARE_NO_NAME || (named && stored.name == TARE_NO_NAME))
         return no_memory();
     const int64_t amounts[TARE_MAX_AMOUNTS] = {record.end - record.start, record.dram_read_bytes,
-                                               record.dram_write_bytes, record.sram_read_bytes,
-                                               record.sram_write_bytes};
+                                               record.dram_write_bytes,   record.sram_read_bytes,
+                                               record.sram_write_bytes,   record.macs};
     return tare_device_store(device, &stored, amounts);
 }
 
@@ -147,6 +149,9 @@ static int check_options(const struct tare_fold_options *options)
         return tare_fail(EINVAL, "total_cycles is negative");
     if (!isfinite(options->clock_hz) || (options->clock_hz != 0 && options->clock_hz < 1))
         return tare_fail(EINVAL, "clock_hz must be at least 1, or 0 if it is unknown");
+    if (!isfinite(options->peak_macs + options->peak_bandwidth) || options->peak_macs < 0 ||
+        options->peak_bandwidth < 0)
+        return tare_fail(EINVAL, "a peak must be positive, or 0 if it is unknown");
     return 0;
 }
 
@@ -164,6 +169,8 @@ int tare_device_fold(struct tare_device *device, const struct tare_fold_options 
         .total_cycles = TARE_FIELD(given, total_cycles),
         .clock_hz = TARE_FIELD(given, clock_hz),
         .max_rows = TARE_FIELD(given, max_rows),
+        .peak_macs = TARE_FIELD(given, peak_macs),
+        .peak_bandwidth = TARE_FIELD(given, peak_bandwidth),
     };
     int error =
         tare_sized_check(given, sizeof *given, "tare_fold_options") ?: check_options(&options);

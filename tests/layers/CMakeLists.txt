@@ -1,6 +1,6 @@
 tare_unit_test(fold)
 tare_unit_test(conservation)
 tare_unit_test(decimal)
-foreach(name records bad_records traces bad_traces perfetto report examples)
+foreach(name records bad_records traces bad_traces perfetto report roofline examples)
   tare_script_test(${name})
 endforeach()

@@ -1,5 +1,6 @@
 /* tare report: read, merge, audit and show. */
 #include "analysis/audit/audit.h"
+#include "analysis/layers/roofline.h"
 #include "analysis/metrics/metrics.h"
 #include "base/error.h"
 #include "cli/commands.h"
@@ -11,9 +12,11 @@
 
 static const char usage[] =
     "Usage: tare report [OPTIONS] FILE...\n\n"
-    "Shows and audits a tare profile, perf stat -x or -j output, hyperfine's JSON, a\n"
-    "Chrome trace, device records or a firmware log. The content picks the reader,\n"
-    "gzip is unpacked, and - is stdin. Several files are merged.\n\n"
+    "Shows and audits a tare profile, the output of perf stat, poop or hyperfine, a\n"
+    "Chrome trace, a table of layers, device records or a firmware log. The content\n"
+    "picks the reader, gzip is unpacked, and - is stdin. Several files are merged.\n\n"
+    "      --peak-macs N      the most MACs that the device does in a cycle\n"
+    "      --peak-bandwidth N the most bytes that it moves in a cycle\n"
     "  -M, --metrics LIST     also work out these sets, metrics or NAME=FORMULA\n";
 
 static const char examples[] =
@@ -22,6 +25,7 @@ static const char examples[] =
     "  tare report run.json -o run.html\n"
     "  tare report worker-*.json\n"
     "  tare report -M 'faults-per-ms=1e6 * page-faults / wall-time' run.json\n"
+    "  tare report --peak-macs 256 model_per-layer.csv\n"
     "  perf stat -x, -o perf.csv ./app && tare report --strict perf.csv\n";
 
 static bool can_merge(const struct tare_profile *profile)
@@ -66,8 +70,41 @@ static int read_files(const struct tare_import_options *options, char **paths, i
     return result;
 }
 
-static int report(const struct tare_shared_options *shared, const char *metrics_text, char **paths,
-                  int count)
+struct peaks {
+    double macs, bandwidth; /* 0 if not given */
+};
+
+static int take_peak(const struct tare_option *option)
+{
+    char *end;
+    double peak = *(double *)option->place = strtod(optarg, &end);
+    if (*end || !(peak >= 1e-6 && peak <= 1e12))
+        return tare_fail(EINVAL, "--%s takes a positive number for one cycle, not '%s'",
+                         option->name, optarg);
+    return 0;
+}
+
+/* A stored profile keeps the peaks that are not given anew. */
+static int apply_peaks(struct tare_profile *profile, struct peaks peaks)
+{
+    size_t layers = 0;
+    for (struct tare_scope *run = profile->first_root; run; run = run->next_sibling) {
+        if (peaks.macs > 0)
+            run->details.peak_macs = peaks.macs;
+        if (peaks.bandwidth > 0)
+            run->details.peak_bandwidth = peaks.bandwidth;
+        layers += tare_roofline_apply(profile, run);
+    }
+    if (layers == 0 && peaks.macs + peaks.bandwidth > 0)
+        return tare_fail(
+            EINVAL,
+            "a roof needs layers with %s, and with cycles or a clock rate (--columns clock=HZ)",
+            peaks.macs > 0 ? "MACs" : "bytes");
+    return 0;
+}
+
+static int report(const struct tare_shared_options *shared, const char *metrics_text,
+                  struct peaks peaks, char **paths, int count)
 {
     if (count == 0) {
         tare_set_error("name a file to report, or - for stdin; try 'tare report --help'");
@@ -80,6 +117,8 @@ static int report(const struct tare_shared_options *shared, const char *metrics_
         result = tare_output_check(&shared->output);
     if (result == 0)
         result = read_files(&shared->import, paths, count, &profile);
+    if (result == 0)
+        result = apply_peaks(profile, peaks);
     if (result == 0) {
         tare_metrics_apply(metrics, profile);
         /* Each side of a diff was audited on its own. */
@@ -96,11 +135,16 @@ int tare_cli_report(int argc, char **argv)
 {
     struct tare_shared_options shared = {0};
     char *metrics = NULL;
-    const struct tare_option options[] = {{"metrics", 'M', .list = &metrics}, {0}};
+    struct peaks peaks = {0};
+    const struct tare_option options[] = {
+        {"metrics", 'M', .list = &metrics},
+        {"peak-macs", .take = take_peak, .place = &peaks.macs},
+        {"peak-bandwidth", .take = take_peak, .place = &peaks.bandwidth},
+        {0}};
     struct tare_syntax syntax = {usage, examples, options, &shared, .imports = true};
     int status = tare_options_parse(&syntax, argc, argv) < 0
                      ? tare_cli_fail(2)
-                     : report(&shared, metrics, argv + optind, argc - optind);
+                     : report(&shared, metrics, peaks, argv + optind, argc - optind);
     free(metrics);
     return status;
 }

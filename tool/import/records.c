@@ -169,13 +169,13 @@ static int read_weights(struct reader *reader, struct tare_record *record)
     return 0;
 }
 
-static int read_bytes(struct reader *reader, struct tare_record *record)
+static int read_amounts(struct reader *reader, struct tare_record *record)
 {
-    int64_t *bytes[] = {&record->dram_read_bytes, &record->dram_write_bytes,
-                        &record->sram_read_bytes, &record->sram_write_bytes};
+    int64_t *amounts[] = {&record->dram_read_bytes, &record->dram_write_bytes,
+                          &record->sram_read_bytes, &record->sram_write_bytes, &record->macs};
     int error = 0;
-    for (unsigned i = 0; !error && i < TARE_COUNT_OF(bytes); i++) {
-        error = read_count(reader, TARE_COLUMN_DRAM_READ + i, bytes[i]);
+    for (unsigned i = 0; !error && i < TARE_COUNT_OF(amounts); i++) {
+        error = read_count(reader, TARE_COLUMN_DRAM_READ + i, amounts[i]);
         if (reader->cells[TARE_COLUMN_DRAM_READ + i].size)
             reader->device->counted |= 1U << (TARE_AMOUNT_DRAM_READ + i);
     }
@@ -207,7 +207,7 @@ static int read_record(struct reader *reader)
         return 0; /* the header again, in files that were joined */
     error = error ?: read_count(reader, TARE_COLUMN_END, &record.end);
     error = error ?: read_count(reader, TARE_COLUMN_SEQUENCE, &record.sequence);
-    error = error ?: read_bytes(reader, &record);
+    error = error ?: read_amounts(reader, &record);
     error = error ?: read_work(reader, &record.work);
     error = error ?: read_layers(reader, &record);
     error = error ?: read_weights(reader, &record);

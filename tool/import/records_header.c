@@ -16,6 +16,7 @@ static const char *const titles[TARE_COLUMNS][4] = {
     [TARE_COLUMN_DRAM_WRITE] = {"dram_write_bytes", "dram_write"},
     [TARE_COLUMN_SRAM_READ] = {"sram_read_bytes", "sram_read"},
     [TARE_COLUMN_SRAM_WRITE] = {"sram_write_bytes", "sram_write"},
+    [TARE_COLUMN_MACS] = {"macs", "mac_count"},
     [TARE_COLUMN_NAME] = {"name"},
     [TARE_COLUMN_KIND] = {"kind", "engine_kind", "work"},
     [TARE_COLUMN_WEIGHTS] = {"weights", "weight"},
@@ -68,7 +69,7 @@ static int is_header(const char *line, size_t size, unsigned char delimiter)
     bool starved = csv_error(&parser) == CSV_ENOMEM;
     csv_fini(&parser, note_column, NULL, &found);
     csv_free(&parser);
-    return starved ? -ENOMEM : __builtin_popcount(found & ((1U << TARE_COLUMN_NAME) - 1)) >= 2;
+    return starved ? -ENOMEM : __builtin_popcount(found & ((1U << TARE_COLUMN_MACS) - 1)) >= 2;
 }
 
 int tare_records_header_find(const struct tare_input *input, struct tare_records_header *header)

@@ -8,10 +8,11 @@ enum tare_column {
     TARE_COLUMN_START,
     TARE_COLUMN_END,
     TARE_COLUMN_LAYERS,
-    TARE_COLUMN_DRAM_READ, /* these four are in the order of a record's amounts */
+    TARE_COLUMN_DRAM_READ, /* these five are in the order of a record's amounts */
     TARE_COLUMN_DRAM_WRITE,
     TARE_COLUMN_SRAM_READ,
     TARE_COLUMN_SRAM_WRITE,
+    TARE_COLUMN_MACS,
     TARE_COLUMN_NAME,
     TARE_COLUMN_KIND,
     TARE_COLUMN_WEIGHTS,

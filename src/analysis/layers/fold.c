@@ -2,6 +2,7 @@
 #include "analysis/layers/fold.h"
 
 #include "analysis/layers/layers.h"
+#include "analysis/layers/roofline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -393,8 +394,10 @@ int tare_device_fold_into(struct tare_device *device, const struct tare_fold_opt
         tare_scope_add(profile, NULL, TARE_KIND_COMMAND, options->name ?: "device");
     bool done =
         run && fold.name_texts && fold.engine_texts && fold.layer_texts && fold_all(&fold, run);
-    if (done)
+    if (done) {
         tare_layers_audit(profile, run);
+        tare_roofline_apply(profile, run);
+    }
 
     free(fold.computing.stretches);
     free(fold.run_lengths);

@@ -134,6 +134,9 @@ static void add_bandwidth(struct tare_fold *fold, const struct tare_fold_row *ro
          "sram-bandwidth", "SRAM bytes / busy * clock"},
     };
     double hertz = fold->options->clock_hz;
+    if (fold->device->counted >> TARE_AMOUNT_MACS & 1)
+        add_ratio(fold, row, "macs-per-cycle", "", "macs / busy cycles",
+                  row->unshared[TARE_AMOUNT_MACS], row->time.busy.length);
     for (size_t i = 0; i < TARE_COUNT_OF(memories); i++) {
         if (!(fold->device->counted & (1U << memories[i].read | 1U << memories[i].write)))
             continue;
@@ -292,6 +295,10 @@ void tare_fold_finish_run(struct tare_fold *fold, struct tare_fold_row *whole)
         whole->scope->details.outside_runs = fold->outside_runs;
     if (fold->options->clock_hz > 0)
         run->details.clock_hz = fold->options->clock_hz;
+    if (fold->options->peak_macs > 0)
+        run->details.peak_macs = fold->options->peak_macs;
+    if (fold->options->peak_bandwidth > 0)
+        run->details.peak_bandwidth = fold->options->peak_bandwidth;
     if (!is_trace)
         add_bandwidth(fold, whole);
     add_transfer(fold, whole);

@@ -1,5 +1,6 @@
 /* The report's tables of layers, operators, records and engines. */
 #include "analysis/layers/layers.h"
+#include "base/ascii.h"
 #include "output/device/table.h"
 
 #include <stdlib.h>
@@ -134,6 +135,9 @@ static void put_plain_row(const struct table *table, const struct row *row)
         index = (int64_t)row->first;
     tare_cell_exact(row, index, TARE_UNIT_COUNT);
     tare_cell_text(row, row->label);
+    const char *operator_name = TEXT_OF(row, operator_name);
+    tare_cell_text(row, tare_same_text(operator_name, row->label) ? NULL : operator_name);
+    tare_cell_exact(row, INTEGER_OF(row, operator_calls), TARE_UNIT_COUNT);
     /* The cycles in a tick, if the log counted in those. */
     int64_t tick = table->rows.time ? table->rows.time->details.resolution : 0;
     int64_t time = tare_row_total(row, table->time_key);
@@ -214,7 +218,8 @@ static void put_remainder(const struct table *table, const char *label, int64_t 
     tare_table_row(table->document);
     tare_cell_text(&row, NULL);
     tare_cell_text(&row, label);
-    tare_cell_text(&row, NULL);
+    for (int column = 0; column < 3; column++)
+        tare_cell_text(&row, NULL);
     tare_cell_exact(&row, time, table->time_unit);
     tare_cell_text(&row, tare_number_share(100 * (double)time / tare_whole_time(table), 100).text);
 }
@@ -227,9 +232,9 @@ static void put_plain_layers(struct table *table)
         if (strcmp(first->counters[i]->key, table->time_key) != 0)
             table->extras[table->extra_count++] = first->counters[i];
 
-    char columns[16];
-    snprintf(columns, sizeof columns, "rnRrrl%.*s", (int)table->extra_count + 1, "RRRRRRRR");
-    tare_begin_rows(table, "Layers", columns, "#|layer|ticks");
+    char columns[24];
+    snprintf(columns, sizeof columns, "rnnRRrrl%.*s", (int)table->extra_count + 1, "RRRRRRRR");
+    tare_begin_rows(table, "Layers", columns, "#|layer|operator|calls|ticks");
     tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", table->time_key);
     tare_table_header(table->document, "share|");
     for (size_t i = 0; i < table->extra_count; i++)
@@ -292,6 +297,7 @@ static void put_layers(struct table *table)
     } else {
         put_plain_layers(table);
     }
+    tare_put_limits(table);
 }
 
 static void put_operators(const struct table *table)

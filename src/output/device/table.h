@@ -62,3 +62,6 @@ void tare_begin_rows(const struct table *table, const char *heading, const char 
                      const char *header);
 void tare_put_rows(const struct table *table, tare_row_writer *writer);
 void tare_put_row(tare_row_writer *writer, struct row row);
+
+/* For layers with MACs or a roof. It reorders the rows. */
+void tare_put_limits(struct table *table);

@@ -63,6 +63,7 @@ function showReport() {
         compared && distributionSection(profile),
         timelineSection(profile),
         commandSection(commands),
+        rooflineSection(profile),
         // A later release's kinds go by their own names.
         ...[...new Set([...KINDS.keys(), ...byKind.keys()])].filter((kind) => kind !== "command" && byKind.has(kind))
             .map((kind) => scopeSection(KINDS.get(kind) ?? printable(kind), byKind.get(kind) ?? [])),
