@@ -8,15 +8,20 @@ edited() {
   sed "$2" "$1" >bad.json
   refused bad.json "bad.json:$3"
 }
-edited onnx.json 's/"dur":50/"dur":-50/' '5: the event ends before its start'
-edited onnx.json 's/"ts":1010/"ts":1e17/' '5: "ts" is 1e17 µs, which overflows'
-edited onnx.json 's/"ts":1010/"ts":"soon"/' '5: "ts" is "soon", not a number'
-edited onnx.json 's/"dur":50,//' '5: the event has no number "dur"'
+# skipped FILE SED_SCRIPT PATTERN: the event of conv's first run is left out, with a warning.
+skipped() {
+  sed "$2" "$1" >bad.json
+  read_as_json bad.json
+  check_json profile 'scope("conv").counters["wall-time"].total == 30000 and finding("unread-input")'
+  check_text profile "'conv_kernel_time' on line 5 $3"
+}
+skipped onnx.json 's/"dur":50/"dur":-50/' 'has a .*dur.* of -50'
+skipped onnx.json 's/"ts":1010/"ts":1e17/' 'has a .* of 1e17 µs, which overflows'
+skipped onnx.json 's/"ts":1010/"ts":"soon"/' 'has a .*soon.*, not a number'
+skipped onnx.json 's/"dur":50,//' 'has no number .*dur'
 edited onnx.json 's/"dur":50,/"dur":50/' '5: broken JSON'
 edited onnx.json '4s/.*/17,/' '4: an event must be an object'
 edited onnx.json '/"Node"/d' ' the trace has no operators'
-edited torch.json '6,99d' '6: broken JSON: the file ends too soon'
-edited plain.json 's/"ts":100/"ts":-5/' '8: the event ends before its start on line 2'
 edited plain.json '1s/\[/3, "other": [/' ' the JSON has no array "traceEvents"'
 
 { echo '[{"args":'; printf '%100000s' '' | tr ' ' '['; } >deep.json
@@ -26,7 +31,7 @@ refused deep.json 'deep.json:2: JSON nested more than 256 deep'
 { echo '[{"ph":"M","args":{"source":"'"$(printf '%3000000s' '')"'"}},'; sed 1d onnx.json; } >long.json
 read_as_json long.json
 check_json profile 'scope("conv").counters["wall-time"].total == 80000'
-edited long.json 's/"dur":50/"dur":-50/' '5: the event ends before its start'
+skipped long.json 's/"dur":50/"dur":-50/' 'has a .*dur'
 gzip long.json
 refused long.json.gz 'larger than the limit' --max-size 2000000
 
@@ -36,3 +41,18 @@ check_json profile 'any(.findings[]; .severity == "warning" and (.message | test
 sed '/"ts":100}/d' plain.json >unended.json
 read_as_json unended.json
 check_json profile 'finding("unbalanced-region") and all(.scopes[]; .name != "frame")'
+
+# A file may end anywhere.
+{ head -6 torch.json; printf '{"ph":"X","name":"cut sh'; } >cut.json
+read_as_json cut.json
+check_json profile 'any(.findings[]; .message | test("never closed")) and any(.scopes[]; .kind == "layer")'
+
+printf '[{"ph":"X","name":"caf\xe9\tau lait","ts":0,"dur":3}]' >latin.json
+read_as_json latin.json
+check_json profile 'scope("caf\ufffd au lait").counters["wall-time"].total == 3000 and finding("unread-input")'
+# An escape may lie across two chunks, of 65,536 bytes.
+for padding in {65520..65527}; do
+  printf '[%*s{"name":"\\u00e9\\\\\\q","ph":"X","ts":0,"dur":3}]' "$((padding - 2))" '' >split.json
+  read_as_json split.json
+  check_json profile '.scopes[1].name == "é\\\\q"'
+done

@@ -47,3 +47,19 @@ jq 'map(.pid = 70 | .tid = 70 | if .name == "conv_kernel_time" then .dur -= 20 e
 tare diff --format json onnx.json faster.json >changes
 check_json changes 'any(.comparisons[]; .counter == "wall-time" and (.change_percent | near(-50; 1e-9)))'
 check_status 0 tare diff --fail-above gpu-kernel-time=1% torch.json reversed.json
+
+read_as_json "$TARE_SOURCE/tests/fuzz/seeds/trace/halves.json"
+check_json profile "($layers)"' == {step: 50000, next: 30000, blink: 0, fetch: 190000, Parse: 70000, Source: 20000, "C:\\work\\aé": 4000}'
+check_json profile 'scope("async net").kind == "engine" and [scope("fetch").calls[] | .end - .start] == [20000, 180000]'
+check_text profile "1 event left out as unfinished: 'lost' on line 2 never ends"
+
+read_as_json "$TARE_SOURCE/tests/fuzz/seeds/trace/lanes.json"
+check_json profile "($layers) == {stem: 315000, while: 20000, fusion: 70000, saxpy: 7000, CopyHostToDevice: 3000, paint: 2000}"
+check_json profile '(.scopes[0].counters | .["gpu-kernel-time"].total == 397000 and .["gpu-copy-time"].total == 3000) and
+  ([.scopes[] | select(.kind == "engine") | .details.work] | sort) == ["compute", "compute", "compute", "host", "host", "transfer"]'
+check_text profile 'second views of other events: 2 events'
+
+jq -n '[{cat: "cpu_op", name: "add", pid: 1, ts: 0, dur: 9}, {cat: "mtia_runtime", name: "launch", pid: 1, ts: 1, dur: 1, args: {correlation: 4}},
+  {cat: "mtia_ccp_events", name: ("add-float", "dma_request", "event_wait"), pid: 0, ts: 20, dur: 5, args: {correlation: 4}} | .ph = "X"]' >mtia.json
+read_as_json mtia.json
+check_json profile 'scope("add").counters | .["gpu-kernel-time"].total == 5000 and .["gpu-copy-time"].total == 5000 and .["wall-time"].total == 19000'

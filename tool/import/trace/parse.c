@@ -4,13 +4,17 @@
 #include "import/trace/trace.h"
 #include "output/perfetto.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 16, MAX_DEPTH = 256 };
+enum { CHUNK_BYTES = 1 << 16, MAX_DEPTH = 256, LONGEST_ESCAPE = 6 };
+
+/* Stands for a backslash that starts no escape, on its way through YAJL. UTF-8 has no such byte. */
+#define STRAY_BACKSLASH '\xF9'
 
 /* What the next value is, beside the fields of an event. */
-enum { KEY_OTHER = TARE_TRACE_FIELDS, KEY_ARGUMENTS, KEY_EVENTS, KEY_PROFILE };
+enum { KEY_OTHER = TARE_TRACE_FIELDS, KEY_ARGUMENTS, KEY_IDS, KEY_EVENTS, KEY_PROFILE };
 
 struct parser {
     struct tare_trace *trace;
@@ -18,7 +22,7 @@ struct parser {
     int error;
     int depth;
     int event_depth; /* of an event's members; 0 outside the array of events */
-    bool in_arguments, has_events;
+    bool in_arguments, in_ids, has_events, has_mended;
     int key;
     struct tare_trace_fields fields;
 
@@ -38,9 +42,17 @@ struct key {
 };
 
 static const struct key event_keys[] = {
-    KEY("ph", TARE_TRACE_PHASE),     KEY("name", TARE_TRACE_NAME), KEY("cat", TARE_TRACE_CATEGORY),
-    KEY("pid", TARE_TRACE_PID),      KEY("tid", TARE_TRACE_TID),   KEY("ts", TARE_TRACE_TIME),
-    KEY("dur", TARE_TRACE_DURATION), KEY("args", KEY_ARGUMENTS),   {NULL, 0, KEY_OTHER},
+    KEY("ph", TARE_TRACE_PHASE),
+    KEY("name", TARE_TRACE_NAME),
+    KEY("cat", TARE_TRACE_CATEGORY),
+    KEY("pid", TARE_TRACE_PID),
+    KEY("tid", TARE_TRACE_TID),
+    KEY("ts", TARE_TRACE_TIME),
+    KEY("dur", TARE_TRACE_DURATION),
+    KEY("args", KEY_ARGUMENTS),
+    KEY("id", TARE_TRACE_ID),
+    KEY("id2", KEY_IDS),
+    {NULL, 0, KEY_OTHER},
 };
 static const struct key argument_keys[] = {
     KEY("External id", TARE_TRACE_EXTERNAL_ID),
@@ -48,6 +60,8 @@ static const struct key argument_keys[] = {
     KEY("external id", TARE_TRACE_EXTERNAL_ID),
     KEY("name", TARE_TRACE_LABEL),
     KEY("op_name", TARE_TRACE_OPERATOR),
+    KEY("op", TARE_TRACE_NODE_TYPE),
+    KEY("avg ms", TARE_TRACE_AVERAGE),
     KEY("parent_name", TARE_TRACE_PARENT),
     KEY("bytes", TARE_TRACE_COPIED),
     KEY("activation_size", TARE_TRACE_INPUT),
@@ -56,6 +70,7 @@ static const struct key argument_keys[] = {
     KEY(TARE_PERFETTO_CALL, TARE_TRACE_CALL),
     {NULL, 0, KEY_OTHER},
 };
+static const struct key id_keys[] = {{NULL, 0, TARE_TRACE_ID}};
 static const struct key outer_keys[] = {
     KEY("traceEvents", KEY_EVENTS), KEY(TARE_PERFETTO_PROFILE, KEY_PROFILE), {NULL, 0, KEY_OTHER}};
 
@@ -92,6 +107,8 @@ static int on_key(void *context, const unsigned char *text, size_t size)
         keys = event_keys;
     else if (parser->in_arguments && parser->depth == parser->event_depth + 1)
         keys = argument_keys;
+    else if (parser->in_ids && parser->depth == parser->event_depth + 1)
+        keys = id_keys;
     else if (!parser->event_depth && parser->depth <= 2)
         keys = outer_keys;
     while (keys && keys->text && (keys->size != size || memcmp(keys->text, text, size) != 0))
@@ -123,6 +140,10 @@ static int on_text(void *context, const char *text, size_t size)
         return go_on_here(parser, tare_no_memory());
     *(char *)mempcpy(field->text, text, size) = '\0';
     field->size = size;
+    for (char *at = field->text; parser->has_mended && (at = strchr(at, STRAY_BACKSLASH));) {
+        *at = '\\';
+        parser->fields.has_bad_escape = true;
+    }
     return 1;
 }
 
@@ -140,10 +161,13 @@ static int descend(struct parser *parser)
 static int on_object(void *context)
 {
     struct parser *parser = context;
-    parser->in_arguments |= take_key(parser) == KEY_ARGUMENTS;
+    int key = take_key(parser);
+    parser->in_arguments |= key == KEY_ARGUMENTS;
+    parser->in_ids |= key == KEY_IDS;
     if (parser->depth + 1 == parser->event_depth) {
         for (size_t i = 0; i < TARE_TRACE_FIELDS; i++)
             parser->fields.of[i].size = 0;
+        parser->fields.has_bad_escape = false;
         parser->fields.line = line_at(parser, yajl_get_bytes_consumed(parser->yajl));
     }
     return descend(parser);
@@ -155,6 +179,7 @@ static int on_object_end(void *context)
     take_key(parser);
     int depth = parser->depth--;
     parser->in_arguments &= depth > parser->event_depth + 1;
+    parser->in_ids &= depth > parser->event_depth + 1;
     return depth != parser->event_depth ||
            go_on(parser, tare_trace_take_event(parser->trace, &parser->fields),
                  parser->fields.line);
@@ -194,6 +219,44 @@ static int refuse_json(struct parser *parser, bool at_end)
     return -EINVAL;
 }
 
+static bool starts_escape(const unsigned char *text, size_t size)
+{
+    if (size < 2 || text[1] != 'u')
+        return size < 2 || (text[1] && strchr("\"\\/bfnrt", text[1]));
+    for (size_t i = 2; i < LONGEST_ESCAPE && i < size; i++)
+        if (!isxdigit(text[i]))
+            return false;
+    return true;
+}
+
+/* Tracers print names as they are, with tabs and Windows paths. Gives the chunk's new size: it
+ * grows so as not to end inside an escape. */
+static long mend_chunk(struct parser *parser, size_t *room, size_t size)
+{
+    for (size_t at = 0; at < size;) {
+        const unsigned char *backslash = memchr(parser->chunk + at, '\\', size - at);
+        if (!backslash)
+            break;
+        at = (size_t)(backslash - parser->chunk);
+        for (long more = 1; more && size - at < LONGEST_ESCAPE; size += (size_t)more) {
+            if (!tare_array_reserve(&parser->chunk, room, size + 1, 1))
+                return -ENOMEM;
+            if ((more = tare_input_read(parser->trace->input, parser->chunk + size, 1)) < 0)
+                return more;
+        }
+        if (starts_escape(parser->chunk + at, size - at)) {
+            at += 2;
+        } else {
+            parser->chunk[at] = (unsigned char)STRAY_BACKSLASH;
+            parser->has_mended = true;
+        }
+    }
+    unsigned char *bytes = parser->chunk;
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = bytes[i] < ' ' && bytes[i] != '\n' ? ' ' : bytes[i];
+    return (long)size;
+}
+
 static int parse_chunks(struct parser *parser)
 {
     /* YAJL scans an unfinished token again with each chunk, so chunks grow while one lasts. */
@@ -201,6 +264,7 @@ static int parse_chunks(struct parser *parser)
         if (!tare_array_reserve(&parser->chunk, &room, wanted, 1))
             return -ENOMEM;
         long size = tare_input_read(parser->trace->input, parser->chunk, wanted);
+        size = size > 0 ? mend_chunk(parser, &room, (size_t)size) : size;
         if (size <= 0)
             return (int)size;
         parser->counted = parser->tokens = 0;
@@ -214,11 +278,13 @@ static int parse(yajl_handle yajl, void *context)
 {
     struct parser *parser = context;
     parser->yajl = yajl;
+    yajl_config(yajl, yajl_dont_validate_strings, 1);
     int error = parse_chunks(parser);
     if (error)
         return error;
-    /* The format lets a bare array stay open, for writers that are killed. */
-    parser->trace->cut_short = parser->event_depth == 2 && parser->depth == 1;
+    /* A writer that is killed stops anywhere. tare's own trace is a profile, whole or not at all.
+     */
+    parser->trace->cut_short = parser->has_events && parser->depth > 0 && !parser->trace->restored;
     if (!parser->trace->cut_short && yajl_complete_parse(yajl) != yajl_status_ok)
         return refuse_json(parser, true);
     if (!parser->has_events)

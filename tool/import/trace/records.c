@@ -1,5 +1,6 @@
 /* From a trace's events to records: each instant of a thread goes to its innermost operator, and
  * each piece of GPU work to the operator that launched it. */
+#include "base/ascii.h"
 #include "base/error.h"
 #include "import/trace/trace.h"
 
@@ -38,44 +39,9 @@ static struct list take_track(struct list *list)
     return track;
 }
 
-static bool is_half(const struct tare_trace_event *event)
-{
-    return event->phase != 'X';
-}
-
-static int by_track_and_time(const void *left, const void *right)
-{
-    const struct tare_trace_event *a = EVENT(left), *b = EVENT(right);
-    return ORDER(a->track, b->track) ?: ORDER(a->start, b->start) ?: ORDER(a, b);
-}
-
-/* Makes each B that has an E into a whole event. `halves` are of one track. */
-static int pair_halves(struct tare_trace *trace, struct list halves, struct list open)
-{
-    const struct tare_trace_event *stray = NULL;
-    for (size_t i = 0; i < halves.count; i++) {
-        struct tare_trace_event *event = halves.items[i];
-        if (event->phase == 'B') {
-            open.items[open.count++] = event;
-        } else if (open.count) {
-            open.items[--open.count]->end = event->start;
-            open.items[open.count]->phase = 'X';
-        } else {
-            stray = !stray || event > stray ? event : stray;
-            trace->unfinished++;
-        }
-    }
-    for (size_t i = 0; stray && i < open.count; i++)
-        if (open.items[i] < stray)
-            return tare_fail(EINVAL, "%s:%zu: the event ends before its start on line %zu",
-                             trace->input->name, stray->line, open.items[i]->line);
-    trace->unfinished += open.count;
-    return 0;
-}
-
 static bool is_on_thread(const struct tare_trace_event *event)
 {
-    return event->role <= TARE_ROLE_LAUNCH;
+    return event->role <= TARE_ROLE_LAUNCH || event->nests;
 }
 
 /* PyTorch numbers and writes an outer operator before an inner one. */
@@ -210,7 +176,7 @@ static void attribute(struct tare_trace *trace, struct list launches, struct lis
     for (size_t i = 0; i < trace->event_count; i++) {
         struct tare_trace_event *event = &trace->events[i];
         const struct tare_trace_event *cause = NULL;
-        if (is_on_gpu(event)) {
+        if (is_on_gpu(event) && !event->nests) {
             event->own_time = event->end - event->start;
             cause = find(launches, event, by_correlation) ?: find(launchers, event, by_external_id);
         }
@@ -231,7 +197,12 @@ static char *name_track(struct tare_trace *trace, const struct tare_trace_event 
     bool tid_is_name = tid[strspn(tid, "-.0123456789")];
     char *name;
     int size;
-    if (is_on_gpu(event) && event->correlation != TARE_ABSENT)
+    const char *process = tare_trace_process_name(trace, event->track);
+    if (event->is_on_lane)
+        size = asprintf(&name, "%.*s %s",
+                        (int)strlen(process) - 8 * tare_ends_with(process, " Compute"), process,
+                        *label ? label : tid);
+    else if (is_on_gpu(event) && event->correlation != TARE_ABSENT)
         size = asprintf(&name, "GPU %s %s%s", pid, tid_is_name ? "" : "stream ", tid);
     else if ((*label && !says_id) || tid_is_name)
         size = asprintf(&name, "%s", *label && !says_id ? label : tid);
@@ -328,7 +299,8 @@ static void settle_roles(struct tare_trace *trace)
 {
     for (size_t i = 0; i < trace->event_count; i++) {
         struct tare_trace_event *event = &trace->events[i];
-        if (is_half(event) || (event->role == TARE_ROLE_SESSION && trace->from_onnx))
+        event->own_time = 0;
+        if (event->role == TARE_ROLE_SESSION && trace->from_onnx)
             event->role = TARE_ROLE_IGNORED;
         else if (event->role == TARE_ROLE_SESSION)
             event->role = TARE_ROLE_OPERATOR;
@@ -337,12 +309,9 @@ static void settle_roles(struct tare_trace *trace)
 
 static int make_records(struct tare_trace *trace, struct list list, struct list spare)
 {
-    select_events(trace, &list, is_half, by_track_and_time);
-    int error = 0;
-    for (struct list rest = list; !error && rest.count;)
-        error = pair_halves(trace, take_track(&rest), spare);
+    int error = tare_trace_pair_halves(trace, list.items);
     settle_roles(trace);
-    error = error ?: find_runs(trace, &list);
+    error = error ?: tare_trace_place_lanes(trace) ?: find_runs(trace, &list);
     if (error)
         return error;
     select_events(trace, &list, is_on_thread, outermost_first);
