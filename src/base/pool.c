@@ -3,7 +3,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { BLOCK_BYTES = 32768 };
 
@@ -26,14 +25,15 @@ void *tare_pool_take(struct tare_pool *pool, size_t count, size_t size)
         /* A large item gets a block to itself, behind the one still being filled. */
         struct tare_block **place = large && block ? &block->next : &pool->blocks;
         size_t room = large ? bytes : BLOCK_BYTES;
-        block = malloc(sizeof *block + room);
+        /* What is never written of a large block then takes no memory. */
+        block = calloc(1, sizeof *block + room);
         if (!block)
             return NULL;
         *block = (struct tare_block){.next = *place, .size = room};
         *place = block;
     }
     block->used += bytes;
-    return memset(block->bytes + block->used - bytes, 0, bytes);
+    return block->bytes + block->used - bytes;
 }
 
 void tare_pool_free(struct tare_pool *pool)

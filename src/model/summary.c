@@ -21,6 +21,16 @@ void tare_counter_summarize(struct tare_profile *profile, struct tare_counter *c
     free(values);
 }
 
+void tare_samples_reserve(struct tare_profile *profile, struct tare_counter *counter, size_t count)
+{
+    /* tare_sample_add() takes the room to be a power of two. */
+    size_t room = 1;
+    while (room < count)
+        room *= 2;
+    if (count)
+        counter->samples = tare_profile_alloc(profile, room, sizeof *counter->samples);
+}
+
 void tare_counter_estimate(struct tare_profile *profile, struct tare_counter *counter,
                            struct tare_estimate estimate)
 {

@@ -11,3 +11,6 @@ void tare_counter_summarize(struct tare_profile *profile, struct tare_counter *c
  * it. Samples and spread are left to the caller. */
 void tare_counter_estimate(struct tare_profile *profile, struct tare_counter *counter,
                            struct tare_estimate estimate);
+
+/* Room for a counter's first `count` samples, for the caller to fill. */
+void tare_samples_reserve(struct tare_profile *profile, struct tare_counter *counter, size_t count);

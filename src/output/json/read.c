@@ -2,10 +2,11 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "base/name_table.h"
 #include "model/summary.h"
+#include "output/json/batches.h"
 #include "output/json/fields.h"
 #include "output/json/graph.h"
-#include "output/json/parse.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -16,7 +17,12 @@ enum { MAX_COUNTERS = 1024, MAX_WINDOWS = 4096, MAX_FINDINGS = 10000, MAX_DEPTH 
 
 struct reader {
     struct tare_json_reader json;
-    json_t *scopes_by_id; /* [place in the profile, depth] */
+    struct tare_json_text text;
+    struct tare_name_table ids; /* numbered as `known` is */
+    struct known_scope {
+        int place, depth;
+    } * known;
+    size_t known_count;
     struct tare_scope *scope;
     size_t spare_cells;
 };
@@ -26,18 +32,44 @@ static bool is_going(const struct reader *reader)
     return !reader->json.error && !reader->json.profile->incomplete;
 }
 
+/* Gives how many items there are. end_items() must follow. */
+static size_t start_items(struct reader *reader, json_t *object, const char *key, size_t most,
+                          struct tare_json_items *items)
+{
+    if (!tare_json_items_start(items, &reader->text, json_object_get(object, key)))
+        tare_json_nest(&reader->json, object, key, JSON_ARRAY, most);
+    else if (items->count > most)
+        tare_json_refuse(&reader->json, key, "more than %zu entries", most);
+    return items->count;
+}
+
+static json_t *next_item(const struct reader *reader, struct tare_json_items *items)
+{
+    return is_going(reader) ? tare_json_items_next(items) : NULL;
+}
+
+static void end_items(struct reader *reader, struct tare_json_items *items)
+{
+    int error = tare_json_items_end(items);
+    reader->json.profile->incomplete |= error == -ENOMEM;
+    reader->json.error = reader->json.error ?: error;
+}
+
 static void read_array(struct reader *reader, json_t *object, const char *key, size_t most,
                        void (*read)(struct reader *, json_t *))
 {
-    json_t *items = tare_json_nest(&reader->json, object, key, JSON_ARRAY, most);
+    struct tare_json_items items;
+    start_items(reader, object, key, most, &items);
     tare_json_enter(&reader->json, key, 0);
-    for (size_t i = 0; i < json_array_size(items) && is_going(reader); i++) {
+    json_t *item;
+    for (size_t i = 0; (item = next_item(reader, &items)); i++) {
         tare_json_enter(&reader->json, NULL, i);
-        if (tare_json_is_object(&reader->json, json_array_get(items, i)))
-            read(reader, json_array_get(items, i));
+        if (tare_json_is_object(&reader->json, item))
+            read(reader, item);
         tare_json_leave(&reader->json);
     }
     tare_json_leave(&reader->json);
+    end_items(reader, &items);
 }
 
 static void read_members(struct reader *reader, json_t *object, const char *key,
@@ -117,37 +149,35 @@ static struct tare_identity implied_identity(struct reader *reader, const char *
     return identity;
 }
 
-static void read_samples(struct tare_json_reader *json, json_t *object,
-                         struct tare_counter *counter)
+static void read_samples(struct reader *reader, json_t *object, struct tare_counter *counter)
 {
-    json_t *samples = tare_json_nest(json, object, "samples", JSON_ARRAY, SIZE_MAX);
-    for (size_t i = 0; i < json_array_size(samples); i++) {
-        int64_t sample = tare_json_whole(json_array_get(samples, i));
+    struct tare_json_items items;
+    size_t count = start_items(reader, object, "samples", SIZE_MAX, &items);
+    tare_samples_reserve(reader->json.profile, counter, count);
+    for (json_t *item; counter->sample_count < count && (item = next_item(reader, &items));) {
+        int64_t sample = tare_json_whole(item);
         if (sample == TARE_ABSENT)
-            tare_json_refuse(json, "samples", "entry %zu: expected %s", i,
-                             tare_json_whole_wanted(json_array_get(samples, i)));
-        tare_sample_add(json->profile, counter, sample);
+            tare_json_refuse(&reader->json, "samples", "entry %zu: expected %s",
+                             counter->sample_count, tare_json_whole_wanted(item));
+        counter->samples[counter->sample_count++] = sample;
     }
+    end_items(reader, &items);
 }
 
-static void read_histogram(struct tare_json_reader *json, json_t *object,
-                           struct tare_counter *counter)
+static void read_histogram(struct reader *reader, json_t *object, struct tare_counter *counter)
 {
-    json_t *bins = tare_json_nest(json, object, "histogram", JSON_ARRAY, SIZE_MAX);
-    size_t count = json_array_size(bins);
-    counter->bins = tare_profile_alloc(json->profile, count, sizeof *counter->bins);
-    if (!counter->bins)
-        return;
-    for (size_t i = 0; i < count; i++) {
-        json_t *pair = json_array_get(bins, i);
-        counter->bins[i] = (struct tare_bin){tare_json_whole(json_array_get(pair, 0)),
-                                             tare_json_whole(json_array_get(pair, 1))};
-        if (counter->bins[i].value == TARE_ABSENT || counter->bins[i].count < 0) {
-            tare_json_refuse(json, "histogram", "entry %zu is not [value, count]", i);
-            return;
-        }
+    struct tare_json_items items;
+    size_t room = start_items(reader, object, "histogram", SIZE_MAX, &items), count = 0;
+    counter->bins = tare_profile_alloc(reader->json.profile, room, sizeof *counter->bins);
+    for (json_t *pair; count < room && (pair = next_item(reader, &items)); count++) {
+        counter->bins[count] = (struct tare_bin){tare_json_whole(json_array_get(pair, 0)),
+                                                 tare_json_whole(json_array_get(pair, 1))};
+        if (counter->bins[count].value == TARE_ABSENT || counter->bins[count].count < 0)
+            tare_json_refuse(&reader->json, "histogram", "entry %zu is not [value, count]", count);
     }
-    counter->bin_count = tare_bins_normalize(counter->bins, count);
+    end_items(reader, &items);
+    if (is_going(reader))
+        counter->bin_count = tare_bins_normalize(counter->bins, count);
 }
 
 static void read_shared_with(struct tare_json_reader *json, json_t *object,
@@ -177,8 +207,9 @@ static void read_breakdown(struct tare_json_reader *json, json_t *object,
     tare_json_leave(json);
 }
 
-static void read_counts(struct tare_json_reader *json, json_t *object, struct tare_counter *counter)
+static void read_counts(struct reader *reader, json_t *object, struct tare_counter *counter)
 {
+    struct tare_json_reader *json = &reader->json;
     counter->raw = tare_json_integer(json, object, "raw");
     counter->overhead = tare_json_number(json, object, "overhead");
     counter->total = tare_json_integer(json, object, "total");
@@ -192,8 +223,8 @@ static void read_counts(struct tare_json_reader *json, json_t *object, struct ta
         tare_json_refuse(json, "window", "there is no such window");
     counter->window = window > 0 && window <= MAX_WINDOWS ? (int)window : 0;
     read_breakdown(json, object, counter);
-    read_samples(json, object, counter);
-    read_histogram(json, object, counter);
+    read_samples(reader, object, counter);
+    read_histogram(reader, object, counter);
     read_shared_with(json, object, counter);
 }
 
@@ -236,7 +267,7 @@ static void read_counter(struct reader *reader, const char *key, json_t *object)
     counter->reason = kept_text(reader, object, "reason");
     tare_json_details(json, object, "details", &counter->details, tare_counter_fields);
     if (counter->status != TARE_STATUS_UNAVAILABLE) {
-        read_counts(json, object, counter);
+        read_counts(reader, object, counter);
         imply_figures(reader, counter);
     }
 }
@@ -326,41 +357,48 @@ static void read_call(struct reader *reader, json_t *object)
     read_named_row(reader, object, "values", &call->values);
 }
 
+/* Gives `known_count` for an id that no scope has had. */
+static size_t number_of_id(struct reader *reader, int64_t id)
+{
+    uint32_t number = tare_name_number(&reader->ids, &id, sizeof id);
+    reader->json.profile->incomplete |= number == TARE_NO_NAME;
+    return number < reader->known_count ? number : reader->known_count;
+}
+
 static struct tare_scope *scope_named_by(struct reader *reader, json_t *object, const char *key,
-                                         json_int_t *depth)
+                                         int *depth)
 {
     int64_t id = tare_json_integer(&reader->json, object, key);
     if (id == TARE_ABSENT)
         return NULL;
-    json_t *entry = json_object_get(reader->scopes_by_id, tare_number_count(id).text);
-    if (!entry) {
+    size_t number = number_of_id(reader, id);
+    if (number == reader->known_count) {
         tare_json_refuse(&reader->json, key, "no earlier scope has the id %" PRId64, id);
         return NULL;
     }
     if (depth)
-        *depth = json_integer_value(json_array_get(entry, 1));
-    return reader->json.profile->scopes[json_integer_value(json_array_get(entry, 0))];
+        *depth = reader->known[number].depth;
+    return reader->json.profile->scopes[reader->known[number].place];
 }
 
-static void remember_scope(struct reader *reader, json_t *object, json_int_t depth)
+static void remember_scope(struct reader *reader, json_t *object, int depth)
 {
     int64_t id = tare_json_integer(&reader->json, object, "id");
     if (depth > MAX_DEPTH)
         tare_json_refuse(&reader->json, NULL, "scopes nest more than %d deep", MAX_DEPTH);
     if (id == TARE_ABSENT)
         return;
-    struct tare_number key = tare_number_count(id);
-    if (json_object_get(reader->scopes_by_id, key.text))
+    if (number_of_id(reader, id) < reader->known_count)
         tare_json_refuse(&reader->json, "id", "another scope has the id %" PRId64, id);
-    json_t *entry = json_pack("[iI]", reader->scope->id - 1, depth);
-    reader->json.profile->incomplete |=
-        json_object_set_new(reader->scopes_by_id, key.text, entry) < 0;
+    else if (TARE_APPEND(reader->known, reader->known_count,
+                         (struct known_scope){reader->scope->id - 1, depth}) < 0)
+        reader->json.profile->incomplete = true;
 }
 
 static void read_scope(struct reader *reader, json_t *object)
 {
     struct tare_json_reader *json = &reader->json;
-    json_int_t depth = 0;
+    int depth = 0;
     struct tare_scope *parent = scope_named_by(reader, object, "parent", &depth);
     const char *later_kind = NULL;
     enum tare_kind kind = open_choice(reader, object, "kind", tare_kind_names, TARE_KIND_REGION,
@@ -458,20 +496,20 @@ static void read_profile(struct reader *reader, json_t *root)
 
 int tare_read_json(struct tare_profile *profile, const char *name, const char *text, size_t size)
 {
-    json_t *root;
-    json_error_t error;
-    int result = tare_json_parse(&root, text, size, JSON_REJECT_DUPLICATES, &error);
-    if (result < 0)
-        return result == -ENOMEM
-                   ? tare_fail(ENOMEM, "%s: out of memory", name)
-                   : tare_fail(EINVAL, "%s:%d:%d: %s", name, error.line, error.column, error.text);
     struct reader reader = {.json = {.profile = profile, .name = name},
-                            .scopes_by_id = json_object(),
+                            .text = {.name = name, .text = text, .size = size},
                             .spare_cells = 1 << 20};
-    read_profile(&reader, root);
-    json_decref(reader.scopes_by_id);
+    json_t *root;
+    int result = tare_json_parse_outline(&reader.text, &root);
+    if (result == 0)
+        read_profile(&reader, root);
     json_decref(root);
-    return profile->incomplete ? tare_fail(ENOMEM, "%s: out of memory", name) : reader.json.error;
+    tare_name_table_free(&reader.ids);
+    free(reader.known);
+    free(reader.text.cuts);
+    if (result == -ENOMEM || profile->incomplete)
+        return tare_fail(ENOMEM, "%s: out of memory", name);
+    return result ?: reader.json.error;
 }
 
 int tare_read_json_file(struct tare_profile *profile, const char *path)
