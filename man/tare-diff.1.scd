@@ -10,8 +10,8 @@ tare-diff - compare two stored results, or gate CI on them
 
 # DESCRIPTION
 
-Reads all that *tare-report*(1) reads, including the output of *perf stat -x* and
-*-j* and hyperfine's JSON. One of the files may be - for stdin.
+Reads all that *tare-report*(1) reads, including the output of *perf stat*, *poop*
+and *hyperfine*, and tables of layers. One of the files may be - for stdin.
 
 Scopes match by kind, path and position; a single command on each side matches
 whatever its name. Regions, layers and functions are sorted by what they add to
@@ -48,7 +48,7 @@ allows for drift, and is wider than that of *tare-compare*(1).
 *-o*, *--export* _file_, *--format* _format_, *--color* _when_, *--strict*
 	As in *tare*(1). Markdown starts with the result, to suit a pull request.
 
-*--max-size* _size_, *--max-rows* _n_, *--tick-cycles* _n_, *--level* _level_
+*--max-size* _size_, *--max-rows* _n_, *--tick-cycles* _n_, *--level* _level_, *--columns* _list_
 	As in *tare-report*(1).
 
 # EXIT STATUS

@@ -11,8 +11,10 @@ tare-report - show, merge and audit profiles, logs, traces and device records
 # DESCRIPTION
 
 Reads each _file_, works out metrics, audits the result and prints it. The
-content picks the reader: a tare profile, the output of *perf stat -x* or *-j*,
-hyperfine's JSON, a Chrome trace, device records as CSV, or a firmware log.
+content picks the reader: a tare profile, the output of *perf stat* or *poop*,
+hyperfine's JSON, a Chrome trace, device records as CSV, a firmware or Ethos-U
+log, or a table of layers from Vela, OpenVINO, TensorRT, TensorFlow Lite, RKNN,
+ST Edge AI, Nsight Systems or rocprof.
 Gzip is unpacked, and *-* is stdin.
 
 Several files are merged. Scopes match by kind, name and position. Their counts
@@ -54,6 +56,15 @@ measured runs of one command.
 	How to show device records or a trace. A stored profile keeps the level that
 	it was made at.
 
+*--columns* _role_=_title_[:_unit_],...
+	Read any table of layers. It needs *name*, and *time* in *ns*, *us*, *ms*, *s* or
+	*cycles*. Other roles are *operator*, *engine*, *start*, *end*, *mean*, *calls*, *macs*
+	and *bytes*. *clock*=_hertz_ gives the clock, and *estimated* marks a prediction.
+
+*--peak-macs* _n_, *--peak-bandwidth* _n_
+	The most multiply-accumulates, and bytes, in one cycle of the device. Layers
+	get their share of that roof, and are ranked by the cycles that could be won.
+
 # ENVIRONMENT
 
 *COLUMNS*
@@ -73,10 +84,11 @@ message, if the reader of stdout left early, as *head*(1) does.
 tare report run.json -o run.html
 tare report worker-*.json
 tare report -M 'faults-per-ms=1e6 * page-faults / wall-time' run.json
+tare report --peak-macs 256 model_per-layer.csv
 perf stat -x, -o perf.csv ./app && tare report --strict perf.csv
 ```
 
 # SEE ALSO
 
-*tare*(1), *tare-diff*(1), *tare-profile*(3), and profile.md, metrics.md and
-findings.md in the manual.
+*tare*(1), *tare-diff*(1), *tare-profile*(3), and profile.md, imports.md,
+metrics.md and findings.md in the manual.

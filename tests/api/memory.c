@@ -150,8 +150,9 @@ static void loading(void **state)
 static void importing(void **state)
 {
     (void)state;
-    fail_each_in_files(
-        "fuzz/seeds/{profile_json/*.json,{hyperfine,perf_stat,records,trace,firmware}/*}", import);
+    fail_each_in_files("fuzz/seeds/{profile_json/"
+                       "*.json,{hyperfine,poop,table,ethos_u,perf_stat,records,trace,firmware}/*}",
+                       import);
 }
 
 static void writing(void **state)

@@ -1,2 +1,5 @@
 tare_script_test(input)
 tare_script_test(imports)
+tare_script_test(perf_table)
+tare_script_test(tables)
+tare_script_test(large)

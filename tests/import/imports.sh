@@ -89,18 +89,30 @@ refuses() {
   check_status 2 tare report "$1"
   check_text err "$2"
 }
+# skips FILE LINE: the rest is read, and a warning names that line.
+skips() {
+  read_back "$1" "any(.findings[]; .id == \"unread-input\" and (.message | test(\"line $2 \"))) and (.scopes[0].counters | length) == 1" .
+}
 printf '5,,faults,10,100.00,,\n123,,cycl' >cut.csv
-refuses cut.csv 'cut.csv:2: '
-printf '5,,faults,10,100,00,,\n2,25,msec,task-clock,2252805,100,00,,\n' >commas.csv
-refuses commas.csv 'commas.csv:2: .*LC_ALL'
+skips cut.csv 2
 printf '5,,faults,10,100.00,,\nN/A,,cycles,10,100.00,,\n' >edited.csv
-refuses edited.csv 'edited.csv:2: '
+skips edited.csv 2
 printf '5;;faults;10;100,00;;\n7;;cycles;821 400;100,00;0,5;GHz\n' >grouped.csv
-refuses grouped.csv 'grouped.csv:2: '
+skips grouped.csv 2
+printf 'step 4: 75,,cs,10,100.00,,\n5,,faults,10,100.00,,\n' >glued.csv
+skips glued.csv 1
+printf 'step 42.25,msec,task-clock,2252805,100.00,,\n' >glued.csv
+read_back glued.csv '.["task-clock"].total == 2250000'
+printf '5,,faults,10,100,00,,\n2,25,msec,task-clock,2252805,100,00,0,015,CPUs utilized\n' >commas.csv
+read_back commas.csv '.faults.total == 5 and .["task-clock"].total == 2250000'
+printf '2.250000,,task-clock,2250000,100.00,,\n2250000,,cpu-clock,2250000,100.00,,\n' >unitless.csv
+read_back unitless.csv 'map(.total) == [2250000, 2250000]'
+sed 's/ 100\.00/ 100,00/; s/1\.500000/1,500000/; s/"metric-value" : 1.0/"metric-value" : -nan/' perf.json >german.json
+read_back german.json '.["task-clock"].total == 1500000 and length == 3'
 printf '99999999999999999999,,faults,10,100.00,,\n' >huge.csv
 refuses huge.csv 'huge.csv:1: .*64 bits'
 head -c 300 perf.json >cut.json
-refuses cut.json 'cut.json:2: '
+skips cut.json 2
 
 cat >hyperfine.json <<'END'
 {"results": [

@@ -22,7 +22,8 @@ static const char import_help[] =
     "      --max-size SIZE    refuse input larger than this, unpacked (default 1G)\n"
     "      --max-rows N       layers or records kept apart (default 10000)\n"
     "      --tick-cycles N    cycles in a tick of a firmware log\n"
-    "      --level LEVEL      show device records by layer, record or engine\n";
+    "      --level LEVEL      show device records by layer, record or engine\n"
+    "      --columns LIST     read any table of layers: name=TITLE,time=TITLE:UNIT,...\n";
 
 static const char simulation_help[] =
     "      --simulate         count on a simulator: no PMU needed, and runs repeat\n"
@@ -188,6 +189,7 @@ int tare_options_parse(const struct tare_syntax *syntax, int argc, char **argv)
         {"max-rows", .integer = &import->max_rows, .least = 1, .most = INT32_MAX / 4},
         {"tick-cycles", .integer = &import->tick_cycles, .least = 1, .most = INT32_MAX},
         {"level", .take = take_level, .place = &import->level},
+        {"columns", .text = &import->columns},
         {0}};
     const struct tare_option for_simulation[] = {
         {"simulate", .flag = &simulation->simulate},

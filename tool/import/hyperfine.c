@@ -1,4 +1,5 @@
 /* hyperfine's --export-json: each command with its wall times, compared with the first. */
+#include "import/hyperfine.h"
 #include "analysis/compare/counters.h"
 #include "base/error.h"
 #include "import/import.h"
@@ -74,17 +75,17 @@ static int read_result(const json_t *result, struct tare_profile *profile)
 }
 
 /* hyperfine ran one command after the other, so its runs are not pairs. */
-static void compare_with_first(struct tare_profile *profile)
+void tare_compare_with_first(struct tare_profile *profile, const char *key)
 {
     struct tare_scope *first = profile->first_root;
     struct tare_change_options options = TARE_CHANGE_DEFAULTS;
     options.drifts = true;
     for (struct tare_scope *scope = first->next_sibling; scope; scope = scope->next_sibling) {
         options.alpha = TARE_CHANGE_DEFAULTS.alpha / (double)(profile->scope_count - 1);
-        struct tare_runs before = tare_runs_of(first, first->counters[0]);
-        struct tare_runs after = tare_runs_of(scope, scope->counters[0]);
+        struct tare_runs before = tare_runs_of(first, tare_counter_find(first, key));
+        struct tare_runs after = tare_runs_of(scope, tare_counter_find(scope, key));
         struct tare_change change = tare_change_unpaired(&before, &after, options);
-        tare_change_record(profile, scope, first, "wall-time", &change);
+        tare_change_record(profile, scope, first, key, &change);
     }
     profile->details.view = TARE_VIEW_COMPARE;
 }
@@ -106,7 +107,7 @@ static int read_hyperfine(struct tare_input *input, struct tare_profile *profile
     }
     json_decref(root);
     if (result == 0 && !profile->incomplete)
-        compare_with_first(profile);
+        tare_compare_with_first(profile, "wall-time");
     return result;
 }
 

@@ -13,8 +13,9 @@
 
 /* Those with the surest signs come first. */
 static const struct tare_importer *const importers[] = {
-    &tare_import_profile,   &tare_import_hyperfine, &tare_import_trace,
-    &tare_import_perf_stat, &tare_import_records,   &tare_import_firmware,
+    &tare_import_profile, &tare_import_hyperfine, &tare_import_table,
+    &tare_import_trace,   &tare_import_poop,      &tare_import_perf_stat,
+    &tare_import_records, &tare_import_ethos_u,   &tare_import_firmware,
 };
 
 enum { HEAD_BYTES = 1 << 20, DEFAULT_MAX_BYTES = 1 << 30 };
@@ -212,8 +213,9 @@ static int read_by_content(struct tare_input *input, struct tare_profile *profil
         return result < 0 ? result : check_options(input, importers[i], profile);
     }
     return tare_fail(EINVAL,
-                     "%s: not a tare profile, perf stat -x or -j output, hyperfine JSON, a Chrome "
-                     "trace, device records or a firmware log",
+                     "%s: not a tare profile, perf stat's, poop's or hyperfine's output, a Chrome "
+                     "trace, device records, a firmware log or a known table of layers; for "
+                     "another table, give --columns",
                      input->name);
 }
 
@@ -233,6 +235,9 @@ int tare_import(const char *path, const struct tare_import_options *options,
     int result = *profile ? open_input(&input, path) : -ENOMEM;
     if (result == 0)
         result = read_by_content(&input, *profile);
+    if (result == -EINVAL && options->columns && !strstr(tare_last_error(), "--columns:") &&
+        tare_import_table.recognizes(&input) == 0)
+        tare_set_error("%s: no header has all the titles of --columns", input.name);
     if (result == -ENOMEM)
         tare_set_error("%s: out of memory", input.name);
     gzclose(state.file);

@@ -8,6 +8,7 @@ struct tare_import_options {
     int64_t tick_cycles; /* in firmware logs; 0 for the default */
     int64_t max_rows;    /* layers or records with a scope of their own; 0 for the default */
     const char *level;   /* of device records: "layer" (or NULL), "record" or "engine" */
+    const char *columns; /* of a table of layers, or NULL */
 };
 
 /* A file or stdin, unpacked, after any byte-order mark. */
@@ -31,7 +32,8 @@ struct tare_importer {
 };
 
 extern const struct tare_importer tare_import_profile, tare_import_hyperfine, tare_import_trace,
-    tare_import_perf_stat, tare_import_records, tare_import_firmware;
+    tare_import_perf_stat, tare_import_poop, tare_import_table, tare_import_ethos_u,
+    tare_import_records, tare_import_firmware;
 
 /* "-" is stdin. Metrics and the audit are left to the caller. */
 int tare_import(const char *path, const struct tare_import_options *options,

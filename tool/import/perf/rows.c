@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
+
 enum { LONGEST_LINE = 2048, MOST_FIELDS = 64, LONGEST_SEPARATOR = 8, MOST_LEADING = 3 };
 
 struct line {
@@ -78,24 +80,97 @@ static void split(struct line *line, const char *text, size_t size, const char *
     }
 }
 
+static bool is_digits(const char *text)
+{
+    return *text && !text[strspn(text, DIGITS)];
+}
+
+enum tare_perf_place tare_perf_place_of(const char *name)
+{
+    if (strncasecmp(name, "CPU", 3) == 0 && is_digits(name + 3))
+        return TARE_PERF_CPU;
+    /* S0, N1, S0-D0-C3, S0-D0-L3-ID0, S0-D0-CLS4 */
+    const char *dash = strrchr(name, '-');
+    if (dash && dash > name && is_digits(dash + 1))
+        return TARE_PERF_THREAD;
+    bool is_group = *name && strchr("SN", *name) && isdigit((unsigned char)name[1]) &&
+                    !name[strspn(name, DIGITS "-SNDCLI")];
+    return is_group ? TARE_PERF_GROUP : TARE_PERF_NOWHERE;
+}
+
+size_t tare_perf_time_size(const char *text)
+{
+    size_t whole = strspn(text, DIGITS);
+    return whole && text[whole] == '.' && strspn(text + whole + 1, DIGITS) == 9 ? whole + 10 : 0;
+}
+
+bool tare_perf_is_clock(const char *event)
+{
+    return tare_starts_with(event, "task-clock") || tare_starts_with(event, "cpu-clock");
+}
+
+static void join_fraction(struct line *line, size_t at)
+{
+    char **field = &line->fields[at];
+    if (field[0] + strlen(field[0]) + 1 != field[1])
+        return;
+    field[1][-1] = '.';
+    memmove(field + 1, field + 2, (--line->count - at - 1) * sizeof *field);
+}
+
+/* With -x, in a locale of decimal commas, a fraction looks like a column of its own. The sign is a
+ * percentage in two parts, such as 100,00, after the running time. */
+static void join_fractions(struct line *line)
+{
+    char **fields = line->fields;
+    size_t running = 3;
+    while (running + 2 < line->count &&
+           (!is_digits(fields[running]) || is_digits(fields[running - 1]) ||
+            !is_digits(fields[running + 1])))
+        running++;
+    const char *after = running + 3 < line->count ? fields[running + 3] : "";
+    if (running + 2 >= line->count || !is_digits(fields[running + 2]) ||
+        strlen(fields[running + 2]) != 2 || (*after && !is_digits(after)))
+        return;
+    join_fraction(line, running + 1);
+    if (!isnan(number_of(fields[running - 1], "%")) && is_digits(fields[running - 2]))
+        join_fraction(line, running - 2);
+    size_t at = strchr(fields[0], '.') || strcmp(fields[0], "summary") == 0;
+    enum tare_perf_place place = tare_perf_place_of(fields[at]);
+    at += (place != TARE_PERF_NOWHERE) + (place == TARE_PERF_GROUP);
+    if (is_digits(fields[at]) && is_digits(fields[at + 1]))
+        join_fraction(line, at);
+}
+
 /* [time or "summary"] [CPU0 | thread | S0-D0-C0, how many CPUs] */
 static bool read_leading(char *const *fields, size_t count, struct tare_perf_row *row)
 {
     size_t at = 0;
-    if (at < count && is_number(fields[at]) && strpbrk(fields[at], ".,"))
+    /* The command's own output may run into the spaces before a time. */
+    const char *time = count ? strrchr(fields[0], ' ') : NULL;
+    if (time && tare_perf_time_size(time + 1))
+        row->time = (double)number_of(strrchr(fields[at++], ' ') + 1, "");
+    else if (at < count && is_number(fields[at]) && strpbrk(fields[at], ".,"))
         row->time = (double)number_of(fields[at++], "");
     else if (at < count && strcmp(fields[at], "summary") == 0)
         at++;
-    if (at < count && *fields[at] && !is_number(fields[at])) {
+    enum tare_perf_place place = at < count ? tare_perf_place_of(fields[at]) : TARE_PERF_NOWHERE;
+    if (place != TARE_PERF_NOWHERE) {
         row->place = fields[at++];
-        bool has_cpu_count = at < count && is_number(fields[at]);
-        at += has_cpu_count;
-        row->is_thread = !has_cpu_count && strchr(row->place, '-');
+        row->is_thread = place == TARE_PERF_THREAD;
+        at += place == TARE_PERF_GROUP && at < count && is_number(fields[at]);
     }
     return at == count;
 }
 
-/* event... [standard error%] running-time running-percent */
+/* Between a PMU's slashes, an event's name may hold any separator. */
+static bool is_unfinished(const char *event)
+{
+    const char *slash = strchr(event, '/');
+    return slash && slash == strrchr(event, '/') && !tare_starts_with(event, "mem:");
+}
+
+/* event... [cgroup] [standard error%] running-time running-percent */
 static bool read_trailing(struct line *line, size_t first, const char *separator,
                           struct tare_perf_row *row)
 {
@@ -112,25 +187,50 @@ static bool read_trailing(struct line *line, size_t first, const char *separator
 
     char *at = line->event;
     *at = '\0';
-    for (size_t i = first; i < end; i++)
-        if (*line->fields[i])
+    for (size_t i = first; i < end; i++) {
+        if (!*line->fields[i])
+            continue;
+        if (i > first && i + 1 == end && !is_unfinished(line->event) && !strstr(":_", separator))
+            row->cgroup = line->fields[i];
+        else
             at = stpcpy(stpcpy(at, i > first ? separator : ""), line->fields[i]);
+    }
     row->event = line->event;
     return *row->event;
 }
 
+/* Output with no newline at its end runs into perf's first value. Where that ends cannot be told,
+ * but a clock can be checked against its running time. */
+static bool read_glued(struct line *line, const char *separator, struct tare_perf_row *row)
+{
+    if (line->count < 5 || strcmp(line->fields[1], "msec") != 0)
+        return false;
+    *row = (struct tare_perf_row){.time = NAN, .unit = "msec"};
+    if (!read_trailing(line, 2, separator, row) || !tare_perf_is_clock(row->event))
+        return false;
+    for (const char *at = line->fields[0]; *at; at++)
+        if (read_value(at, row) && fabsl(row->value - row->running / 1e6) < 0.01 + row->value / 500)
+            return true;
+    return false;
+}
+
 static bool read_columns(struct line *line, const char *separator, struct tare_perf_row *row)
 {
+    if (strcmp(separator, ",") == 0)
+        join_fractions(line);
     for (size_t at = 0; at <= MOST_LEADING && at + 4 < line->count; at++) {
         *row = (struct tare_perf_row){.time = NAN, .unit = line->fields[at + 1]};
         const char *event = line->fields[at + 2];
         struct tare_perf_row next;
         if (read_value(line->fields[at], row) && !read_value(row->unit, &next) && *event &&
             !read_value(event, &next) && read_leading(line->fields, at, row) &&
-            read_trailing(line, at + 2, separator, row))
+            read_trailing(line, at + 2, separator, row)) {
+            if (!*row->unit && tare_perf_is_clock(row->event) && strpbrk(line->fields[at], ".,"))
+                row->unit = "msec";
             return true;
+        }
     }
-    return false;
+    return read_glued(line, separator, row);
 }
 
 static bool is_counter_line(const char *text, size_t size, const char *separator)
@@ -169,16 +269,10 @@ static bool find_separator(const char *text, size_t size, char separator[LONGEST
     return false;
 }
 
-static const char *next_line(const char *text)
-{
-    text += strcspn(text, "\r\n");
-    return text + (text[0] == '\r' && text[1] == '\n' ? 2 : *text != '\0');
-}
-
 /* The counted command's own output may come first. */
 static bool find_columns(const char *text, char separator[LONGEST_SEPARATOR + 1])
 {
-    for (; *text; text = next_line(text))
+    for (; *text; text = tare_next_line(text))
         if (find_separator(text, strcspn(text, "\r\n"), separator))
             return true;
     return false;
@@ -192,57 +286,60 @@ static bool is_json(const char *text)
 int tare_perf_rows_recognize(const struct tare_input *input)
 {
     char separator[LONGEST_SEPARATOR + 1];
-    return is_json(input->head) || find_columns(input->head, separator);
+    return is_json(input->head) || tare_perf_is_table(input->head) ||
+           find_columns(input->head, separator);
 }
 
-static int keep(struct tare_perf_rows *rows, struct tare_perf_row row)
+int tare_perf_row_keep(struct tare_perf_rows *rows, struct tare_perf_row row)
 {
     row.event = tare_profile_text(rows->texts, row.event);
     row.unit = tare_profile_text(rows->texts, row.unit);
     row.place = tare_profile_text(rows->texts, row.place);
+    row.cgroup = row.cgroup && *row.cgroup ? tare_profile_text(rows->texts, row.cgroup) : NULL;
     return rows->texts->incomplete ? -ENOMEM : TARE_APPEND(rows->items, rows->count, row);
 }
 
 /* Not the command's own output, nor a line that holds only a further metric. */
-static bool is_damaged(const struct line *line, bool after_counters)
+static bool is_damaged(const struct line *line, const char *separator, bool after_counters)
 {
+    for (size_t i = 4; i < line->count; i++) {
+        const char *mark = strpbrk(line->fields[i], ".,");
+        if (is_digits(line->fields[i - 1]) && is_number(line->fields[i]) && mark &&
+            strlen(mark) == 3)
+            return true;
+    }
     size_t empty = 0;
     for (size_t i = 0; i < line->count && i < MOST_LEADING + 3; i++) {
         empty = *line->fields[i] ? 0 : empty + 1;
         if (empty == 3)
             return false;
     }
-    for (size_t i = 4; after_counters && i < line->count; i++)
-        if (strcmp(line->fields[i], "100.00") == 0)
-            return true;
     struct tare_perf_row row;
-    return line->count >= (after_counters ? 2 : 5) &&
-           (read_value(line->fields[0], &row) || tare_starts_with(line->fields[0], "CPU"));
+    return *separator != ' ' && line->count >= (after_counters ? 2 : 5) &&
+           (read_value(line->fields[0], &row) || tare_perf_place_of(line->fields[0]));
 }
 
-static int read_separated(const char *name, const char *text, struct tare_perf_rows *rows)
+static int read_separated(const char *text, struct tare_perf_rows *rows)
 {
     char separator[LONGEST_SEPARATOR + 1];
     if (!find_columns(text, separator))
         return 0;
     bool starts_run = false;
-    for (size_t number = 1; *text; text = next_line(text), number++) {
+    for (size_t number = 1; *text; text = tare_next_line(text), number++) {
         struct line line;
         struct tare_perf_row row;
         split(&line, text, strcspn(text, "\r\n"), separator);
         if (*line.fields[0] == '#') {
-            starts_run |= tare_starts_with(text, "# started on");
+            starts_run |= tare_starts_with(line.fields[0], "# started on") ||
+                          tare_starts_with(text, "# started on");
         } else if (read_columns(&line, separator, &row)) {
             row.line = number;
             row.starts_run = starts_run;
             starts_run = false;
-            if (keep(rows, row) < 0)
+            if (tare_perf_row_keep(rows, row) < 0)
                 return -ENOMEM;
-        } else if (*separator != ' ' && is_damaged(&line, rows->count > 0)) {
-            return tare_fail(EINVAL,
-                             "%s:%zu: expected perf's value, unit, event, running time and "
-                             "percentage; is the line cut short, or was perf run without LC_ALL=C?",
-                             name, number);
+        } else if (is_damaged(&line, separator, rows->count > 0)) {
+            tare_unread_add(&rows->unread, number);
         }
     }
     return 0;
@@ -257,62 +354,71 @@ static long double json_number_at(const json_t *object, const char *key)
     return json_is_number(value) && json_number_value(value) >= 0 ? json_number_value(value) : NAN;
 }
 
-static int keep_object(const char *name, const json_t *object, struct tare_perf_row row,
-                       struct tare_perf_rows *rows)
+static int keep_object(const json_t *object, struct tare_perf_row row, struct tare_perf_rows *rows)
 {
     static const char *const places[] = {"thread",  "cpu", "core",   "cache",
                                          "cluster", "die", "socket", "node"};
     const char *value = json_string_value(json_object_get(object, "counter-value"));
-    const char *unit = json_string_value(json_object_get(object, "unit"));
     row.value = json_number_at(object, "counter-value");
     row.event = json_string_value(json_object_get(object, "event"));
-    if (!row.event || !*row.event || (value ? !read_value(value, &row) : isnan(row.value)))
-        return tare_fail(EINVAL, "%s:%zu: expected an \"event\" and a numeric \"counter-value\"",
-                         name, row.line);
-    row.unit = unit ? unit : "";
+    row.unit = json_string_value(json_object_get(object, "unit")) ?: "";
+    row.cgroup = json_string_value(json_object_get(object, "cgroup"));
     row.time = (double)json_number_at(object, "interval");
     row.running = (double)json_number_at(object, "event-runtime");
     row.coverage = (double)json_number_at(object, "pcnt-running") / 100;
     row.standard_error = (double)json_number_at(object, "variance");
-    if (!(row.coverage <= 1 && row.running < 0x1p63))
-        return tare_fail(EINVAL, "%s:%zu: expected \"event-runtime\" and \"pcnt-running\"", name,
-                         row.line);
+    if (!row.event || !*row.event || (value ? !read_value(value, &row) : isnan(row.value)) ||
+        !(row.coverage <= 1 && row.running < 0x1p63))
+        return -EINVAL;
     for (size_t i = 0; i < TARE_COUNT_OF(places) && !row.place; i++) {
         row.place = json_string_value(json_object_get(object, places[i]));
         row.is_thread = row.place && i == 0;
     }
-    return keep(rows, row);
+    return tare_perf_row_keep(rows, row);
 }
 
-static int read_object(const char *name, const char *text, size_t size, struct tare_perf_row row,
-                       struct tare_perf_rows *rows)
+/* perf's JSON is not always JSON: it has its locale's decimal commas, and metrics such as nan. */
+static void mend(char *text)
 {
-    const char *start = memchr(text, '{', size);
-    if (!start)
-        return tare_fail(EINVAL, "%s:%zu: expected one object on each line, as perf wrote", name,
-                         row.line);
+    char *metric = strstr(text, ", \"metric-value\"");
+    if (metric && !strstr(metric, "\"pcnt-running\""))
+        memcpy(metric, "}", 2);
+    for (bool quoted = false; *text; text++) {
+        quoted ^= *text == '"';
+        if (!quoted && *text == ',' && isdigit((unsigned char)text[1]))
+            *text = '.';
+    }
+}
+
+static int read_object(const char *text, struct tare_perf_row row, struct tare_perf_rows *rows)
+{
+    char line[LONGEST_LINE];
+    tare_copy_line(line, sizeof line, text);
+    char *start = strstr(line, "{\"") ?: strchrnul(line, '{');
+    mend(start);
     json_error_t error;
     json_t *object;
-    int result = tare_json_parse(&object, start, size - (size_t)(start - text),
-                                 JSON_DISABLE_EOF_CHECK, &error);
-    if (result < 0)
-        return tare_fail(-result, "%s:%zu: %s", name, row.line, error.text);
-    result = keep_object(name, object, row, rows);
+    int result = tare_json_parse(&object, start, strlen(start), JSON_DISABLE_EOF_CHECK, &error);
+    if (result == 0)
+        result = keep_object(object, row, rows);
     json_decref(object);
     return result;
 }
 
 /* One object on each line. */
-static int read_json(const char *name, const char *text, struct tare_perf_rows *rows)
+static int read_json(const char *text, struct tare_perf_rows *rows)
 {
     struct tare_perf_row row = {.line = 1, .supported = true};
-    for (; *text; text = next_line(text), row.line++) {
+    for (; *text; text = tare_next_line(text), row.line++) {
         size_t size = strcspn(text, "\r\n");
-        if (memmem(text, size, "\"counter-value\"", 15)) {
-            int result = read_object(name, text, size, row, rows);
-            if (result < 0)
+        bool is_cut = tare_starts_with(text, "{\"") && !memchr(text, '}', size);
+        if (is_cut || memmem(text, size, "\"counter-value\"", 15)) {
+            int result = read_object(text, row, rows);
+            if (result == -ENOMEM)
                 return result;
-            row.starts_run = false;
+            if (result < 0)
+                tare_unread_add(&rows->unread, row.line);
+            row.starts_run &= result < 0;
         } else if (tare_starts_with(text, "# started on")) {
             row.starts_run = true;
         }
@@ -320,10 +426,9 @@ static int read_json(const char *name, const char *text, struct tare_perf_rows *
     return 0;
 }
 
-int tare_perf_rows_read(const char *name, const char *text, struct tare_perf_rows *rows)
+int tare_perf_rows_read(const char *text, struct tare_perf_rows *rows)
 {
-    int result = is_json(text) ? read_json(name, text, rows) : read_separated(name, text, rows);
-    if (result == 0 && rows->count == 0)
-        return tare_fail(EINVAL, "%s: none of its lines is a counter from perf stat", name);
-    return result;
+    if (is_json(text))
+        return read_json(text, rows);
+    return tare_perf_is_table(text) ? tare_perf_table_read(text, rows) : read_separated(text, rows);
 }

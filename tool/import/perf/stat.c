@@ -1,4 +1,4 @@
-/* `perf stat -x` and `-j`: a command, with its intervals as children and its CPUs as threads. */
+/* `perf stat`: a command or each cgroup, with its intervals as children and its CPUs as threads. */
 #include "analysis/metrics/metrics.h"
 #include "base/ascii.h"
 #include "base/error.h"
@@ -29,8 +29,8 @@ static const struct {
     {"context-switches", "cs", TARE_SOURCE_SOFTWARE, false},
     {"cgroup-switches", "", TARE_SOURCE_SOFTWARE, false},
     {"cpu-migrations", "migrations", TARE_SOURCE_SOFTWARE, false},
-    {"task-clock", "", TARE_SOURCE_SOFTWARE, true},
-    {"cpu-clock", "", TARE_SOURCE_SOFTWARE, true},
+    {"task-clock", "task-clock-msecs", TARE_SOURCE_SOFTWARE, true},
+    {"cpu-clock", "cpu-clock-msecs", TARE_SOURCE_SOFTWARE, true},
     {"wall-time", "duration_time", TARE_SOURCE_CLOCK, true},
     {"user-time", "user_time", TARE_SOURCE_CLOCK, true},
     {"system-time", "system_time", TARE_SOURCE_CLOCK, true},
@@ -49,6 +49,7 @@ struct column {
     long double scale;
     struct sum whole, interval;
     bool in_interval;
+    size_t intervals; /* that have a row for it */
 };
 
 struct run {
@@ -59,18 +60,22 @@ struct run {
     size_t column_count;
     struct tare_name_table places; /* numbered as the command's threads are */
     int64_t interval_start;
+    size_t intervals;
 };
 
-/* Cuts the modifiers off `event`. */
+/* Cuts the modifiers off `event`: cycles:u, cpu/cycles/u or cpu/cycles:u/. */
 static enum tare_privilege take_privilege(char *event)
 {
+    static const char letters[] = "ukhpPGHISDWebRX";
     char *mark = strrchr(event, ':'), *slash = strrchr(event, '/');
     char *modifiers = mark ? mark + 1 : slash ? slash + 1 : NULL;
-    if (!modifiers || modifiers[strspn(modifiers, "ukhpPGHISDWeb")])
+    size_t size = modifiers ? strspn(modifiers, letters) : 0;
+    bool is_inside = size && modifiers + size == slash && !slash[1 + strspn(slash + 1, letters)];
+    if (!modifiers || (modifiers[size] && !is_inside))
         return TARE_PRIVILEGE_ALL;
     bool user = strchr(modifiers, 'u'), kernel = strchr(modifiers, 'k');
     bool hypervisor = strchr(modifiers, 'h');
-    *(mark ? mark : modifiers) = '\0';
+    memcpy(mark ?: modifiers, is_inside ? "/" : "", 1 + is_inside);
     if (user != kernel)
         return user ? TARE_PRIVILEGE_USER : TARE_PRIVILEGE_KERNEL;
     return hypervisor && !user ? TARE_PRIVILEGE_HYPERVISOR : TARE_PRIVILEGE_ALL;
@@ -82,7 +87,9 @@ static struct tare_identity identify(const struct tare_perf_row *row, char *even
         .key = row->event,
         .event = event,
         .privilege = take_privilege(event),
-        .covers = row->place && !row->is_thread ? TARE_COVERS_CPU : TARE_COVERS_PROCESS,
+        .covers = row->cgroup || (row->place ? !row->is_thread : row->is_system_wide)
+                      ? TARE_COVERS_CPU
+                      : TARE_COVERS_PROCESS,
     };
     bool is_tracepoint = strchr(event, ':') && strncmp(event, "mem:", 4) != 0;
     if (is_tracepoint || strncmp(event, "software/", 9) == 0)
@@ -110,6 +117,7 @@ static long double take_unit(struct tare_profile *profile, const char *unit,
         enum tare_unit unit;
         int scale;
     } units[] = {{"msec", TARE_UNIT_NS, 1000000},
+                 {"us", TARE_UNIT_NS, 1000},
                  {"ns", TARE_UNIT_NS, 1},
                  {"MiB", TARE_UNIT_BYTES, 1 << 20},
                  {"Bytes", TARE_UNIT_BYTES, 1}};
@@ -186,9 +194,11 @@ static void add_to_sum(struct sum *sum, const struct tare_perf_row *row, long do
     sum->counted = true;
     sum->scaled = sum->scaled || row->coverage < 1;
     sum->value += value;
-    sum->running += row->running;
+    /* A table has no running times, so there its rows weigh the same. */
+    double running = isnan(row->running) ? row->coverage : row->running;
+    sum->running += running;
     /* perf rounds what is below 0.005% to 0.00. */
-    sum->enabled += row->running / fmax(row->coverage, 0.00005);
+    sum->enabled += isnan(row->running) ? 1 : running / fmax(row->coverage, 0.00005);
 }
 
 static void set_counter(struct tare_profile *profile, struct tare_counter *counter,
@@ -224,6 +234,7 @@ static void close_interval(struct run *run, double seconds)
     if (!scope)
         return;
     scope->count = 1;
+    run->intervals++;
     scope->start = run->interval_start;
     scope->end = run->interval_start = llround(seconds * 1e9);
     for (struct column *column = run->columns; column < run->columns + run->column_count;
@@ -233,6 +244,7 @@ static void close_interval(struct run *run, double seconds)
                 run->profile,
                 tare_counter_add(run->profile, scope, tare_counter_identity(column->counter)),
                 &column->interval);
+        column->intervals += column->in_interval;
         column->interval = (struct sum){0};
         column->in_interval = false;
     }
@@ -296,7 +308,8 @@ static int add_row(struct run *run, const struct tare_perf_row *row)
         return 0;
 
     long double value = row->value * column->scale;
-    if (column->whole.value + value >= 9e18L || row->running >= 0x1p63 || row->time >= 9e9)
+    if ((column->whole.value + value) * fmax(1, (double)row->runs) >= 9e18L ||
+        row->running >= 0x1p63 || row->time >= 9e9)
         return tare_fail(ERANGE, "%s:%zu: a number does not fit 64 bits", run->name, row->line);
     add_to_sum(&column->whole, row, value);
     add_to_sum(&column->interval, row, value);
@@ -304,47 +317,114 @@ static int add_row(struct run *run, const struct tare_perf_row *row)
     return row->place && !is_clock && !isnan(value) ? add_to_place(run, row, column, value) : 0;
 }
 
+/* With -r, perf gives a mean and its standard error. Only its table says of how many runs. */
+static void spread_over_runs(struct tare_counter *counter, const struct tare_perf_row *row)
+{
+    if (!row->place)
+        counter->details.standard_error_percent = row->standard_error;
+    if (row->runs < 2)
+        return;
+    double mean = counter->spread.mean, error = counter->details.standard_error_percent;
+    counter->total *= row->runs;
+    counter->sample_count = 0;
+    counter->spread = TARE_NO_SPREAD;
+    counter->spread.mean = mean;
+    /* 0.00% is rounded. */
+    if (!isnan(error))
+        counter->spread.stddev = mean * fmax(error, 0.005) / 100 * sqrt((double)row->runs);
+}
+
 static void close_run(struct run *run)
 {
     for (size_t i = 0; i < run->column_count; i++) {
-        const struct column *column = &run->columns[i];
+        struct column *column = &run->columns[i];
+        /* perf leaves out only threads that counted nothing. */
+        column->whole.has_gap |= column->intervals < run->intervals && !column->first->is_thread;
         set_counter(run->profile, column->counter, &column->whole);
-        /* With -r, perf gives a mean and its standard error, but not how many runs there were. */
-        if (column->counter->status != TARE_STATUS_UNAVAILABLE && !column->first->place)
-            column->counter->details.standard_error_percent = column->first->standard_error;
+        if (column->counter->total != TARE_ABSENT)
+            spread_over_runs(column->counter, column->first);
     }
-    for (size_t i = 0; i < run->command->thread_count; i++)
-        if (run->command->threads[i].totals.count > run->column_count)
-            run->command->threads[i].totals.count = run->column_count;
+    for (size_t i = 0; i < run->command->thread_count; i++) {
+        struct tare_row *totals = &run->command->threads[i].totals;
+        if (totals->count > run->column_count)
+            totals->count = run->column_count;
+        for (size_t j = 0; j < totals->count; j++)
+            if (totals->values[j] != TARE_ABSENT && run->columns[j].first->runs > 1)
+                totals->values[j] *= run->columns[j].first->runs;
+    }
 }
 
-static int read_run(const char *name, const struct tare_perf_row *rows, size_t count,
-                    struct tare_profile *profile)
+struct span {
+    struct tare_perf_row *rows;
+    size_t count;
+};
+
+/* `clocks` are the times under a table, which hold for each of its cgroups. */
+static int read_command(const char *name, struct span span, struct span clocks,
+                        struct tare_profile *profile)
 {
+    const struct tare_perf_row *rows = span.rows;
+    const char *title = rows->cgroup ? tare_profile_printf(profile, "cgroup %s", rows->cgroup)
+                                     : rows->title ?: "perf stat";
     struct run run = {.name = name,
                       .profile = profile,
-                      .command = tare_scope_add(profile, NULL, TARE_KIND_COMMAND, "perf stat")};
+                      .command = tare_scope_add(profile, NULL, TARE_KIND_COMMAND, title)};
     int result = run.command ? 0 : tare_no_memory();
     bool has_intervals = !isnan(rows[0].time);
-    for (size_t i = 0; i < count && result == 0; i++) {
+    for (size_t i = 0; i < span.count && result == 0; i++) {
         /* --summary repeats what the intervals add up to. */
         if (has_intervals && isnan(rows[i].time))
             continue;
         result = add_row(&run, &rows[i]);
-        if (result == 0 && has_intervals && (i + 1 == count || !same_time(&rows[i], &rows[i + 1])))
+        if (result == 0 && has_intervals &&
+            (i + 1 == span.count || !same_time(&rows[i], &rows[i + 1])))
             close_interval(&run, rows[i].time);
     }
+    for (size_t i = 0; i < clocks.count && !has_intervals && result == 0; i++)
+        result = add_row(&run, &clocks.rows[i]);
     if (result == 0) {
-        run.command->count = 1;
+        run.command->count = rows->runs ?: 1;
+        if (rows->cgroup)
+            tare_detail_set_text(profile, &run.command->details.others, "cgroup", rows->cgroup);
         close_run(&run);
     }
     tare_name_table_free(&run.places);
     return result;
 }
 
+/* A hybrid CPU's sum has the line of its first row, and a shorter name. */
+static int by_cgroup(const void *left, const void *right)
+{
+    const struct tare_perf_row *a = left, *b = right;
+    return strcmp(a->cgroup ?: "", b->cgroup ?: "")
+               ?: (a->line > b->line) - (a->line < b->line)
+                      ?: (int)strlen(a->event) - (int)strlen(b->event);
+}
+
+static int read_run(const char *name, struct span run, struct tare_profile *profile)
+{
+    size_t plain = 0, clock_count = 0;
+    for (size_t i = 0; i < run.count; i++) {
+        plain += !run.rows[i].cgroup;
+        clock_count += !run.rows[i].cgroup && tare_ends_with(run.rows[i].event, "-time");
+    }
+    if (plain < run.count)
+        qsort(run.rows, run.count, sizeof *run.rows, by_cgroup);
+    struct span clocks = {run.rows,
+                          plain < run.count && plain == clock_count && plain <= 3 ? plain : 0};
+    int result = 0;
+    for (size_t start = clocks.count, end = start; start < run.count && result == 0; start = end) {
+        while (end < run.count && tare_same_text(run.rows[end].cgroup, run.rows[start].cgroup))
+            end++;
+        result = read_command(name, (struct span){run.rows + start, end - start}, clocks, profile);
+    }
+    return result;
+}
+
 static bool same_subject(const struct tare_perf_row *a, const struct tare_perf_row *b)
 {
-    return tare_same_text(a->event, b->event) && tare_same_text(a->place, b->place);
+    return tare_same_text(a->event, b->event) && tare_same_text(a->place, b->place) &&
+           tare_same_text(a->cgroup, b->cgroup);
 }
 
 /* Runs that were appended to one file with no heading show as the same lines over again. */
@@ -376,7 +456,7 @@ static int read_runs(const char *name, const struct tare_perf_rows *rows,
         struct tare_profile *run = start ? tare_profile_new() : profile;
         if (!run)
             return tare_no_memory();
-        result = read_run(name, rows->items + start, end - start, run);
+        result = read_run(name, (struct span){rows->items + start, end - start}, run);
         if (run == profile)
             continue;
         if (result == 0)
@@ -394,12 +474,17 @@ static int read_perf_stat(struct tare_input *input, struct tare_profile *profile
         return tare_fail(EINVAL, "%s: byte %zu is NUL, which perf stat never writes", input->name,
                          strlen(input->text));
     struct tare_perf_rows rows = {.texts = tare_profile_new()};
-    int result =
-        rows.texts ? tare_perf_rows_read(input->name, input->text, &rows) : tare_no_memory();
-    if (result == 0 && rows.items) {
+    int result = rows.texts ? tare_perf_rows_read(input->text, &rows) : tare_no_memory();
+    if (result == 0 && !rows.items)
+        result = tare_fail(EINVAL, "%s: none of its lines is a whole counter from perf stat%s%s",
+                           input->name, rows.unread.count ? "; see " : "",
+                           rows.unread.count ? tare_unread_lines(&rows.unread).text : "");
+    if (result == 0) {
         mark_repeated_runs(rows.items, rows.count);
-        result = read_runs(input->name, &rows, profile);
+        result = tare_perf_join_hybrid(&rows) ?: read_runs(input->name, &rows, profile);
     }
+    if (result == 0)
+        tare_unread_report(&rows.unread, input, profile);
     free(rows.items);
     tare_profile_free(rows.texts);
     return result;
