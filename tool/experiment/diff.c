@@ -141,6 +141,14 @@ static const char *lead_of(const struct tare_profile *side)
     return lead ? lead->key : "nothing";
 }
 
+static bool counts_only_ticks(const struct tare_profile *side)
+{
+    TARE_FOR_EACH (scope, scope, side)
+        if (scope->kind == TARE_KIND_LAYER)
+            return tare_counter_find(scope, "ticks") && !tare_counter_find(scope, "cycles");
+    return false;
+}
+
 static const char *why_nothing_matches(struct tare_profile *profile,
                                        const struct tare_profile *before,
                                        const struct tare_profile *after)
@@ -148,6 +156,8 @@ static const char *why_nothing_matches(struct tare_profile *profile,
     if (is_simulated(before) != is_simulated(after))
         return is_simulated(before) ? "the counts are simulated before and measured after"
                                     : "the counts are measured before and simulated after";
+    if (counts_only_ticks(before) != counts_only_ticks(after))
+        return "one side counts ticks; --tick-cycles says how many cycles each has";
     if (strcmp(lead_of(before), lead_of(after)) == 0)
         return "no scope has a counter on both sides";
     return tare_profile_printf(

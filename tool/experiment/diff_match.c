@@ -1,5 +1,6 @@
 /* Which scopes and counters of two profiles are the same thing. */
 #include "analysis/compare/comparisons.h"
+#include "analysis/layers/match.h"
 #include "base/ascii.h"
 #include "base/error.h"
 #include "experiment/diff_sides.h"
@@ -36,6 +37,10 @@ static void mark_unmatched(struct tare_sides *sides, const struct tare_siblings 
                            const struct tare_siblings *others, enum tare_match mark)
 {
     bool functions_known = lists_functions(others);
+    /* A prediction's layers have not gone from a run that was only counted as a whole. */
+    const struct tare_scope *run = siblings->count ? siblings->items[0]->parent : NULL;
+    if (run && others->count == 0 && run->counter_count && run->counters[0]->details.predicted)
+        return;
     for (size_t i = 0; i < siblings->count; i++) {
         struct tare_scope *scope = siblings->items[i];
         if (!sides->partners[scope->id] && (functions_known || scope->kind != TARE_KIND_FUNCTION))
@@ -50,6 +55,10 @@ static void match_siblings(struct tare_sides *sides, struct tare_siblings *befor
     for (size_t i = 0; i < before->count; i++)
         if (sides->partners[before->items[i]->id])
             join(sides, before->items[i], sides->partners[before->items[i]->id]);
+    struct tare_scope *earlier = before->count ? before->items[0]->parent : NULL;
+    struct tare_scope *later = after->count ? after->items[0]->parent : NULL;
+    if (earlier && later && tare_layers_match_by_operator(earlier, later, sides->partners) < 0)
+        sides->profile->incomplete = true;
     mark_unmatched(sides, before, after, TARE_MATCH_REMOVED);
     mark_unmatched(sides, after, before, TARE_MATCH_ADDED);
 }
@@ -145,7 +154,9 @@ static bool is_alike(const struct tare_counter *a, const struct tare_counter *b)
     bool both_counts = (a->unit == TARE_UNIT_COUNT || a->unit == TARE_UNIT_CYCLES) &&
                        (b->unit == TARE_UNIT_COUNT || b->unit == TARE_UNIT_CYCLES);
     struct tare_counter_names ours = tare_counter_names(a), theirs = tare_counter_names(b);
-    return a->privilege == b->privilege && !strcmp(ours.covers, theirs.covers) &&
+    /* Firmware times an accelerator's layers by the processor that waits for them. */
+    bool is_forecast = both_counts && a->details.predicted != b->details.predicted;
+    return a->privilege == b->privilege && (!strcmp(ours.covers, theirs.covers) || is_forecast) &&
            (!strcmp(ours.unit, theirs.unit) || both_counts) && !has_later_status(a, b) &&
            is_simulated(a) == is_simulated(b) && !strcmp(a->event, b->event) &&
            tare_counter_has_number(a) && tare_counter_has_number(b);

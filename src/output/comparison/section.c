@@ -149,7 +149,7 @@ static void write_answers(const struct tare_view *view)
 }
 
 struct basis {
-    bool simulated, sign, few_pairs, unpaired, unjudged, assumed, thread_only;
+    bool simulated, sign, few_pairs, unpaired, unjudged, assumed, predicted, thread_only;
 };
 
 static struct basis find_basis(const struct tare_profile *profile)
@@ -160,7 +160,12 @@ static struct basis find_basis(const struct tare_profile *profile)
         const struct tare_counter *counter =
             tare_counter_find(comparison->scope, comparison->counter);
         basis.thread_only |= counter && counter->covers == TARE_COVERS_THREAD;
-        basis.assumed |= comparison->details.assumed;
+        const struct tare_counter *partner =
+            tare_counter_find(comparison->baseline, comparison->counter);
+        bool predicted =
+            (counter && counter->details.predicted) || (partner && partner->details.predicted);
+        basis.predicted |= predicted;
+        basis.assumed |= comparison->details.assumed && !predicted;
         basis.unjudged |= !method && !comparison->details.assumed &&
                           comparison->verdict == TARE_VERDICT_UNRESOLVED;
         basis.sign |= method == TARE_METHOD_SIGN;
@@ -210,7 +215,7 @@ static void write_basis(const struct tare_view *view)
                  details->seed, caveat);
     char text[1024];
     int size = snprintf(
-        text, sizeof text, "%s%s%s%s%s%s",
+        text, sizeof text, "%s%s%s%s%s%s%s",
         basis.simulated ? describe_simulation(view->profile).text : "", paired,
         basis.unpaired ? "These runs were not paired, so the intervals allow for drift, and may "
                          "still miss a change in the machine. "
@@ -219,6 +224,9 @@ static void write_basis(const struct tare_view *view)
         basis.assumed ? "An estimate (~) with no verdict only assumes that what was not counted is "
                         "like the rest. "
                       : "",
+        basis.predicted ? "A figure with ~ is a compiler's prediction, in its device's cycles, and "
+                          "gets no verdict. "
+                        : "",
         basis.thread_only ? "Regions count the calling thread only. " : "");
     if (size > 0)
         tare_document_paragraph(view->document, TARE_STYLE_FAINT, "%.*s", size - 1, text);
