@@ -3,6 +3,8 @@
 # shellcheck source=tests/check.sh
 source "$TARE_SOURCE/tests/check.sh"
 jq -n '{tare: 1, scopes: ([{id: 1, kind: "command", name: "a \"samples\": [", count: 9000,
+    graph: {counters: ["c"], runs: 1, functions: [range(600) | {name: "g\(.)", calls: 1, self: [.], inclusive: [.]}],
+      calls: [range(599) | {caller: ., callee: (. + 1), calls: 2, inclusive: [.]}]},
     counters: {calls: {samples: [range(9000)], histogram: [range(3000) | [., 3]]}},
     calls: [range(1500) | {start: ., end: (. + 1), name: "],[\\", values: {calls: .}}]}]
   + [range(2; 900) | {id: ., parent: 1, kind: "function", name: "f\(.)"}])}' >spaced.json
@@ -11,6 +13,7 @@ for file in spaced.json packed.json; do
   check_status 0 tare report --format json $file
   check_json out '(.scopes | length == 899 and last.name == "f899" and last.parent == 1) and (.scopes[0] |
     .counters.calls.samples == [range(9000)] and .counters.calls.histogram == [range(3000) | [., 3]]
+    and (.graph | (.functions | length) == 600 and (.calls | map(.calls) | add) == 1198)
     and (.calls | map(.values.calls) == [range(1500)] and last.name == "],[\\"))'
 done
 

@@ -43,8 +43,9 @@ static bool is_among(const char *key, size_t size, const char *const *keys)
 
 static int cut_long_arrays(struct tare_json_text *json, size_t at, size_t end)
 {
-    static const char *const long_arrays[] = {"scopes",  "comparisons", "calls", "threads",
-                                              "samples", "histogram",   NULL};
+    static const char *const long_arrays[] = {"scopes",  "comparisons", "calls",     "threads",
+                                              "samples", "histogram",   "functions", "paths",
+                                              "lines",   NULL};
     static const char *const passed_on[] = {"details", "host", NULL};
     const char *text = json->text;
     while (at < end) {

@@ -54,6 +54,28 @@ json_t *tare_json_nest(struct tare_json_reader *reader, json_t *object, const ch
     return reader->error ? NULL : value;
 }
 
+size_t tare_json_open(struct tare_json_reader *reader, json_t *object, const char *key, size_t most,
+                      struct tare_json_items *items)
+{
+    if (!tare_json_items_start(items, &reader->text, json_object_get(object, key)))
+        tare_json_nest(reader, object, key, JSON_ARRAY, most);
+    else if (items->count > most)
+        tare_json_refuse(reader, key, "more than %zu entries", most);
+    return items->count;
+}
+
+json_t *tare_json_next(const struct tare_json_reader *reader, struct tare_json_items *items)
+{
+    return reader->error || reader->profile->incomplete ? NULL : tare_json_items_next(items);
+}
+
+void tare_json_close(struct tare_json_reader *reader, struct tare_json_items *items)
+{
+    int error = tare_json_items_end(items);
+    reader->profile->incomplete |= error == -ENOMEM;
+    reader->error = reader->error ?: error;
+}
+
 bool tare_json_is_object(struct tare_json_reader *reader, json_t *value)
 {
     if (!json_is_object(value))

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "model/model.h"
+#include "output/json/batches.h"
 
 #include <jansson.h>
 
 struct tare_json_reader {
     struct tare_profile *profile;
     const char *name;
+    struct tare_json_text text;
     struct {
         const char *key; /* NULL for an index */
         size_t index;
@@ -26,6 +28,12 @@ tare_json_refuse(struct tare_json_reader *reader, const char *key, const char *f
 /* NULL unless it is an array or object, as `type` says, of at most `most` items. */
 json_t *tare_json_nest(struct tare_json_reader *reader, json_t *object, const char *key,
                        json_type type, size_t most);
+/* For an array that batches.c may have cut out. Opening gives its length, and it must be closed.
+ * An item lasts until the next, and there is none after an error. */
+size_t tare_json_open(struct tare_json_reader *reader, json_t *object, const char *key, size_t most,
+                      struct tare_json_items *items);
+json_t *tare_json_next(const struct tare_json_reader *reader, struct tare_json_items *items);
+void tare_json_close(struct tare_json_reader *reader, struct tare_json_items *items);
 bool tare_json_is_object(struct tare_json_reader *reader, json_t *value);
 /* The text belongs to the JSON tree. */
 const char *tare_json_text(struct tare_json_reader *reader, json_t *object, const char *key);

@@ -76,15 +76,18 @@ static void read_tables(struct tare_json_reader *reader, json_t *object, struct 
 {
     for (int table = 0; table < TARE_GRAPH_TABLES; table++) {
         const char *key = tare_graph_keys[table].table;
-        json_t *rows = tare_json_nest(reader, object, key, JSON_ARRAY, SIZE_MAX);
+        struct tare_json_items rows;
+        tare_json_open(reader, object, key, SIZE_MAX, &rows);
+        json_t *row;
         tare_json_enter(reader, key, 0);
-        for (size_t i = 0; i < json_array_size(rows) && !reader->error && !graph->incomplete; i++) {
+        for (size_t i = 0; !graph->incomplete && (row = tare_json_next(reader, &rows)); i++) {
             tare_json_enter(reader, NULL, i);
-            if (tare_json_is_object(reader, json_array_get(rows, i)))
-                read_row(reader, json_array_get(rows, i), graph, table);
+            if (tare_json_is_object(reader, row))
+                read_row(reader, row, graph, table);
             tare_json_leave(reader);
         }
         tare_json_leave(reader);
+        tare_json_close(reader, &rows);
     }
 }
 

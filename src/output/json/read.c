@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/name_table.h"
 #include "model/summary.h"
-#include "output/json/batches.h"
 #include "output/json/fields.h"
 #include "output/json/graph.h"
 
@@ -17,7 +16,6 @@ enum { MAX_COUNTERS = 1024, MAX_WINDOWS = 4096, MAX_FINDINGS = 10000, MAX_DEPTH 
 
 struct reader {
     struct tare_json_reader json;
-    struct tare_json_text text;
     struct tare_name_table ids; /* numbered as `known` is */
     struct known_scope {
         int place, depth;
@@ -32,44 +30,21 @@ static bool is_going(const struct reader *reader)
     return !reader->json.error && !reader->json.profile->incomplete;
 }
 
-/* Gives how many items there are. end_items() must follow. */
-static size_t start_items(struct reader *reader, json_t *object, const char *key, size_t most,
-                          struct tare_json_items *items)
-{
-    if (!tare_json_items_start(items, &reader->text, json_object_get(object, key)))
-        tare_json_nest(&reader->json, object, key, JSON_ARRAY, most);
-    else if (items->count > most)
-        tare_json_refuse(&reader->json, key, "more than %zu entries", most);
-    return items->count;
-}
-
-static json_t *next_item(const struct reader *reader, struct tare_json_items *items)
-{
-    return is_going(reader) ? tare_json_items_next(items) : NULL;
-}
-
-static void end_items(struct reader *reader, struct tare_json_items *items)
-{
-    int error = tare_json_items_end(items);
-    reader->json.profile->incomplete |= error == -ENOMEM;
-    reader->json.error = reader->json.error ?: error;
-}
-
 static void read_array(struct reader *reader, json_t *object, const char *key, size_t most,
                        void (*read)(struct reader *, json_t *))
 {
     struct tare_json_items items;
-    start_items(reader, object, key, most, &items);
+    tare_json_open(&reader->json, object, key, most, &items);
     tare_json_enter(&reader->json, key, 0);
     json_t *item;
-    for (size_t i = 0; (item = next_item(reader, &items)); i++) {
+    for (size_t i = 0; (item = tare_json_next(&reader->json, &items)); i++) {
         tare_json_enter(&reader->json, NULL, i);
         if (tare_json_is_object(&reader->json, item))
             read(reader, item);
         tare_json_leave(&reader->json);
     }
     tare_json_leave(&reader->json);
-    end_items(reader, &items);
+    tare_json_close(&reader->json, &items);
 }
 
 static void read_members(struct reader *reader, json_t *object, const char *key,
@@ -152,30 +127,31 @@ static struct tare_identity implied_identity(struct reader *reader, const char *
 static void read_samples(struct reader *reader, json_t *object, struct tare_counter *counter)
 {
     struct tare_json_items items;
-    size_t count = start_items(reader, object, "samples", SIZE_MAX, &items);
+    size_t count = tare_json_open(&reader->json, object, "samples", SIZE_MAX, &items);
     tare_samples_reserve(reader->json.profile, counter, count);
-    for (json_t *item; counter->sample_count < count && (item = next_item(reader, &items));) {
+    for (json_t *item;
+         counter->sample_count < count && (item = tare_json_next(&reader->json, &items));) {
         int64_t sample = tare_json_whole(item);
         if (sample == TARE_ABSENT)
             tare_json_refuse(&reader->json, "samples", "entry %zu: expected %s",
                              counter->sample_count, tare_json_whole_wanted(item));
         counter->samples[counter->sample_count++] = sample;
     }
-    end_items(reader, &items);
+    tare_json_close(&reader->json, &items);
 }
 
 static void read_histogram(struct reader *reader, json_t *object, struct tare_counter *counter)
 {
     struct tare_json_items items;
-    size_t room = start_items(reader, object, "histogram", SIZE_MAX, &items), count = 0;
+    size_t room = tare_json_open(&reader->json, object, "histogram", SIZE_MAX, &items), count = 0;
     counter->bins = tare_profile_alloc(reader->json.profile, room, sizeof *counter->bins);
-    for (json_t *pair; count < room && (pair = next_item(reader, &items)); count++) {
+    for (json_t *pair; count < room && (pair = tare_json_next(&reader->json, &items)); count++) {
         counter->bins[count] = (struct tare_bin){tare_json_whole(json_array_get(pair, 0)),
                                                  tare_json_whole(json_array_get(pair, 1))};
         if (counter->bins[count].value == TARE_ABSENT || counter->bins[count].count < 0)
             tare_json_refuse(&reader->json, "histogram", "entry %zu is not [value, count]", count);
     }
-    end_items(reader, &items);
+    tare_json_close(&reader->json, &items);
     if (is_going(reader))
         counter->bin_count = tare_bins_normalize(counter->bins, count);
 }
@@ -496,17 +472,18 @@ static void read_profile(struct reader *reader, json_t *root)
 
 int tare_read_json(struct tare_profile *profile, const char *name, const char *text, size_t size)
 {
-    struct reader reader = {.json = {.profile = profile, .name = name},
-                            .text = {.name = name, .text = text, .size = size},
+    struct reader reader = {.json = {.profile = profile,
+                                     .name = name,
+                                     .text = {.name = name, .text = text, .size = size}},
                             .spare_cells = 1 << 20};
     json_t *root;
-    int result = tare_json_parse_outline(&reader.text, &root);
+    int result = tare_json_parse_outline(&reader.json.text, &root);
     if (result == 0)
         read_profile(&reader, root);
     json_decref(root);
     tare_name_table_free(&reader.ids);
     free(reader.known);
-    free(reader.text.cuts);
+    free(reader.json.text.cuts);
     if (result == -ENOMEM || profile->incomplete)
         return tare_fail(ENOMEM, "%s: out of memory", name);
     return result ?: reader.json.error;
