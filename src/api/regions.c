@@ -154,6 +154,7 @@ int tare_profile_reset(void)
     for (struct tare_thread_record *record = NULL; (record = next_thread(process, record));) {
         tare_tracker_reset(&record->tracker, process->ratio_count);
         record->trace = record->last_traced = NULL;
+        record->resets++;
     }
     let_go();
     tare_thread_resume(suspension);

@@ -13,7 +13,7 @@
 
 /* The C++ library is loaded here, not linked, since that would slow the start of every subcommand.
  * Without it names stay mangled. */
-static char *demangle(const char *symbol)
+char *tare_demangle(const char *symbol)
 {
     static char *(*cxa_demangle)(const char *, char *, size_t *, int *);
     static bool tried;
@@ -192,7 +192,7 @@ static int list_functions(struct tare_binary *binary)
     struct tare_function *last = NULL;
     for (size_t i = 0; i < binary->symbol_count; i++) {
         struct tare_symbol *symbol = &binary->symbols[i];
-        symbol->demangled = demangle(symbol->symbol);
+        symbol->demangled = tare_demangle(symbol->symbol);
         symbol->name = symbol->demangled ?: symbol->symbol;
         if (!last || last->address != symbol->address) {
             if (last && last->size > symbol->address - last->address)

@@ -61,6 +61,9 @@ struct tare_binary {
     size_t mapping_size;
 };
 
+/* A C++ symbol as people write it, to be freed; NULL for any other. */
+char *tare_demangle(const char *symbol);
+
 /* Close it even after a failure. The second form borrows `bytes`. */
 int tare_binary_open(struct tare_binary *binary, const char *path);
 int tare_binary_parse(struct tare_binary *binary, const char *path, char *bytes, size_t size);

@@ -28,6 +28,7 @@ struct tare_thread_record {
     struct tare_traced_call *trace, *last_traced;
     int64_t tid; /* absent when many short threads have used this record in turn */
     char name[16];
+    int64_t resets; /* for a reader in another process, which subtracts one reading from the next */
     bool watched;
     bool cut_off;    /* it was still running when another thread ended the process */
     uint64_t failed; /* columns that the thread could not count */
