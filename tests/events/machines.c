@@ -265,7 +265,7 @@ static void the_doctor_reads_settings_and_counts_counters(void **state)
     fed_file("/sys/devices/system/cpu/smt/active", "1");
     fed_file("/sys/devices/system/cpu/isolated", "2-3");
     json_t *rows = json_array();
-    tare_doctor_settings(rows, tare_doctor_access(rows));
+    tare_doctor_settings(rows, tare_doctor_access(rows) != NULL);
     char text[8000] = "";
     json_dumpb(rows, text, sizeof text - 1, JSON_COMPACT);
     json_decref(rows);

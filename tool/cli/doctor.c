@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/listing.h"
 #include "linux/events/event.h"
+#include "linux/events/workload.h"
 
 #include <string.h>
 
@@ -11,10 +12,14 @@ static const char usage[] =
     "Usage: tare doctor [OPTIONS]\n\n"
     "Checks this machine's counters, permissions and settings, and counts a loop whose\n"
     "answer is known. Exits 1 if that count is wrong.\n\n"
+    "      --self-test         count such loops through every read path, and print a\n"
+    "                          short result for a bug report\n"
+    "      --spin ROUNDS       only run the loop, of two instructions a round\n"
     "      --strict            exit 1 on a warning too\n";
 
 static const char examples[] = "\nExamples:\n"
                                "  tare doctor\n"
+                               "  tare doctor --self-test --format markdown\n"
                                "  tare doctor --strict -o machine.json\n";
 
 static const enum tare_style styles[] = {TARE_STYLE_GOOD, TARE_STYLE_PLAIN, TARE_STYLE_CAUTION,
@@ -64,14 +69,22 @@ static void describe_machine(json_t *rows)
     tare_profile_free(profile);
 }
 
-static int examine(const struct tare_output *output)
+static int examine(const struct tare_output *output, bool self_test)
 {
     static const char *const columns[] = {"check", "status", "result", "advice", NULL};
     struct tare_listing listing = {"checks", columns, json_array(), show};
+    if (self_test)
+        tare_doctor_add(listing.rows, "tare", TARE_HEALTH_OK, NULL, TARE_VERSION);
     describe_machine(listing.rows);
-    bool has_pmu = tare_doctor_access(listing.rows);
-    tare_doctor_settings(listing.rows, has_pmu);
-    tare_doctor_self_test(listing.rows, has_pmu);
+    const char *instructions = tare_doctor_access(listing.rows);
+    if (self_test) {
+        tare_doctor_every_path(listing.rows, instructions);
+    } else {
+        if (instructions)
+            tare_doctor_vendor_names(listing.rows);
+        tare_doctor_settings(listing.rows, instructions);
+        tare_doctor_usual_path(listing.rows, instructions);
+    }
 
     int status = 0;
     for (size_t i = 0; i < json_array_size(listing.rows); i++)
@@ -86,11 +99,19 @@ static int examine(const struct tare_output *output)
 int tare_cli_doctor(int argc, char **argv)
 {
     struct tare_shared_options shared = {0};
-    struct tare_syntax syntax = {usage, examples, NULL, &shared, .output_help = tare_listing_help};
+    bool self_test = false;
+    int64_t rounds = 0;
+    const struct tare_option options[] = {{"self-test", .flag = &self_test},
+        {"spin", .integer = &rounds, .least = 1, .most = INT32_MAX}, {0}};
+    struct tare_syntax syntax = {usage, examples, options, &shared, .output_help = tare_listing_help};
     if (tare_options_parse(&syntax, argc, argv) < 0)
         return tare_cli_fail(2);
+    if (optind == argc && rounds) {
+        tare_spin((unsigned long)rounds);
+        return 0;
+    }
     if (optind == argc)
-        return examine(&shared.output);
+        return examine(&shared.output, self_test);
     tare_set_error("doctor takes no argument, and got '%s'", argv[optind]);
     return tare_cli_fail(2);
 }

@@ -29,16 +29,20 @@ static void add_obstacle(json_t *rows, const char *check, enum tare_health healt
     tare_profile_free(profile);
 }
 
-static bool check_pmu(json_t *rows)
+static const char *check_pmu(json_t *rows)
 {
     char names[200] = "";
     struct tare_listing *pmus = tare_sysfs_directory(TARE_PMU_DIRECTORY);
     for (const char *pmu; (pmu = tare_sysfs_next(pmus));) {
         size_t length = strlen(names);
-        if (tare_pmu_is_core(pmu))
+        char cpus[8];
+        if (tare_pmu_is_core(pmu) &&
+            (tare_sysfs_text(cpus, sizeof cpus, TARE_PMU_DIRECTORY "/%s/cpus", pmu) < 0 || *cpus))
             snprintf(names + length, sizeof names - length, "%s%.40s", length ? ", " : "", pmu);
     }
-    const struct tare_event *event = try_event("instructions:u");
+    bool unsplit = try_event("instructions:u")->obstacle == TARE_OBSTACLE_NO_SUCH_EVENT;
+    const char *name = unsplit ? "instructions" : "instructions:u";
+    const struct tare_event *event = try_event(name);
     if (event->obstacle == TARE_OBSTACLE_PERMISSION)
         tare_doctor_add(rows, "pmu", TARE_HEALTH_NOTE, NULL, "%s",
                         *names ? "present, but not allowed" : "none in sysfs");
@@ -46,8 +50,9 @@ static bool check_pmu(json_t *rows)
         add_obstacle(rows, "pmu", TARE_HEALTH_WARNING, event, event->reason);
     else
         tare_doctor_add(rows, "pmu", TARE_HEALTH_OK, NULL, "%s%s", *names ? names : "present",
-                        event->core_types > 1 ? " (hybrid: counts are added)" : "");
-    return !event->obstacle;
+                        event->core_types > 1 ? " (hybrid: counts are added)"
+                        : unsplit ? " (it cannot tell user from kernel)" : "");
+    return event->obstacle ? NULL : name;
 }
 
 static bool opens_on_a_cpu(const struct tare_event *event)
@@ -78,9 +83,10 @@ static void check_permissions(json_t *rows)
 }
 
 /* Plans a full group's worth of one event, and sees how many share the first turn. */
-static void check_counters(json_t *rows)
+static void check_counters(json_t *rows, const char *instructions)
 {
-    try_event("instructions:u");
+    const char *cycles_name = strchr(instructions, ':') ? "cycles:u" : "cycles";
+    try_event(instructions);
     while (events.count < TARE_GROUP_MAX)
         events.items[events.count++] = events.items[0];
     for (int i = 0; i < events.count; i++)
@@ -93,7 +99,13 @@ static void check_counters(json_t *rows)
     events.count = usable;
     for (int i = 0; i < usable; i++)
         events.items[i].optional = false;
-    tare_events_parse(&events, "cycles:u", TARE_PRIVILEGE_ALL);
+    if (usable < TARE_GROUP_MAX) {
+        static struct tare_events more;
+        more.count = 0;
+        tare_events_parse(&more, cycles_name, TARE_PRIVILEGE_ALL);
+        tare_events_check(&more);
+        events.items[events.count++] = more.items[0];
+    }
     tare_events_plan(&events, 1);
     bool cycles = events.count > usable && events.items[usable].turn == 0;
     tare_doctor_add(rows, "counters", usable < 2 ? TARE_HEALTH_WARNING : TARE_HEALTH_OK,
@@ -110,7 +122,7 @@ static void count_name(void *count, const char *family, const char *name, const 
     ++*(int *)count;
 }
 
-static void check_vendor_names(json_t *rows)
+void tare_doctor_vendor_names(json_t *rows)
 {
     int count = 0;
     tare_vendor_names(count_name, &count);
@@ -120,19 +132,20 @@ static void check_vendor_names(json_t *rows)
                         "libpfm4 is not installed");
     else if (!count)
         tare_doctor_add(rows, "vendor-names", TARE_HEALTH_NOTE,
-                        "Use a later libpfm4, or raw codes such as r01c2.",
+                        "It may be older than the CPU: Debian 12's has no Zen 5. Get a later "
+                        "one from conda-forge (libpfm4) or perfmon2.sourceforge.net, and put its "
+                        "folder in LD_LIBRARY_PATH. Built-in metrics, generic names and raw codes "
+                        "such as r01c2 work without it.",
                         "libpfm4 does not know this CPU");
     else
         tare_doctor_add(rows, "vendor-names", TARE_HEALTH_OK, NULL, "%d from libpfm4", count);
 }
 
-bool tare_doctor_access(json_t *rows)
+const char *tare_doctor_access(json_t *rows)
 {
-    bool has_pmu = check_pmu(rows);
+    const char *instructions = check_pmu(rows);
     check_permissions(rows);
-    if (has_pmu) {
-        check_counters(rows);
-        check_vendor_names(rows);
-    }
-    return has_pmu;
+    if (instructions)
+        check_counters(rows, instructions);
+    return instructions;
 }

@@ -16,7 +16,12 @@ __attribute__((format(printf, 5, 6))) void tare_doctor_add(json_t *rows, const c
 /* What /proc and /sys say: watchdog, hypervisor, governor, boost, SMT and isolated CPUs. */
 void tare_doctor_settings(json_t *rows, bool has_pmu);
 
-/* What trying shows: the PMU, permissions and usable counters. Gives whether there is a PMU. */
-bool tare_doctor_access(json_t *rows);
-/* The read path with its cost, and a count with a known answer. */
-void tare_doctor_self_test(json_t *rows, bool has_pmu);
+/* What trying shows: the PMU, permissions and usable counters. Gives the narrowest count of
+ * instructions that opens, or NULL. */
+const char *tare_doctor_access(json_t *rows);
+/* Whether libpfm4 knows this CPU. */
+void tare_doctor_vendor_names(json_t *rows);
+
+/* Both count work of known size, with `event` from above. The first adds what a reading costs. */
+void tare_doctor_usual_path(json_t *rows, const char *event);
+void tare_doctor_every_path(json_t *rows, const char *event);

@@ -1,5 +1,6 @@
 #include "cli/doctor/doctor.h"
 #include "linux/events/sysfs.h"
+#include "linux/kernel.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,15 +26,13 @@ static void check_watchdog(json_t *rows, bool has_pmu)
 }
 
 #if defined(__x86_64__) || defined(__i386__)
-#include <cpuid.h>
 
 static void find_hypervisor(char *name, size_t size)
 {
-    unsigned leaf, words[3];
-    __cpuid(1, leaf, words[0], words[1], words[2]);
-    if (!(words[1] >> 31))
+    if (!tare_cpuid_shows_hypervisor())
         return;
-    __cpuid(0x40000000, leaf, words[0], words[1], words[2]);
+    struct tare_cpuid answer = tare_cpuid(0x40000000);
+    unsigned words[] = {answer.ebx, answer.ecx, answer.edx};
     snprintf(name, size, "%.12s", words[0] ? (const char *)words : "unnamed");
     if (!strcmp(name, "KVMKVMKVM"))
         name[3] = '\0';
