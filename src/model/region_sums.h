@@ -20,6 +20,7 @@ struct tare_region_sums {
     double least_time; /* if every call had been as quick as the quickest */
     double scaled_calls, scaled, scaled_low, scaled_high, scaled_coverage;
     int window;
+    const char *if_zero;
     const char *gap; /* why some thread did not count at all */
 };
 

@@ -103,6 +103,7 @@ static struct tare_counter *add_counter(struct tare_profile *profile, struct reg
         region->slowed_faults = counter;
     if (meaning->column >= 0) {
         sums->window = meaning->window;
+        sums->if_zero = meaning->if_zero;
         if (source->timed)
             tare_region_sums_time(sums, &node->columns[0]);
         profile->incomplete |=
@@ -310,8 +311,11 @@ static void finish_counters(struct tare_profile *profile, const struct region *r
     for (size_t i = 0; i < scope->counter_count; i++) {
         struct tare_region_sums *sums = &region->sums[i];
         struct tare_counter *counter = scope->counters[i];
-        if (scope->count > 0 && tare_region_sums_apply(sums, scope->count, profile, counter))
+        if (scope->count > 0 && tare_region_sums_apply(sums, scope->count, profile, counter)) {
+            if (sums->if_zero && counter->total == 0)
+                tare_counter_withhold(profile, counter, sums->if_zero);
             continue;
+        }
         if (sums->gap || scope->count == 0) {
             tare_counter_withhold(profile, counter, sums->gap ? sums->gap : "no call has ended");
             continue;

@@ -101,9 +101,12 @@ int tare_cli_doctor(int argc, char **argv)
     struct tare_shared_options shared = {0};
     bool self_test = false;
     int64_t rounds = 0;
-    const struct tare_option options[] = {{"self-test", .flag = &self_test},
-        {"spin", .integer = &rounds, .least = 1, .most = INT32_MAX}, {0}};
-    struct tare_syntax syntax = {usage, examples, options, &shared, .output_help = tare_listing_help};
+    const struct tare_option options[] = {
+        {"self-test", .flag = &self_test},
+        {"spin", .integer = &rounds, .least = 1, .most = INT32_MAX},
+        {0}};
+    struct tare_syntax syntax = {usage, examples, options, &shared,
+                                 .output_help = tare_listing_help};
     if (tare_options_parse(&syntax, argc, argv) < 0)
         return tare_cli_fail(2);
     if (optind == argc && rounds) {

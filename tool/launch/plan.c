@@ -148,9 +148,11 @@ static bool parts_a_group(const struct tare_plan *plan, const struct tare_split 
 }
 
 /* Turns that fit twice cost a single run nothing, since the kernel runs as many of them at once as
- * it can. They cost a repeated one launches, so it waits until it has seen regions. */
+ * it can. They cost a repeated one launches, so it waits until it has seen regions. A group is
+ * never parted for their sake: its ratios would be lost, to the regions too. */
 static void plan_named(struct tare_plan *plan, bool repeated)
 {
+    tare_events_separate(&plan->events);
     for (int i = 0; i < plan->events.count; i++)
         plan->for_regions[i] =
             plan->events.items[i].kind <= TARE_EVENT_WALL_TIME && !plan->events.items[i].cpus[0];
@@ -161,20 +163,24 @@ static void plan_named(struct tare_plan *plan, bool repeated)
         plan->room_for_regions = plan->fits_once = true;
         return;
     }
-    if (!has_twice)
-        plan->twice.turns = 0;
     tare_events_plan(&plan->events, 1);
     plan->fits_once = plan->events.turns <= 1;
-    if (repeated ? plan->twice.turns <= plan->events.turns
-                 : plan->fits_once || !parts_a_group(plan, &plan->twice))
+    if (!has_twice || parts_a_group(plan, &plan->twice))
+        plan->twice.turns = 0;
+    else if (!repeated || plan->twice.turns <= plan->events.turns)
         tare_plan_make_room(plan);
 }
 
 bool tare_plan_make_room(struct tare_plan *plan)
 {
-    if (plan->room_for_regions || plan->twice.turns == 0)
+    if (plan->room_for_regions)
         return false;
-    use_split(plan, &plan->twice);
+    if (plan->twice.turns > 0)
+        use_split(plan, &plan->twice);
+    else if (plan->events.turns > 0 && 2 * plan->events.turns <= TARE_MAX_EVENTS)
+        plan->apart = true;
+    else
+        return false;
     return plan->room_for_regions = true;
 }
 
@@ -351,6 +357,8 @@ bool tare_plan_opens(const struct tare_plan *plan, int event, int launch)
 
 int tare_plan_launches(const struct tare_plan *plan)
 {
+    if (plan->apart)
+        return 2 * plan->events.turns;
     return plan->reruns && plan->events.turns > 1 ? plan->events.turns : 1;
 }
 
@@ -363,10 +371,16 @@ const struct tare_events *tare_plan_regions(struct tare_plan *plan, int launch)
 {
     struct tare_events *chosen = &plan->scratch;
     chosen->count = chosen->turns = 0;
+    launch -= plan->apart ? plan->events.turns : 0;
     for (int i = 0; i < plan->events.count; i++) {
-        if (!plan->for_regions[i] || !in_launch(plan, &plan->events.items[i], launch))
+        const struct tare_event *item = &plan->events.items[i];
+        bool missed = !plan->for_regions[i] && rank_of(plan, i) == RANK_BASIC;
+        if (!(plan->for_regions[i] || missed) || !in_launch(plan, item, launch))
             continue;
-        struct tare_event *event = try_event(chosen, &plan->events.items[i]);
+        struct tare_event *event = try_event(chosen, item);
+        if (missed)
+            tare_event_obstruct(event, TARE_OBSTACLE_NO_COUNTER,
+                                "the command took its only counter; name it with -e, and add -r 2");
         if (plan->reruns && event->turn > 0)
             event->turn = 0;
         if (event->turn >= chosen->turns)

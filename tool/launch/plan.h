@@ -25,7 +25,8 @@ struct tare_plan {
     bool named;  /* by -e or -M; otherwise the default set */
     bool reruns; /* a launch for each turn; otherwise the kernel shares the counters out */
     bool room_for_regions; /* each turn fits twice */
-    bool fits_once;        /* without regions, all the events run at once */
+    bool apart;     /* it does not, so regions have launches of their own, after the command's */
+    bool fits_once; /* without regions, all the events run at once */
     struct tare_split twice;
     struct tare_events scratch;
 };
@@ -37,7 +38,8 @@ int tare_plan_make(struct tare_plan *plan, const struct tare_runner_options *opt
 /* Whether this is one of the four counters that come with any -e, and `events` did not name it. */
 bool tare_is_unasked(const char *events, const char *key);
 
-/* Moves to turns that fit twice. False if they did already, or cannot. */
+/* Moves to turns that fit twice, or else to launches apart. False if they did already, or cannot.
+ */
 bool tare_plan_make_room(struct tare_plan *plan);
 
 /* Whether perf_event_open counts this event in a launch. */

@@ -53,10 +53,11 @@ static bool check_event(struct tare_event *event, int column, int columns)
     END_TEXT(event->name);
     END_TEXT(event->canonical);
     END_TEXT(event->reason);
+    make_bool(&event->doubted);
     return column >= -1 && column < columns && event->turn >= -1 && event->turn < TARE_MAX_EVENTS &&
            (unsigned)event->privilege <= TARE_PRIVILEGE_HYPERVISOR &&
            (unsigned)event->source <= TARE_SOURCE_DEVICE &&
-           (unsigned)event->unit <= TARE_UNIT_TICKS &&
+           (unsigned)event->unit < TARE_UNIT_LATER &&
            (unsigned)event->obstacle <= TARE_OBSTACLE_RESOURCES;
 }
 

@@ -175,15 +175,14 @@ static void explain(const struct runner *runner, struct tare_profile *profile)
     const struct tare_plan *plan = &runner->plan;
     if (!profile->first_root->first_child || (plan->room_for_regions && plan->events.turns <= 1))
         return;
-    if (plan->twice.turns == 0)
+    if (plan->reruns && !plan->room_for_regions)
         tare_finding_add(profile, TARE_FINDING_NO_COUNTERS_FOR_REGIONS, profile->first_root,
                          "A command with regions needs each hardware event twice, and too few "
                          "counters are free for that.");
     else if (!plan->reruns)
         tare_finding_add(profile, TARE_FINDING_EVENTS_NEEDED_TWICE, profile->first_root,
                          "A command with regions needs each hardware event twice, and these do "
-                         "not fit twice: they took %d turns.",
-                         plan->twice.turns);
+                         "not fit twice, so they shared the counters.");
 }
 
 /* A spare default that lost its counter once would be missing from some runs only. */

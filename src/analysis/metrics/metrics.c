@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_COUNTERS = 128, MAX_METRICS = 128 };
+enum { MAX_COUNTERS = 128, MAX_METRICS = 128, ANY_WINDOW = 0 };
 
 static const unsigned char in_order[TARE_FORMULA_INPUTS] = {0, 1, 2, 3, 4, 5, 6, 7};
 
@@ -16,6 +16,7 @@ struct supply {
     const struct tare_identity *counters;
     size_t count;
     bool unavailable[MAX_COUNTERS];
+    int windows[MAX_COUNTERS], last_window;
 };
 
 /* Letter case aside, libpfm4 writes a colon where perf writes a dot. */
@@ -49,6 +50,8 @@ static bool has_modifier(struct tare_formula_input input)
 static bool answers_to(const struct tare_identity *counter, struct tare_formula_input input)
 {
     const char *rest = after_name(counter->key, input);
+    if (rest && *rest == '#') /* a copy, counted beside other events */
+        rest += 1 + strspn(rest + 1, "0123456789");
     if (rest && (!*rest || is_modifier(rest)))
         return true;
     rest = counter->event ? after_name(counter->event, input) : NULL;
@@ -62,12 +65,14 @@ static bool is_timeless(const struct tare_identity *counter)
 }
 
 static bool find_input(const struct supply *supply, struct tare_formula_input input,
-                       enum tare_privilege privilege, bool available, unsigned char *place)
+                       enum tare_privilege privilege, bool available, int window,
+                       unsigned char *place)
 {
     bool pinned = has_modifier(input);
     for (size_t i = 0; i < supply->count; i++) {
         const struct tare_identity *counter = &supply->counters[i];
-        if ((pinned || counter->privilege == privilege || is_timeless(counter)) &&
+        if ((window == ANY_WINDOW || !supply->windows[i] || supply->windows[i] == window) &&
+            (pinned || counter->privilege == privilege || is_timeless(counter)) &&
             !(available && supply->unavailable[i]) && answers_to(counter, input)) {
             *place = (unsigned char)i;
             return true;
@@ -97,9 +102,9 @@ static bool obeys_rules(const struct tare_metric_definition *definition,
     return !(definition->row.rules & unwanted);
 }
 
-static bool bind_definition(const struct tare_metric_definition *definition,
-                            const struct supply *supply, enum tare_privilege privilege,
-                            bool available, struct tare_bound_metric *bound)
+static bool bind_in_window(const struct tare_metric_definition *definition,
+                           const struct supply *supply, enum tare_privilege privilege,
+                           bool available, int window, struct tare_bound_metric *bound)
 {
     const struct tare_formula *formula = &definition->formula;
     if (formula->input_count == 0)
@@ -107,7 +112,8 @@ static bool bind_definition(const struct tare_metric_definition *definition,
     bound->formula = definition;
     bound->inputs = 0;
     for (size_t i = 0; i < formula->input_count; i++) {
-        if (!find_input(supply, formula->inputs[i], privilege, available, &bound->places[i]))
+        if (!find_input(supply, formula->inputs[i], privilege, available, window,
+                        &bound->places[i]))
             return false;
         for (size_t j = 0; j < i; j++)
             if (!may_combine(&supply->counters[bound->places[i]],
@@ -116,6 +122,22 @@ static bool bind_definition(const struct tare_metric_definition *definition,
         bound->inputs |= (uint64_t)1 << (bound->places[i] % 64);
     }
     return obeys_rules(definition, &supply->counters[bound->places[0]]);
+}
+
+/* Of an event's copies, it takes the one that was counted with the other inputs. */
+static bool bind_definition(const struct tare_metric_definition *definition,
+                            const struct supply *supply, enum tare_privilege privilege,
+                            bool available, struct tare_bound_metric *bound)
+{
+    if (!bind_in_window(definition, supply, privilege, available, ANY_WINDOW, bound))
+        return false;
+    struct tare_bound_metric closer;
+    for (int window = 1; window <= supply->last_window; window++)
+        if (bind_in_window(definition, supply, privilege, available, window, &closer)) {
+            *bound = closer;
+            break;
+        }
+    return true;
 }
 
 /* Binds one key, whose alternatives run from `first` to `end`. The widest privilege gets the bare
@@ -314,7 +336,10 @@ void tare_metrics_apply(const struct tare_metrics *metrics, struct tare_profile 
             const struct tare_counter *counter = scope->counters[supply.count];
             room->counters[supply.count] = tare_counter_identity(counter);
             supply.unavailable[supply.count] = counter->status == TARE_STATUS_UNAVAILABLE;
+            supply.windows[supply.count] = counter->window;
         }
+        supply.last_window =
+            scope->window_count < MAX_COUNTERS ? (int)scope->window_count : MAX_COUNTERS;
         size_t count = bind_all(metrics, &supply, room->bound, MAX_METRICS);
         for (size_t j = 0; j < count; j++)
             set_metric(profile, scope, &room->bound[j]);

@@ -31,7 +31,10 @@ const struct tare_metric_row tare_metric_rows[] = {
     {"branch-miss-rate", "branch", "%", "of branches", "100 * branch-misses / branches", ANY, 0},
     {"branch-mpki", "branch", "", "per 1k instr", "1000 * branch-misses / instructions", ANY, TARE_METRIC_ON_REQUEST},
 
-    {"l1d-miss-rate", "cache", "%", "of loads", "100 * L1-dcache-load-misses / L1-dcache-loads", ANY, 0},
+    /* From Zen 4, AMD lists neither event that the kernel has for L1 loads and L1 instruction misses. */
+    {"l1d-miss-rate", "cache", "%", "of accesses", "100 * L1-dcache-load-misses / ls_dispatch.all", TARE_CPU_ZEN4, 0},
+    {"l1d-miss-rate", "cache", "%", "of accesses", "100 * L1-dcache-load-misses / L1-dcache-loads", ANY, 0},
+    {"l1i-mpki", "cache", "", "per 1k instr", "1000 * ic_tag_hit_miss.instruction_cache_miss / instructions", TARE_CPU_ZEN4, 0},
     {"l1i-mpki", "cache", "", "per 1k instr", "1000 * L1-icache-load-misses / instructions", ANY, 0},
     {"llc-miss-rate", "cache", "%", "of LLC loads", "100 * LLC-load-misses / LLC-loads", ANY, 0},
     {"cache-miss-rate", "cache", "%", "of references", "100 * cache-misses / cache-references", ANY, 0},
@@ -89,9 +92,9 @@ const struct tare_metric_row tare_metric_rows[] = {
 /* clang-format on */
 
 /* By number, because a CPU newer than the installed libpfm4 has no names. The first row that suits
- * the CPU is used. A name that ends in _2 is a second copy, for a group of its own. */
+ * the CPU is used. */
 static const struct {
-    char name[36], terms[40];
+    char name[40], terms[40];
     unsigned needs;
 } encodings[] = {
     {INTEL_L2_HIT, "event=0xd1,umask=0x02", ANY},
@@ -99,14 +102,11 @@ static const struct {
     {INTEL_L3_HIT, "event=0xd1,umask=0x04", ANY},
     {INTEL_L3_MISS, "event=0xd1,umask=0x20", ANY},
     {INTEL_STALLS, "event=0xa3,umask=0x04,cmask=4", ANY},
-    {"cpu_clk_unhalted.thread_p", "event=0x3c", ANY},
     {"cpu_clk_unhalted.ref_xclk", "event=0x3c,umask=0x01", ANY},
     {"cpu_clk_unhalted.one_thread_active", "event=0x3c,umask=0x02", ANY},
     {"idq_uops_not_delivered.core", "event=0x9c,umask=0x01", ANY},
     {"uops_issued.any", "event=0x0e,umask=0x01", ANY},
-    {"uops_issued.any_2", "event=0x0e,umask=0x01", ANY},
     {"int_misc.recovery_cycles", "event=0x0d,umask=0x01", ANY},
-    {"int_misc.recovery_cycles_2", "event=0x0d,umask=0x01", ANY},
     {"uops_retired.retire_slots", "event=0xc2,umask=0x02", ANY},
     {"uops_retired.slots", "event=0xc2,umask=0x02", ANY},
     {"topdown.slots_p", "event=0xa4,umask=0x01", ANY},
@@ -125,6 +125,7 @@ static const struct {
     {ZEN_L3_MISS, "event=0x43,umask=0xdc", TARE_CPU_ZEN4},
     {ZEN_L3_MISS, "event=0x43,umask=0x5c", ANY},
     {"ls_dispatch.all", "event=0x29,umask=0x07", ANY},
+    {"ic_tag_hit_miss.instruction_cache_miss", "event=0x18e,umask=0x18", ANY},
     {"de_op_queue_empty", "event=0xa9", ANY},
     {"ex_ret_ops", "event=0xc1", ANY},
     {"de_src_op_disp.all", "event=0xaa,umask=0x07", ANY},

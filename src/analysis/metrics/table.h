@@ -57,7 +57,7 @@ struct tare_metric_row {
     unsigned rules;
 };
 
-enum { TARE_METRIC_ROWS = 52 };
+enum { TARE_METRIC_ROWS = 54 };
 extern const struct tare_metric_row tare_metric_rows[TARE_METRIC_ROWS];
 
 /* Writes an event of the table as -e takes it on a CPU with these traits. */

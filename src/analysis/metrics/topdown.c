@@ -8,12 +8,11 @@
 /* clang-format off */
 #define SHARE(part, slots) "100 * " part " / " slots
 
-/* Two groups of four, as a core with SMT has four counters. */
 #define SKYLAKE \
     SHARE("uops_retired.retire_slots", "(4 * cycles)"), \
     SHARE("(uops_issued.any - uops_retired.retire_slots + 4 * int_misc.recovery_cycles)", "(4 * cycles)"), \
-    SHARE("idq_uops_not_delivered.core", "(4 * cpu_clk_unhalted.thread_p)"), \
-    "100 - " SHARE("(uops_issued.any_2 + 4 * int_misc.recovery_cycles_2 + idq_uops_not_delivered.core)", "(4 * cpu_clk_unhalted.thread_p)")
+    SHARE("idq_uops_not_delivered.core", "(4 * cycles)"), \
+    "100 - " SHARE("(uops_issued.any + 4 * int_misc.recovery_cycles + idq_uops_not_delivered.core)", "(4 * cycles)")
 
 /* Bad speculation is what the other three leave. */
 #define COVE(p, frontend, backend) \

@@ -72,8 +72,10 @@ int tare_set_plan(struct tare_events **events, const struct tare_counters_option
                                    TARE_PRIVILEGE_ALL);
     if (result < 0)
         return result;
-    for (int i = 0; i < made->count; i++)
+    for (int i = 0; i < made->count; i++) {
         made->items[i].optional = !options->events;
+        made->items[i].groups = 0; /* callers number the counters, so none may gain a copy */
+    }
     tare_meter_prepare(made, tare_set_target(options), options->shares != 0);
     return 0;
 }

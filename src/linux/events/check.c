@@ -288,7 +288,7 @@ static void remove_repeats(struct tare_events *events)
                 continue;
             kept->demoted = true;
             kept->optional &= repeat->optional;
-            tare_events_join(events, kept, repeat->together);
+            tare_events_join(events, kept, repeat);
             tare_events_remove(events, later);
             break;
         }

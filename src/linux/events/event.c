@@ -111,9 +111,11 @@ bool tare_event_repeats(const struct tare_event *one, const struct tare_event *o
            (!(one->labelled || other->labelled) || !strcmp(one->name, other->name));
 }
 
-void tare_events_join(struct tare_events *events, struct tare_event *kept, int together)
+void tare_events_join(struct tare_events *events, struct tare_event *kept,
+                      const struct tare_event *repeat)
 {
-    int old = kept->together;
+    int old = kept->together, together = repeat->together;
+    kept->groups |= repeat->groups;
     if (!together)
         return;
     kept->together = together;

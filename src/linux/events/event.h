@@ -33,11 +33,12 @@ struct tare_event {
     enum tare_privilege privilege;
     enum tare_source source;
     enum tare_unit unit;
-    bool optional;      /* from a default set: left out, not rotated, when it does not fit */
-    bool demoted;       /* asked for user and kernel, allowed only user; the name has gained ":u" */
-    int together;       /* events that share a number above 0 were grouped, or form one ratio */
-    int turn;           /* see tare_events_plan(); -1 for an event that needs no hardware counter */
-    bool crowded;       /* even alone it lacks room for the copies that were planned */
+    bool optional;   /* from a default set: left out, not rotated, when it does not fit */
+    bool demoted;    /* asked for user and kernel, allowed only user; the name has gained ":u" */
+    int together;    /* events that share a number above 0 were grouped, or form one ratio */
+    uint64_t groups; /* a bit for each group that named it; `together` joins those that overlap */
+    int turn;        /* see tare_events_plan(); -1 for an event that needs no hardware counter */
+    bool crowded;    /* even alone it lacks room for the copies that were planned */
     bool needs_counter; /* one of the core PMU's */
     bool labelled;      /* its key comes from a name= term */
     int stem;           /* the length of `name` without modifiers */
@@ -76,6 +77,10 @@ void tare_events_check(struct tare_events *events);
 /* For callers that will open a socket's event on its CPUs: lifts that obstacle, if it opens. */
 void tare_event_check_socket(struct tare_event *event);
 
+/* Where groups that overlap do not fit at once, appends copies of the events that they share, with
+ * keys such as cycles#2, so that each can run whole. Planning starts with this. */
+void tare_events_separate(struct tare_events *events);
+
 /* Finds by trial which hardware events run at once, keeping `together` events in one turn where
  * they can. Every turn fits `copies` times over. Optional events that miss turn 0 get an obstacle.
  * An event that runs alone but not `copies` times is `crowded`, and has a turn to itself. Events
@@ -105,8 +110,9 @@ bool tare_event_is_packed(const struct tare_event *event);
 void tare_event_restrict(struct tare_event *event, enum tare_privilege privilege);
 /* Whether two events would give the same counter. */
 bool tare_event_repeats(const struct tare_event *one, const struct tare_event *other);
-/* Puts `kept`, and all in its group, in the group `together`. */
-void tare_events_join(struct tare_events *events, struct tare_event *kept, int together);
+/* Puts `kept`, and all in its group, in the group of its repeat. */
+void tare_events_join(struct tare_events *events, struct tare_event *kept,
+                      const struct tare_event *repeat);
 void tare_events_remove(struct tare_events *events, int place);
 
 struct tare_identity tare_event_identity(const struct tare_event *event, enum tare_covers covers);

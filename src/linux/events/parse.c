@@ -260,7 +260,7 @@ static int append(struct tare_events *events, const struct tare_event *event)
     for (int i = 0; i < events->count; i++) {
         struct tare_event *earlier = &events->items[i];
         if (tare_event_repeats(earlier, event)) {
-            tare_events_join(events, earlier, event->together);
+            tare_events_join(events, earlier, event);
             return 0;
         }
         if (!strcmp(earlier->name, event->name))
@@ -276,6 +276,7 @@ static int parse_event(struct parser *parser, int together, int outer)
 {
     struct mention mention;
     struct tare_event event = {.core_types = 1, .together = together};
+    event.groups = together > 0 && together <= 64 ? (uint64_t)1 << (together - 1) : 0;
     int result = take_mention(parser, &mention);
     if (result < 0)
         return result;

@@ -4,6 +4,7 @@
 #include "linux/events/names.h"
 #include "linux/events/sysfs.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { MOST_COPIES = 4, CLOCK_ATTEMPTS = 1000 };
@@ -217,8 +218,88 @@ static void settle_leftovers(struct tare_events *events)
     }
 }
 
+static places members_of(const struct tare_events *events, int group, places among)
+{
+    for (places rest = among; rest; rest &= rest - 1)
+        if (!(events->items[first_of(rest)].groups & only(group)))
+            among &= ~only(first_of(rest));
+    return among;
+}
+
+static struct tare_event *add_copy(struct tare_events *events, const struct tare_event *event)
+{
+    if (events->count == TARE_MAX_EVENTS)
+        return NULL;
+    int number = 1;
+    for (int i = 0; i < events->count; i++)
+        number += events->items[i].privilege == event->privilege &&
+                  !strcmp(events->items[i].canonical, event->canonical);
+    struct tare_event *copy = &events->items[events->count++];
+    *copy = *event;
+    copy->labelled = true;
+    copy->stem +=
+        snprintf(copy->name + copy->stem, sizeof copy->name - (size_t)copy->stem, "#%d", number);
+    strncat(copy->name, event->name + event->stem, sizeof copy->name - (size_t)copy->stem - 1);
+    return copy;
+}
+
+/* Takes from `*groups` as many as fit together, and gives their events. The first is taken anyway.
+ */
+static places take_part(struct trial *trial, places set, uint64_t *groups)
+{
+    places part = 0;
+    for (uint64_t rest = *groups; rest; rest &= rest - 1) {
+        places members = members_of(trial->events, first_of(rest), set);
+        bool fits = !(members & ~part) || joins(trial, members & ~part), first = !part;
+        if (fits || first) {
+            part |= members;
+            *groups &= ~only(first_of(rest));
+        }
+        if (!fits && first)
+            break;
+    }
+    shrink(trial, 0);
+    return part;
+}
+
+static void separate(struct trial *trial, places set)
+{
+    struct tare_event *items = trial->events->items;
+    uint64_t groups = 0, kept[TARE_MAX_EVENTS] = {0};
+    for (places rest = set; rest; rest &= rest - 1)
+        groups |= items[first_of(rest)].groups;
+    if (!(groups & (groups - 1)))
+        return;
+    while (groups) {
+        uint64_t before = groups;
+        for (places part = take_part(trial, set, &groups); part; part &= part - 1) {
+            int place = first_of(part);
+            struct tare_event *event =
+                kept[place] ? add_copy(trial->events, &items[place]) : &items[place];
+            if (!event)
+                continue;
+            event->together = first_of(before) + 1;
+            *(kept[place] ? &event->groups : &kept[place]) = only(first_of(before));
+        }
+    }
+    for (; set; set &= set - 1)
+        items[first_of(set)].groups = kept[first_of(set)];
+}
+
+void tare_events_separate(struct tare_events *events)
+{
+    struct trial trial = {.events = events, .options = {.cpu = -1}, .copies = 1};
+    places left = 0;
+    for (int i = 0; i < events->count; i++)
+        if (tare_event_opens(&events->items[i]) && events->items[i].needs_counter)
+            left |= only(i);
+    for (places set; left; left &= ~set)
+        separate(&trial, set = companions(events, first_of(left), left));
+}
+
 void tare_events_plan(struct tare_events *events, int copies)
 {
+    tare_events_separate(events);
     struct trial trial = {.events = events, .options = {.cpu = -1}};
     trial.copies = copies < 1 ? 1 : copies > MOST_COPIES ? MOST_COPIES : copies;
     events->turns = 0;

@@ -114,6 +114,7 @@ static struct tare_region_counter describe(const struct tare_thread_record *reco
     counter.slows_faults = process->columns.way[column] == TARE_WAY_RING &&
                            !process->columns.system_calls &&
                            event->attrs[0].type == PERF_TYPE_SOFTWARE;
+    counter.if_zero = tare_event_believe(event, tare_measured(0)).reason;
     counter.window = process->columns.hardware >> column & 1 ? event->turn + 1 : 0;
     return counter;
 }

@@ -51,7 +51,8 @@ static const char *check_pmu(json_t *rows)
     else
         tare_doctor_add(rows, "pmu", TARE_HEALTH_OK, NULL, "%s%s", *names ? names : "present",
                         event->core_types > 1 ? " (hybrid: counts are added)"
-                        : unsplit ? " (it cannot tell user from kernel)" : "");
+                        : unsplit             ? " (it cannot tell user from kernel)"
+                                              : "");
     return event->obstacle ? NULL : name;
 }
 

@@ -222,8 +222,9 @@ static void check_multiplexing(json_t *rows, const struct known *known)
     tare_snapshot_free(before);
     tare_snapshot_free(after);
     tare_counters_close(set);
-    snprintf(result, sizeof result, "%d of %d intervals hold the answer; the worst is off by %.2f%%",
-             held, counted, 100 * worst);
+    snprintf(result, sizeof result,
+             "%d of %d intervals hold the answer; the worst is off by %.2f%%", held, counted,
+             100 * worst);
     if (counted)
         judge(rows, "multiplexed", 2 * held >= counted, result);
     else
@@ -275,11 +276,12 @@ static void check_read_path(json_t *rows, const char *event, bool has_pmu)
             least = took < least ? took : least;
         }
         bool direct = tare_set_reads_directly(set);
-        const char *advice = set->events->items[0].core_types > 1
-                                 ? "A mapped page covers one core type, so a hybrid CPU needs read()."
-                                 : "Reading in user space is far cheaper, unless a hypervisor traps "
-                                   "it. It needs 'sudo sysctl kernel.perf_user_access=1' on arm64, or 1 "
-                                   "in /sys/bus/event_source/devices/cpu/rdpmc on x86.";
+        const char *advice =
+            set->events->items[0].core_types > 1
+                ? "A mapped page covers one core type, so a hybrid CPU needs read()."
+                : "Reading in user space is far cheaper, unless a hypervisor traps "
+                  "it. It needs 'sudo sysctl kernel.perf_user_access=1' on arm64, or 1 "
+                  "in /sys/bus/event_source/devices/cpu/rdpmc on x86.";
         tare_doctor_add(rows, "read-path", direct ? TARE_HEALTH_OK : TARE_HEALTH_NOTE,
                         direct || !has_pmu ? NULL : advice, "%s, %d ns for a snapshot of %s",
                         direct ? "user space" : "read()", (int)(least / TIMED_SNAPSHOTS), event);
