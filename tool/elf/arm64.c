@@ -1,6 +1,6 @@
 #include "elf/instruction.h"
 
-enum { SP = 31, PAGE = 4096 };
+enum { FP = 29, SP = 31, PAGE = 4096 };
 #define ADD_IMMEDIATE 0x91000000
 #define OFFSET_AND_BASE 0x003fffe0
 
@@ -35,22 +35,29 @@ static void decode_adr(struct tare_decoder *decoder, struct tare_instruction *in
     instruction->shape = ADD_IMMEDIATE | (word & 31);
 }
 
-static void decode_offset(const struct tare_decoder *decoder, struct tare_instruction *instruction,
-                          uint64_t word)
+static void decode_offset(const struct tare_decoder *decoder, struct tare_instruction *instruction, uint64_t word)
 {
     uint64_t base = tare_bits(word, 9, 5);
-    int8_t slot = (int8_t)(TARE_FIRST_SLOT + tare_bits(word, 14, 10));
     tare_set_operand(instruction, OFFSET_AND_BASE, base);
     if ((word & 0xffc00000) == ADD_IMMEDIATE && decoder->uppers[base])
         instruction->refers_to = decoder->uppers[base] + tare_bits(word, 21, 10);
-    if (base == SP && word >> 22 == 0x3e4) { /* str x */
-        instruction->writes = slot;
-        instruction->copies = (int8_t)(word & 31);
-    } else if (base == SP && word >> 22 == 0x3e5) { /* ldr x */
-        instruction->copies = slot;
-    } else if (word >> 22 == 0x245) { /* the middle step to a thread's variable */
+    if (word >> 22 == 0x245) /* the middle step to a thread's variable */
         instruction->copies = (int8_t)base;
-    }
+}
+
+/* Whole registers to the stack and back: str, stur, stp and their loads. */
+static void decode_spill(struct tare_instruction *instruction, uint64_t word)
+{
+    bool is_scaled = word >> 23 == 0x1f2, is_pair = word >> 23 == 0x152, loads = word >> 22 & 1;
+    if (!is_scaled && !is_pair && (word & 0xffa00c00) != 0xf8000000)
+        return;
+    uint64_t place = is_scaled ? tare_bits(word, 14, 10) : tare_bits(word, 19, 15);
+    *(loads ? &instruction->copies : &instruction->writes) = (int8_t)(TARE_FIRST_SLOT + place);
+    *(loads ? &instruction->writes : &instruction->copies) = (int8_t)(word & 31);
+    if (!is_pair)
+        return;
+    *(loads ? &instruction->also_copies : &instruction->also_writes) = (int8_t)(TARE_FIRST_SLOT + (place + 1) % 32);
+    *(loads ? &instruction->also_writes : &instruction->also_copies) = (int8_t)tare_bits(word, 14, 10);
 }
 
 void tare_decode_arm64(struct tare_decoder *decoder, struct tare_instruction *instruction)
@@ -75,4 +82,6 @@ void tare_decode_arm64(struct tare_decoder *decoder, struct tare_instruction *in
         decode_offset(decoder, instruction, word);
     else if ((word & 0xffe0ffe0) == 0xaa0003e0) /* mov */
         instruction->copies = (int8_t)tare_bits(word, 20, 16);
+    if (tare_bits(word, 9, 5) == SP || tare_bits(word, 9, 5) == FP)
+        decode_spill(instruction, word);
 }

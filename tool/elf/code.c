@@ -35,14 +35,19 @@ static bool holds(uint64_t locations, int location)
     return location != TARE_NOWHERE && locations >> location & 1;
 }
 
+static uint64_t after_writing(uint64_t uppers, int location, bool is_upper)
+{
+    if (location == TARE_NOWHERE)
+        return uppers;
+    if (is_upper)
+        return uppers | 1ULL << location;
+    return location < TARE_FIRST_SLOT ? uppers & ~(1ULL << location) : uppers;
+}
+
 static uint64_t after_running(const struct tare_instruction *instruction, uint64_t uppers)
 {
-    if (instruction->writes == TARE_NOWHERE)
-        return uppers;
-    uint64_t written = 1ULL << instruction->writes;
-    if (instruction->is_upper_part || holds(uppers, instruction->copies))
-        return uppers | written;
-    return instruction->writes < TARE_FIRST_SLOT ? uppers & ~written : uppers;
+    uint64_t after = after_writing(uppers, instruction->writes, instruction->is_upper_part || holds(uppers, instruction->copies));
+    return after_writing(after, instruction->also_writes, holds(uppers, instruction->also_copies));
 }
 
 /* Follows the upper parts of addresses to the instructions that add the low parts. */
@@ -99,17 +104,25 @@ int tare_code_decode(struct tare_code *code, const struct tare_binary *binary,
                                         : tare_decode_x86;
     *code = (struct tare_code){.binary = binary, .function = function};
     struct tare_decoder decoder = {binary, function, .address = function->address};
+    uint64_t reached = 0; /* the furthest offset that a jump leads to */
     while (decoder.address - function->address < function->size) {
         struct tare_instruction instruction = {.address = decoder.address,
                                                .base = TARE_NOWHERE,
                                                .writes = TARE_NOWHERE,
-                                               .copies = TARE_NOWHERE};
+                                               .copies = TARE_NOWHERE, .also_writes = TARE_NOWHERE, .also_copies = TARE_NOWHERE};
         decode(&decoder, &instruction);
         if (!binary->wide)
             instruction.target = (uint32_t)instruction.target;
         if (TARE_APPEND(code->items, code->count, instruction) < 0)
             return -ENOMEM;
         decoder.address += instruction.size;
+        uint64_t offset = instruction.target - function->address;
+        if (instruction.flow == TARE_FLOW_INDIRECT_JUMP)
+            reached = function->size;
+        else if (instruction.flow == TARE_FLOW_JUMP && offset < function->size && offset > reached)
+            reached = offset;
+        if (function->is_unsized && !tare_instruction_goes_on(&instruction) && reached < decoder.address - function->address)
+            break;
     }
     drop_padding(code);
     return 0;

@@ -28,6 +28,7 @@ struct tare_instruction {
      */
     bool is_upper_part;
     int8_t base, writes, copies; /* locations */
+    int8_t also_writes, also_copies; /* for a pair of registers */
 };
 
 struct tare_decoder {

@@ -2,7 +2,7 @@
  * address decodes alike. */
 #include "elf/instruction.h"
 
-enum { ZERO = 0, RA = 1, SP = 2, GP = 3, TP = 4, A0 = 10, LOW_PART_REACH = 2048 };
+enum { ZERO = 0, RA = 1, SP = 2, GP = 3, TP = 4, FP = 8, A0 = 10, LOW_PART_REACH = 2048 };
 enum {
     LOAD = 0x03,
     LOAD_FP = 0x07,
@@ -122,10 +122,10 @@ static void decode_offset(const struct tare_decoder *decoder, struct tare_instru
     if (base == GP || base == TP ||
         (base == ZERO && tare_binary_is_address(decoder->binary, offset)))
         instruction->operand = 0;
-    if (opcode == STORE && base == SP) {
+    if (opcode == STORE && (base == SP || base == FP)) {
         instruction->writes = slot(offset / 4);
         instruction->copies = (int8_t)tare_bits(word, 24, 20);
-    } else if (opcode == LOAD && base == SP) {
+    } else if (opcode == LOAD && (base == SP || base == FP)) {
         instruction->copies = slot(offset / 4);
     } else if (opcode == OP_IMM && offset == 0) {
         instruction->copies = (int8_t)base;

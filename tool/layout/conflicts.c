@@ -190,6 +190,16 @@ static void keep(struct tare_conflicts *conflicts, const struct tare_conflict *c
     conflicts->items[place] = *conflict;
 }
 
+static bool involves_edit(const struct tare_conflict *conflict)
+{
+    bool edited = conflict->owner->function->code_changed;
+    for (size_t i = 0; i < conflict->member_count && i < TARE_CONFLICT_NAMES; i++)
+        edited |= conflict->members[i]->code_changed || !conflict->members[i]->twin;
+    return edited;
+}
+
+/* Every large program has loops that would collide if they ran. Those are of interest only where
+ * someone has been at work. */
 static void check_loop(struct search *search, const struct tare_routine *routine, uint32_t loop,
                        struct tare_conflicts *conflicts)
 {
@@ -216,7 +226,8 @@ static void check_loop(struct search *search, const struct tare_routine *routine
                                                 : missed * turns / fetched;
     if (conflict.miss_share >= LEAST_MISS_SHARE) {
         name_members(search, &conflict);
-        keep(conflicts, &conflict);
+        if (conflict.surely_runs || involves_edit(&conflict))
+            keep(conflicts, &conflict);
     }
 }
 

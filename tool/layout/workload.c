@@ -94,6 +94,16 @@ bool tare_is_start_up(const char *symbol)
     return false;
 }
 
+/* Nearly every firmware prints its results, in loops that are deep and brief. */
+static bool is_printing(const char *symbol)
+{
+    static const char *const parts[] = {"printf", "scanf", "_puts", "print_", "tare_bare_report", "tare_bare_start"};
+    for (size_t i = 0; i < TARE_COUNT_OF(parts); i++)
+        if (strcasestr(symbol, parts[i]))
+            return true;
+    return strcmp(symbol, "puts") == 0;
+}
+
 static bool is_main(const struct tare_workload *workload, const struct tare_function *function)
 {
     return function && (strcmp(function->symbol, "main") == 0 ||
@@ -187,6 +197,8 @@ static void count_calls(struct tare_workload *workload, struct tare_routine *rou
     bool is_called_back = !routine->function && workload->binary->paged; /* by a library */
     if (is_called_back || is_main(workload, routine->function))
         routine->reach = 1;
+    else if (routine->function && is_printing(routine->function->symbol))
+        routine->reach = 0;
     if (workload->is_profiled && routine->function)
         fit_to_profile(routine);
     for (size_t i = 0; i < routine->graph.block_count; i++) {
