@@ -2,7 +2,7 @@ tare-layout(1)
 
 # NAME
 
-tare-layout - find hot functions that collide in the instruction cache
+tare-layout - tell changed code from moved code, and find cache conflicts
 
 # SYNOPSIS
 
@@ -10,17 +10,20 @@ tare-layout - find hot functions that collide in the instruction cache
 
 # DESCRIPTION
 
-Shows the cache sets that each hot function occupies, and raises
-*cache-conflict* where hot code needs more ways than a set has. It suggests an
-order or padding that parts the functions. Given two builds, it also lists what
-moved or changed size, and says which conflicts appeared or vanished.
+Given two builds, first tells the functions whose code changed from those that
+only moved, ignoring what the linker decides, and raises *code-changed*.
+
+Then raises *cache-conflict* where hot functions take turns in a loop that needs
+more ways than a set of the instruction cache has. It shows the sets of each,
+suggests an order or padding that parts them, and says whether the conflict
+appeared or vanished.
 
 The files must be linked and not stripped, and built for little-endian x86,
 arm64, 32-bit Arm, Thumb or RISC-V. They are read, never run.
 
-The result is a prediction from addresses. Changed code generation can also
-change cycles. Where a way of the cache is larger than a page, address
-randomisation and physical indexing weaken the prediction.
+A conflict is a prediction from addresses, loops and calls. Where a way of the
+cache is larger than a page, address randomisation and physical indexing weaken
+it.
 
 # OPTIONS
 
@@ -34,8 +37,8 @@ randomisation and physical indexing weaken the prediction.
 	from *tare stat --simulate --functions*, whose functions with at least 0.1% of
 	the program's own instructions are hot. May be repeated.
 
-	Without it, two builds are needed, and the functions that changed and their
-	callees are hot.
+	Without it, two builds are needed, and tare guesses: the functions whose code
+	changed, their callees, and those in the deepest loops that main leads to.
 
 *--format* _format_
 	*text*, *markdown*, *csv*, *json* or *html*, for stdout.

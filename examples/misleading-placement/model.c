@@ -1,5 +1,5 @@
-/* A tiny quantised network. Its inner loop calls conv() and requant(), and the function that gets
- * the probes lies between them. GAP stands for the rest of a firmware's code. */
+/* A tiny quantised network, whose inner loop calls conv() and requant(). GAP stands for the rest of
+ * a firmware's code, which lies between them. */
 #include <stdint.h>
 #include <tare.h>
 
@@ -9,34 +9,34 @@
 #define QUOTE(text) #text
 #define FILL(bytes) __asm__(".pushsection .text\n.fill " QUOTE(bytes) "\n.popsection")
 
-enum { WIDTH = 4096 };
-int8_t activations[WIDTH + 2], weights[3] = {3, -2, 5};
+enum { WIDTH = 4096, TAPS = 12 };
+int8_t activations[WIDTH + 2];
+static const int8_t weights[TAPS] = {3, -2, 5, 1, 4, -1, 2, 6, -3, 2, 1, 7};
 
 int conv(const int8_t *input);
 int8_t requant(int sum);
-void layer(int passes), infer(void);
+void layer(int passes);
 
-__attribute__((noinline, aligned(4096))) void layer(int passes)
+/* Without its probes this has no side effects, so the compiler calls it once, before the loop. */
+__attribute__((noinline, aligned(4096))) static int bias(int offset)
+{
+    TARE_BEGIN("bias");
+    int sum = 0;
+    for (int i = 0; i < TAPS; i++)
+        sum += weights[i] * offset;
+    TARE_END("bias");
+    return sum;
+}
+
+__attribute__((noinline)) void layer(int passes)
 {
     for (int i = 0; i < passes * WIDTH; i++)
-        activations[i % WIDTH] = requant(conv(&activations[i % WIDTH]));
+        activations[i % WIDTH] = requant(bias(passes) + conv(&activations[i % WIDTH]));
 }
 
 __attribute__((noinline, aligned(32))) int conv(const int8_t *input)
 {
-    return input[0] * weights[0] + input[1] * weights[1] + input[2] * weights[2] + 7;
-}
-
-__attribute__((noinline)) void infer(void)
-{
-    TARE_BEGIN("model");
-    TARE_BEGIN("features");
-    layer(60);
-    TARE_END("features");
-    TARE_BEGIN("classifier");
-    layer(20);
-    TARE_END("classifier");
-    TARE_END("model");
+    return input[0] * weights[0] + input[1] * weights[1] + input[2] * weights[2];
 }
 
 FILL(GAP);
@@ -49,6 +49,6 @@ __attribute__((noinline)) int8_t requant(int sum)
 
 int main(void)
 {
-    infer();
+    layer(40);
     return 0;
 }

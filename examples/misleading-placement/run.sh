@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Adding probes makes a model faster, because they move code in the instruction cache.
+# Two small edits change a model's cycles, and the cache gets the blame for both. It is at fault once.
 # The target is a soft core with a 4 KiB direct-mapped cache, simulated here.
 set -euo pipefail
 tare=${TARE:-tare}
@@ -19,25 +19,26 @@ build() {
 address() {
   echo "0x$(nm plain | awk -v name="$1" '$3 == name { print $1 }')"
 }
-# Recreate the bad luck with any compiler: without probes, requant starts 4 KiB after conv.
 build plain -DTARE_DISABLE
-gap=$((4096 - $(address requant) + $(address conv)))
-build plain -DTARE_DISABLE -DGAP=$gap
-build probed -DGAP=$gap
+build probed
+# Recreate the bad luck with any compiler: other code grows, and requant starts 4 KiB after conv.
+build grown -DTARE_DISABLE -DGAP=$((4096 - $(address requant) + $(address conv)))
 
-simulate=(--simulate --icache "4096,1,32" -e "instructions,L1-icache-load-misses")
-echo "On a core that takes one cycle for an instruction and 10 more for a cache miss:"
-for program in plain probed; do
-  "$tare" stat "${simulate[@]}" --functions -o $program.json -- ./$program 2>/dev/null
+echo "On a core that takes one cycle for an instruction and 10 more for a cache miss,"
+echo "with the probes switched off:"
+for program in plain probed grown; do
+  TARE_REGIONS=off "$tare" stat --simulate --icache 4096,1,32 -e instructions,L1-icache-load-misses \
+    --functions -o $program.json -- ./$program 2>/dev/null
   jq -r --arg name $program '.scopes[0].counters
-    | (.["instructions:u"].total + 10 * .["L1-icache-load-misses:u"].total) / 1e6
-    | "  \($name): \(round)M cycles"' $program.json
+    | [.["instructions:u", "L1-icache-load-misses:u"].total / 1000 | round] as [$instructions, $misses]
+    | "  \($name): \($instructions + 10 * $misses)k cycles, \($instructions)k instructions, \($misses)k misses"' \
+    $program.json
 done
 
 echo
-echo "The probes saved no work. They changed only the misses:"
-"$tare" compare "${simulate[@]}" ./plain ./probed
+echo "The probes made the compiler emit another loop. The cache plays no part:"
+"$tare" layout --icache 4096,1,32 --hot probed.json plain probed
 
 echo
-echo "tare names the functions that had collided:"
-"$tare" layout --icache 4096,1,32 --hot plain.json plain probed
+echo "The code that grew changed no instruction that runs. It only moved one function onto another:"
+"$tare" layout --icache 4096,1,32 --hot plain.json plain grown

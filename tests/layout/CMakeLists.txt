@@ -1,4 +1,4 @@
-foreach(name causes example fixes logs modelled targets usage)
+foreach(name causes edits example fixes logs modelled targets usage)
   tare_script_test(${name})
 endforeach()
 

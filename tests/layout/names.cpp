@@ -26,3 +26,14 @@ int main()
 {
     return net::Layer::run(1) + net::Layer::run(2.0F, 3) + net::mix(1, 'a') + net::mix(1ULL, 2ULL);
 }
+
+namespace net
+{
+namespace
+{
+__attribute__((used)) int Eval(Layer *, const Layer *, unsigned long long)
+{
+    return 1;
+}
+} // namespace
+} // namespace net

@@ -48,6 +48,9 @@ check_text out '^ +[0-9] run +[.=#]'
 layout names.json --hot mix names
 check_json names.json '[.scopes[1:][].details.short_name] == [null, "net::mix"]'
 
+layout names.json --hot Eval names
+check_json names.json '[.scopes[1:][].details.short_name] == ["net::Eval"]'
+
 # refused PATTERN ARGUMENTS...
 refused() {
   check_status 2 tare layout "${@:2}"

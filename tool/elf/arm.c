@@ -55,6 +55,8 @@ static void decode_narrow(struct tare_decoder *decoder, struct tare_instruction 
         instruction->flow = TARE_FLOW_RETURN;
     else if ((half & 0xff87) == 0x4700 || (half & 0xff87) == 0x4687) /* bx, mov pc */
         instruction->flow = TARE_FLOW_INDIRECT_JUMP;
+    else if ((half & 0xf800) == 0x4800) /* how far its pool is depends on the length of jumps */
+        instruction->shape &= 0xff00;
     else if ((half & 0xff87) == 0x4780)
         instruction->flow = TARE_FLOW_INDIRECT_CALL;
     else if ((half & 0xff00) == 0xbf00 && (half & 15)) /* it */
@@ -107,6 +109,7 @@ static void decode_thumb(struct tare_decoder *decoder, struct tare_instruction *
     else
         decode_wide(decoder, instruction, first, instruction->shape >> 16);
     instruction->conditional |= in_block;
+    decoder->in_jump_table = (instruction->shape & 0xffe0ffff) == 0xf000e8df; /* tbb, tbh */
 }
 
 static void decode_a32(const struct tare_decoder *decoder, struct tare_instruction *instruction)
@@ -146,6 +149,8 @@ static void decode_data(const struct tare_decoder *decoder, struct tare_instruct
     instruction->size = is_word ? 4 : 1;
     uint64_t value = tare_peek(decoder, 0, instruction->size);
     instruction->refers_to = is_word ? value : 0;
+    if (decoder->in_jump_table)
+        return;
     bool is_label = value - decoder->function->address < decoder->function->size;
     if (!is_word || !(binary->relocatable || is_label || tare_binary_is_address(binary, value)))
         instruction->shape = value;

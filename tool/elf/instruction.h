@@ -36,6 +36,7 @@ struct tare_decoder {
     const struct tare_function *function;
     uint64_t address;
     unsigned conditional_left;        /* in a Thumb IT block */
+    bool in_jump_table;
     uint64_t uppers[TARE_FIRST_SLOT]; /* the upper part that each register was last given */
 };
 
