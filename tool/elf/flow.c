@@ -195,6 +195,14 @@ static const struct tare_function *callee_of(const struct tare_code *code, size_
                : NULL;
 }
 
+/* A call to no function goes through the PLT. */
+static bool calls_pointer(const struct tare_code *code, size_t index)
+{
+    const struct tare_instruction *instruction = &code->items[index];
+    return instruction->flow == TARE_FLOW_INDIRECT_CALL ||
+           (instruction->flow == TARE_FLOW_CALL && !tare_binary_function_at(code->binary, instruction->target));
+}
+
 static int add_blocks(struct builder *builder)
 {
     struct tare_flow_graph *graph = builder->graph;
@@ -218,7 +226,7 @@ static int add_blocks(struct builder *builder)
         last->size += instruction->size;
         last->instructions++;
         last->callee = callee_of(&builder->code, i);
-        last->calls_pointer = instruction->flow == TARE_FLOW_INDIRECT_CALL;
+        last->calls_pointer = calls_pointer(&builder->code, i);
     }
     return 0;
 }

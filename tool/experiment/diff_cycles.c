@@ -68,10 +68,10 @@ static void explain(struct tare_profile *profile, const struct tare_comparison *
                                                    [TARE_FACTOR_BOTH] = TARE_FINDING_BOTH_CHANGED};
     static const char *const causes[] = {[TARE_FACTOR_INSTRUCTIONS] = "the number of instructions",
                                          [TARE_FACTOR_CPI] = "the cycles per instruction",
-                                         [TARE_FACTOR_BOTH] = "both their factors"};
+                                         [TARE_FACTOR_BOTH] = "twofold"};
     const struct tare_comparison_details *details = &comparison->details;
     tare_finding_add(profile, kinds[details->cause], comparison->scope,
-                     "The cycles changed through %s: %s from instructions (%s), and %s from "
+                     "The cause is %s: %s from instructions (%s), and %s from "
                      "cycles per instruction (%s to %s).",
                      causes[details->cause], signed_cycles(details->from_instructions).text,
                      tare_percent_label(details->instructions_percent).text,

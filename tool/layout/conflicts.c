@@ -58,10 +58,12 @@ static void fetch_block(struct search *search, const struct tare_routine *routin
             line, (uint32_t)(line % tare_geometry_sets(search->cache)), chance, routine};
 }
 
-/* A call that a turn of its loop can pass by may be the handling of an error. */
-static bool is_doubtful(const struct tare_routine *routine, const struct tare_block *block)
+/* That one turn makes this call. A profile knows better than the branches that lead to it. */
+static double chance_of_call(const struct search *search, const struct tare_routine *callee, double entered, double chance)
 {
-    return routine->function && block->chance < 0.75 * routine->graph.loops[block->loop].chance;
+    if (!search->workload->is_profiled)
+        return chance;
+    return callee->function && callee->function->hot ? fmin(1, callee->calls / search->turns) : entered;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_CALL deep */
@@ -71,15 +73,17 @@ static void fetch_loop(struct search *search, const struct tare_routine *routine
     const struct tare_flow_graph *graph = &routine->graph;
     for (const struct tare_block *block = graph->blocks; block < graph->blocks + graph->block_count;
          block++) {
-        double chance = entered * fmin(1, block->chance / graph->loops[loop].chance);
-        if (chance < LEAST_CHANCE || !tare_loop_contains(graph, loop, block->loop))
+        if (!tare_loop_contains(graph, loop, block->loop))
             continue;
-        if (routine->function && routine->function->hot)
+        double chance = entered * fmin(1, block->chance / graph->loops[loop].chance);
+        if (chance >= LEAST_CHANCE && routine->function && routine->function->hot)
             fetch_block(search, routine, block, chance);
         const struct tare_routine *callee = tare_workload_callee(search->workload, block);
         if (!callee || callee->hot_bytes == 0 || depth == DEEPEST_CALL ||
-            (search->skips_doubtful && is_doubtful(routine, block)) ||
-            chance < 2 * part_of(search, callee)->chance)
+            (search->skips_doubtful && tare_call_is_doubtful(routine, block)))
+            continue;
+        chance = chance_of_call(search, callee, entered, chance);
+        if (chance < LEAST_CHANCE || chance < 2 * part_of(search, callee)->chance)
             continue;
         part_of(search, callee)->chance = chance;
         fetch_loop(search, callee, 0, chance, depth + 1);

@@ -54,6 +54,11 @@ struct tare_routine *tare_workload_callee(const struct tare_workload *workload,
     return block->calls_pointer ? any_pointer(workload) : NULL;
 }
 
+bool tare_call_is_doubtful(const struct tare_routine *routine, const struct tare_block *block)
+{
+    return routine->function && block->chance < 0.75 * routine->graph.loops[block->loop].chance;
+}
+
 double tare_block_runs(const struct tare_routine *routine, const struct tare_block *block)
 {
     return block->chance * pow(routine->turns, routine->graph.loops[block->loop].depth);
@@ -171,12 +176,16 @@ static double instructions_of(const struct tare_routine *routine)
     return sum * routine->calls;
 }
 
-/* Loops turn as often as it takes to reach the counted instructions. */
+/* Loops turn as often as it takes to reach the counted instructions. Calls that were not counted
+ * are as many as loops of the usual length would need, and at least those that are sure. */
 static void fit_to_profile(struct tare_routine *routine)
 {
     const struct tare_function *function = routine->function;
     double low = 1, high = fmax(1, function->executed);
-    routine->calls = function->calls > 0 ? function->calls : routine->calls;
+    if (function->calls > 0)
+        routine->calls = function->calls;
+    else if (function->executed > 0 && instructions_of(routine) > 0)
+        routine->calls = fmax(fmax(1, routine->sure_calls), routine->calls * function->executed / instructions_of(routine));
     for (int i = 0; i < BISECTIONS && high > low; i++) {
         routine->turns = sqrt(low * high);
         *(instructions_of(routine) > function->executed ? &high : &low) = routine->turns;
@@ -211,6 +220,8 @@ static void count_calls(struct tare_workload *workload, struct tare_routine *rou
             continue;
         callee->calls =
             fmin(MOST_CALLS, callee->calls + routine->calls * tare_block_runs(routine, block));
+        if (routine->function && !tare_call_is_doubtful(routine, block))
+            callee->sure_calls += routine->calls * tare_block_runs(routine, block);
         callee->reach = fmax(callee->reach, routine->reach * block->chance);
     }
 }

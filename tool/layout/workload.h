@@ -9,6 +9,7 @@ struct tare_routine {
         *function; /* NULL for the one that stands for any pointer's target */
     struct tare_flow_graph graph;
     double calls, turns; /* in the whole run; of each of its loops */
+    double sure_calls; /* those that are not doubtful */
     double scale;        /* what makes its blocks add up to the profile's count */
     double hot_bytes;    /* fetched in one call, those of its callees included */
     double reach;        /* the chance of the likeliest path from main */
@@ -46,6 +47,8 @@ bool tare_is_start_up(const char *symbol);
 /* NULL if the block calls nothing. */
 struct tare_routine *tare_workload_callee(const struct tare_workload *workload,
                                           const struct tare_block *block);
+/* A call that a turn of its loop can pass by may be the handling of an error. */
+bool tare_call_is_doubtful(const struct tare_routine *routine, const struct tare_block *block);
 /* In one call. */
 double tare_block_runs(const struct tare_routine *routine, const struct tare_block *block);
 double tare_block_hot_bytes(const struct tare_workload *workload,

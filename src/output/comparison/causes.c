@@ -2,6 +2,8 @@
 #include "base/ranking.h"
 #include "output/comparison/view.h"
 
+enum { MOST_ROWS = 10 };
+
 static void cycles_cell(struct tare_document *document, double cycles)
 {
     tare_table_cell(document, TARE_STYLE_PLAIN, "%s%s", cycles >= 0.5 ? "+" : "",
@@ -27,7 +29,7 @@ void tare_view_causes(const struct tare_view *view, struct tare_span span)
 {
     struct tare_document *document = view->document;
     const struct tare_scope *first = span.items[0]->scope;
-    struct tare_ranking largest = {.room = TARE_RANKING_ROOM};
+    struct tare_ranking largest = {.room = MOST_ROWS};
     for (size_t i = 0; i < span.count; i++)
         if (span.items[i]->details.cause)
             tare_ranking_offer(&largest, span.items[i], fabs(span.items[i]->details.contribution));
@@ -36,12 +38,9 @@ void tare_view_causes(const struct tare_view *view, struct tare_span span)
     tare_document_heading(document, "Why the %ss' cycles changed", tare_scope_kind_name(first));
     tare_table_begin(document, "nrrrRl");
     tare_table_header(document, tare_scope_kind_name(first));
-    tare_table_header(document, "cycles|from count|from CPI|CPI|cause");
+    tare_table_header(document, "cycles|from instructions|from CPI|CPI|cause");
     for (size_t i = 0; i < largest.count; i++)
         cause_row(document, largest.items[i]);
     tare_table_end(document);
-    tare_document_note(document,
-                       "Cycles are the count of instructions times the cycles per instruction "
-                       "(CPI).%s",
-                       largest.left_out ? " Smaller changes are in JSON." : "");
+    tare_document_note(document, "CPI is cycles per instruction.%s", largest.left_out ? " Smaller changes are in JSON." : "");
 }
