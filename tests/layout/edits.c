@@ -7,7 +7,8 @@
 #define EDIT 0
 #endif
 #define QUOTE(text) #text
-#define FILL(section, bytes) __asm__(".pushsection " section "\n.fill " QUOTE(bytes) "\n.popsection")
+#define FILL(section, bytes) \
+    __asm__(".pushsection " section "\n.fill " QUOTE(bytes) "\n.popsection")
 #define FUNCTION __attribute__((noipa, used)) static
 
 FILL(".text", PAD);

@@ -35,7 +35,8 @@ static void decode_adr(struct tare_decoder *decoder, struct tare_instruction *in
     instruction->shape = ADD_IMMEDIATE | (word & 31);
 }
 
-static void decode_offset(const struct tare_decoder *decoder, struct tare_instruction *instruction, uint64_t word)
+static void decode_offset(const struct tare_decoder *decoder, struct tare_instruction *instruction,
+                          uint64_t word)
 {
     uint64_t base = tare_bits(word, 9, 5);
     tare_set_operand(instruction, OFFSET_AND_BASE, base);
@@ -56,8 +57,10 @@ static void decode_spill(struct tare_instruction *instruction, uint64_t word)
     *(loads ? &instruction->writes : &instruction->copies) = (int8_t)(word & 31);
     if (!is_pair)
         return;
-    *(loads ? &instruction->also_copies : &instruction->also_writes) = (int8_t)(TARE_FIRST_SLOT + (place + 1) % 32);
-    *(loads ? &instruction->also_writes : &instruction->also_copies) = (int8_t)tare_bits(word, 14, 10);
+    *(loads ? &instruction->also_copies : &instruction->also_writes) =
+        (int8_t)(TARE_FIRST_SLOT + (place + 1) % 32);
+    *(loads ? &instruction->also_writes : &instruction->also_copies) =
+        (int8_t)tare_bits(word, 14, 10);
 }
 
 void tare_decode_arm64(struct tare_decoder *decoder, struct tare_instruction *instruction)

@@ -205,7 +205,8 @@ static int list_functions(struct tare_binary *binary)
                 .name = symbol->name,
                 .address = symbol->address,
                 .size = symbol->size && symbol->size < room ? symbol->size : room,
-                .is_thumb = symbol->is_thumb, .is_unsized = !symbol->size,
+                .is_thumb = symbol->is_thumb,
+                .is_unsized = !symbol->size,
                 .code = section->bytes + offset};
         }
         symbol->function = last;

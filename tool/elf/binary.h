@@ -12,7 +12,7 @@ struct tare_function {
     struct tare_function *twin; /* the same function in the other build */
     bool code_changed;          /* from its twin's, apart from what a linker decides */
     bool is_thumb;
-    bool is_unsized; /* its symbol has no size, so `size` reaches to the next */
+    bool is_unsized;    /* its symbol has no size, so `size` reaches to the next */
     bool is_pointed_to; /* its address is in the data, or in code that has been decoded */
 
     bool hot;

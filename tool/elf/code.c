@@ -46,7 +46,9 @@ static uint64_t after_writing(uint64_t uppers, int location, bool is_upper)
 
 static uint64_t after_running(const struct tare_instruction *instruction, uint64_t uppers)
 {
-    uint64_t after = after_writing(uppers, instruction->writes, instruction->is_upper_part || holds(uppers, instruction->copies));
+    uint64_t after =
+        after_writing(uppers, instruction->writes,
+                      instruction->is_upper_part || holds(uppers, instruction->copies));
     return after_writing(after, instruction->also_writes, holds(uppers, instruction->also_copies));
 }
 
@@ -109,7 +111,9 @@ int tare_code_decode(struct tare_code *code, const struct tare_binary *binary,
         struct tare_instruction instruction = {.address = decoder.address,
                                                .base = TARE_NOWHERE,
                                                .writes = TARE_NOWHERE,
-                                               .copies = TARE_NOWHERE, .also_writes = TARE_NOWHERE, .also_copies = TARE_NOWHERE};
+                                               .copies = TARE_NOWHERE,
+                                               .also_writes = TARE_NOWHERE,
+                                               .also_copies = TARE_NOWHERE};
         decode(&decoder, &instruction);
         if (!binary->wide)
             instruction.target = (uint32_t)instruction.target;
@@ -121,7 +125,8 @@ int tare_code_decode(struct tare_code *code, const struct tare_binary *binary,
             reached = function->size;
         else if (instruction.flow == TARE_FLOW_JUMP && offset < function->size && offset > reached)
             reached = offset;
-        if (function->is_unsized && !tare_instruction_goes_on(&instruction) && reached < decoder.address - function->address)
+        if (function->is_unsized && !tare_instruction_goes_on(&instruction) &&
+            reached < decoder.address - function->address)
             break;
     }
     drop_padding(code);

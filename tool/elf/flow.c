@@ -200,7 +200,8 @@ static bool calls_pointer(const struct tare_code *code, size_t index)
 {
     const struct tare_instruction *instruction = &code->items[index];
     return instruction->flow == TARE_FLOW_INDIRECT_CALL ||
-           (instruction->flow == TARE_FLOW_CALL && !tare_binary_function_at(code->binary, instruction->target));
+           (instruction->flow == TARE_FLOW_CALL &&
+            !tare_binary_function_at(code->binary, instruction->target));
 }
 
 static int add_blocks(struct builder *builder)

@@ -27,7 +27,7 @@ struct tare_instruction {
     /* RISC-V and arm64 build an address in two steps. This is the first, which a linker may drop.
      */
     bool is_upper_part;
-    int8_t base, writes, copies; /* locations */
+    int8_t base, writes, copies;     /* locations */
     int8_t also_writes, also_copies; /* for a pair of registers */
 };
 
@@ -35,7 +35,7 @@ struct tare_decoder {
     const struct tare_binary *binary;
     const struct tare_function *function;
     uint64_t address;
-    unsigned conditional_left;        /* in a Thumb IT block */
+    unsigned conditional_left; /* in a Thumb IT block */
     bool in_jump_table;
     uint64_t uppers[TARE_FIRST_SLOT]; /* the upper part that each register was last given */
 };

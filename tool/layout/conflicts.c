@@ -59,11 +59,13 @@ static void fetch_block(struct search *search, const struct tare_routine *routin
 }
 
 /* That one turn makes this call. A profile knows better than the branches that lead to it. */
-static double chance_of_call(const struct search *search, const struct tare_routine *callee, double entered, double chance)
+static double chance_of_call(const struct search *search, const struct tare_routine *callee,
+                             double entered, double chance)
 {
     if (!search->workload->is_profiled)
         return chance;
-    return callee->function && callee->function->hot ? fmin(1, callee->calls / search->turns) : entered;
+    return callee->function && callee->function->hot ? fmin(1, callee->calls / search->turns)
+                                                     : entered;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most DEEPEST_CALL deep */

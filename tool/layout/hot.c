@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
+#include "model/graph.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -108,12 +109,6 @@ static double instructions_of(const struct tare_scope *scope)
     return NAN;
 }
 
-/* A profile that does not count calls gives 1. */
-static double calls_of(const struct tare_scope *scope)
-{
-    return scope->count > 1 ? (double)scope->count : 0;
-}
-
 /* Leaves one entry for each name, in order. */
 static size_t join_weights(struct weighed *weights, size_t count)
 {
@@ -122,12 +117,22 @@ static size_t join_weights(struct weighed *weights, size_t count)
     for (size_t i = 1; i < count; i++) {
         if (by_name(&weights[i], &weights[kept - 1]) == 0) {
             weights[kept - 1].instructions += weights[i].instructions;
-            weights[kept - 1].calls += weights[i].calls;
         } else {
             weights[kept++] = weights[i];
         }
     }
     return kept;
+}
+
+/* The graph's sums are over its runs, and so are the totals of instructions. */
+static void add_calls(const struct tare_graph *graph, struct weighed *weights, size_t count)
+{
+    for (uint32_t i = 0; graph && i < graph->tables[TARE_GRAPH_FUNCTIONS].count; i++) {
+        const char *name = tare_graph_name(graph, i);
+        struct weighed *weight = bsearch(&name, weights, count, sizeof *weights, by_name);
+        if (weight)
+            weight->calls += (double)tare_graph_row(graph, TARE_GRAPH_FUNCTIONS, i)->calls;
+    }
 }
 
 /* Gives the instructions of the functions that it is the first to find. */
@@ -162,9 +167,8 @@ int tare_hot_from_profile(struct tare_binary *builds, int count, const struct ta
     for (size_t i = 0; result == 0 && i < profile->scope_count; i++) {
         const struct tare_scope *scope = profile->scopes[i];
         if (instructions_of(scope) > 0 && !tare_is_start_up(scope->name))
-            result = TARE_APPEND(
-                weights, weight_count,
-                (struct weighed){scope->name, instructions_of(scope), calls_of(scope), false});
+            result = TARE_APPEND(weights, weight_count,
+                                 (struct weighed){scope->name, instructions_of(scope), 0, false});
     }
     if (result == 0 && weight_count == 0)
         return tare_fail(EINVAL,
@@ -173,6 +177,8 @@ int tare_hot_from_profile(struct tare_binary *builds, int count, const struct ta
                          path);
     if (result == 0) {
         weight_count = join_weights(weights, weight_count);
+        for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
+            add_calls(root->graph, weights, weight_count);
         double all = mark_above(builds, count, weights, weight_count, INFINITY);
         mark_above(builds, count, weights, weight_count, all / 1000);
         if (all == 0)

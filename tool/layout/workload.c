@@ -102,7 +102,8 @@ bool tare_is_start_up(const char *symbol)
 /* Nearly every firmware prints its results, in loops that are deep and brief. */
 static bool is_printing(const char *symbol)
 {
-    static const char *const parts[] = {"printf", "scanf", "_puts", "print_", "tare_bare_report", "tare_bare_start"};
+    static const char *const parts[] = {"printf",           "scanf",          "_puts", "print_",
+                                        "tare_bare_report", "tare_bare_start"};
     for (size_t i = 0; i < TARE_COUNT_OF(parts); i++)
         if (strcasestr(symbol, parts[i]))
             return true;
@@ -185,7 +186,8 @@ static void fit_to_profile(struct tare_routine *routine)
     if (function->calls > 0)
         routine->calls = function->calls;
     else if (function->executed > 0 && instructions_of(routine) > 0)
-        routine->calls = fmax(fmax(1, routine->sure_calls), routine->calls * function->executed / instructions_of(routine));
+        routine->calls = fmax(fmax(1, routine->sure_calls),
+                              routine->calls * function->executed / instructions_of(routine));
     for (int i = 0; i < BISECTIONS && high > low; i++) {
         routine->turns = sqrt(low * high);
         *(instructions_of(routine) > function->executed ? &high : &low) = routine->turns;

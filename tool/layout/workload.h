@@ -9,7 +9,7 @@ struct tare_routine {
         *function; /* NULL for the one that stands for any pointer's target */
     struct tare_flow_graph graph;
     double calls, turns; /* in the whole run; of each of its loops */
-    double sure_calls; /* those that are not doubtful */
+    double sure_calls;   /* those that are not doubtful */
     double scale;        /* what makes its blocks add up to the profile's count */
     double hot_bytes;    /* fetched in one call, those of its callees included */
     double reach;        /* the chance of the likeliest path from main */

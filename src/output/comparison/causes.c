@@ -42,5 +42,6 @@ void tare_view_causes(const struct tare_view *view, struct tare_span span)
     for (size_t i = 0; i < largest.count; i++)
         cause_row(document, largest.items[i]);
     tare_table_end(document);
-    tare_document_note(document, "CPI is cycles per instruction.%s", largest.left_out ? " Smaller changes are in JSON." : "");
+    tare_document_note(document, "CPI is cycles per instruction.%s",
+                       largest.left_out ? " Smaller changes are in JSON." : "");
 }
