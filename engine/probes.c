@@ -118,6 +118,9 @@ Bool probes_request(ThreadId id, UWord *words, UWord *result)
         end_rehearsal(running);
         probes_set_visibility();
         return True;
+    case TARE_REQUEST_NOTE:
+        STREAM_WRITE(TARE_RECORD_NOTE, NULL, words[1], words[2]);
+        return True;
     case VG_USERREQ__DUMP_STATS_AT: /* how libtare 0.1 took a reading */
         if (words[1] && VG_(strncmp)((const HChar *)words[1], "tare1.", 6) == 0)
             stream_notice_once(TARE_NOTICE_OLD_LIBRARY);

@@ -12,7 +12,12 @@
  *     TARE_BEGIN_REGION(region);
  *     TARE_END_REGION(region);                    or TARE_SCOPE_REGION(region);
  *
- * Other languages call tare_region_get(), tare_region_begin() and tare_region_end() instead.
+ * Inside a region, and about its innermost open call:
+ *
+ *     TARE_ITEMS(rows);                           adds to its work, for costs per item and rates
+ *     TARE_TAG(request_id);                       kept with it, if it is among the ten slowest
+ *
+ * Other languages call the functions named tare_region_*() instead.
  *
  * Build with `cc app.c $(pkg-config --cflags --libs tare)`. A table appears on stderr at exit, or
  * the regions join the profile of `tare stat`. With -DTARE_DISABLE the macros evaluate no argument
@@ -120,6 +125,9 @@ static __inline__ __attribute__((always_inline)) void tare_leave_(struct tare_si
 TARE_API struct tare_region *tare_region_get(const char *name);
 TARE_API void tare_region_begin(struct tare_region *region);
 TARE_API void tare_region_end(struct tare_region *region);
+/* TARE_ITEMS and TARE_TAG. Outside any region they do nothing. */
+TARE_API void tare_region_items(__UINT64_TYPE__ count);
+TARE_API void tare_region_tag(__UINT64_TYPE__ tag);
 
 #define TARE_BEGIN(name) TARE_SITE_(tare_first_begin_, name)
 #define TARE_END(name) TARE_SITE_(tare_first_end_, name)
@@ -139,15 +147,23 @@ TARE_API void tare_region_end(struct tare_region *region);
 #if defined(TARE_DISABLE) || defined(TARE_BARE) || !__STDC_HOSTED__ || !defined(__linux__)
 #define tare_region_begin(region) TARE_BEGIN_REGION(region)
 #define tare_region_end(region) TARE_END_REGION(region)
+#define tare_region_items(count) ((void)sizeof(!(count)))
+#define tare_region_tag(tag) ((void)sizeof(!(tag)))
 #else
 /* Through a pointer that is set at load: a region would count a first call's lazy binding. */
-#define TARE_CALL_(function, region)                                               \
-    __extension__({                                                                \
-        static void (*const volatile tare_call_)(struct tare_region *) = function; \
-        tare_call_(region);                                                        \
+#define TARE_CALL_(function, type, argument)                       \
+    __extension__({                                                \
+        static void (*const volatile tare_call_)(type) = function; \
+        tare_call_(argument);                                      \
     })
-#define tare_region_begin(region) TARE_CALL_(tare_region_begin, region)
-#define tare_region_end(region) TARE_CALL_(tare_region_end, region)
+#define tare_region_begin(region) TARE_CALL_(tare_region_begin, struct tare_region *, region)
+#define tare_region_end(region) TARE_CALL_(tare_region_end, struct tare_region *, region)
+#define tare_region_items(count) TARE_CALL_(tare_region_items, __UINT64_TYPE__, count)
+#define tare_region_tag(tag) TARE_CALL_(tare_region_tag, __UINT64_TYPE__, tag)
 #endif
+
+/* In firmware these two evaluate nothing and do nothing. */
+#define TARE_ITEMS(count) tare_region_items(count)
+#define TARE_TAG(tag) tare_region_tag(tag)
 
 #endif

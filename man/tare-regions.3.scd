@@ -3,7 +3,8 @@ tare-regions(3)
 # NAME
 
 TARE_BEGIN, TARE_END, TARE_SCOPE, TARE_REGION, TARE_BEGIN_REGION, TARE_END_REGION,
-TARE_SCOPE_REGION, tare_region_get, tare_region_begin, tare_region_end - count what a region of code does
+TARE_SCOPE_REGION, TARE_ITEMS, TARE_TAG, tare_region_get, tare_region_begin, tare_region_end,
+tare_region_items, tare_region_tag - count what a region of code does
 
 # SYNOPSIS
 
@@ -19,9 +20,14 @@ TARE_BEGIN_REGION(region);
 TARE_END_REGION(region);
 TARE_SCOPE_REGION(region);
 
+TARE_ITEMS(uint64_t count);
+TARE_TAG(uint64_t tag);
+
 struct tare_region *tare_region_get(const char *name);
 void tare_region_begin(struct tare_region *region);
 void tare_region_end(struct tare_region *region);
+void tare_region_items(uint64_t count);
+void tare_region_tag(uint64_t tag);
 
 const char *tare_last_error(void);
 ```
@@ -51,6 +57,14 @@ thread, with no set-up call. The profile goes to stderr at exit, to *TARE_OUTPUT
 	The macros for a handle as exported functions, for other languages. Their own cost is taken
 	off likewise, and the two kinds mix freely. A NULL name or region counts nothing. With
 	*-DTARE_DISABLE* and in firmware the names stand for the macros.
+
+*TARE_ITEMS*, *tare_region_items*
+	Adds to the work of the thread's innermost open call. The report gives costs for each item,
+	and items a second.
+
+*TARE_TAG*, *tare_region_tag*
+	Gives that call a number, which is kept if the call is among its region's ten slowest. These
+	and the items do nothing outside a region, or in firmware.
 
 *tare_last_error*
 	Gives in words why the calling thread's last failed tare call failed.

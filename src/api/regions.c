@@ -12,6 +12,8 @@
 #undef tare_region_get
 #undef tare_region_begin
 #undef tare_region_end
+#undef tare_region_items
+#undef tare_region_tag
 
 static void first_use(struct tare_site_ *site, bool end)
 {
@@ -61,6 +63,28 @@ void tare_region_end(struct tare_region *region)
 {
     if (region)
         TARE_END_REGION(&((struct tare_handle *)region)->functions);
+}
+
+static __attribute__((noinline)) void add_note_slowly(enum tare_note note, uint64_t value)
+{
+    /* Called anew, as a site's probe is, so that calibration sees all that a pause adds. */
+    static void (*const volatile again[])(uint64_t) = {tare_region_tag, tare_region_items};
+    if (tare_pause_for_note())
+        again[note == TARE_NOTE_ITEMS](value);
+    else if (tare_process_mode() == TARE_MODE_SIMULATED)
+        tare_simulated_note(note, value);
+}
+
+void tare_region_items(uint64_t count)
+{
+    if (!tare_probe_note(TARE_NOTE_ITEMS, count))
+        add_note_slowly(TARE_NOTE_ITEMS, count);
+}
+
+void tare_region_tag(uint64_t tag)
+{
+    if (!tare_probe_note(TARE_NOTE_LABEL, tag))
+        add_note_slowly(TARE_NOTE_LABEL, tag);
 }
 
 /* Keeps the arena mapped until let_go(). */

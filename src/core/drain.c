@@ -23,108 +23,174 @@ INLINE void count_call(struct tare_node *node)
     node->calls++;
 }
 
-/* Finishes a call from the column on that has a new least or greatest value. */
-static __attribute__((noinline, cold)) void tally_rest(struct tare_tracker *tracker,
-                                                       struct tare_node *node, const int64_t *begin,
-                                                       const int64_t *end, int64_t nested,
-                                                       int column)
+/* Which columns there are. As constants, they let the compiler keep the overheads in registers. */
+struct shape {
+    int busy; /* column 0 and the others that move in a quiet call */
+    int columns;
+    bool follows;
+};
+
+INLINE int64_t raw_of(const int64_t *begin, const int64_t *end, int column)
 {
-    for (int i = column; i < tracker->columns; i++) {
-        int64_t raw = (int64_t)((uint64_t)end[1 + i] - (uint64_t)begin[1 + i]);
-        (i == column ? tare_tally_widen : tare_tally_add)(
-            &node->columns[i].exact, tare_net(raw, tracker->costs[i].probe, 1, nested), 1,
-            tracker->allocator);
-    }
+    return (int64_t)((uint64_t)end[1 + column] - (uint64_t)begin[1 + column]);
+}
+
+static __attribute__((noinline)) void tally_unusual(struct tare_tracker *tracker,
+                                                    struct tare_node *node, const int64_t *begin,
+                                                    const int64_t *end, int64_t nested)
+{
+    int64_t net[TARE_MAX_COLUMNS];
+    for (int i = 0; i < tracker->columns; i++)
+        net[i] = tare_net(raw_of(begin, end, i), tracker->costs[i].probe, 1, nested) -
+                 tracker->costs[i].note * node->open_notes;
+    tare_tracker_add_call(tracker, node,
+                          &(struct tare_closed_call){begin[1], end[1], tracker->live, net});
 }
 
 INLINE void tally_call(struct tare_tracker *tracker, const struct tare_overhead *probes,
                        struct tare_node *node, const int64_t *begin, const int64_t *end,
-                       int64_t nested, int columns)
+                       int64_t nested, int64_t notes, struct shape shape)
 {
-#pragma GCC unroll 8
-    for (int i = 0; i < columns; i++) {
-        int64_t raw = (int64_t)((uint64_t)end[1 + i] - (uint64_t)begin[1 + i]);
-        int64_t net = tare_net(raw, probes[i], 1, nested);
+    const struct tare_column_cost *costs = tracker->costs;
+    int64_t first = raw_of(begin, end, 0), stirred = 0;
+#pragma GCC unroll 4
+    for (int i = shape.busy; i < shape.columns; i++)
+        stirred |= raw_of(begin, end, i) ^ (shape.follows && i == shape.busy ? first : 0);
+    first = tare_net(first, probes[0], 1, nested) - costs[0].note * notes;
+    if (!LIKELY(!stirred && node->calls < node->next_observed && first <= node->kept_above &&
+                tare_tally_add_within(shape.busy < shape.columns ? &node->quiet
+                                                                 : &node->columns[0].exact,
+                                      first, 1))) {
+        tally_unusual(tracker, node, begin, end, nested);
+        return;
+    }
+#pragma GCC unroll 4
+    for (int i = 1; i < shape.busy; i++) {
+        int64_t net = tare_net(raw_of(begin, end, i), probes[i], 1, nested) - costs[i].note * notes;
         struct tare_tally *tally = &node->columns[i].exact;
-        /* A clock seldom repeats itself. */
-        if (i > 0 && net == tally->usual) {
+        if (net == tally->usual)
             tally->usual_calls++;
-        } else if (!tare_tally_add_within(tally, net, 1)) {
-            tally_rest(tracker, node, begin, end, nested, i);
-            return;
-        }
+        else if (!tare_tally_add_within(tally, net, 1))
+            tare_tally_widen(tally, net, 1, tracker->allocator);
     }
 }
 
+INLINE void close_call(struct tare_tracker *tracker, const struct tare_overhead *probes,
+                       struct tare_node *node, const int64_t *end, int64_t nested,
+                       struct shape shape)
+{
+    int64_t notes = node->open_notes;
+    tally_call(tracker, probes, node, node->begin, end, nested, notes, shape);
+    node->nested += nested;
+    if (notes) {
+        node->notes += notes;
+        node->items += node->open_items;
+        tare_node_clear_call(node);
+    }
+    count_call(node);
+    node->begin = NULL;
+}
+
 /* Gives the first record that it cannot take. */
-INLINE int64_t *drain_usual(struct tare_tracker *tracker, int64_t *record, int columns)
+INLINE int64_t *drain_usual(struct tare_tracker *tracker, int64_t *record, struct shape shape)
 {
     struct tare_overhead probes[TARE_MAX_COLUMNS];
-    for (int i = 0; i < columns; i++)
+    for (int i = 0; i < shape.busy; i++)
         probes[i] = tracker->costs[i].probe;
-    struct tare_node **table = tracker->table, *current = tracker->current;
-    unsigned shift = tracker->table_shift;
+    struct tare_node **guess = &tracker->current->inside;
     int64_t pairs = tracker->pairs;
 
     for (;;) {
         uint64_t tag = tag_of(record);
-        int64_t *next = record + 1 + columns;
-        if (tag & TARE_TAG_END) {
-            if (!LIKELY(current->begin && tag == current->tag + TARE_TAG_END))
+        int64_t *next = record + 1 + shape.columns;
+        struct tare_node *node = *guess;
+        if (!LIKELY(tag == node->tag)) {
+            node = tracker->current;
+            if (tag == node->tag + TARE_TAG_END && node->begin) {
+                close_call(tracker, probes, node, record, pairs++ - node->start_pairs, shape);
+                tracker->current = node->parent;
+                guess = &node->after;
+            } else if (tag & TARE_TAG_END && tare_tag_is_note(tag)) {
+                tare_tracker_note(tracker, tag, record[1]);
+            } else if ((node = tare_node_find(tracker->table, tracker->table_shift, node, tag))) {
+                *guess = node;
+                continue;
+            } else {
                 break;
-            int64_t nested = pairs - current->start_pairs;
-            tally_call(tracker, probes, current, current->begin, record, nested, columns);
-            current->nested += nested;
-            count_call(current);
-            current->begin = NULL;
-            tracker->current = current = current->parent;
-            pairs++;
-            clear_tag(record);
-            record = next;
-            continue;
-        }
-
-        struct tare_node *node = tare_node_find(table, shift, current, tag);
-        if (!LIKELY(node && node->calls < node->next_observed))
-            break;
-        if (LIKELY(tag_of(next) == tag + TARE_TAG_END)) {
-            tally_call(tracker, probes, node, record, next, 0, columns);
+            }
+        } else if (LIKELY(tag_of(next) == tag + TARE_TAG_END)) {
+            tally_call(tracker, probes, node, record, next, 0, 0, shape);
             count_call(node);
             pairs++;
+            guess = &node->after;
             clear_tag(record);
-            clear_tag(next);
-            record = next + 1 + columns;
+            record = next;
+            next += 1 + shape.columns;
         } else {
             node->begin = record;
             node->start_pairs = tracker->pairs = pairs;
-            tracker->current = current = node;
-            clear_tag(record);
-            record = next;
+            tracker->current = node;
+            guess = &node->inside;
         }
+        clear_tag(record);
+        record = next;
     }
     tracker->pairs = pairs;
     return record;
 }
 
-/* A constant number of columns lets the compiler keep each column's overhead in a register. */
-#define DEFINE_DRAIN(name, columns)                                                               \
+typedef int64_t *drain_function(struct tare_tracker *tracker, int64_t *record);
+
+/* The default software events are CPU time, faults and switches. */
+enum { MOST_BUSY = 5, DEFAULT_QUIET = 3 };
+
+#define DEFINE_DRAIN(name, ...)                                                                   \
     static __attribute__((noinline)) int64_t *name(struct tare_tracker *tracker, int64_t *record) \
     {                                                                                             \
-        return drain_usual(tracker, record, columns);                                             \
+        return drain_usual(tracker, record, (struct shape){__VA_ARGS__});                         \
     }
-DEFINE_DRAIN(drain_1, 1)
-DEFINE_DRAIN(drain_2, 2)
-DEFINE_DRAIN(drain_3, 3)
-DEFINE_DRAIN(drain_4, 4)
-DEFINE_DRAIN(drain_6, 6)
-DEFINE_DRAIN(drain_8, 8)
-DEFINE_DRAIN(drain_any, tracker->columns)
+#define DEFINE_DRAINS(busy)                       \
+    DEFINE_DRAIN(drain_##busy, busy, busy, false) \
+    DEFINE_DRAIN(drain_quiet_##busy, busy, (busy) + DEFAULT_QUIET, true)
+DEFINE_DRAINS(1)
+DEFINE_DRAINS(2)
+DEFINE_DRAINS(3)
+DEFINE_DRAINS(4)
+DEFINE_DRAINS(5)
+DEFINE_DRAIN(drain_any, tracker->columns, tracker->columns, false)
+DEFINE_DRAIN(drain_quiet_any, tracker->quiet_from, tracker->columns, tracker->follows)
 
-static int64_t *drain_by_columns(struct tare_tracker *tracker, int64_t *record)
+/* Whether a call whose readings are quiet is so net of its probes too. */
+static bool costs_are_quiet(const struct tare_tracker *tracker)
 {
-    static int64_t *(*const drains[])(struct tare_tracker *, int64_t *) = {
-        drain_any, drain_1, drain_2, drain_3, drain_4, drain_any, drain_6, drain_any, drain_8};
-    return drains[tracker->columns <= 8 ? tracker->columns : 0](tracker, record);
+    static const struct tare_column_cost none;
+    int64_t differences = 0;
+    for (int i = tracker->quiet_from; i < tracker->columns; i++) {
+        const struct tare_column_cost *cost = &tracker->costs[i];
+        const struct tare_column_cost *like =
+            tracker->follows && i == tracker->quiet_from ? tracker->costs : &none;
+        differences |= (cost->probe.inside ^ like->probe.inside) |
+                       (cost->probe.pair ^ like->probe.pair) | (cost->note ^ like->note);
+    }
+    return !differences;
+}
+
+/* NULL if no call is usual. */
+static drain_function *choose_drain(const struct tare_tracker *tracker)
+{
+    static drain_function *const drains[][2] = {{drain_1, drain_quiet_1},
+                                                {drain_2, drain_quiet_2},
+                                                {drain_3, drain_quiet_3},
+                                                {drain_4, drain_quiet_4},
+                                                {drain_5, drain_quiet_5}};
+    int columns = tracker->columns, busy = tracker->quiet_from;
+    if (tracker->live != tare_all_columns(columns) || tracker->rotating || tracker->costs_vary)
+        return NULL;
+    if (!busy || !costs_are_quiet(tracker))
+        return columns <= MOST_BUSY ? drains[columns - 1][0] : drain_any;
+    return busy <= MOST_BUSY && tracker->follows && columns == busy + DEFAULT_QUIET
+               ? drains[busy - 1][1]
+               : drain_quiet_any;
 }
 
 /* Skipped calls that hold no other region only need counting. */
@@ -148,12 +214,11 @@ static int64_t *drain_skipped(struct tare_tracker *tracker, int64_t *record)
 
 int64_t *tare_tracker_drain(struct tare_tracker *tracker, int64_t *record)
 {
-    bool usual = tracker->live == tare_all_columns(tracker->columns) && !tracker->rotating &&
-                 !tracker->costs_vary;
+    drain_function *usual = choose_drain(tracker);
     for (;;) {
         if (usual && !tracker->untracked_depth &&
             !(tag_of(record) & (TARE_TAG_CHOICE | TARE_TAG_FUNCTION)))
-            record = drain_by_columns(tracker, record);
+            record = usual(tracker, record);
         tare_tracker_keep_open_calls(tracker);
         if (!tracker->untracked_depth)
             record = drain_skipped(tracker, record);

@@ -14,6 +14,7 @@ static void file_node(struct tare_tracker *tracker, struct tare_node *node)
         tare_node_slot(tracker->table, tracker->table_shift, node->parent, node->tag);
     node->same_hash = *slot;
     *slot = node;
+    node->after = node->inside = tracker->root;
 }
 
 bool tare_tracker_index(struct tare_tracker *tracker)
@@ -26,6 +27,8 @@ bool tare_tracker_index(struct tare_tracker *tracker)
         return false;
     tracker->table = table;
     tracker->table_shift = 64 - bits;
+    tracker->root->tag = TARE_TAG_FLAGS; /* which no record has, so it serves as a wrong guess */
+    tracker->root->inside = tracker->root;
     for (struct tare_node *node = tracker->root->next; node; node = node->next)
         file_node(tracker, node);
     return true;
@@ -56,6 +59,7 @@ static struct tare_node *child(struct tare_tracker *tracker, uint64_t tag)
         return NULL;
     node->tag = tag;
     node->parent = parent;
+    node->kept_above = INT64_MIN;
     node->depth = parent->depth + 1;
     node->index = tracker->node_count++;
     /* A reader in another process must find the node whole. */
@@ -77,20 +81,28 @@ static int64_t nested_cost(const struct tare_tracker *tracker, int column, int64
 
 int64_t tare_tracker_spent(const struct tare_tracker *tracker, int column)
 {
-    return tracker->costs[column].spent +
+    return tracker->costs[column].spent + tracker->costs[column].note * tracker->notes +
            nested_cost(tracker, column, tracker->settled_pairs, tracker->settled_skips);
 }
 
-/* Charges the pairs so far at the present costs. */
+static int64_t open_cost(const struct tare_tracker *tracker, const struct tare_node *node,
+                         int column)
+{
+    return nested_cost(tracker, column, node->start_pairs, node->start_skips) +
+           tracker->costs[column].note * node->open_notes;
+}
+
+/* Charges the pairs and notes so far at the present costs. */
 static void settle(struct tare_tracker *tracker)
 {
-    if (tracker->pairs == tracker->settled_pairs && tracker->skips == tracker->settled_skips)
+    if (tracker->pairs == tracker->settled_pairs && tracker->skips == tracker->settled_skips &&
+        !tracker->notes)
         return;
     FOR_EACH_OPEN(node, tracker)
     {
         for (int i = 0; i < tracker->columns; i++)
-            node->columns[i].paused +=
-                nested_cost(tracker, i, node->start_pairs, node->start_skips);
+            node->columns[i].paused += open_cost(tracker, node, i);
+        node->open_notes = 0;
         node->start_pairs = tracker->pairs;
         node->start_skips = tracker->skips;
     }
@@ -98,6 +110,7 @@ static void settle(struct tare_tracker *tracker)
         tracker->costs[i].spent = tare_tracker_spent(tracker, i);
     tracker->settled_pairs = tracker->pairs;
     tracker->settled_skips = tracker->skips;
+    tracker->notes = 0;
 }
 
 void tare_tracker_set_cost(struct tare_tracker *tracker, int column, struct tare_overhead probe,
@@ -118,7 +131,6 @@ static void keep_readings(const struct tare_tracker *tracker, struct tare_node *
 {
     node->begin = NULL;
     node->flags = flags;
-    node->marks = 0;
     node->counting = flags & TARE_TAG_SKIPPED ? 0 : tracker->live;
     for (int i = 0; node->counting && i < tracker->columns; i++) {
         node->columns[i].start = readings[i];
@@ -190,8 +202,7 @@ static void add_missed(struct tare_tracker *tracker, struct tare_node *node, int
         partial->missed_time += time;
         return;
     }
-    int64_t probes =
-        node->columns[i].paused + nested_cost(tracker, i, node->start_pairs, node->start_skips);
+    int64_t probes = node->columns[i].paused + open_cost(tracker, node, i);
     partial->scaled_calls++;
     partial->scaled_time += time;
     partial->scaled.total += scaled.total - probes;
@@ -200,37 +211,119 @@ static void add_missed(struct tare_tracker *tracker, struct tare_node *node, int
     partial->scaled.coverage += scaled.coverage;
 }
 
+static struct tare_kept_call *least_kept(const struct tare_tracker *tracker,
+                                         const struct tare_node *node)
+{
+    struct tare_kept_call *least = node->kept;
+    for (int i = 1; i < TARE_KEPT_CALLS && least->number; i++) {
+        struct tare_kept_call *kept = tare_kept_at(tracker, node, i);
+        least = !kept->number || kept->net[0] < least->net[0] ? kept : least;
+    }
+    return least;
+}
+
+static void keep_call(struct tare_tracker *tracker, struct tare_node *node,
+                      const struct tare_closed_call *call)
+{
+    if (!node->kept &&
+        !(node->kept = take(tracker, TARE_KEPT_CALLS * tare_kept_size(tracker->columns))))
+        return;
+    struct tare_kept_call *kept = least_kept(tracker, node);
+    /* Free while it is written, for whoever reads it after the process died. */
+    *kept = (struct tare_kept_call){0,           call->start,   call->end,  node->open_items,
+                                    node->label, call->counted, node->marks};
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    for (int i = 0; i < tracker->columns; i++)
+        kept->net[i] = call->net[i];
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    kept->number = node->calls + 1;
+    if (tare_kept_at(tracker, node, TARE_KEPT_CALLS - 1)->number)
+        node->kept_above = least_kept(tracker, node)->net[0];
+}
+
+static void keep_and_observe(struct tare_tracker *tracker, struct tare_node *node,
+                             const struct tare_closed_call *call)
+{
+    if (call->counted & 1 && call->net[0] > node->kept_above)
+        keep_call(tracker, node, call);
+    if (node->calls < node->next_observed)
+        return;
+    node->next_observed = 2 * node->calls;
+    if (tracker->observe)
+        tracker->observe(tracker, node, call);
+}
+
+static bool is_quiet(const struct tare_tracker *tracker, const int64_t *net)
+{
+    int first = tracker->quiet_from;
+    int64_t stirred = net[first] - (tracker->follows ? net[0] : 0);
+    for (int i = first + 1; first && i < tracker->columns; i++)
+        stirred |= net[i];
+    return first && !stirred;
+}
+
+struct tare_tally tare_quiet_tally(const struct tare_tracker *tracker, const struct tare_node *node,
+                                   int column)
+{
+    if (!tracker->quiet_from)
+        return (struct tare_tally){0};
+    if (column == 0 || (column == tracker->quiet_from && tracker->follows))
+        return node->quiet;
+    return (struct tare_tally){
+        .usual_calls = column < tracker->quiet_from ? 0 : tare_tally_count(&node->quiet)};
+}
+
+static inline bool add_exact(struct tare_tracker *tracker, struct tare_node *node, int column,
+                             int64_t net)
+{
+    struct tare_tally *tally = &node->columns[column].exact;
+    if (net == tally->usual) {
+        tally->usual_calls++;
+        return true;
+    }
+    /* Often enough to find a usual value soon, whichever calls are observed. */
+    if (node->calls < 16 || node->calls >= node->next_observed)
+        tare_tally_elect(tally, net, node->calls, tracker->allocator);
+    return tare_tally_add(tally, net, 1, tracker->allocator);
+}
+
+void tare_tracker_add_call(struct tare_tracker *tracker, struct tare_node *node,
+                           const struct tare_closed_call *call)
+{
+    bool quiet = is_quiet(tracker, call->net);
+    if (quiet && !tare_tally_add_within(&node->quiet, call->net[0], 1))
+        tare_tally_widen(&node->quiet, call->net[0], 1, tracker->allocator);
+    for (int i = quiet, end = quiet ? tracker->quiet_from : tracker->columns; i < end; i++)
+        add_exact(tracker, node, i, call->net[i]);
+    keep_and_observe(tracker, node, call);
+}
+
 static void tally_call(struct tare_tracker *tracker, struct tare_node *node,
                        const int64_t *readings)
 {
     int64_t net[TARE_MAX_COLUMNS];
-    bool observed = node->calls >= node->next_observed;
-    uint64_t counted = node->counting & tracker->live;
+    struct tare_closed_call call = {node->columns[0].start, readings[0],
+                                    node->counting & tracker->live, net};
+    bool whole = call.counted == tare_all_columns(tracker->columns) && !tracker->rotating &&
+                 !(node->flags & TARE_TAG_SAMPLED);
+    net[0] = 0;
     for (int i = 0; i < tracker->columns; i++) {
         struct tare_column *column = &node->columns[i];
-        if (!(counted >> i & 1)) {
+        if (!(call.counted >> i & 1)) {
             net[i] = 0;
             add_missed(tracker, node, i, readings, net[0]);
             continue;
         }
         const struct tare_column_cost *cost = &tracker->costs[i];
         int64_t raw = (int64_t)((uint64_t)readings[i] - (uint64_t)column->start);
-        net[i] = tare_net(raw, cost->probe, 1, tracker->pairs - node->start_pairs) -
-                 cost->skipped_pair * (tracker->skips - node->start_skips) - column->paused;
+        net[i] = raw - cost->probe.inside - open_cost(tracker, node, i) - column->paused;
         bool rotating = tracker->rotating >> i & 1;
-        if (observed)
-            tare_tally_elect(&column->exact, net[i], node->calls, tracker->allocator);
-        if (rotating || node->flags & TARE_TAG_SAMPLED
-                ? add_sampled(tracker, column, net[i], rotating)
-                : tare_tally_add(&column->exact, net[i], 1, tracker->allocator))
+        if (whole || (rotating || node->flags & TARE_TAG_SAMPLED
+                          ? add_sampled(tracker, column, net[i], rotating)
+                          : add_exact(tracker, node, i, net[i])))
             column->removed += raw - net[i] - cost->nominal;
     }
-    if (observed)
-        node->next_observed = 2 * node->calls;
-    if (observed && tracker->observe)
-        tracker->observe(
-            tracker, node,
-            &(struct tare_closed_call){node->columns[0].start, readings[0], counted, net});
+    (whole ? tare_tracker_add_call : keep_and_observe)(tracker, node, &call);
 }
 
 static void count_pair(struct tare_tracker *tracker, uint64_t tag)
@@ -240,8 +333,10 @@ static void count_pair(struct tare_tracker *tracker, uint64_t tag)
 
 static void abandon_until(struct tare_tracker *tracker, const struct tare_node *node)
 {
-    for (; tracker->current != node; tracker->current = tracker->current->parent)
+    for (; tracker->current != node; tracker->current = tracker->current->parent) {
         tracker->current->unclosed++;
+        tare_node_clear_call(tracker->current);
+    }
 }
 
 static void end_call(struct tare_tracker *tracker, uint64_t tag, const int64_t *readings)
@@ -269,6 +364,8 @@ static void end_call(struct tare_tracker *tracker, uint64_t tag, const int64_t *
     node->calls++;
     node->preempted += !!(node->marks & TARE_MARK_PREEMPTED);
     node->migrated += !!(node->marks & TARE_MARK_MIGRATED);
+    node->items += node->open_items;
+    tare_node_clear_call(node);
     tracker->current = node->parent;
     count_pair(tracker, tag);
 }
@@ -284,7 +381,9 @@ void tare_tracker_event(struct tare_tracker *tracker, uint64_t tag, const int64_
 {
     for (int i = 0; tag & TARE_TAG_FUNCTION && i < tracker->columns; i++)
         charge(tracker, i, tracker->costs[i].function[tag & TARE_TAG_END]);
-    if (tag & TARE_TAG_END)
+    if (tare_tag_is_note(tag))
+        tare_tracker_note(tracker, tag, readings[0]);
+    else if (tag & TARE_TAG_END)
         end_call(tracker, tag, readings);
     else
         begin_call(tracker, tag, readings);
@@ -328,7 +427,11 @@ void tare_tracker_reset(struct tare_tracker *tracker, int ratio_count)
     for (struct tare_node *node = tracker->root->next; node; node = node->next) {
         node->calls = node->nested = node->last_observed = 0;
         node->preempted = node->migrated = node->unclosed = node->stray = 0;
-        node->next_observed = 0;
+        node->next_observed = node->notes = node->items = 0;
+        empty(&node->quiet);
+        node->kept_above = INT64_MIN;
+        for (int i = 0; node->kept && i < TARE_KEPT_CALLS; i++)
+            tare_kept_at(tracker, node, i)->number = 0;
         for (int i = 0; node->ratios && i < ratio_count; i++)
             empty(&node->ratios[i]);
         for (struct tare_column *column = node->columns; column < node->columns + tracker->columns;

@@ -21,7 +21,25 @@ enum {
     TARE_TAG_FLAGS = 15,
 };
 
-enum { TARE_MARK_PREEMPTED = 1, TARE_MARK_MIGRATED = 2 };
+/* A note is a record about the innermost open call: one of these tags, and a value. */
+enum tare_note { TARE_NOTE_ITEMS = TARE_TAG_END, TARE_NOTE_LABEL = TARE_TAG_END + 2 };
+
+static inline bool tare_tag_is_note(uint64_t tag)
+{
+    return tag <= TARE_TAG_FLAGS;
+}
+
+enum { TARE_MARK_PREEMPTED = 1, TARE_MARK_MIGRATED = 2, TARE_MARK_LABELLED = 4 };
+
+enum { TARE_KEPT_CALLS = 10 };
+
+/* One of a node's slowest calls, by column 0. */
+struct tare_kept_call {
+    int64_t number; /* from 1; 0 for a free place */
+    int64_t start, end, items;
+    uint64_t label, counted, marks;
+    int64_t net[];
+};
 
 /* A long call's count, scaled up from the part of it that was counted. */
 struct tare_scaled {
@@ -53,20 +71,32 @@ struct tare_column {
  */
 struct tare_node {
     uint64_t tag;
-    struct tare_node *parent, *same_hash;
+    /* Guesses, which save a lookup: what began next after this, and first inside it, last time. */
+    struct tare_node *after;
     int64_t calls, next_observed;
+    int64_t kept_above;   /* a call that is any slower joins `kept` */
     const int64_t *begin; /* the open call's record, while that is still in the log */
-    int64_t start_pairs, nested;
+    struct tare_node *parent, *inside;
 
-    struct tare_node *next; /* in order of creation */
+    /* Column 0 of the quiet calls, which no other tally of it, nor any from `quiet_from` on, has:
+     * see tare_quiet_tally(). */
+    struct tare_tally quiet;
+
+    int64_t start_pairs, nested;
+    int64_t open_notes, notes; /* anywhere inside the open call, and inside those in `nested` */
+    int64_t open_items, items;
+    uint64_t label;
+    unsigned flags, marks;
+
+    struct tare_node *same_hash, *next; /* `next` in order of creation */
     int index, depth;
     int64_t start_skips;
     uint64_t counting; /* the columns that have counted throughout the open call */
-    unsigned flags, marks;
     int64_t preempted, migrated, unclosed, stray;
     int64_t last_observed;
     struct tare_tally *ratios; /* the observer's */
-    int64_t padding[5];
+    struct tare_kept_call *kept;
+    int64_t padding[4];
     struct tare_column columns[];
 };
 
@@ -75,7 +105,7 @@ _Static_assert(sizeof(struct tare_node) % 64 == 0 && sizeof(struct tare_column) 
 
 struct tare_column_cost {
     struct tare_overhead probe;
-    int64_t skipped_pair;
+    int64_t skipped_pair, note;
     /* What a function that begins, and one that ends, cost more than a macro, before the reading.
      */
     int64_t function[2];
@@ -95,8 +125,12 @@ struct tare_tracker {
     int columns;
     uint64_t live;     /* the columns that count now */
     uint64_t rotating; /* the columns that take turns */
-    int64_t turn;      /* raise it when other columns become live */
-    int inherited;     /* regions open before tracking began, whose ends are no mistake */
+    /* Unless it is 0, the columns from this one on stand still in most calls, which are *quiet*;
+     * but if `follows`, the first of them reads the same as column 0 then. */
+    int quiet_from;
+    bool follows;
+    int64_t turn;  /* raise it when other columns become live */
+    int inherited; /* regions open before tracking began, whose ends are no mistake */
     /* Sees a call when node->calls reaches node->next_observed, which it may bring forward. */
     void (*observe)(struct tare_tracker *tracker, struct tare_node *node,
                     const struct tare_closed_call *call);
@@ -112,6 +146,7 @@ struct tare_tracker {
     unsigned table_shift;
     int node_count;
     int64_t pairs, skips, settled_pairs, settled_skips;
+    int64_t notes; /* not yet settled */
     int64_t untracked,
         untracked_depth; /* calls past a limit, which count as part of their parent */
     uint64_t calibrated;
@@ -131,7 +166,7 @@ bool tare_tracker_start(struct tare_tracker *tracker);
 void tare_tracker_set_cost(struct tare_tracker *tracker, int column, struct tare_overhead probe,
                            int64_t skipped_pair);
 
-/* A begin or an end. Readings only ever rise, from any origin. */
+/* A begin or an end, whose readings only ever rise, from any origin; or a note and its value. */
 void tare_tracker_event(struct tare_tracker *tracker, uint64_t tag, const int64_t *readings);
 
 /* The same for a log of records, each a tag and its readings, up to the first tag of 0, whose place
@@ -155,8 +190,25 @@ void tare_tracker_reset(struct tare_tracker *tracker, int ratio_count);
 /* All that probes have added to a column. */
 int64_t tare_tracker_spent(const struct tare_tracker *tracker, int column);
 
+/* A column's calls are those of its `exact` tally and those of this one. */
+struct tare_tally tare_quiet_tally(const struct tare_tracker *tracker, const struct tare_node *node,
+                                   int column);
+
+static inline size_t tare_kept_size(int columns)
+{
+    return sizeof(struct tare_kept_call) + (size_t)columns * sizeof(int64_t);
+}
+
+static inline struct tare_kept_call *tare_kept_at(const struct tare_tracker *tracker,
+                                                  const struct tare_node *node, int place)
+{
+    return (void *)((char *)node->kept + (size_t)place * tare_kept_size(tracker->columns));
+}
+
 /* Files the nodes anew, after they were moved in memory. False if memory ran out. */
 bool tare_tracker_index(struct tare_tracker *tracker);
+
+/* The rest is for drain.c. */
 
 static inline struct tare_node **tare_node_slot(struct tare_node **table, unsigned shift,
                                                 const struct tare_node *parent, uint64_t tag)
@@ -175,3 +227,30 @@ static inline struct tare_node *tare_node_find(struct tare_node **table, unsigne
 
 /* Copies the readings of open calls out of the log, so that it can be written again. */
 void tare_tracker_keep_open_calls(struct tare_tracker *tracker);
+
+/* Tallies a call of which every column is exact, keeps it if it is slow, and has it observed. */
+void tare_tracker_add_call(struct tare_tracker *tracker, struct tare_node *node,
+                           const struct tare_closed_call *call);
+
+static inline void tare_tracker_note(struct tare_tracker *tracker, uint64_t note, int64_t value)
+{
+    struct tare_node *node = tracker->current;
+    if (tracker->untracked_depth) {
+        /* It is about a call that has no node. */
+    } else if (note == TARE_NOTE_ITEMS) {
+        node->open_items += value;
+    } else {
+        node->label = (uint64_t)value;
+        node->marks |= TARE_MARK_LABELLED;
+    }
+    tracker->notes++;
+    for (; node->parent; node = node->parent)
+        node->open_notes++;
+}
+
+/* Between calls a node has no marks, notes or items of an open one. */
+static inline void tare_node_clear_call(struct tare_node *node)
+{
+    node->open_notes = node->open_items = 0;
+    node->marks = 0;
+}

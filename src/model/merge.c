@@ -5,6 +5,7 @@
 #include "model/graph.h"
 #include "model/merge_counter.h"
 #include "model/siblings.h"
+#include "model/slowest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -228,6 +229,20 @@ static void join_calls(const struct join *join)
     }
 }
 
+static void join_slowest(const struct join *join)
+{
+    if (join->from->slowest_count == 0)
+        return;
+    struct tare_row row = tare_scratch_row(join->profile, join->into);
+    for (size_t i = 0; row.values && i < join->from->slowest_count; i++) {
+        struct tare_slow_call call = join->from->slowest[i];
+        copy_row(join, &row, &call.values);
+        call.values = row;
+        tare_slow_call_offer(join->profile, join->into, &call);
+    }
+    free(row.values);
+}
+
 static void join_metric(const struct join *join, const struct tare_metric *from)
 {
     struct tare_profile *profile = join->profile;
@@ -273,6 +288,7 @@ static int join_scopes(struct tare_profile *profile, struct tare_scope *into,
         for (size_t i = 0; i < from->thread_count; i++)
             join_thread(&join, from->threads[i]);
         join_calls(&join);
+        join_slowest(&join);
         profile->incomplete |= !tare_graph_merge(&into->graph, from->graph, INT64_MIN);
         TARE_FOR_EACH (metric, metric, from)
             join_metric(&join, metric);

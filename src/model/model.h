@@ -151,6 +151,8 @@ struct tare_scope {
     size_t thread_count;
     struct tare_call *calls;
     size_t call_count;
+    struct tare_slow_call *slowest; /* see slowest.h */
+    size_t slowest_count;
     struct tare_graph *graph; /* from --functions, or NULL */
     struct tare_scope_details details;
 };

@@ -94,15 +94,18 @@ bool tare_region_sums_add(struct tare_region_sums *sums, const struct tare_track
     const struct tare_column *own = &node->columns[column];
     const struct tare_partial *partial = own->partial;
     double before = sums->exact.count + sums->sampled.count;
+    struct tare_tally quiet = tare_quiet_tally(tracker, node, column);
     if (!tare_moments_add(&sums->exact, &own->exact, scale) ||
+        !tare_moments_add(&sums->exact, &quiet, scale) ||
         (partial && !tare_moments_add(&sums->sampled, &partial->sampled, scale)))
         return false;
 
     const struct tare_column_cost *cost = &tracker->costs[column];
     double overhead = (sums->exact.count + sums->sampled.count - before) * (double)cost->nominal;
     sums->overhead += overhead * scale;
-    sums->removed +=
-        (overhead + own->removed + (long double)node->nested * cost->probe.pair) * scale;
+    sums->removed += (overhead + own->removed + (long double)node->nested * cost->probe.pair +
+                      (long double)node->notes * cost->note) *
+                     scale;
     if (!partial)
         return true;
 
@@ -122,9 +125,10 @@ bool tare_region_sums_add(struct tare_region_sums *sums, const struct tare_track
     return true;
 }
 
-void tare_region_sums_time(struct tare_region_sums *sums, const struct tare_column *clock)
+void tare_region_sums_time(struct tare_region_sums *sums, const struct tare_node *node)
 {
-    const struct tare_tally *tallies[] = {&clock->exact,
+    const struct tare_column *clock = &node->columns[0];
+    const struct tare_tally *tallies[] = {&clock->exact, &node->quiet,
                                           clock->partial ? &clock->partial->sampled : NULL};
     for (size_t i = 0; i < TARE_COUNT_OF(tallies) && tallies[i]; i++) {
         sums->time += (double)tare_tally_sum(tallies[i]);

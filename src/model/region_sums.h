@@ -32,7 +32,7 @@ bool tare_region_sums_add(struct tare_region_sums *sums, const struct tare_track
                           const struct tare_node *node, int column, double scale);
 
 /* Adds what the clock saw of the same node's calls. */
-void tare_region_sums_time(struct tare_region_sums *sums, const struct tare_column *clock);
+void tare_region_sums_time(struct tare_region_sums *sums, const struct tare_node *node);
 
 /* Gives the counter its status and numbers. False if too few calls were read to estimate the rest.
  */

@@ -1,6 +1,7 @@
 #include "model/regions.h"
 
 #include "model/region_sums.h"
+#include "model/slowest.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -20,7 +21,7 @@ struct region {
     const struct tare_counter *slowed_faults;
     struct tare_region_sums *sums; /* one for each of the scope's counters */
     struct tare_moments *ratios;   /* and for each of its metrics */
-    int64_t preempted, migrated, unclosed, open, stray;
+    int64_t preempted, migrated, unclosed, open, stray, items;
     bool watched;
 };
 
@@ -105,7 +106,7 @@ static struct tare_counter *add_counter(struct tare_profile *profile, struct reg
         sums->window = meaning->window;
         sums->if_zero = meaning->if_zero;
         if (source->timed)
-            tare_region_sums_time(sums, &node->columns[0]);
+            tare_region_sums_time(sums, node);
         profile->incomplete |=
             !tare_region_sums_add(sums, tracker, node, meaning->column, scale_of(meaning));
     }
@@ -157,12 +158,82 @@ static struct tare_thread *row_for(struct tare_profile *profile, struct region *
     return thread;
 }
 
+static int64_t clock_ns(const struct tare_region_source *source, int64_t reading)
+{
+    return source->clock_origin_ns +
+           llround((double)(reading - source->clock_origin) * source->clock_scale);
+}
+
+static struct tare_label track_of(const struct tare_region_source *source)
+{
+    return source->tid == TARE_ABSENT ? tare_label("other threads")
+                                      : tare_label("thread %lld", (long long)source->tid);
+}
+
+static void fill_row(struct tare_row *row, const struct tare_scope *scope,
+                     const struct tare_region_source *source, uint64_t counted, const int64_t *net)
+{
+    for (size_t i = 0; i < source->counter_count; i++) {
+        const struct tare_region_counter *meaning = &source->counters[i];
+        const struct tare_counter *counter = tare_counter_find(scope, meaning->identity.key);
+        if (counter && counter->index < row->count && meaning->column >= 0)
+            row->values[counter->index] =
+                counted >> meaning->column & 1
+                    ? llroundl((long double)net[meaning->column] * scale_of(meaning))
+                    : TARE_ABSENT;
+    }
+}
+
+static void add_slowest(struct tare_profile *profile, struct tare_scope *scope,
+                        const struct tare_tracker *tracker, const struct tare_node *node,
+                        const struct tare_region_source *source)
+{
+    struct tare_label track = track_of(source);
+    if (source->rank)
+        track = tare_label("rank %lld, %s", (long long)*source->rank, track.text);
+    struct tare_row row = tare_scratch_row(profile, scope);
+    for (int i = 0; row.values && i < TARE_KEPT_CALLS; i++) {
+        const struct tare_kept_call *kept = tare_kept_at(tracker, node, i);
+        if (kept->number <= 0)
+            continue;
+        fill_row(&row, scope, source, kept->counted, kept->net);
+        tare_slow_call_offer(
+            profile, scope,
+            &(struct tare_slow_call){
+                .number = kept->number,
+                .start = source->timed ? clock_ns(source, kept->start) : TARE_ABSENT,
+                .end = source->timed ? clock_ns(source, kept->end) : TARE_ABSENT,
+                .items = kept->items > 0 ? kept->items : TARE_ABSENT,
+                .tag = kept->label,
+                .tagged = kept->marks & TARE_MARK_LABELLED,
+                .preempted = kept->marks & TARE_MARK_PREEMPTED,
+                .track = track.text,
+                .values = row});
+    }
+    free(row.values);
+}
+
+/* Absent unless every call was read. */
+static int64_t exact_total(const struct tare_tracker *tracker, const struct tare_node *node,
+                           const struct tare_region_counter *meaning)
+{
+    if (meaning->column < 0)
+        return TARE_ABSENT;
+    const struct tare_tally *exact = &node->columns[meaning->column].exact;
+    struct tare_tally quiet = tare_quiet_tally(tracker, node, meaning->column);
+    if (tare_tally_count(exact) + tare_tally_count(&quiet) != node->calls)
+        return TARE_ABSENT;
+    return llroundl((long double)(tare_tally_sum(exact) + tare_tally_sum(&quiet)) *
+                    scale_of(meaning));
+}
+
 static void add_node(struct tare_profile *profile, struct region *region,
                      const struct tare_tracker *tracker, const struct tare_node *node,
                      const struct tare_region_source *source, const char *thread_name)
 {
     struct tare_scope *scope = region->scope;
     scope->count += node->calls;
+    region->items += node->items;
     region->preempted += node->preempted;
     region->migrated += node->migrated;
     region->watched |= source->watched;
@@ -171,6 +242,8 @@ static void add_node(struct tare_profile *profile, struct region *region,
     for (size_t i = 0; i < source->counter_count; i++)
         counters[i] = add_counter(profile, region, tracker, node, source, &source->counters[i]);
     add_ratios(profile, region, node, source);
+    if (node->kept)
+        add_slowest(profile, scope, tracker, node, source);
 
     struct tare_thread *thread = node->calls ? row_for(profile, region, source, thread_name) : NULL;
     if (!thread)
@@ -178,30 +251,17 @@ static void add_node(struct tare_profile *profile, struct region *region,
     for (size_t i = 0; i < source->counter_count; i++) {
         if (!counters[i])
             continue;
-        int column = source->counters[i].column;
-        const struct tare_tally *exact = column < 0 ? NULL : &node->columns[column].exact;
         int64_t *total = &thread->totals.values[counters[i]->index];
-        *total = tare_add_or_absent(
-            thread->count ? *total : 0,
-            exact && tare_tally_count(exact) == node->calls
-                ? llroundl((long double)tare_tally_sum(exact) * scale_of(&source->counters[i]))
-                : TARE_ABSENT);
+        *total = tare_add_or_absent(thread->count ? *total : 0,
+                                    exact_total(tracker, node, &source->counters[i]));
     }
     thread->count += node->calls;
-}
-
-static int64_t clock_ns(const struct tare_region_source *source, int64_t reading)
-{
-    return source->clock_origin_ns +
-           llround((double)(reading - source->clock_origin) * source->clock_scale);
 }
 
 static void add_trace(struct tare_profile *profile, struct tare_scope *const *scopes,
                       const struct tare_region_source *source)
 {
-    const char *track = source->tid == TARE_ABSENT
-                            ? "other threads"
-                            : tare_profile_printf(profile, "thread %lld", (long long)source->tid);
+    const char *track = tare_profile_text(profile, track_of(source).text);
     for (const struct tare_traced_call *traced = source->trace; traced; traced = traced->next) {
         struct tare_scope *scope = scopes[traced->node->index];
         struct tare_call *call = tare_call_add(profile, scope);
@@ -210,13 +270,7 @@ static void add_trace(struct tare_profile *profile, struct tare_scope *const *sc
         call->start = clock_ns(source, traced->start);
         call->end = clock_ns(source, traced->end);
         call->track = track;
-        for (size_t i = 0; i < source->counter_count; i++) {
-            const struct tare_region_counter *meaning = &source->counters[i];
-            const struct tare_counter *counter = tare_counter_find(scope, meaning->identity.key);
-            if (counter && meaning->column >= 0 && traced->counted >> meaning->column & 1)
-                call->values.values[counter->index] =
-                    llroundl((long double)traced->net[meaning->column] * scale_of(meaning));
-        }
+        fill_row(&call->values, scope, source, traced->counted, traced->net);
     }
 }
 
@@ -346,6 +400,8 @@ static void finish_region(struct tare_profile *profile, const struct region *reg
         scope->details.preempted_calls = region->preempted;
         scope->details.migrated_calls = region->migrated;
     }
+    if (region->items > 0)
+        scope->details.items = region->items;
     if (region->unclosed)
         scope->details.unclosed_calls = region->unclosed;
     if (region->open)

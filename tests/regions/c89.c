@@ -6,6 +6,8 @@ int main(void)
     struct tare_region *region = TARE_REGION("handle");
     TARE_SCOPE("scope");
     TARE_BEGIN("literal");
+    TARE_ITEMS(3);
+    TARE_TAG(7);
     TARE_END("literal");
     TARE_BEGIN_REGION(region);
     TARE_END_REGION(region);

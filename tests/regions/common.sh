@@ -33,3 +33,15 @@ check_functions() {
     and (scope("around").counters["instructions:u"].median | near(2020; 4 + 40 * '"$2"'))
     and [.scopes[] | select(.kind == "region").count] == [200, 200, 200, 200, 200, 200, 9, 180]'
 }
+
+# check_notes FILE: the counts of 'regions_slow counted', from which items and tags come off whole.
+check_notes() {
+  # shellcheck disable=SC2016
+  check_json "$1" 'def counts($name): scope($name).counters["instructions:u"];
+    all(counts("batch").median, counts("batch").mean; near(1304; 4)) and (counts("row").mean | near(201; 2))
+    and scope("batch").details.items == 9000 and scope("row").details.items == 300
+    and (counts("rare").median as $usual | scope("rare").slowest[0] | .tag == 1042 and .number == 43
+         and (.values["instructions:u"] - $usual | near(20001; 4)))'
+  tare report "$1" >report.txt
+  grep -Eq 'rare +(43 +)?1042 +20' report.txt || fail "no slow call in: $(<report.txt)"
+}

@@ -15,6 +15,7 @@
     tare stat -e instructions:u -o known-$access-stat.json regions_known 2>/dev/null
     TARE_OUTPUT=functions-$access.json regions_functions exported
     TARE_OUTPUT=functions-$access-unoptimized.json regions_functions_unoptimized
+    TARE_OUTPUT=notes-$access.json regions_slow counted
     TARE_OUTPUT=closed-$access.json regions_hostile closes-all
     TARE_OUTPUT=yields-$access.json TARE_EVENTS=instructions:u regions_cases yields 50
   done
@@ -46,6 +47,7 @@ done
 check_json sampled.json "$instructions"' (instructions("nest") | .status == "estimated" and (.mean | near(1103; 6)))
   and (instructions("leaf").mean | near(301; 4)) and instructions("once").status == "measured"'
 
+for file in notes-{0,1}.json; do check_notes "$file"; done
 for file in functions-{0,1,stat}.json; do check_functions "$file" 0; done
 for file in functions-{0-unoptimized,1-unoptimized,sampled}.json; do check_functions "$file" 2; done
 

@@ -9,3 +9,5 @@ tare stat --simulate -e instructions -o optimized.json regions_functions exporte
 check_functions optimized.json 0
 tare stat --simulate -e instructions -o unoptimized.json regions_functions_unoptimized 2>/dev/null
 check_functions unoptimized.json 1
+tare stat --simulate -e instructions -o notes.json regions_slow counted 2>/dev/null
+check_notes notes.json

@@ -1,6 +1,7 @@
 /* The tracker and the statistics behind regions, on readings that the test makes up. */
 #include "core/random.h"
 #include "model/regions.h"
+#include "model/slowest.h"
 #include "model/summary.h"
 #include "unit.h"
 
@@ -68,6 +69,18 @@ static void probe(struct rig *rig, uint64_t tag)
     work(rig, end ? (PAIR - INSIDE) / 2 : INSIDE / 2);
 }
 
+static void note(struct rig *rig, enum tare_note kind, int64_t value, int64_t cost)
+{
+    if (rig->room && rig->logged == rig->room)
+        flush(rig);
+    work(rig, cost);
+    if (rig->room)
+        memcpy(rig->log + rig->logged++ * (1 + COLUMNS), (int64_t[]){kind, value},
+               2 * sizeof value);
+    else
+        tare_tracker_event(&rig->tracker, kind, &value);
+}
+
 static void call(struct rig *rig, uint64_t tag, int64_t amount)
 {
     probe(rig, tag);
@@ -118,6 +131,54 @@ static void probes_come_off_wherever_the_log_ends(void **state)
         assert_int_equal((outer->raw - 50 * (1303 + INSIDE + 3 * PAIR)) % 5000, 0);
         assert_int_equal(inner->total, 50 * 303);
         assert_int_equal(outer->total + tare_tracker_spent(&rig.tracker, 1), rig.now[1]);
+        tare_profile_free(rig.profile);
+    }
+}
+
+/* Column 1 follows the clock, but not through a wait. */
+static void slowest_calls_and_items_survive_any_log(void **state)
+{
+    (void)state;
+    enum { CALLS = 400, NOTE = 9, WAIT = 7 };
+    for (int room = 0; room <= 64; room++) {
+        struct rig rig;
+        start(&rig, room);
+        rig.tracker.quiet_from = room % 2;
+        rig.tracker.follows = true;
+        rig.tracker.costs[0].note = rig.tracker.costs[1].note = NOTE;
+        int order[CALLS];
+        tare_random_order(&(uint64_t){(uint64_t)room}, order, CALLS);
+        for (int i = 0; i < CALLS; i++) {
+            probe(&rig, OUTER);
+            work(&rig, 100 * order[i]);
+            rig.now[0] += order[i] % 2 * WAIT;
+            note(&rig, TARE_NOTE_ITEMS, 2, NOTE);
+            if (order[i] != CALLS - 2)
+                note(&rig, TARE_NOTE_LABEL, order[i], NOTE);
+            probe(&rig, INNER);
+            note(&rig, TARE_NOTE_ITEMS, 5, NOTE);
+            probe(&rig, INNER | TARE_TAG_END);
+            note(&rig, TARE_NOTE_ITEMS, order[i], NOTE);
+            probe(&rig, OUTER | TARE_TAG_END);
+        }
+        int64_t sum = CALLS * (CALLS - 1) / 2;
+        assert_int_equal(finish(&rig)->total, 100 * sum);
+        const struct tare_scope *outer = rig.profile->scopes[0], *inner = rig.profile->scopes[1];
+        assert_int_equal(outer->counters[0]->total, 100 * sum + CALLS / 2 * WAIT);
+        assert_int_equal(outer->threads[0].totals.values[1], 100 * sum);
+        assert_int_equal(100 * sum + tare_tracker_spent(&rig.tracker, 1), rig.now[1]);
+        assert_int_equal(outer->details.items, 2 * CALLS + sum);
+        assert_int_equal(inner->details.items, 5 * CALLS);
+        assert_int_equal(inner->counters[1]->total, 0);
+        assert_int_equal(outer->slowest_count, 10);
+        for (int i = 0; i < 10; i++) {
+            const struct tare_slow_call *call = &outer->slowest[i];
+            int size = CALLS - 1 - i;
+            assert_int_equal(order[call->number - 1], size);
+            assert_int_equal(call->values.values[1], 100 * size);
+            assert_int_equal(call->items, 2 + size);
+            assert_true(i == 1 ? !call->tagged : call->tagged && call->tag == (uint64_t)size);
+        }
         tare_profile_free(rig.profile);
     }
 }
@@ -250,6 +311,7 @@ static void student_t_matches_the_tables(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(probes_come_off_wherever_the_log_ends),
+                                       cmocka_unit_test(slowest_calls_and_items_survive_any_log),
                                        cmocka_unit_test(statistics_match_those_of_every_value),
                                        cmocka_unit_test(memory_does_not_grow_with_calls),
                                        cmocka_unit_test(intervals_hold_the_truth),

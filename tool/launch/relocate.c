@@ -135,6 +135,8 @@ static bool move_node(const struct tare_copy *copy, const struct tare_tracker *t
     bool good =
         is_name(copy, node->tag) && node->depth == node->parent->depth + 1 && node->calls >= 0 &&
         shift(copy, &node->begin, (size_t)(1 + tracker->columns) * sizeof(int64_t), holds) &&
+        move_tally(copy, &node->quiet) &&
+        move(copy, &node->kept, TARE_KEPT_CALLS * tare_kept_size(tracker->columns)) &&
         move(copy, &node->ratios, (size_t)ratios * sizeof *node->ratios);
     for (int i = 0; good && node->ratios && i < ratios; i++)
         good = move_tally(copy, &node->ratios[i]);
@@ -182,7 +184,8 @@ static bool move_log(const struct tare_copy *copy, struct tare_thread_record *re
     int64_t *end = record->undrained = record->log + tare_log_words(columns) - 1;
     *end = 0;
     for (int64_t *tag = end - (1 + columns); tag >= record->log; tag -= 1 + columns) {
-        if (*tag && !is_name(copy, (uint64_t)*tag))
+        if (*tag && *tag != TARE_NOTE_ITEMS && *tag != TARE_NOTE_LABEL &&
+            !is_name(copy, (uint64_t)*tag))
             return false;
         record->undrained = *tag ? tag : record->undrained;
     }
@@ -201,8 +204,10 @@ bool tare_relocate_thread(struct tare_copy *copy, const struct tare_process_reco
     make_bool(&record->watched);
     make_bool(&record->cut_off);
     make_bool(&tracker->costs_vary);
+    make_bool(&tracker->follows);
     return move(copy, &record->next, tare_record_size(process->columns.count)) &&
-           tracker->columns == process->columns.count &&
+           tracker->columns == process->columns.count && tracker->quiet_from >= 0 &&
+           tracker->quiet_from < tracker->columns &&
            move(copy, &tracker->costs, (size_t)tracker->columns * sizeof *tracker->costs) &&
            tracker->costs && move_log(copy, record) &&
            move_nodes(copy, record, process->ratio_count) && tare_tracker_index(tracker);

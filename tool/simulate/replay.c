@@ -45,6 +45,7 @@ static void calibrate(const struct replay *replay, struct tare_tracker *tracker)
         struct tare_overhead macros = of[TARE_REHEARSED_MACROS];
         struct tare_overhead functions = of[TARE_REHEARSED_FUNCTIONS];
         tare_tracker_set_cost(tracker, i, macros, macros.pair);
+        tracker->costs[i].note = functions.inside; /* either way, a call of a hidden function */
         int64_t end = functions.inside - macros.inside;
         tracker->costs[i].function[0] = functions.pair - macros.pair - end;
         tracker->costs[i].function[TARE_TAG_END] = end;
@@ -186,6 +187,10 @@ static int play(struct replay *replay, const struct tare_stream_record *record)
         return end_thread(replay, numbers[0]);
     case TARE_RECORD_REHEARSAL:
         take_rehearsal(replay, record);
+        return 0;
+    case TARE_RECORD_NOTE:
+        if (replay->running && replay->running->tracker.table)
+            tare_tracker_note(&replay->running->tracker, numbers[0], (int64_t)numbers[1]);
         return 0;
     case TARE_RECORD_NOTICE:
         take_notice(program, numbers[0]);

@@ -20,6 +20,7 @@ static const struct {
     [TARE_RECORD_FUNCTION] = {2, false},   [TARE_RECORD_PLACE] = {3, false},
     [TARE_RECORD_CALLS] = {5, true},       [TARE_RECORD_PATH] = {4, true},
     [TARE_RECORD_LINE] = {3, true},        [TARE_RECORD_NOTICE] = {1, false},
+    [TARE_RECORD_NOTE] = {2, false},
 };
 
 int tare_stream_open(struct tare_stream *stream, const char *folder, const char *name)

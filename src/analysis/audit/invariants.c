@@ -1,6 +1,7 @@
 #include "analysis/audit/invariants.h"
 
 #include "analysis/metrics/metrics.h"
+#include "model/slowest.h"
 
 #include <string.h>
 
@@ -123,6 +124,8 @@ static void withhold(struct tare_profile *profile, struct tare_scope *scope,
         blank(&scope->threads[i].totals, counter);
     for (size_t i = 0; i < scope->call_count; i++)
         blank(&scope->calls[i].values, counter);
+    for (size_t i = 0; i < scope->slowest_count; i++)
+        blank(&scope->slowest[i].values, counter);
     struct tare_counter *around = tare_counter_find(scope->parent, counter->key);
     if (around) {
         around->self = TARE_ABSENT;

@@ -52,19 +52,23 @@ void tare_columns_assign(struct tare_columns *columns, struct tare_events *event
 {
     *columns =
         (struct tare_columns){.count = 1, .timed = 1, .event = {-1}, .way = {TARE_WAY_CLOCK}};
+    int ways[TARE_MAX_EVENTS];
+    for (int i = 0; i < events->count; i++)
+        ways[i] = way_of(&events->items[i]);
     for (int turn = 0; turn < events->turns; turn++) {
         int first = columns->count;
         for (int i = 0; i < events->count; i++)
-            if (events->items[i].turn == turn && way_of(&events->items[i]) == TARE_WAY_HARDWARE)
+            if (events->items[i].turn == turn && ways[i] == TARE_WAY_HARDWARE)
                 add_column(columns, events, i, TARE_WAY_HARDWARE);
         columns->turns += columns->count > first;
     }
+    for (int way = TARE_WAY_HARDWARE + 1; way <= TARE_WAY_USAGE; way++)
+        for (int i = 0; i < events->count; i++)
+            if (ways[i] == way)
+                add_column(columns, events, i, way);
     for (int i = 0; i < events->count; i++) {
         struct tare_event *event = &events->items[i];
-        int way = way_of(event);
-        if (way >= 0 && way != TARE_WAY_HARDWARE)
-            add_column(columns, events, i, way);
-        else if (way < 0)
+        if (ways[i] < 0)
             columns->of_event[i] = event->kind == TARE_EVENT_WALL_TIME ? 0 : -1;
         if (columns->of_event[i] < 0 && event->obstacle == TARE_OBSTACLE_NONE)
             snprintf(event->reason, sizeof event->reason, "it is not counted for one thread");

@@ -6,16 +6,16 @@
 enum tare_way {
     TARE_WAY_CLOCK,
     TARE_WAY_HARDWARE,
-    TARE_WAY_RING,     /* every occurrence moves the head of a mapped ring */
     TARE_WAY_CPU_TIME, /* advances with the clock until a context switch */
+    TARE_WAY_RING,     /* every occurrence moves the head of a mapped ring */
     TARE_WAY_SWITCHES,
     TARE_WAY_MIGRATIONS, /* can only change at a context switch */
     TARE_WAY_READ,
     TARE_WAY_USAGE, /* faults from getrusage(), where perf events are not to be had */
 };
 
-/* Column 0 is wall time; each turn's hardware events follow, side by side. Holds no pointer, so
- * that it can pass through shared memory. */
+/* Column 0 is wall time; each turn's hardware events follow, side by side, and then the others in
+ * the order of their ways. Holds no pointer, so that it can pass through shared memory. */
 struct tare_columns {
     int count, turns;
     uint64_t timed; /* the columns in units of the timer: see tare_timer_scale() */

@@ -14,7 +14,7 @@
 enum { CHUNK_BYTES = 65536, LEAST_BYTES = 1 << 20 };
 
 /* Raise it when a record changes meaning without changing size. */
-enum { RECORDS_VERSION = 2 };
+enum { RECORDS_VERSION = 3 };
 
 static size_t round_up(size_t size, size_t unit)
 {

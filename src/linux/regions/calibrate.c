@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_CALLS = 128, POLLED_CALLS = 16, PAUSES = 7, TAG = 64 };
+enum { MAX_CALLS = 128, FEW_CALLS = 16, PAUSES = 7, TAG = 64 };
 
 /* Makes one probe pause again and again: between one pause's last reading and the next one's first
  * lies exactly what a pause cannot see of itself. */
@@ -35,7 +35,7 @@ struct tare_shape tare_shape_of(const struct tare_reader *reader)
 
 static void provoke(struct tare_self *self, enum tare_cause cause)
 {
-    if (cause == TARE_CAUSE_FULL) {
+    if (cause == TARE_CAUSE_FULL || cause == TARE_CAUSE_NOTE) {
         self->limit = self->quick_limit = NULL;
     } else if (cause == TARE_CAUSE_STALE) {
         self->reader.first_lock--;
@@ -62,12 +62,12 @@ bool tare_calibration_pause(struct tare_self *self, struct tare_site_ *site, enu
     /* Only a signal handler's probes can fill the log. */
     if (self->cursor == calibration->log_end)
         self->cursor = calibration->log;
-    /* A lookup by name makes no system call, and one here would leave the predictors cold. */
-    if (cause == TARE_CAUSE_FIRST_USE && !tare_reader_is_stale(&self->reader))
+    /* The real pause makes no system call, and one here would leave the predictors cold. */
+    if (cause != TARE_CAUSE_STALE && !tare_reader_is_stale(&self->reader))
         arm(self);
     else
         rearm(self);
-    if (!site || site->name)
+    if (site ? site->name != NULL : cause != TARE_CAUSE_NOTE)
         return false;
     if (calibration->pauses_left == 0 || cause != calibration->cause) {
         self->stalls = cause == TARE_CAUSE_STALE ? TARE_MAX_STALLS : 0;
@@ -130,6 +130,36 @@ static void rehearse_calls(struct tare_self *self, tare_rehearsal *rehearse, int
     rehearse_from(self, rehearse, (struct tare_site_){tare_process.probe, TAG, NULL, NULL}, calls);
 }
 
+/* Rounds of four records, as in tare_rehearse_(): a begin, a note, an end and a note. */
+static void rehearse_notes(const struct tare_site_ *sites, int calls)
+{
+    struct tare_site_ begin = sites[0], end = sites[1];
+    do {
+        TARE_PROBE_(&begin);
+        TARE_ITEMS(1);
+        TARE_PROBE_(&end);
+        TARE_ITEMS(1);
+    } while ((calls -= 2) > 0);
+}
+
+/* The same with nothing between begin and end, for this file's flags may not be the caller's. */
+static void rehearse_no_notes(const struct tare_site_ *sites, int calls)
+{
+    struct tare_site_ begin = sites[0], end = sites[1];
+    do {
+        TARE_ITEMS(1);
+        TARE_PROBE_(&begin);
+        TARE_PROBE_(&end);
+        TARE_ITEMS(1);
+    } while ((calls -= 2) > 0);
+}
+
+static void rehearse_one_note(const struct tare_site_ *sites, int calls)
+{
+    (void)sites, (void)calls;
+    TARE_ITEMS(1);
+}
+
 static void rewind_log(struct tare_self *self)
 {
     self->cursor = self->calibration->log;
@@ -184,7 +214,8 @@ static void time_pauses(struct tare_self *self, tare_rehearsal *rehearse, enum t
     /* As an end, since that is where the pause after a long call falls. */
     tare_probe_function *probe =
         cause == TARE_CAUSE_FIRST_USE ? tare_first_end_ : tare_process.probe;
-    rehearse_from(self, rehearse, (struct tare_site_){probe, TAG | TARE_TAG_END, NULL, NULL}, 2);
+    rehearse_from(self, cause == TARE_CAUSE_NOTE ? rehearse_one_note : rehearse,
+                  (struct tare_site_){probe, TAG | TARE_TAG_END, NULL, NULL}, 2);
     calibration->pauses_left = 0;
     for (int i = 0; i < self->stride - 1; i++) {
         int64_t gaps[PAUSES];
@@ -203,9 +234,32 @@ static void fill_log(struct tare_self *self, tare_rehearsal *rehearse, int calls
     }
 }
 
+static void time_notes(struct tare_self *self, struct tare_costs *costs)
+{
+    fill_log(self, rehearse_notes, FEW_CALLS);
+    for (int i = 0; i < self->stride - 1; i++)
+        costs->note[i] = between(self, FEW_CALLS, i, 0, 2);
+    fill_log(self, rehearse_no_notes, FEW_CALLS);
+    for (int i = 0; i < self->stride - 1; i++)
+        costs->note[i] -= between(self, FEW_CALLS, i, 1, 2);
+}
+
+/* CPU time that moves with the clock costs what the clock does, whatever a switch made it seem. */
+static void follow_clock(const struct tare_reader *reader, struct tare_costs *costs)
+{
+    for (int i = 0; i < reader->soft_count; i++) {
+        const struct tare_soft_column *soft = &reader->soft[i];
+        if (soft->way != TARE_WAY_CPU_TIME || !tare_soft_is_held(reader, soft))
+            continue;
+        costs->probe[soft->column] = costs->probe[0];
+        costs->note[soft->column] = costs->note[0];
+        memcpy(costs->function[soft->column], costs->function[0], sizeof costs->function[0]);
+    }
+}
+
 static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tare_costs *costs)
 {
-    int calls = self->reader.polls ? POLLED_CALLS : MAX_CALLS;
+    int calls = self->reader.polls ? FEW_CALLS : MAX_CALLS;
     fill_log(self, rehearse, calls);
     int64_t loop[TARE_MAX_COLUMNS] = {0};
     for (int i = 0; i < self->stride - 1; i++) {
@@ -220,6 +274,8 @@ static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tar
         costs->function[i][0] = between(self, calls, i, 0, 2) - costs->probe[i].pair - end;
         costs->function[i][TARE_TAG_END] = end;
     }
+    time_notes(self, costs);
+    follow_clock(&self->reader, costs);
     for (int cause = 0; cause < TARE_CAUSES; cause++)
         time_pauses(self, rehearse, cause, costs);
     if (tare_process.sample_one_in > 1)

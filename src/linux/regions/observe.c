@@ -6,7 +6,7 @@
 
 /* Of a region's n calls so far, the next gap is about n / density, up to the widest. A thread with
  * many regions looks at each less densely. */
-enum { MOST_DENSE = 256, LEAST_DENSE = 16, DENSITY_FOR_ALL = 8192, WIDEST_GAP = 512 };
+enum { MOST_DENSE = 128, LEAST_DENSE = 16, DENSITY_FOR_ALL = 8192, WIDEST_GAP = 512 };
 
 static int64_t mean_gap(const struct tare_tracker *tracker, int64_t calls)
 {
@@ -33,6 +33,26 @@ static void trace(struct tare_self *self, struct tare_node *node,
     record->last_traced = traced;
 }
 
+static __attribute__((noinline)) double by_formula(const struct tare_bound_metric *ratio,
+                                                   const int64_t *net)
+{
+    const struct tare_columns *columns = &tare_process.model.columns;
+    double values[TARE_MAX_COLUMNS], timer_scale = tare_timer_scale();
+    for (int i = 0; i < columns->count; i++)
+        values[i] = (double)net[i] * (columns->timed >> i & 1 ? timer_scale : 1);
+    return tare_metric_evaluate(ratio, values) / TARE_RATIO_UNIT;
+}
+
+static double by_quotient(const struct tare_quotient *quotient, const int64_t *net)
+{
+    if (net[quotient->under] <= 0)
+        return NAN;
+    double units = quotient->factor * (double)net[quotient->over] / (double)net[quotient->under];
+    uint64_t timed = tare_process.model.columns.timed;
+    int power = (int)(timed >> quotient->over & 1) - (int)(timed >> quotient->under & 1);
+    return power == 0 ? units : power > 0 ? units * tare_timer_scale() : units / tare_timer_scale();
+}
+
 static void tally_ratios(struct tare_tracker *tracker, struct tare_node *node,
                          const struct tare_closed_call *call, int64_t weight)
 {
@@ -40,16 +60,14 @@ static void tally_ratios(struct tare_tracker *tracker, struct tare_node *node,
     if (!node->ratios)
         node->ratios = tare_arena_take(&tare_process.arena,
                                        (size_t)process->ratio_count * sizeof *node->ratios);
-    double values[TARE_MAX_COLUMNS], timer_scale = tare_timer_scale();
-    for (int i = 0; i < tracker->columns; i++)
-        values[i] = (double)call->net[i] * (process->columns.timed >> i & 1 ? timer_scale : 1);
     for (int i = 0; node->ratios && i < process->ratio_count; i++) {
         const struct tare_bound_metric *ratio = &tare_process.ratios[i];
-        double units = ratio->inputs & ~call->counted
-                           ? NAN
-                           : tare_metric_evaluate(ratio, values) / TARE_RATIO_UNIT;
+        const struct tare_quotient *quotient = &tare_process.quotients[i];
+        double units = ratio->inputs & ~call->counted ? NAN
+                       : quotient->factor != 0        ? by_quotient(quotient, call->net)
+                                                      : by_formula(ratio, call->net);
         if (fabs(units) < 1e13)
-            tare_tally_add(&node->ratios[i], llround(units), weight, tracker->allocator);
+            tare_tally_add(&node->ratios[i], (int64_t)round(units), weight, tracker->allocator);
     }
 }
 

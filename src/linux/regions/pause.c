@@ -100,6 +100,7 @@ static void update_costs(struct tare_self *self, tare_rehearsal *rehearse)
             if (!(costs->shape.live >> i & 1))
                 continue;
             tare_tracker_set_cost(&record->tracker, i, costs->probe[i], costs->skipped_pair[i]);
+            record->tracker.costs[i].note = costs->note[i];
             memcpy(record->tracker.costs[i].function, costs->function[i],
                    sizeof costs->function[i]);
         }
@@ -225,4 +226,10 @@ struct tare_handle *tare_pause_for_handle(const char *name, tare_rehearsal *rehe
 {
     struct request request = {.cause = TARE_CAUSE_FIRST_USE, .name = name, .rehearse = rehearse};
     return pause_for(&request) ? request.handle : &tare_idle_handle;
+}
+
+bool tare_pause_for_note(void)
+{
+    return tare_self->state == TARE_THREAD_RUNNING &&
+           pause_for(&(struct request){.cause = TARE_CAUSE_NOTE, .rehearse = tare_rehearse_});
 }

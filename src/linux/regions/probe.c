@@ -47,7 +47,7 @@ static __attribute__((noinline)) void probe_any(struct tare_site_ *site)
 
 /* For the CPU's timer, so many mapped counters and so many software columns, with no system call.
  */
-INLINE void probe_exactly(struct tare_site_ *site, int counters, int softs)
+INLINE void probe_exactly(struct tare_site_ *site, int counters, int softs, bool defaults)
 {
     struct tare_self *self = tare_self;
     const struct tare_reader *reader = &self->reader;
@@ -61,8 +61,15 @@ INLINE void probe_exactly(struct tare_site_ *site, int counters, int softs)
     if (!counters)
         tare_fence();
     int64_t clock = record[1] = tare_cpu_timer();
+    if (defaults) {
+        int64_t cpu_time = clock + soft[0].offset, switches = soft[2].offset;
+        int64_t faults = (int64_t)(*soft[1].head / 8);
+        record[2 + counters] = cpu_time;
+        record[3 + counters] = faults;
+        record[4 + counters] = switches;
+    }
 #pragma GCC unroll 4
-    for (int i = 0; i < softs; i++)
+    for (int i = 0; !defaults && i < softs; i++)
         record[2 + counters + i] = tare_soft_value(&soft[i], clock);
     if (softs > 0 && UNLIKELY(*reader->switch_head != reader->switch_head_seen))
         probe_any(site);
@@ -77,10 +84,15 @@ enum { MOST_OF_A_KIND = 4 };
 #define FOR_EACH_SHAPE(DO) \
     WITH_EACH_SOFTS(DO, 0) WITH_EACH_SOFTS(DO, 1) WITH_EACH_SOFTS(DO, 2) WITH_EACH_SOFTS(DO, 3) WITH_EACH_SOFTS(DO, 4)
 #define DEFINE_PROBE(counters, softs) \
-    static void probe_##counters##_##softs(struct tare_site_ *site) { probe_exactly(site, counters, softs); }
+    static void probe_##counters##_##softs(struct tare_site_ *site) { probe_exactly(site, counters, softs, false); }
 #define LIST_PROBE(counters, softs) [counters][softs] = probe_##counters##_##softs,
 FOR_EACH_SHAPE(DEFINE_PROBE)
 static tare_probe_function *const exact_probes[][MOST_OF_A_KIND + 1] = {FOR_EACH_SHAPE(LIST_PROBE)};
+#define DEFINE_DEFAULT_PROBE(counters) \
+    static void probe_##counters##_defaults(struct tare_site_ *site) { probe_exactly(site, counters, 3, true); }
+DEFINE_DEFAULT_PROBE(0) DEFINE_DEFAULT_PROBE(1) DEFINE_DEFAULT_PROBE(2) DEFINE_DEFAULT_PROBE(3) DEFINE_DEFAULT_PROBE(4)
+static tare_probe_function *const default_probes[] = {
+    probe_0_defaults, probe_1_defaults, probe_2_defaults, probe_3_defaults, probe_4_defaults};
 /* clang-format on */
 
 /* Hides how a value was made, so that the compiler cannot turn its arithmetic into branches. */
@@ -157,8 +169,13 @@ tare_probe_function *tare_probe_for(const struct tare_process *process)
     int counters = __builtin_popcountll(columns->hardware), softs = columns->count - 1 - counters;
     if (columns->turns > 1 || process->sample_one_in > 1)
         return probe_choosing;
-    return counters > MOST_OF_A_KIND || softs > MOST_OF_A_KIND ? probe_any
-                                                               : exact_probes[counters][softs];
+    if (counters > MOST_OF_A_KIND || softs > MOST_OF_A_KIND)
+        return probe_any;
+    const unsigned char *ways = &columns->way[1 + counters];
+    return softs == 3 && ways[0] == TARE_WAY_CPU_TIME && ways[1] == TARE_WAY_RING &&
+                   ways[2] == TARE_WAY_SWITCHES
+               ? default_probes[counters]
+               : exact_probes[counters][softs];
 }
 
 void tare_probe_arm(struct tare_self *self, int64_t *log, int records)

@@ -8,6 +8,12 @@
 
 enum tare_mode { TARE_MODE_UNKNOWN, TARE_MODE_OFF, TARE_MODE_SIMULATED, TARE_MODE_COUNTING };
 
+/* A ratio that is only one column over another, as most are, needs no formula. */
+struct tare_quotient {
+    double factor; /* 0 if it is not one */
+    int over, under;
+};
+
 struct tare_process {
     /* Guards set-up, names, calibration and the lists. Taken before any thread record's. */
     pthread_mutex_t mutex;
@@ -18,6 +24,7 @@ struct tare_process {
     struct tare_process_record *record; /* NULL in a forked child, until it uses a region */
     struct tare_metrics *metrics;
     struct tare_bound_metric ratios[TARE_MAX_RATIOS];
+    struct tare_quotient quotients[TARE_MAX_RATIOS];
     int64_t trace_calls, sample_one_in;
     tare_probe_function *probe;
     int fetches; /* threads that are reading the records */

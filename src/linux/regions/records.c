@@ -54,7 +54,9 @@ static bool duplicate_buckets(struct tare_page_pool *pool, struct tare_tally *ta
 static bool duplicate_tallies(struct tare_page_pool *pool, struct tare_node *node, int columns,
                               int ratio_count)
 {
-    bool good = duplicate(pool, &node->ratios, (size_t)ratio_count * sizeof *node->ratios);
+    bool good = duplicate_buckets(pool, &node->quiet) &&
+                duplicate(pool, &node->kept, TARE_KEPT_CALLS * tare_kept_size(columns)) &&
+                duplicate(pool, &node->ratios, (size_t)ratio_count * sizeof *node->ratios);
     for (int i = 0; good && node->ratios && i < ratio_count; i++)
         good = duplicate_buckets(pool, &node->ratios[i]);
     for (struct tare_column *column = node->columns; good && column < node->columns + columns;

@@ -140,6 +140,28 @@ static void take_events(const struct tare_arena_header *header, struct tare_even
                (size_t)header->events.count * sizeof events->items[0]);
 }
 
+static struct tare_quotient as_quotient(const struct tare_bound_metric *ratio)
+{
+    for (int way = 0; __builtin_popcountll(ratio->inputs) == 2 && way < 2; way++) {
+        int low = __builtin_ctzll(ratio->inputs), high = 63 - __builtin_clzll(ratio->inputs);
+        int over = way ? low : high, under = way ? high : low;
+        /* No other formula of + - * / will agree with one at such unrelated points. */
+        static const double points[][2] = {{1, 1}, {3, 7e12}, {1.1e13, 13}, {0, 5}};
+        double values[TARE_MAX_COLUMNS], factor = 0;
+        bool agrees = true;
+        for (size_t i = 0; i < TARE_COUNT_OF(points); i++) {
+            values[over] = points[i][0];
+            values[under] = points[i][1];
+            double value = tare_metric_evaluate(ratio, values);
+            factor = i ? factor : value;
+            agrees &= fabs(value - factor * values[over] / values[under]) <= 1e-12 * fabs(value);
+        }
+        if (agrees)
+            return (struct tare_quotient){factor / TARE_RATIO_UNIT, over, under};
+    }
+    return (struct tare_quotient){0};
+}
+
 static void bind_ratios(struct tare_process *process)
 {
     struct tare_process_record *model = &process->model;
@@ -151,8 +173,10 @@ static void bind_ratios(struct tare_process *process)
             tare_event_identity(&model->events[model->columns.event[i]], TARE_COVERS_THREAD);
     model->ratio_count = (int)tare_metrics_bind(
         process->metrics, columns, (size_t)model->columns.count, process->ratios, TARE_MAX_RATIOS);
-    for (int i = 0; i < model->ratio_count; i++)
+    for (int i = 0; i < model->ratio_count; i++) {
         memcpy(model->ratio_keys[i], process->ratios[i].key, sizeof model->ratio_keys[i]);
+        process->quotients[i] = as_quotient(&process->ratios[i]);
+    }
 }
 
 bool tare_settings_read(struct tare_process *process)

@@ -95,6 +95,7 @@ void tare_threads_tear_down(struct tare_self *own)
 static struct tare_thread_record *new_record(struct tare_process *process)
 {
     const struct tare_columns *columns = &process->record->columns;
+    int first_soft = 1 + __builtin_popcountll(columns->hardware);
     size_t size = tare_record_size(columns->count);
     struct tare_thread_record *record = tare_arena_take(&process->arena, size);
     if (!record)
@@ -106,6 +107,8 @@ static struct tare_thread_record *new_record(struct tare_process *process)
         .allocator = &process->arena.allocator,
         .columns = columns->count,
         .rotating = columns->turns > 1 ? columns->hardware : 0,
+        .quiet_from = first_soft < columns->count ? first_soft : 0,
+        .follows = columns->timed != 1,
         .observe = process->trace_calls || process->record->ratio_count ? tare_observe : NULL,
         .scale = columns->turns > 1 ? tare_long_calls_scale : NULL};
     record->tid = threads.started < THREADS_KEPT_APART ? gettid() : TARE_ABSENT;

@@ -4,7 +4,13 @@
 #include "linux/reader/reader.h"
 #include "linux/regions/process.h"
 
-enum tare_cause { TARE_CAUSE_FULL, TARE_CAUSE_STALE, TARE_CAUSE_FIRST_USE, TARE_CAUSES };
+enum tare_cause {
+    TARE_CAUSE_FULL,
+    TARE_CAUSE_STALE,
+    TARE_CAUSE_FIRST_USE,
+    TARE_CAUSE_NOTE,
+    TARE_CAUSES
+};
 
 enum tare_thread_state {
     TARE_THREAD_UNSTARTED,
@@ -24,7 +30,7 @@ struct tare_costs {
     struct tare_costs *next;
     struct tare_shape shape;
     struct tare_overhead probe[TARE_MAX_COLUMNS];
-    int64_t skipped_pair[TARE_MAX_COLUMNS], function[TARE_MAX_COLUMNS][2];
+    int64_t skipped_pair[TARE_MAX_COLUMNS], note[TARE_MAX_COLUMNS], function[TARE_MAX_COLUMNS][2];
     int64_t pause[TARE_CAUSES][TARE_MAX_COLUMNS]; /* the part that a pause's own readings miss */
 };
 
@@ -79,10 +85,25 @@ extern struct tare_self tare_suspended __attribute__((visibility("hidden")));
 /* Lets probes write from `log` on. */
 void tare_probe_arm(struct tare_self *self, int64_t *log, int records);
 
+/* False if the log has no room. */
+static inline bool tare_probe_note(enum tare_note note, uint64_t value)
+{
+    struct tare_self *self = tare_self;
+    int64_t *record = self->cursor;
+    if (__builtin_expect(record >= self->limit, 0))
+        return false;
+    record[1] = (int64_t)value;
+    __atomic_store_n(record, (int64_t)note, __ATOMIC_RELEASE);
+    self->cursor = record + self->stride;
+    return true;
+}
+
 /* pause.c: pauses, then runs the site's probe again. */
 void tare_pause(struct tare_site_ *site, enum tare_cause cause);
 void tare_pause_for_first_use(struct tare_site_ *site, bool end);
 struct tare_handle *tare_pause_for_handle(const char *name, tare_rehearsal *rehearse);
+/* False if the note is to be dropped. */
+bool tare_pause_for_note(void);
 
 /* thread.c */
 void tare_threads_tear_down(struct tare_self *own);

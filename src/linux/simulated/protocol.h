@@ -30,6 +30,8 @@ enum tare_request {
     /* (enum tare_rehearsed), in a hidden function: the next four probes are two empty regions. */
     TARE_REQUEST_REHEARSE,
     TARE_REQUEST_REHEARSED,
+    /* (1 for TARE_ITEMS or 3 for TARE_TAG, value), in a hidden function. */
+    TARE_REQUEST_NOTE,
 };
 
 enum tare_rehearsed { TARE_REHEARSED_MACROS, TARE_REHEARSED_FUNCTIONS, TARE_REHEARSED_KINDS };
@@ -66,6 +68,7 @@ enum tare_record_kind {
     TARE_RECORD_LINE,     /* function, file, line, costs */
 
     TARE_RECORD_NOTICE, /* enum tare_notice */
+    TARE_RECORD_NOTE,   /* as TARE_REQUEST_NOTE, by the running thread */
     TARE_RECORD_KINDS
 };
 

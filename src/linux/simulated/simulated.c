@@ -69,7 +69,8 @@ static void introduce(void)
     const uintptr_t hidden[] = {
         (uintptr_t)tare_first_begin_, (uintptr_t)tare_first_end_,   (uintptr_t)tare_region_,
         (uintptr_t)tare_region_get,   (uintptr_t)tare_region_begin, (uintptr_t)tare_region_end,
-        (uintptr_t)lock_names,        (uintptr_t)unlock_names,
+        (uintptr_t)lock_names,        (uintptr_t)unlock_names,      (uintptr_t)tare_region_items,
+        (uintptr_t)tare_region_tag,
     };
     request(TARE_REQUEST_PROBE, (uintptr_t)probe, 0);
     for (size_t i = 0; i < sizeof hidden / sizeof *hidden; i++)
@@ -134,4 +135,9 @@ struct tare_handle *tare_simulated_handle(const char *name, tare_rehearsal *rehe
     unlock_names();
     errno = saved;
     return handle;
+}
+
+void tare_simulated_note(uint64_t note, uint64_t value)
+{
+    request(TARE_REQUEST_NOTE, note, value);
 }

@@ -3,6 +3,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "base/name_table.h"
+#include "model/slowest.h"
 #include "model/summary.h"
 #include "output/json/fields.h"
 #include "output/json/graph.h"
@@ -341,6 +342,39 @@ static size_t number_of_id(struct reader *reader, int64_t id)
     return number < reader->known_count ? number : reader->known_count;
 }
 
+/* Past the range of an integer, a tag is its digits as text. */
+static void read_tag(struct tare_json_reader *json, json_t *object, struct tare_slow_call *call)
+{
+    const char *digits = json_string_value(json_object_get(object, "tag"));
+    if (!digits) {
+        int64_t tag = tare_json_count(json, object, "tag");
+        call->tagged = tag != TARE_ABSENT;
+        call->tag = (uint64_t)tag;
+        return;
+    }
+    errno = 0;
+    call->tagged = true;
+    call->tag = strtoull(digits, NULL, 10);
+    if (errno || !*digits || digits[strspn(digits, "0123456789")])
+        tare_json_refuse(json, "tag", "is not a 64-bit number");
+}
+
+static void read_slow_call(struct reader *reader, json_t *object)
+{
+    struct tare_json_reader *json = &reader->json;
+    struct tare_slow_call call = {.preempted = json_is_true(json_object_get(object, "preempted")),
+                                  .values = tare_scratch_row(json->profile, reader->scope)};
+    call.number = tare_json_count(json, object, "number");
+    call.start = tare_json_integer(json, object, "start");
+    call.end = tare_json_integer(json, object, "end");
+    call.items = tare_json_count(json, object, "items");
+    call.track = tare_json_text(json, object, "track");
+    read_tag(json, object, &call);
+    read_named_row(reader, object, "values", &call.values);
+    tare_slow_call_offer(json->profile, reader->scope, &call);
+    free(call.values.values);
+}
+
 static struct tare_scope *scope_named_by(struct reader *reader, json_t *object, const char *key,
                                          int *depth)
 {
@@ -398,6 +432,7 @@ static void read_scope(struct reader *reader, json_t *object)
     read_members(reader, object, "metrics", read_metric);
     read_array(reader, object, "windows", MAX_WINDOWS, read_window);
     read_array(reader, object, "threads", SIZE_MAX, read_thread);
+    read_array(reader, object, "slowest", SIZE_MAX, read_slow_call);
     read_array(reader, object, "calls", SIZE_MAX, read_call);
     tare_json_graph(json, object, scope);
 }

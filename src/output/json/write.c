@@ -3,6 +3,7 @@
 #include "output/write.h"
 #include "base/error.h"
 #include "base/utf8.h"
+#include "model/slowest.h"
 #include "output/json/graph.h"
 
 #include <jansson.h>
@@ -224,6 +225,25 @@ static json_t *thread_value(struct writer *writer, const struct tare_scope *scop
     return object;
 }
 
+static json_t *slow_call_value(struct writer *writer, const struct tare_scope *scope,
+                               const struct tare_slow_call *call)
+{
+    json_t *object = json_object();
+    set_integer(writer, object, "number", call->number);
+    set_integer(writer, object, "start", call->start);
+    set_integer(writer, object, "end", call->end);
+    set_text(writer, object, "track", call->track);
+    if (call->tagged && call->tag > INT64_MAX)
+        set_text(writer, object, "tag", tare_label("%llu", (unsigned long long)call->tag).text);
+    else if (call->tagged)
+        set_integer(writer, object, "tag", (int64_t)call->tag);
+    set_integer(writer, object, "items", call->items);
+    if (call->preempted)
+        set(writer, object, "preempted", json_true());
+    set(writer, object, "values", row_value(writer, scope, &call->values));
+    return object;
+}
+
 static json_t *call_value(struct writer *writer, const struct tare_scope *scope,
                           const struct tare_call *call)
 {
@@ -342,6 +362,12 @@ static void put_rows(struct writer *writer, const struct tare_scope *scope)
         open_nest(writer, "threads", '[');
         for (size_t i = 0; i < scope->thread_count; i++)
             put(writer, NULL, thread_value(writer, scope, &scope->threads[i]));
+        close_nest(writer, ']');
+    }
+    if (scope->slowest_count) {
+        open_nest(writer, "slowest", '[');
+        for (size_t i = 0; i < scope->slowest_count; i++)
+            put(writer, NULL, slow_call_value(writer, scope, &scope->slowest[i]));
         close_nest(writer, ']');
     }
     if (scope->call_count && writer->with_calls) {

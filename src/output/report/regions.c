@@ -288,6 +288,7 @@ void tare_report_regions(struct tare_document *document, const struct tare_scope
     tare_note_unavailable(document, typical, first->parent);
     put_distributions(document, grid);
     note_overhead(document, typical);
+    tare_report_slowest(document, grid);
 
     /* Every run has new threads, so their rows would say nothing. */
     bool repeated = first->parent && first->parent->count > 1;

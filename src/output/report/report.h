@@ -78,6 +78,7 @@ void tare_report_regions(struct tare_document *document, const struct tare_scope
 void tare_report_functions(struct tare_document *document, const struct tare_scope *first);
 void tare_report_intervals(struct tare_document *document, const struct tare_scope *first);
 void tare_report_threads(struct tare_document *document, const struct tare_scope *scope);
+void tare_report_slowest(struct tare_document *document, const struct tare_grid *grid);
 /* For all scopes that have `items`. */
 void tare_report_items(struct tare_document *document, const struct tare_profile *profile);
 /* What probes really cost beside what was calibrated, for a profile of `tare stat --observer`. */
