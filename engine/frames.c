@@ -170,6 +170,9 @@ static inline void pop_below(Addr sp, UInt lowest)
  * goes back to a frame that is there, as after longjmp or a function's cold part. */
 static void jump(struct function *function, Addr sp, UWord entry, UInt lowest)
 {
+    /* The loader hands over to the program. */
+    if (entry && running->depth == 1 && !top()->region)
+        frames_unwind(lowest);
     for (UInt i = running->depth; i > lowest; i--) {
         const struct frame *frame = &running->frames[i];
         if (entry && frame->sp > sp)

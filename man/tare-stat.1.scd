@@ -115,10 +115,15 @@ What cannot be counted is marked unavailable, and a finding says why.
 	Add to the files of *-o*, which must hold text or the rows of *-x* or *-j*.
 
 *--simulate*
-	Count on Valgrind's Callgrind, which needs no PMU.
+	Count on tare's own simulator, which needs no PMU.
 
 *--functions*
-	With *--simulate*, list the functions that hold the counts.
+	With *--simulate*, count by function, caller, call path and source line, for
+	the command and for each region.
+
+*--fixed-random*
+	With *--simulate*, give the program the same random bytes in every run. Never
+	use it on a program that makes keys.
 
 *--icache*, *--dcache*, *--llcache* _size_,_ways_,_line_
 	With *--simulate*, the caches to model.
@@ -128,7 +133,8 @@ What cannot be counted is marked unavailable, and a finding says why.
 	.trace.json. May be repeated.
 
 *--format* _format_
-	*text*, *markdown*, *csv*, *json*, *html* or *perfetto*: of the files, or
+	*text*, *markdown*, *csv*, *json*, *html*, *perfetto*, or with *--functions*
+	*callgrind* or *folded*: of the files, or
 	without *-o* of what is printed.
 
 *--color* _when_

@@ -1,7 +1,6 @@
-/* Sums COUNT ranges of keys in an SQLite table, with a region around each query. */
+/* Sums COUNT ranges of keys in an SQLite table. */
 #include <sqlite3.h>
 #include <stdlib.h>
-#include <tare.h>
 
 static const char fill[] =
     "CREATE TABLE items(key INTEGER PRIMARY KEY, value);"
@@ -26,12 +25,8 @@ int main(int argc, char **argv)
         sqlite3_prepare_v2(database, sum, -1, &statement, NULL) != SQLITE_OK)
         return 1;
     long count = strtol(argv[1], NULL, 10);
-    TARE_BEGIN("all");
-    for (long i = 0; i < count; i++) {
-        TARE_SCOPE("query");
+    for (long i = 0; i < count; i++)
         query(statement, i);
-    }
-    TARE_END("all");
     sqlite3_finalize(statement);
     return sqlite3_close(database);
 }

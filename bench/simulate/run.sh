@@ -1,55 +1,72 @@
 #!/usr/bin/env bash
-# What does --simulate add to plain Callgrind, without regions and with 100,000 calls of one?
+# CPU time of --simulate beside Valgrind's empty tool, Cachegrind and Callgrind.
 # shellcheck source=tests/check.sh
 . "$TARE_SOURCE/tests/check.sh"
 command -v valgrind >/dev/null || skip "valgrind is not installed"
 command -v queries >/dev/null || skip "libsqlite3-dev is not installed"
 
-pairs=5 few=3000 many=100000
-[[ ${BENCH_QUICK:-0} != 1 ]] || pairs=1 few=10 many=20
-callgrind=(valgrind --quiet --tool=callgrind --cache-sim=yes --branch-sim=yes --vgdb=no
-  "--I1=32768,8,64" "--D1=32768,8,64" "--LL=8388608,16,64" --trace-children=yes
-  --separate-threads=yes --dump-line=no --separate-recs=1)
+lines=250000 queries=40000 turns=400000 calls=1000000 header=utility
+[[ ${BENCH_QUICK:-0} != 1 ]] || lines=10 queries=10 turns=10 calls=10 header=cstddef
 
-# time_into FILE COMMAND...: appends its nanoseconds.
-time_into() {
-  local start
-  start=$(date +%s%N)
-  check_status 0 "${@:2}"
-  echo $(($(date +%s%N) - start)) >>"$1"
+seq $lines | awk '{ print $1 * 7919 % 10007, $1 }' >numbers
+cat >words.py <<END
+counts = {}
+for i in range($turns):
+    word = str(i * 7919 % 10007)
+    counts[word] = counts.get(word, 0) + 1
+END
+cat >small.cc <<END
+#include <$header>
+template <int N> int sum(const int *values) { int s = 0; for (int i = 0; i < N; i++) s += values[i]; return s + sum<N - 1>(values); }
+template <> int sum<0>(const int *) { return 0; }
+int all(const int *values) { return sum<8>(values); }
+END
+
+seconds() {
+  check_status 0 /usr/bin/time -o time -f '%U %S' "$@"
+  awk '{ print $1 + $2 }' time
 }
-median() { sort -n "$1" | awk '{ times[NR] = $1 } END { print times[int((NR + 1) / 2)] }'; }
+peer() { seconds valgrind --quiet --vgdb=no --trace-children=yes "$@"; }
+ours() { seconds tare stat --simulate "$@"; }
 
-# row LABEL TARGET: from the times in the files peer and ours.
+# row LABEL PEER TARGET PEER_SECONDS OUR_SECONDS
 row() {
-  awk -v label="$1" -v target="$2" -v peer="$(median peer)" -v ours="$(median ours)" 'BEGIN {
-    verdict = target == "" ? "" : sprintf("%sx: %s", target, ours <= target * peer ? "met" : "MISSED")
-    printf "%-36s %9.2f s %7.2f s %6.2fx  %s\n", label, peer / 1e9, ours / 1e9, ours / peer, verdict }'
-  rm peer ours
+  awk -v label="$1" -v name="$2" -v target="$3" -v peer="$4" -v ours="$5" 'BEGIN {
+    ratio = peer / (ours > 0.01 ? ours : 0.01)
+    verdict = target == "" ? "" : sprintf("%sx: %s", target, ratio >= target ? "met" : "MISSED")
+    printf "  %-16s %6.2f s  %-22s %6.2f s %6.2fx  %s\n", label, ours, name, peer, ratio, verdict }'
 }
 
-# without_regions LABEL OPTION COMMAND...
-without_regions() {
-  for ((i = 0; i < pairs; i++)); do
-    time_into peer "${callgrind[@]}" "${@:3}"
-    time_into ours tare stat --simulate ${2:+"$2"} -- "${@:3}"
-  done
-  row "$1" 1.2
+# workload LABEL 'TARGET TARGET TARGET' COMMAND...
+workload() {
+  local targets counting
+  read -ra targets <<<"$2"
+  echo "$1: $(seconds "${@:3}") s natively"
+  counting=$(ours -e instructions -- "${@:3}")
+  row instructions 'empty tool' '' "$(peer --tool=none "${@:3}")" "$counting"
+  row instructions Cachegrind "${targets[0]}" \
+    "$(peer --tool=cachegrind --cache-sim=no "${@:3}")" "$counting"
+  row 'all events' 'Cachegrind with models' "${targets[1]}" \
+    "$(peer --tool=cachegrind --cache-sim=yes --branch-sim=yes --I1=32768,8,64 --D1=32768,8,64 \
+      --LL=8388608,16,64 "${@:3}")" "$(ours -- "${@:3}")"
+  row --functions Callgrind "${targets[2]:-}" "$(peer --tool=callgrind "${@:3}")" \
+    "$(ours -e instructions --functions -- "${@:3}")"
 }
 
-printf '%-36s %11s %9s %7s  %s\n' '' Callgrind tare ratio target
-without_regions true '' true
-without_regions 'a shell and three children' '' sh -c 'ls / | sort | wc -l'
-without_regions "SQLite, $few queries" '' queries_plain $few
-without_regions "SQLite, $few queries, --functions" --functions queries_plain $few
+chosen() { [[ " ${BENCH_WORKLOADS:-$1} " == *" $1 "* ]]; }
+! chosen true || workload true '1 1' true
+! chosen gzip || workload gzip '1.7 1.5 2' gzip -c numbers
+! chosen sqlite || workload SQLite '1.7 1.5 2' queries $queries
+! chosen python || workload Python '1.7 1.5 2' /usr/bin/python3 -S words.py
+! chosen c++ || workload 'C++ compile' '1.7 1.5 2' g++ -O1 -S small.cc
+chosen regions || exit 0
 
-time_into peer "${callgrind[@]}" queries_plain $many
-time_into ours tare stat --simulate -o regions.json -- queries $many
-row "SQLite, $many region calls" ''
-
-# The region around all the queries is exact, so it checks the estimate from the sampled ones.
-jq -r '[.scopes[1, 2].counters["instructions:u"]] as [$all, $query]
-  | def percent: (. / $all.total - 1) * 1e4 | round / 100 + 0;
-  "Instructions estimated from \(($query.coverage // 1) * .scopes[2].count | round) calls, against"
-  + " the exact total: \($query.total | percent)%"
-  + if $query.low then " (interval \($query.low | percent)% to \($query.high | percent)%)" else "" end' regions.json
+for events in instructions ''; do
+  awk -v label="${events:-all events}" -v calls=$calls \
+    -v with="$(ours ${events:+-e $events} -o regions.json -- region_calls $calls)" \
+    -v without="$(ours ${events:+-e $events} -- region_calls_plain $calls)" 'BEGIN {
+    printf "%d region calls, %s: %.2f s more than without (1 s: %s)\n", calls, label,
+      with - without, with - without < 1 ? "met" : "MISSED" }'
+  check_json regions.json "scope(\"step\") | .count == $calls
+    and (.counters[\"instructions:u\"] | .status == \"measured\" and .min == .max)"
+done

@@ -121,7 +121,8 @@ static void add_tables(struct tare_graph *into, const struct tare_graph *from, i
         for (size_t i = 0; i < count && !into->incomplete; i++) {
             const struct tare_graph_row *row = tare_graph_row(from, table, i);
             const int64_t *inclusive = tare_graph_inclusive(from, table, i);
-            places[table][i] = table == TARE_GRAPH_PATHS && *inclusive < least
+            bool has_parent = table == TARE_GRAPH_PATHS && row->key.from != TARE_GRAPH_NONE;
+            places[table][i] = has_parent && *inclusive < least
                                    ? TARE_GRAPH_NONE
                                    : place_like(into, from, table, row, places);
             tare_graph_add(into, table, places[table][i], row->calls, row->values, inclusive);

@@ -11,6 +11,9 @@ enum tare_graph_table {
     TARE_GRAPH_TABLES
 };
 
+/* Paths with less of a run than this stay inside their parents. */
+enum { TARE_GRAPH_LEAST_PATH_ONE_IN = 20000 };
+
 /* No row or text. */
 #define TARE_GRAPH_NONE TARE_NO_NAME
 
@@ -64,6 +67,11 @@ int tare_graph_counter(const struct tare_graph *graph, const char *key);
 static inline size_t tare_graph_row_size(const struct tare_graph *graph)
 {
     return sizeof(struct tare_graph_row) + 2 * graph->counter_count * sizeof(int64_t);
+}
+
+static inline int64_t tare_graph_per_run(const struct tare_graph *graph, int64_t sum)
+{
+    return sum / graph->runs + (sum % graph->runs > (graph->runs - 1) / 2);
 }
 
 /* Rows and texts move when others are added. */

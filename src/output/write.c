@@ -26,6 +26,8 @@ static const struct {
     {"markdown", ".markdown", TARE_FORMAT_MARKDOWN},
     {"html", ".html", TARE_FORMAT_HTML},
     {"html", ".htm", TARE_FORMAT_HTML},
+    {"callgrind", ".callgrind", TARE_FORMAT_CALLGRIND},
+    {"folded", ".folded", TARE_FORMAT_FOLDED},
     {"text", ".txt", TARE_FORMAT_TEXT},
 };
 
@@ -37,8 +39,10 @@ int tare_format_named(const char *name, enum tare_format *format)
             return 0;
         }
     }
-    return tare_fail(
-        EINVAL, "unknown format '%s': choose text, markdown, csv, json, html or perfetto", name);
+    return tare_fail(EINVAL,
+                     "unknown format '%s': choose text, markdown, csv, json, html, perfetto, "
+                     "callgrind or folded",
+                     name);
 }
 
 enum tare_format tare_format_of_path(const char *path)
@@ -66,6 +70,10 @@ static int run_writer(const struct tare_profile *profile, FILE *stream,
         return tare_write_html(profile, stream);
     case TARE_FORMAT_PERFETTO:
         return tare_write_perfetto(profile, stream);
+    case TARE_FORMAT_CALLGRIND:
+        return tare_write_callgrind(profile, stream);
+    case TARE_FORMAT_FOLDED:
+        return tare_write_folded(profile, stream);
     default:
         return tare_write_report(profile, stream, options);
     }

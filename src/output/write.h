@@ -11,7 +11,9 @@ enum tare_format {
     TARE_FORMAT_CSV,
     TARE_FORMAT_JSON,
     TARE_FORMAT_HTML,
-    TARE_FORMAT_PERFETTO
+    TARE_FORMAT_PERFETTO,
+    TARE_FORMAT_CALLGRIND,
+    TARE_FORMAT_FOLDED
 };
 
 struct tare_write_options {
@@ -49,3 +51,5 @@ int tare_write_json_summary(const struct tare_profile *profile, FILE *stream); /
 int tare_write_csv(const struct tare_profile *profile, FILE *stream);
 int tare_write_html(const struct tare_profile *profile, FILE *stream);
 int tare_write_perfetto(const struct tare_profile *profile, FILE *stream);
+int tare_write_callgrind(const struct tare_profile *profile, FILE *stream);
+int tare_write_folded(const struct tare_profile *profile, FILE *stream);

@@ -6,9 +6,8 @@
 
 enum {
     LEAST_RUNS = 3,
-    SAMPLED_FREEDOM = 30, /* the error of an estimate is itself known only roughly */
-    STRETCHES = 5,        /* of a stored series, to see how it drifted */
-    PRIOR_WEIGHT = 8,     /* makes an anytime interval tightest at some hundreds of pairs */
+    STRETCHES = 5,    /* of a stored series, to see how it drifted */
+    PRIOR_WEIGHT = 8, /* makes an anytime interval tightest at some hundreds of pairs */
 };
 
 static const struct tare_change unknown = {.before = NAN,
@@ -287,15 +286,11 @@ struct tare_change tare_change_unpaired(const struct tare_runs *before,
     struct tare_change change = unknown;
     double difference = after->mean - before->mean;
     double margin = unpaired_margin(before, after, options);
-    double sampling_error = hypot(before->estimate_error, after->estimate_error);
-    bool sampled = isnan(margin) && options.repeatable && sampling_error > 0;
-    if (sampled)
-        margin = critical_t(options.alpha, SAMPLED_FREEDOM) * sampling_error;
     /* One simulated run supports a verdict, though not an interval. */
     bool verdict_only = isnan(margin) && options.repeatable;
     if (verdict_only)
         margin = 0;
-    change.method = sampled ? TARE_METHOD_SAMPLED : TARE_METHOD_UNPAIRED;
+    change.method = TARE_METHOD_UNPAIRED;
     change.after = after->mean;
     set_from_differences(&change,
                          (struct interval){difference, difference - margin, difference + margin},

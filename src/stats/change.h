@@ -18,7 +18,7 @@ enum tare_method {
     TARE_METHOD_STUDENT,  /* few pairs, or values that are not all above zero */
     TARE_METHOD_RANGE,    /* simulated counts: the range of what was seen */
     TARE_METHOD_UNPAIRED, /* stored runs */
-    TARE_METHOD_SAMPLED,  /* simulated regions, of which only some calls were measured */
+    TARE_METHOD_SAMPLED,  /* only in comparisons that release 0.1 stored */
 };
 
 struct tare_change_options {

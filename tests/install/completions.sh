@@ -46,6 +46,6 @@ for subcommand in "${subcommands[@]}"; do
     done
     check_text "$TARE_SOURCE/man/tare.1.scd" "tare-$subcommand"
 done
-check_offers 'tare report --format ' text markdown csv json html perfetto
+check_offers 'tare report --format ' text markdown csv json html perfetto callgrind folded
 check_offers 'tare stat --color n' never
 check_offers 'tare stat -e wall-' wall-time

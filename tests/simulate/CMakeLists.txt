@@ -1,8 +1,8 @@
 tare_unit_test(sizes)
-foreach(name commands gate refusals regions)
+foreach(name commands functions gate large oracle refusals regions repeats)
   tare_script_test(${name})
 endforeach()
 
 # The scripts build these with flags of their own. This only holds them to the project's warnings.
-add_library(simulate_programs OBJECT regions.c work.c)
+add_library(simulate_programs OBJECT calls.c chance.c large.c regions.c work.c)
 target_link_libraries(simulate_programs PRIVATE tare_flags)

@@ -19,5 +19,5 @@ measure after.json 'SPIN(5)'
 
 check_status 0 tare diff --fail-above instructions=0.05% before.json again.json
 check_status 1 tare diff --fail-above instructions=0.05% before.json after.json
-check_text out edited
+check_text out '^ *\+11.0k main > edited$'
 check_status 0 tare diff --fail-above instructions=0.12% before.json after.json

@@ -13,8 +13,8 @@ enum { MOST_OPTIONS = 64, FIRST_WITHOUT_LETTER = 256 };
 static const char output_help[] =
     "  -o, --export FILE      also write FILE; .json .csv .md .html or .trace.json\n"
     "                         picks its format (may be repeated; - is stdout)\n"
-    "      --format FORMAT    text, markdown, csv, json, html or perfetto: of FILE,\n"
-    "                         or without -o of what is printed\n"
+    "      --format FORMAT    text, markdown, csv, json, html, perfetto, callgrind\n"
+    "                         or folded: of FILE, or without -o of what is printed\n"
     "      --color WHEN       auto, always or never\n"
     "      --strict           fail if there is a warning\n";
 
@@ -170,6 +170,19 @@ static int refuse(const struct parser *parser, char **argv, const char *hint)
                      hint ? "\n" : "", hint ?: "");
 }
 
+/* Said before the run, which may be long. */
+static int refuse_graph_formats(const struct tare_output *output)
+{
+    for (size_t i = 0; i < (output->format_given ? 1 : output->path_count); i++) {
+        enum tare_format format =
+            output->format_given ? output->format : tare_format_of_path(output->paths[i]);
+        if (format == TARE_FORMAT_CALLGRIND || format == TARE_FORMAT_FOLDED)
+            return tare_fail(EINVAL,
+                             "the callgrind and folded formats need --simulate --functions");
+    }
+    return 0;
+}
+
 int tare_options_parse(const struct tare_syntax *syntax, int argc, char **argv)
 {
     bool help = false;
@@ -211,7 +224,7 @@ int tare_options_parse(const struct tare_syntax *syntax, int argc, char **argv)
     while (!help) {
         int code = getopt_long(argc, argv, parser.letters, parser.names, NULL);
         if (code == -1)
-            return 0;
+            return syntax->simulates && !simulation->functions ? refuse_graph_formats(output) : 0;
         if (code == '?')
             return refuse(&parser, argv, syntax->hint);
         if (code == ':')

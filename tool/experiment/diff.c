@@ -77,8 +77,8 @@ static void compare_counter(const struct tare_sides *sides, struct tare_scope *s
     struct tare_runs before = tare_runs_of(baseline, partner), after = tare_runs_of(scope, counter);
     struct tare_change_options options = {.alpha = alpha,
                                           .same_percent = band_for(sides->options, counter),
-                                          .repeatable = tare_counter_repeats(counter) &&
-                                                        tare_counter_repeats(partner),
+                                          .repeatable = tare_counter_repeats(scope, counter) &&
+                                                        tare_counter_repeats(baseline, partner),
                                           .drifts = drifts(counter)};
     struct tare_change change = tare_change_unpaired(&before, &after, options);
     struct tare_comparison *comparison =
@@ -238,6 +238,7 @@ int tare_diff(const struct tare_profile *before, const struct tare_profile *afte
     add_comparisons(&sides);
     tare_comparisons_sort(profile);
     report_mismatches(&sides, why_nothing_matches(profile, before, after));
+    tare_check_repeatable(profile);
     tare_sides_check_hosts(&sides, &before->host, &after->host);
     tare_sides_check_probes(&sides);
     tare_sides_split_cycles(&sides);

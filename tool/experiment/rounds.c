@@ -82,6 +82,11 @@ static struct tare_change change_of(const struct tare_rounds *rounds,
     return change;
 }
 
+static bool repeats(const struct tare_rounds *rounds, const struct tare_counter *counter)
+{
+    return counter->source == TARE_SOURCE_SIMULATOR && !tare_rounds_drew_random(rounds);
+}
+
 struct tare_glance tare_rounds_glance(const struct tare_rounds *rounds, int command)
 {
     const struct tare_profile *merged = rounds->merged[command];
@@ -91,7 +96,7 @@ struct tare_glance tare_rounds_glance(const struct tare_rounds *rounds, int comm
     struct tare_change_options options = {.alpha = family_alpha[FAMILY_HEADLINE] /
                                                    fmax(1, rounds->options.commands - 1),
                                           .same_percent = rounds->options.same_percent,
-                                          .repeatable = counter->source == TARE_SOURCE_SIMULATOR,
+                                          .repeatable = repeats(rounds, counter),
                                           .anytime = true};
     struct tare_change change =
         change_of(rounds, tare_rounds_series(rounds, 0, counter->key), command, options);
@@ -142,21 +147,6 @@ static double contribution_of(const struct pairing *pairing, const struct tare_c
            change->before * tare_scope_calls_per_run(pairing->baseline);
 }
 
-/* Simulated runs agree with each other even where their sample of a region's calls is off. */
-static struct tare_change change_in(const struct tare_rounds *rounds, const struct pairing *pairing,
-                                    const struct tare_counter *counter,
-                                    struct tare_change_options options)
-{
-    struct tare_runs before =
-        tare_runs_of(pairing->baseline, tare_counter_find(pairing->baseline, counter->key));
-    struct tare_runs after = tare_runs_of(pairing->scope, counter);
-    if (options.repeatable && !rounds->options.layouts &&
-        before.estimate_error + after.estimate_error > 0)
-        return tare_change_unpaired(&before, &after, options);
-    return change_of(rounds, tare_rounds_series(rounds, pairing->place, counter->key),
-                     pairing->command, options);
-}
-
 static void add_comparisons(const struct verdicts *verdicts, const struct pairing *pairing)
 {
     const struct tare_rounds *rounds = verdicts->rounds;
@@ -164,12 +154,14 @@ static void add_comparisons(const struct verdicts *verdicts, const struct pairin
         if (!is_comparable(pairing, counter))
             continue;
         enum family family = family_of(verdicts, pairing, counter);
-        struct tare_change_options options = {
-            .alpha = family_alpha[family] / (double)verdicts->family_sizes[family],
-            .same_percent = rounds->options.same_percent,
-            .repeatable = counter->source == TARE_SOURCE_SIMULATOR,
-            .anytime = verdicts->cut_short};
-        struct tare_change change = change_in(rounds, pairing, counter, options);
+        struct tare_change_options options = {.alpha = family_alpha[family] /
+                                                       (double)verdicts->family_sizes[family],
+                                              .same_percent = rounds->options.same_percent,
+                                              .repeatable = repeats(rounds, counter),
+                                              .anytime = verdicts->cut_short};
+        struct tare_change change =
+            change_of(rounds, tare_rounds_series(rounds, pairing->place, counter->key),
+                      pairing->command, options);
         struct tare_comparison *comparison = tare_change_record(
             verdicts->profile, pairing->scope, pairing->baseline, counter->key, &change);
         if (comparison)
@@ -265,6 +257,7 @@ int tare_rounds_finish(struct tare_rounds *rounds, bool cut_short, struct tare_p
     if (rounds->options.layouts)
         profile->details.layouts = rounds->options.layouts;
     compare_with_first(rounds, &verdicts);
+    tare_check_repeatable(profile);
     struct tare_scope *scope = profile->first_root;
     for (int i = 0; rounds->options.layouts && i < rounds->options.commands; i++) {
         if (rounds->merged[i]) {

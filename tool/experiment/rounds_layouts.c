@@ -85,7 +85,8 @@ static bool judge_counter(const struct tare_rounds *rounds, int command,
     const struct tare_series *series = tare_rounds_series(rounds, 0, counter->key);
     if (!series)
         return false;
-    options.repeatable = counter->source == TARE_SOURCE_SIMULATOR;
+    options.repeatable =
+        counter->source == TARE_SOURCE_SIMULATOR && !tare_rounds_drew_random(rounds);
     struct layout_spread spread = measure_spread(rounds, series, command, options);
     double span = 100 * ((100 + spread.most) / (100 + spread.least) - 1);
     double change = size_of_change(profile, scope, counter->key);

@@ -159,3 +159,11 @@ int tare_rounds_add(struct tare_rounds *rounds, int command, struct tare_profile
     tare_profile_free(run);
     return result;
 }
+
+bool tare_rounds_drew_random(const struct tare_rounds *rounds)
+{
+    for (int i = 0; i < rounds->options.commands; i++)
+        if (rounds->merged[i] && rounds->merged[i]->first_root->details.random == TARE_RANDOM_DRAWN)
+            return true;
+    return false;
+}

@@ -45,6 +45,9 @@ int tare_rounds_begin(struct tare_rounds *rounds, int layout);
 /* Takes over `run`, a profile of one command scope. */
 int tare_rounds_add(struct tare_rounds *rounds, int command, struct tare_profile *run);
 
+/* Some simulated run did, so that one round does not show what the next will count. */
+bool tare_rounds_drew_random(const struct tare_rounds *rounds);
+
 /* Gives each scope's place, by its id, to be freed; or NULL. Adds the places that are new. */
 size_t *tare_rounds_locate(struct tare_rounds *rounds, const struct tare_profile *profile);
 struct tare_series *tare_rounds_series(const struct tare_rounds *rounds, size_t place,

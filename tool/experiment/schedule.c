@@ -190,8 +190,9 @@ static double share_done(const struct tare_schedule *schedule)
     double of_time = (double)schedule->elapsed_ns / (1e6 * budget_ms * schedule->contenders.count);
     if (options->runs > 0)
         return fmax(rounds / (double)options->runs, timed ? of_time : 0);
+    bool varies = tare_rounds_drew_random(schedule->rounds);
     if (simulated)
-        return timed ? of_time : rounds / layouts;
+        return timed ? of_time : rounds / fmax(layouts, varies ? LEAST_ROUNDS_BY_DEFAULT : 1);
     return fmin(of_time,
                 rounds / fmax(LEAST_ROUNDS * layouts, timed ? 0 : LEAST_ROUNDS_BY_DEFAULT));
 }

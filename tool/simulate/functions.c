@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* Smaller paths stay inside their parents. */
-enum { LEAST_PATH_ONE_IN = 20000 };
-
 struct reader {
     struct tare_stream *stream;
     const struct tare_simulated_counters *counters;
@@ -190,7 +187,8 @@ static bool finish_paths(struct tare_scope *scope)
     }
     scope->graph = NULL;
     bool whole = !graph->incomplete &&
-                 tare_graph_merge(&scope->graph, graph, (int64_t)(total / LEAST_PATH_ONE_IN) ?: 1);
+                 tare_graph_merge(&scope->graph, graph,
+                                  (int64_t)(total / TARE_GRAPH_LEAST_PATH_ONE_IN) ?: 1);
     tare_graph_free(graph);
     return whole;
 }

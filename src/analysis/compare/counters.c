@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+enum { LEAST_RANDOM_RUNS = 3 };
+
 struct tare_change tare_change_of_samples(const struct tare_counter *before,
                                           const struct tare_counter *after,
                                           struct tare_change_options options)
@@ -42,9 +44,24 @@ struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_
     return runs;
 }
 
-bool tare_counter_repeats(const struct tare_counter *counter)
+bool tare_counter_repeats(const struct tare_scope *scope, const struct tare_counter *counter)
 {
-    return counter->source == TARE_SOURCE_SIMULATOR && counter->status == TARE_STATUS_MEASURED;
+    return counter->source == TARE_SOURCE_SIMULATOR && counter->status == TARE_STATUS_MEASURED &&
+           tare_scope_top(scope)->details.random != TARE_RANDOM_DRAWN;
+}
+
+void tare_check_repeatable(struct tare_profile *profile)
+{
+    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling) {
+        if (root->details.random != TARE_RANDOM_DRAWN || root->count >= LEAST_RANDOM_RUNS)
+            continue;
+        tare_finding_add(
+            profile, TARE_FINDING_NOT_REPEATABLE, NULL,
+            "'%s' drew random bytes, as seeded hash tables do, and has only %s. Another "
+            "run may count differently.",
+            root->name, tare_number_of(root->count, "run").text);
+        return;
+    }
 }
 
 struct tare_comparison *tare_change_record(struct tare_profile *profile, struct tare_scope *scope,

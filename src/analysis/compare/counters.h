@@ -12,8 +12,10 @@ struct tare_change tare_change_of_samples(const struct tare_counter *before,
  * one. */
 struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_counter *counter);
 
-/* Simulated, and measured. */
-bool tare_counter_repeats(const struct tare_counter *counter);
+/* Simulated and measured, in a program that drew no random bytes. */
+bool tare_counter_repeats(const struct tare_scope *scope, const struct tare_counter *counter);
+/* Raises `not-repeatable` if a command that did draw some has too few runs to show their spread. */
+void tare_check_repeatable(struct tare_profile *profile);
 
 /* Adds a comparison, with the rest of the change as its details. */
 struct tare_comparison *tare_change_record(struct tare_profile *profile, struct tare_scope *scope,

@@ -55,6 +55,17 @@ static const struct tare_comparison *find_headline(const struct tare_view *view,
     return headline;
 }
 
+static void write_paths(const struct tare_view *view)
+{
+    struct tare_span span;
+    for (size_t at = 0; at < view->profile->comparison_count; at += span.count) {
+        span = span_at(view->profile, at);
+        const struct tare_comparison *headline = find_headline(view, span);
+        if (headline && tare_is_top_command(headline->scope))
+            tare_view_paths(view, headline);
+    }
+}
+
 static struct tare_label rough_duration(double seconds)
 {
     if (seconds < 100)
@@ -191,8 +202,9 @@ static struct tare_label describe_simulation(const struct tare_profile *profile)
     struct tare_label named = {""};
     if (shared)
         named = tare_label(", with I1 %.32s, D1 %.32s, LL %.32s", models[0], models[1], models[2]);
-    return tare_label("Simulated counts, of user code only%s; they say nothing of time. ",
-                      named.text);
+    bool fixed = profile->last_root->details.random == TARE_RANDOM_FIXED;
+    return tare_label("Simulated counts, of user code only%s; they say nothing of time. %s",
+                      named.text, fixed ? "Random bytes were fixed. " : "");
 }
 
 static void write_basis(const struct tare_view *view)
@@ -251,6 +263,7 @@ void tare_section_comparison(struct tare_document *document, const struct tare_p
     else if (!view.is_diff)
         write_commands(&view);
     write_changes(&view);
+    write_paths(&view);
     if (document->markdown && !view.is_diff)
         write_commands(&view);
     write_basis(&view);

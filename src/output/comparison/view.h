@@ -30,6 +30,7 @@ void tare_view_histograms(const struct tare_view *view);
 void tare_view_command_changes(const struct tare_view *view, struct tare_span span);
 void tare_view_inner_changes(const struct tare_view *view, struct tare_span span,
                              struct tare_span of_command);
+void tare_view_paths(const struct tare_view *view, const struct tare_comparison *headline);
 void tare_view_unmatched(const struct tare_view *view);
 /* Why the cycles of the scopes of one kind changed. */
 void tare_view_causes(const struct tare_view *view, struct tare_span span);

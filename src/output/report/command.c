@@ -257,8 +257,9 @@ static void note_simulator(struct tare_document *document, const struct tare_sco
     for (size_t i = 0; i < TARE_CACHES; i++)
         if (scope->details.caches[i])
             tare_list_add(&list, "%s %s", titles[i], scope->details.caches[i]);
-    tare_document_note(document, "%s%s%s", simulator, list.count ? " with " : "",
-                       tare_list_text(&list));
+    tare_document_note(
+        document, "%s%s%s%s", simulator, list.count ? " with " : "", tare_list_text(&list),
+        scope->details.random == TARE_RANDOM_FIXED ? "; random bytes were fixed" : "");
 }
 
 void tare_report_command(struct tare_document *document, const struct tare_scope *command)

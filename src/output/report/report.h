@@ -76,6 +76,7 @@ void tare_report_command(struct tare_document *document, const struct tare_scope
 /* `first` is the first child of a scope, or the first root. Each shows nothing without its kind. */
 void tare_report_regions(struct tare_document *document, const struct tare_scope *first);
 void tare_report_functions(struct tare_document *document, const struct tare_scope *first);
+void tare_report_callers(struct tare_document *document, const struct tare_scope *command);
 void tare_report_intervals(struct tare_document *document, const struct tare_scope *first);
 void tare_report_threads(struct tare_document *document, const struct tare_scope *scope);
 void tare_report_slowest(struct tare_document *document, const struct tare_grid *grid);

@@ -1,5 +1,6 @@
 /* Other ways to cut the same counts: by thread, by function and by interval. */
 #include "base/ranking.h"
+#include "model/graph.h"
 #include "output/report/report.h"
 
 #include <inttypes.h>
@@ -7,6 +8,7 @@
 #include <string.h>
 
 enum { MOST_THREADS = 16, MOST_REGION_THREADS = 8, MOST_FUNCTIONS = 15, MOST_INTERVALS = 40 };
+enum { MOST_BESIDE_GRAPH = 6 };
 
 static void note_rest(struct tare_document *document, size_t rest, const char *noun,
                       const char *where)
@@ -72,7 +74,12 @@ void tare_report_threads(struct tare_document *document, const struct tare_scope
 
 void tare_report_functions(struct tare_document *document, const struct tare_scope *first)
 {
-    struct tare_ranking ranking = {.room = MOST_FUNCTIONS};
+    const struct tare_graph *graph = first && first->parent ? first->parent->graph : NULL;
+    if (graph)
+        tare_report_callers(document, first->parent);
+    if (graph && graph->counter_count == 1)
+        return;
+    struct tare_ranking ranking = {.room = graph ? MOST_BESIDE_GRAPH : MOST_FUNCTIONS};
     for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling) {
         const struct tare_counter *leading =
             scope->kind == TARE_KIND_FUNCTION ? tare_leading_counter(scope) : NULL;
@@ -103,7 +110,7 @@ void tare_report_functions(struct tare_document *document, const struct tare_sco
 
     struct tare_list phrase = {0};
     tare_describe_coverage(&phrase, top);
-    tare_document_heading(document, "Functions");
+    tare_document_heading(document, graph ? "Other events by function" : "Functions");
     tare_document_note(document, "%s, without their callees", tare_list_text(&phrase));
     tare_grid_put(document, grid, 0);
     note_rest(document, ranking.left_out, "smaller function", "CSV and JSON");
