@@ -6,17 +6,6 @@
 struct table lines;
 static struct table functions, homes, searched, chosen;
 
-/* Most of a short run would go to reading debug information. */
-REPLACE(ULong, vgPlain_di_notify_mmap, Addr address, Bool allow_own, Int fd)
-{
-    return follows_calls() ? __real_vgPlain_di_notify_mmap(address, allow_own, fd) : 0;
-}
-
-/* Its arguments are slices of a file, in memory, and differ between versions. */
-REPLACE(void, vgModuleLocal_read_callframe_info_dwarf3, void)
-{
-}
-
 static const HChar *object_at(Addr address)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);

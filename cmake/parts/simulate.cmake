@@ -13,11 +13,10 @@ set_property(SOURCE tool/simulate/engine.c APPEND PROPERTY
 pkg_check_modules(VALGRIND QUIET valgrind>=3.18)
 if(VALGRIND_FOUND)
   pkg_get_variable(valgrind_arch valgrind arch)
-  pkg_get_variable(valgrind_libdir valgrind libdir)
 endif()
 set(valgrind_arch_of_x86_64 amd64)
 set(valgrind_arch_of_aarch64 arm64)
-set(valgrind_archives ${valgrind_libdir}/valgrind/lib@-${valgrind_arch}-linux.a)
+set(valgrind_archives ${VALGRIND_LIBRARY_DIRS}/lib@-${valgrind_arch}-linux.a)
 string(REPLACE @ coregrind valgrind_core ${valgrind_archives})
 if(NOT EXISTS ${valgrind_core} OR
    NOT valgrind_arch STREQUAL "${valgrind_arch_of_${CMAKE_SYSTEM_PROCESSOR}}")
@@ -41,6 +40,7 @@ target_compile_options(tare_engine PRIVATE -O2 -fno-pie -fno-stack-protector -fn
 target_link_options(tare_engine PRIVATE -static -no-pie -nodefaultlibs -nostartfiles -fno-sanitize=all
   "LINKER:-u,_start" "LINKER:-Ttext-segment=0x78000000")
 foreach(function vgPlain_getenv vgPlain_di_notify_mmap vgModuleLocal_read_callframe_info_dwarf3
+        vgModuleLocal_read_debuginfo_dwarf3
         vgModuleLocal_am_barf_toolow vgModuleLocal_create_sched_lock vgModuleLocal_destroy_sched_lock
         vgModuleLocal_acquire_sched_lock vgModuleLocal_release_sched_lock
         vgModuleLocal_get_sched_lock_owner)

@@ -67,6 +67,16 @@ check_graph inside.json 'scope("thrice")' 'fn("leaf").calls == 6 and fn("leaf").
 check_status 2 tare report --format folded regions.json
 check_text err 'needs a profile from --simulate --functions'
 
+# Old Valgrinds cannot read clang's lines, which must not stop the rest.
+if command -v clang >/dev/null; then
+  echo 'int second_unit(void) { return 1; }' >second.c
+  clang -O2 -g -pthread "$TARE_SOURCE/tests/simulate/calls.c" second.c -o by_clang
+  simulate clang.json --functions -e instructions -- ./by_clang
+  # shellcheck disable=SC2016
+  check_graph clang.json '.scopes[0]' 'fn("leaf").self == [1616]
+    and any($g.lines[]; .file | endswith("calls.c")) != finding("unattributed")'
+fi
+
 cat >throws.cc <<'END'
 #include "spin.h"
 namespace deep {

@@ -38,7 +38,7 @@ int tare_engine_find(struct tare_engine *engine)
     return tare_fail(ENOENT,
                      "--simulate needs %s, which is built only where Valgrind's development files "
                      "are, on x86-64 and arm64; install them ('apt install valgrind', or "
-                     "valgrind-devel) and build tare again",
+                     "valgrind-tools-devel) and build tare again",
                      engine->path);
 }
 

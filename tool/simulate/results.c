@@ -118,6 +118,10 @@ static void explain(const struct run *run)
         tare_finding_add(run->profile, TARE_FINDING_SIMULATED_REGIONS_LOST, run->command,
                          "The program holds libtare 0.1, whose regions this simulator "
                          "cannot read. They are missing, and their probes are in the totals.");
+    if (run->sum.notices[TARE_NOTICE_NO_LINES])
+        tare_finding_add(run->profile, TARE_FINDING_SIMULATED_LINES, run->command,
+                         "Some code has no source lines: before 3.20, Valgrind cannot read clang's "
+                         "DWARF 5.");
     if (run->sum.notices[TARE_NOTICE_TOO_MANY_PATHS])
         tare_finding_add(run->profile, TARE_FINDING_SIMULATED_PATHS, run->command,
                          "A process had over two million call paths. Later ones are counted in "
