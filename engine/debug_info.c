@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Most of a short run would go to reading debug information, so the core reads only what is used. */
+/* Most of a short run would go to reading debug information, so the core reads only what is used.
+ */
 #include "stream.h"
 
 #include <valgrind.h>
