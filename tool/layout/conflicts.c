@@ -10,7 +10,8 @@
 
 enum { DEEPEST_CALL = 16 };
 #define LEAST_CHANCE 0.02
-#define LEAST_MISS_SHARE 0.02
+/* At 4 bytes an instruction, 32 a line and 30 cycles a miss, this adds 5% to the cycles. */
+#define LEAST_MISS_SHARE 0.014
 
 struct fetch {
     uint64_t line;
@@ -32,6 +33,7 @@ struct search {
     struct fetch *fetches;
     size_t count, room, loop_number;
     double turns; /* of the loop at hand, in the whole run */
+    double miss_share; /* of all loops so far */
     bool skips_doubtful, out_of_memory;
 };
 
@@ -230,7 +232,8 @@ static void check_loop(struct search *search, const struct tare_routine *routine
         return;
     conflict.miss_share = workload->is_profiled ? missed * search->turns / workload->hot_bytes
                                                 : missed * turns / fetched;
-    if (conflict.miss_share >= LEAST_MISS_SHARE) {
+    search->miss_share += conflict.miss_share;
+    if (conflict.miss_share >= (workload->is_profiled ? LEAST_MISS_SHARE / 20 : LEAST_MISS_SHARE)) {
         name_members(search, &conflict);
         if (conflict.surely_runs || involves_edit(&conflict))
             keep(conflicts, &conflict);
@@ -254,6 +257,10 @@ int tare_conflicts_find(struct tare_conflicts *conflicts, const struct tare_work
             }
         }
     }
+    /* In a profile, the worst of many slight conflicts stands for their sum. */
+    size_t least = search.miss_share >= LEAST_MISS_SHARE;
+    while (conflicts->count > least && conflicts->items[conflicts->count - 1].miss_share < LEAST_MISS_SHARE)
+        conflicts->count--;
     free(search.parts);
     free(search.fetches);
     return search.out_of_memory ? tare_no_memory() : 0;
