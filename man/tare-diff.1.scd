@@ -22,6 +22,9 @@ user-only and user plus kernel, or simulated and measured, are not subtracted
 and raise *scope-mismatch*. Different machines raise *host-mismatch*, and added
 probes that change the result by more than they cost raise *observer-effect*.
 
+Where both sides have cycles and instructions, each change of cycles is split
+into instructions and cycles per instruction, and the report says which it was.
+
 An interval needs three runs on each side. Stored runs were not paired, so it
 allows for drift, and is wider than that of *tare-compare*(1).
 

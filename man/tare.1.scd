@@ -52,7 +52,7 @@ next. A clean measurement has no warnings.
 	Compare two stored results, or gate CI on them. See *tare-diff*(1).
 
 *layout*
-	Find hot functions that collide in the instruction cache. See
+	Tell changed code from moved code, and find cache conflicts. See
 	*tare-layout*(1).
 
 *list*

@@ -14,7 +14,7 @@ static const struct {
     {"compare", tare_cli_compare, "run commands in turn and say whether they differ"},
     {"report", tare_cli_report, "show and audit profiles, logs, traces and device records"},
     {"diff", tare_cli_diff, "compare two stored results, or gate CI on them"},
-    {"layout", tare_cli_layout, "find hot functions that collide in the instruction cache"},
+    {"layout", tare_cli_layout, "tell changed code from moved code, and find cache conflicts"},
     {"list", tare_cli_list, "show the events that open on this machine"},
     {"doctor", tare_cli_doctor, "check this machine's counters and settings"},
 };

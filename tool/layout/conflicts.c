@@ -32,7 +32,7 @@ struct search {
     struct part *parts; /* by routine */
     struct fetch *fetches;
     size_t count, room, loop_number;
-    double turns; /* of the loop at hand, in the whole run */
+    double turns;      /* of the loop at hand, in the whole run */
     double miss_share; /* of all loops so far */
     bool skips_doubtful, out_of_memory;
 };
@@ -259,7 +259,8 @@ int tare_conflicts_find(struct tare_conflicts *conflicts, const struct tare_work
     }
     /* In a profile, the worst of many slight conflicts stands for their sum. */
     size_t least = search.miss_share >= LEAST_MISS_SHARE;
-    while (conflicts->count > least && conflicts->items[conflicts->count - 1].miss_share < LEAST_MISS_SHARE)
+    while (conflicts->count > least &&
+           conflicts->items[conflicts->count - 1].miss_share < LEAST_MISS_SHARE)
         conflicts->count--;
     free(search.parts);
     free(search.fetches);
