@@ -54,6 +54,12 @@ What cannot be counted is marked unavailable, and a finding says why.
 	Run _command_ in a shell before, or after, each launch. It is not counted. If
 	it fails, so does tare.
 
+*--region* _function_
+	Make a region of each call of a function in the command or its libraries,
+	with no rebuild. Repeatable. It uses uprobes, which need root or
+	CAP_SYS_ADMIN, unless *--simulate* is given. With uprobes, a C++ exception
+	that leaves the function aborts the program.
+
 *--observer*
 	Run 20 pairs, or as many as *-r* says, with the probes on and off. Report
 	their real cost beside the calibrated one.

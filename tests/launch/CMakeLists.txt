@@ -8,9 +8,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
 endif()
 tare_program(stat_work work.c)
 tare_program(stat_denied denied.c)
+tare_program(stat_functions functions.c)
+target_link_libraries(stat_functions PRIVATE ${CMAKE_DL_LIBS})
 
 foreach(test counts usage machines signals attach observer examples
-             terminal perf_options like_perf guest_like_perf
+             terminal perf_options like_perf guest_like_perf uprobes guest_uprobes
              guest_counts guest_crowded guest_paranoid)
   tare_script_test(${test})
 endforeach()

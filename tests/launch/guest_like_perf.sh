@@ -11,6 +11,7 @@
   }
   mount -t cgroup2 none /sys/fs/cgroup
   mkdir /sys/fs/cgroup/one /sys/fs/cgroup/two
+  echo +pids >/sys/fs/cgroup/cgroup.subtree_control # until then, none has the perf_event controller
   in_cgroups="stat_work spin 3; echo \$\$ >/sys/fs/cgroup/one/cgroup.procs; stat_work spin 10
     echo \$\$ >/sys/fs/cgroup/two/cgroup.procs; stat_work spin 20"
   for format in -x, -j; do

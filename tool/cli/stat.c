@@ -140,6 +140,11 @@ static bool needs_cpus(const struct request *stat)
     return stat->per_cpu || stat->per_core || stat->per_socket || stat->printer.cgroups.named_count;
 }
 
+static bool uses_meter(const struct request *stat)
+{
+    return stat->target || stat->control.given;
+}
+
 static bool counts_cpus(const struct request *stat)
 {
     return stat->target == 'a' || stat->target == 'C';
@@ -176,6 +181,9 @@ static const char *conflict_in(const struct request *stat)
         return "-r needs a command to repeat";
     if (stat->target && (stat->observer || simulated))
         return "--observer and simulation work on a command, not with -p, -t, -C or -a";
+    if (simulation->region_count && (uses_meter(stat) || stat->observer))
+        return "--region needs the whole run of a command: it does not go with -p, -t, -C, -a, -D, "
+               "--control or --observer";
     if (stat->per_thread && !stat->target)
         return "--per-thread needs -p, -t, -C or -a";
     if (stat->interval_ms && (stat->runs > 1 || stat->observer || simulated))
@@ -206,11 +214,6 @@ static int add_detailed_events(struct request *stat)
          level++)
         error = tare_list_append(&stat->printer.events, levels[level], INT_MAX);
     return error;
-}
-
-static bool uses_meter(const struct request *stat)
-{
-    return stat->target || stat->control.given;
 }
 
 static int choose_events(struct request *stat)

@@ -1,15 +1,18 @@
 #include "launch/cgroups.h"
 
 #include "base/error.h"
+#include "linux/kernel.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <mntent.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 int tare_list_append(char **list, const char *more, int length)
 {
@@ -117,5 +120,18 @@ int tare_cgroup_open(const char *name)
     if (!*path)
         return tare_fail(ENOENT, "-G needs the cgroup file system, which is not mounted");
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return fd < 0 ? tare_fail(errno, "cannot open the cgroup %s: %m", path) : fd;
+    if (fd < 0)
+        return tare_fail(errno, "cannot open the cgroup %s: %m", path);
+    struct perf_event_attr nothing = {
+        .type = PERF_TYPE_SOFTWARE, .size = sizeof nothing, .config = PERF_COUNT_SW_DUMMY};
+    int trial = tare_open_cgroup_event(&nothing, fd, sched_getcpu(), -1);
+    if (trial >= 0)
+        close(trial);
+    if (trial >= 0 || errno != ENOENT)
+        return fd;
+    close(fd);
+    return tare_fail(ENOENT,
+                     "the cgroup %s lacks the perf_event controller; it comes with any other that "
+                     "is enabled in its parent's cgroup.subtree_control",
+                     path);
 }

@@ -30,6 +30,8 @@ struct tare_runner_options {
     const char *events; /* as -e; NULL for the default set */
     const struct tare_metrics *metrics;
     enum tare_privilege bare;
+    const char *const *functions; /* --region, with real counters */
+    size_t function_count;
     bool repeated; /* the command may run again for events that do not fit at once */
     /* Called before every launch, reruns included. A result below 0 stops the run. */
     int (*before_launch)(void *context);

@@ -125,10 +125,11 @@ static bool has_terminal(void)
 }
 
 static void set_surroundings(struct tare_launcher *launcher, const struct tare_launch *launch,
-                             int kept_fd)
+                             const struct tare_watch *watch)
 {
     memcpy(launcher->fds, launch->fds, sizeof launcher->fds);
-    launcher->kept_fd = kept_fd;
+    launcher->kept_fd = watch->kept_fd;
+    launcher->gate = watch->gate ? *watch->gate : -1;
     launcher->own_group = launch->own_group && !has_terminal();
     launcher->stopped_by = 0;
     launcher->was_stopped = false;
@@ -310,7 +311,7 @@ int tare_launch_watched(const struct tare_launch *launch, const struct tare_watc
     for (int attempt = 0; attempt == 0 || (attempt == 1 && needs_shell(launcher)); attempt++) {
         if (!pack_order(launcher, launch, watch->variable, path, attempt == 1))
             return did_not_start(outcome, launch->argv[0], E2BIG, true);
-        set_surroundings(launcher, launch, watch->kept_fd);
+        set_surroundings(launcher, launch, watch);
         error = await_command(launcher, launch, watch, outcome);
         if (error)
             return error;

@@ -21,6 +21,7 @@ struct tare_watch {
     void *context;
     /* If set and not -1, input on this descriptor calls `tick`, which may then be early. */
     const int *wake_fd;
+    const int *gate; /* NULL, or as in launcher.h */
 };
 
 /* A command that cannot start is an outcome, not an error. `watch` may be NULL. */

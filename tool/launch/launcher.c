@@ -86,6 +86,11 @@ BARE_FUNCTION void become_command(struct tare_launcher *launcher)
             require(launcher, TARE_STEP_REDIRECT, call(SYS_dup3, launcher->fds[fd], fd, 0, 0));
     if (launcher->kept_fd >= 0)
         call(SYS_fcntl, launcher->kept_fd, F_SETFD, 0, 0);
+    if (launcher->gate >= 0) {
+        launcher->child = (pid_t)call(SYS_getpid, 0, 0, 0, 0);
+        call(SYS_write, launcher->gate, (long)&launcher->child, sizeof launcher->child, 0);
+        call(SYS_read, launcher->gate, (long)&launcher->error, 1, 0);
+    }
     call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&launcher->signal_mask, 0, NSIG / 8);
     call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&launcher->start, 0, 0);
     require(launcher, TARE_STEP_EXEC,

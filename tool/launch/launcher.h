@@ -30,6 +30,7 @@ struct tare_launcher {
     /* The order; no path means exit. The pointers lead into `space`. */
     char *path, **argv, **envp;
     int fds[3], kept_fd;
+    int gate; /* -1, or where the command sends its pid and awaits a byte, before exec */
     bool own_group, pin;
     cpu_set_t cpus;
 

@@ -5,6 +5,7 @@
 #include "launch/launcher.h"
 #include "launch/reruns.h"
 #include "launch/store.h"
+#include "launch/uprobes/uprobes.h"
 
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ struct runner {
     struct tare_runner_options options;
     struct tare_profile *explanations;          /* findings that hold for every run */
     struct tare_store *stores[TARE_MAX_EVENTS]; /* one for each launch of a run */
+    struct tare_uprobes *uprobes;               /* or NULL */
     int64_t interval_start, intervals;
     struct tare_plan plan;
     struct tare_counting counting;
@@ -106,11 +108,20 @@ static int count_launch(struct runner *runner, const struct tare_launch *command
                                            ? tick
                                            : NULL,
                                .context = runner};
+    int gate = -1;
+    if (runner->uprobes) {
+        if ((gate = tare_uprobes_start(runner->uprobes, tare_plan_regions(&runner->plan, launch))) <
+            0)
+            return gate;
+        watch.gate = &gate;
+    }
     /* Afresh each time: the kernel may swap a child's events with its parent's, and exec would then
      * use up the parent's enable_on_exec. */
     tare_counting_open(&runner->counting, &runner->plan, launch, launcher->pid);
     error = tare_launch_watched(command, &watch, outcome, usage);
     tare_counting_read(&runner->counting);
+    if (runner->uprobes)
+        tare_uprobes_stop(runner->uprobes);
     if (!error && outcome->started && !outcome->timed_out && options->interval_ns &&
         usage->wall_ns > runner->interval_start)
         end_interval(runner, usage->wall_ns);
@@ -126,9 +137,11 @@ static int describe_launch(struct runner *runner, const struct tare_launch *comm
         return tare_no_memory();
     scope->count = 1;
     tare_counting_report(&runner->counting, &runner->plan, launch, usage, profile, scope);
-    if (!tare_store_used(runner->stores[launch]))
-        return 0;
-    return tare_store_collect(runner->stores[launch], profile, scope);
+    struct tare_store *store = runner->stores[launch];
+    int error = tare_store_used(store) ? tare_store_collect(store, profile, scope) : 0;
+    if (runner->uprobes)
+        tare_uprobes_collect(runner->uprobes, profile, scope);
+    return error;
 }
 
 static int run_launch(struct runner *runner, const struct tare_launch *command, int launch,
@@ -222,6 +235,7 @@ static void close_runner(struct tare_runner *base)
 {
     struct runner *runner = (struct runner *)base;
     drop_stores(runner);
+    tare_uprobes_close(runner->uprobes);
     tare_profile_free(runner->explanations);
     free(runner);
 }
@@ -235,6 +249,8 @@ int tare_runner_open(struct tare_runner **opened, const struct tare_runner_optio
     runner->options = *options;
     runner->explanations = tare_profile_new();
     int error = runner->explanations ? tare_plan_make(&runner->plan, options) : tare_no_memory();
+    if (!error && options->function_count)
+        error = tare_uprobes_open(&runner->uprobes, options->functions, options->function_count);
     if (error) {
         close_runner(&runner->base);
         return error;

@@ -50,8 +50,6 @@ const char *tare_option_that_needs_simulation(const struct tare_simulation_optio
         return "--functions";
     if (simulation->fixed_random)
         return "--fixed-random";
-    if (simulation->region_count)
-        return "--region";
     if (simulation->icache)
         return "--icache";
     if (simulation->dcache)
@@ -63,9 +61,6 @@ static int prepare(struct tare_engine *engine, const struct tare_runner_options 
 {
     const struct tare_simulation_options *chosen = &engine->options;
     struct tare_geometry *caches = engine->caches;
-    for (size_t i = 0; i < chosen->region_count; i++)
-        if (!*chosen->regions[i])
-            return tare_fail(EINVAL, "--region needs the name of a function");
     return tare_geometry_parse(&caches[TARE_ICACHE], "--icache", chosen->icache ?: TARE_DEFAULT_L1)
         ?: tare_geometry_parse(&caches[TARE_DCACHE], "--dcache", chosen->dcache ?: TARE_DEFAULT_L1)
         ?: tare_geometry_parse(&caches[TARE_LLCACHE], "--llcache", chosen->llcache ?: TARE_DEFAULT_LAST_LEVEL)
@@ -76,10 +71,16 @@ int tare_runner_choose(struct tare_runner **runner,
                        const struct tare_simulation_options *simulation,
                        const struct tare_runner_options *options)
 {
+    for (size_t i = 0; i < simulation->region_count; i++)
+        if (!*simulation->regions[i])
+            return tare_fail(EINVAL, "--region needs the name of a function");
     if (!simulation->simulate) {
+        struct tare_runner_options real = *options;
+        real.functions = simulation->regions;
+        real.function_count = simulation->region_count;
         const char *option = tare_option_that_needs_simulation(simulation);
         return option ? tare_fail(EINVAL, "%s needs --simulate", option)
-                      : tare_runner_open(runner, options);
+                      : tare_runner_open(runner, &real);
     }
     struct simulator *opened = calloc(1, sizeof *opened);
     if (!opened)
