@@ -20,7 +20,7 @@ static inline void fuzz_show(const struct tare_profile *profile)
     fclose(nowhere);
 }
 
-static inline int fuzz_import(const uint8_t *data, size_t size)
+static inline int fuzz_import_columns(const uint8_t *data, size_t size, const char *columns)
 {
     int file = memfd_create("input", 0);
     if (file < 0 || write(file, data, size) != (ssize_t)size)
@@ -28,7 +28,7 @@ static inline int fuzz_import(const uint8_t *data, size_t size)
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     struct tare_profile *profile = NULL, *diff = NULL;
-    if (tare_import(path, &(struct tare_import_options){0}, &profile) == 0) {
+    if (tare_import(path, &(struct tare_import_options){.columns = columns}, &profile) == 0) {
         struct tare_diff_options options = {.before_name = "before",
                                             .after_name = "after",
                                             .gates = &(struct tare_gate){"wall-time", 1, NULL},
@@ -41,4 +41,9 @@ static inline int fuzz_import(const uint8_t *data, size_t size)
     }
     close(file);
     return 0;
+}
+
+static inline int fuzz_import(const uint8_t *data, size_t size)
+{
+    return fuzz_import_columns(data, size, NULL);
 }

@@ -51,6 +51,13 @@ check_json out 'scope("relu").details.operator_calls == 20 and (.scopes[0].count
 clean rocprof.csv '[["gemm(float*, int) [clone .kd]", 4001], ["relu", 1500]]'
 check_json out '.scopes[0].counters["wall-time"].total == 5500 and scope("stream 1").kind == "engine"'
 
+sed 's/ /\xc2\xa0/g' tflite.log >pasted.log
+clean pasted.log '[["[net/stem]:0", 2000000], ["[net/loop]:1", 1000000]]'
+sed 's/Conv2D.*%/\x1b[1m&\x1b[0m/' st.txt >coloured.txt
+clean coloured.txt '[["ai_node_0", 1500000], ["ai_node_1", 500000]]'
+sed 's/1700000000000005001/1.70E+18/' rocprof.csv >rounded.csv
+refused 'rounded.csv:2: 1.70E.18 has lost its last digits' rounded.csv
+
 # Nothing is dropped in silence.
 sed 's/1.625/2.625/' openvino.csv >total.csv
 has total.csv '.scopes[0].counters["wall-time"].total == 1625000 and any(.findings[]; .severity == "warning" and (.message | test("total is 2.6")))'

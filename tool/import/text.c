@@ -13,16 +13,30 @@ const char *tare_next_line(const char *text)
     return text + (text[0] == '\r' && text[1] == '\n' ? 2 : *text != '\0');
 }
 
+void tare_make_plain(char *text)
+{
+    char *kept = text;
+    for (; *text; text++) {
+        size_t code = text[0] == '\033' && text[1] == '[' ? 2 + strspn(text + 2, DIGITS ";?") : 0;
+        if (code && isalpha((unsigned char)text[code])) {
+            text += code;
+        } else if (text[0] == '\xC2' && text[1] == '\xA0') {
+            *kept++ = ' ';
+            text++;
+        } else {
+            *kept++ = *text;
+        }
+    }
+    *kept = '\0';
+}
+
 void tare_copy_line(char *copy, size_t room, const char *text)
 {
-    for (const char *end = copy + room - 1; copy < end && !strchr("\r\n", *text); text++) {
-        size_t code = tare_starts_with(text, "\033[") ? 2 + strspn(text + 2, DIGITS ";?") : 0;
-        if (code && isalpha((unsigned char)text[code]))
-            text += code;
-        else
-            *copy++ = *text;
-    }
-    *copy = '\0';
+    size_t size = strcspn(text, "\r\n");
+    *(char *)mempcpy(copy, text, size < room ? size : room - 1) = '\0';
+    tare_make_plain(copy);
+    for (size = strlen(copy); size && isblank((unsigned char)copy[size - 1]); size--)
+        copy[size - 1] = '\0';
 }
 
 /* The size of a separator between groups of digits, or 0. */

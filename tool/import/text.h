@@ -6,7 +6,10 @@
 /* After this line's LF, CR or CRLF. */
 const char *tare_next_line(const char *text);
 
-/* Copies a line, as much as fits, without a terminal's colours. */
+/* Takes out a terminal's colours, and turns a web page's no-break spaces into spaces. */
+void tare_make_plain(char *text);
+
+/* Copies a line, as much as fits, made plain and without blanks at its end. */
 void tare_copy_line(char *copy, size_t room, const char *text);
 
 /* Digits that may be grouped, with `mark` before any fraction, and an exponent. Gives the end of

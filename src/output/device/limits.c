@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_ROWS = 24 };
+enum { MOST_ROWS = 10 };
 
 static bool has_rates(const struct tare_scope *layer)
 {

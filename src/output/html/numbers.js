@@ -112,7 +112,7 @@ function legend(profile) {
             if (counter.status !== "unavailable") marks.add(counter.status).add(counter.source);
     /** @type {[Marked, string][]} */
     const meanings = [
-        [{ status: "estimated" }, "estimated from part of the time"],
+        [{ status: "estimated" }, "estimated: scaled from part of the time, rounded, or predicted"],
         [{ status: "apportioned" }, "a share of a fused record"],
         [{ status: "measured", source: "simulator" }, "simulated, not counted by the CPU"],
     ];

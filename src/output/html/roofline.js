@@ -3,7 +3,7 @@
 
 /** @typedef {{layer: Scope, x: number, rate: Metric, y: number, toWin?: number}} RoofPoint */
 
-const ROOF = { width: 720, height: 400, left: 58, right: 16, top: 14, bottom: 42, named: 8, drawn: 2000 };
+const ROOF = { width: 720, height: 400, left: 58, right: 24, top: 14, bottom: 42, named: 8, drawn: 2000 };
 
 /** Whole powers of ten around the values. @param {number[]} values @param {number} from @param {number} to */
 function decadeAxis(values, from, to) {
@@ -58,8 +58,8 @@ function roofChart(run, points, byBytes) {
         return shape("g", { class: `${point.layer.details?.roof === "memory" ? "on-memory" : "on-compute"} ${point.rate.status === "estimated" ? "hollow" : ""}` },
             shape("title", {}, `${labelOf(point.layer)}: ${figures.join(", ")}`),
             !!isNamed && shape("line", { class: "gap", x1: x, x2: x, y1: y, y2: up.place(roofAt(point.x)) }),
-            shape("circle", { cx: x, cy: y, r: 4 + (most > 0 ? 6 * Math.sqrt((point.toWin ?? 0) / most) : 0) }),
-            !!isNamed && shape("text", { class: "rank", x: x + 12, y: y + 4 }, String(rank + 1)));
+            shape("circle", { cx: x, cy: y, r: (isNamed ? 8 : 4) + (most > 0 ? 5 * Math.sqrt((point.toWin ?? 0) / most) : 0) }),
+            !!isNamed && shape("text", { class: "rank", x, y: y + 4, "text-anchor": "middle" }, String(rank + 1)));
     });
     return shape("svg", { viewBox: `0 0 ${ROOF.width} ${ROOF.height}`, role: "img", "aria-label": `Roofline of ${run.name}` },
         ...up.ticks.flatMap((tick) => [
@@ -92,7 +92,7 @@ function rooflineCard(run) {
             peaks.length ? `peaks: ${peaks.join(" and ")} a cycle` : "--peak-macs and --peak-bandwidth draw the roof",
             hidden > 0 && ` · not drawn: ${formatExact(hidden)} of its layers`)),
         roofChart(run, points, byBytes),
-        ranked.length > 0 && element("ol", "", ...ranked.map((point) => element("li", "", nameLabel(labelOf(point.layer)), element("small", "",
+        ranked.length > 0 && element("ol", "", ...ranked.map((point) => element("li", "", nameLabel(point.layer.name), element("small", "",
             `${roofFigure(point, "cycles-to-win")} cycles to win, at ${roofFigure(point, "roof-share")} of the ${point.layer.details?.roof} roof`)))));
 }
 

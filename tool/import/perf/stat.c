@@ -473,6 +473,7 @@ static int read_perf_stat(struct tare_input *input, struct tare_profile *profile
     if (strlen(input->text) != input->size)
         return tare_fail(EINVAL, "%s: byte %zu is NUL, which perf stat never writes", input->name,
                          strlen(input->text));
+    tare_make_plain(input->text);
     struct tare_perf_rows rows = {.texts = tare_profile_new()};
     int result = rows.texts ? tare_perf_rows_read(input->text, &rows) : tare_no_memory();
     if (result == 0 && !rows.items)

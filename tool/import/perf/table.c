@@ -25,9 +25,7 @@ struct table {
 
 static char *skip_blanks(char *text)
 {
-    while (isblank((unsigned char)*text) || tare_starts_with(text, "\u00A0"))
-        text += *text == '\xC2' ? 2 : 1;
-    return text;
+    return text + strspn(text, BLANKS);
 }
 
 static char *take_word(char **text)

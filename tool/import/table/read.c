@@ -117,7 +117,8 @@ static int find_header(struct reader *reader, const struct tare_table_vendor *ve
     if (result < 0 || !mentions_titles(&table->columns, squeezed_text))
         return result;
     const char *runs = vendor->runs ? strstr(reader->text, vendor->runs) : NULL;
-    table->runs = runs ? strtol(runs + strlen(vendor->runs), NULL, 10) : !vendor->runs;
+    const char *digits = runs ? runs + strlen(vendor->runs) : NULL;
+    table->runs = runs ? strtol(digits + (*digits == '"'), NULL, 10) : !vendor->runs;
     if (table->runs < 1 || table->runs > INT32_MAX)
         return 0;
     const char *from = runs ?: vendor->after ? strstr(reader->text, vendor->after) : NULL;
@@ -247,6 +248,11 @@ static int read_number(struct reader *reader, const char *text, size_t role, int
                          "%s:%zu: \"%s\" may be thousands or a fraction; save the table with "
                          "plain digits and decimal points",
                          reader->input->name, reader->line, text);
+    if ((role == TARE_TABLE_START || role == TARE_TABLE_END) && *step > 1)
+        return tare_fail(
+            EINVAL,
+            "%s:%zu: %.40s has lost its last digits, as in a spreadsheet; give the tool's own file",
+            reader->input->name, reader->line, text);
     *step *= column->scale;
     if (value * column->scale >= 9e18L)
         return tare_fail(ERANGE, "%s:%zu: %.40s does not fit 64 bits", reader->input->name,
@@ -477,7 +483,11 @@ static int read_found(struct reader *reader, struct tare_profile *profile)
 /* With no profile, it only looks for a header, and gives 1 if there is one. */
 static int read_text(const struct tare_input *input, const char *text, struct tare_profile *profile)
 {
-    struct reader reader = {.input = input, .text = text, .stated_total = TARE_ABSENT};
+    char *plain = strdup(text);
+    if (!plain)
+        return -ENOMEM;
+    tare_make_plain(plain);
+    struct reader reader = {.input = input, .text = plain, .stated_total = TARE_ABSENT};
     tare_cells_start(&reader.cells);
     int result = find_table(&reader);
     if (profile && result >= 0)
@@ -490,6 +500,7 @@ static int read_text(const struct tare_input *input, const char *text, struct ta
     tare_name_table_free(&reader.table.names);
     free(reader.table.rows);
     free(reader.copy);
+    free(plain);
     return result;
 }
 
