@@ -97,6 +97,9 @@ tare diff vela.csv board.log >out
 check_text out 'one side counts ticks'
 tare diff --format json vela.csv kit.log >out
 check_json out '(.comparisons | map(.change_percent | round)) == [15] and all(.scopes[]; .details.match == null)'
+cat board.log kit.log >both.log
+tare diff --format json vela.csv both.log >out
+check_json out '(.comparisons | map(.change_percent | round)) == [15]'
 sed -i 's/3,SOFTMAX/3,CONV_2D/' board.log
 check_status 0 tare diff --tick-cycles 1 --format json vela.csv board.log
 check_json out "($changes)"' == [["net/head", 0, "unresolved"]]'

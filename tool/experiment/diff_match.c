@@ -32,14 +32,25 @@ static bool lists_functions(const struct tare_siblings *siblings)
     return false;
 }
 
+static bool is_prediction(const struct tare_scope *run)
+{
+    return run && run->counter_count && run->counters[0]->details.predicted;
+}
+
+/* A board's log may have its processor's run, and then its accelerator's. */
+static bool predicts(const struct tare_scope *run, const struct tare_scope *other)
+{
+    return is_prediction(run) && other->counter_count &&
+           other->counters[0]->covers == TARE_COVERS_DEVICE;
+}
+
 /* A side that was run without --functions had them all the same. */
 static void mark_unmatched(struct tare_sides *sides, const struct tare_siblings *siblings,
                            const struct tare_siblings *others, enum tare_match mark)
 {
     bool functions_known = lists_functions(others);
     /* A prediction's layers have not gone from a run that was only counted as a whole. */
-    const struct tare_scope *run = siblings->count ? siblings->items[0]->parent : NULL;
-    if (run && others->count == 0 && run->counter_count && run->counters[0]->details.predicted)
+    if (siblings->count && others->count == 0 && is_prediction(siblings->items[0]->parent))
         return;
     for (size_t i = 0; i < siblings->count; i++) {
         struct tare_scope *scope = siblings->items[i];
@@ -84,7 +95,9 @@ static void match_roots(struct tare_sides *sides, struct tare_siblings *before,
     size_t i = 0, commands_before = count_commands(before, &i);
     size_t j = 0, commands_after = count_commands(after, &j);
     struct tare_scope **earlier = &before->items[i], **later = &after->items[j];
-    if (commands_before == 1 && commands_after == 1) {
+    if ((commands_before == 1 && commands_after == 1) ||
+        (commands_before == 1 && commands_after == 2 && predicts(*earlier, *later)) ||
+        (commands_before == 2 && commands_after == 1 && predicts(*later, *earlier))) {
         /* ./old and ./new are what was meant, whatever they are called. */
         join(sides, *earlier, *later);
         *earlier = before->items[--before->count];
