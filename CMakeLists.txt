@@ -27,7 +27,7 @@ target_compile_options(tare_flags INTERFACE
   $<$<BOOL:${TARE_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/bare/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(bare|bench)/[^/]*$")
 add_library(tare_objects OBJECT ${library_sources})
 set_target_properties(tare_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 # A probe's cost is the product: it is optimised in a debug build too, and keeps no frame.
@@ -56,11 +56,25 @@ target_link_options(tare PRIVATE
   "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libtare.map" "LINKER:-z,nodelete"
   "LINKER:-z,now" "LINKER:--gc-sections")
 
+# libtare-bench needs libtare's internals, so it holds a copy. The command links the conductor too.
+file(GLOB bench_sources CONFIGURE_DEPENDS src/bench/*.c)
+list(FILTER bench_sources EXCLUDE REGEX "/(main|simulated).c$")
+add_library(tare_bench_objects OBJECT ${bench_sources})
+add_library(tare_bench STATIC src/bench/main.c src/bench/simulated.c
+            $<TARGET_OBJECTS:tare_bench_objects> $<TARGET_OBJECTS:tare_objects>)
+set_target_properties(tare_bench_objects tare_bench PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(tare_bench PROPERTIES OUTPUT_NAME tare-bench EXPORT_NAME bench)
+target_link_libraries(tare_bench_objects PRIVATE tare_flags)
+target_link_libraries(tare_bench PRIVATE $<BUILD_INTERFACE:tare_flags> ${library_dependencies})
+target_include_directories(tare_bench INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+add_library(tare::bench ALIAS tare_bench)
+
 if(TARE_COMMAND)
   # All of the command but main(), so that tests can link it.
   file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS tool/*.c)
   list(FILTER command_sources EXCLUDE REGEX "/tool/cli/main.c$")
-  add_library(tare_internal STATIC ${command_sources})
+  add_library(tare_internal STATIC ${command_sources} $<TARGET_OBJECTS:tare_bench_objects>)
   target_include_directories(tare_internal PUBLIC tool)
   target_link_libraries(tare_internal PUBLIC tare_flags tare_static ${library_dependencies} csv yajl z elf)
   add_executable(tare_command tool/cli/main.c)

@@ -1,4 +1,4 @@
-# Gives tare::tare and tare::tare_static. Only the static library needs Jansson's development files.
+# Gives tare::tare, tare::tare_static and tare::bench. The last two need Jansson's development files.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 find_package(PkgConfig QUIET)

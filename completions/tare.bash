@@ -32,7 +32,7 @@ _tare() {
         options+=" $short"
         [[ -n $value && ($previous == "$long" || $previous == "${short:-$long}") ]] || continue
         case $value in
-        FORMAT) _tare_offer -W 'text markdown csv json html perfetto callgrind folded' -- "$word" ;;
+        FORMAT) _tare_offer -W 'text markdown csv json html perfetto gbench callgrind folded' -- "$word" ;;
         WHEN) _tare_offer -W 'auto always never' -- "$word" ;;
         LEVEL) _tare_offer -W 'layer record engine' -- "$word" ;;
         EVENTS)

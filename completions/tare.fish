@@ -13,7 +13,7 @@ function __tare_add_options --argument-names subcommand
         switch $field[3]
             case ''
             case FORMAT
-                set -a option -xa 'text markdown csv json html perfetto callgrind folded'
+                set -a option -xa 'text markdown csv json html perfetto gbench callgrind folded'
             case WHEN
                 set -a option -xa 'auto always never'
             case LEVEL

@@ -16,7 +16,7 @@ $tare $words[1] --help 2>/dev/null |
     sed -nE 's/^  ((-[A-Za-z]), |    )(--[a-z0-9-]+)( ([A-Z][^ ]*))?( [A-Z]{2}[^ ]*)? *(.*)/\2|\3|\5|\7/p' |
     while IFS='|' read -r short long value summary; do
         case $value in
-        FORMAT) action='(text markdown csv json html perfetto callgrind folded)' ;;
+        FORMAT) action='(text markdown csv json html perfetto gbench callgrind folded)' ;;
         WHEN) action='(auto always never)' ;;
         LEVEL) action='(layer record engine)' ;;
         EVENTS) action='{events=($($tare list --names)); _sequence compadd - $events}' ;;

@@ -34,7 +34,7 @@ measured runs of one command.
 	.trace.json. Any other gets text, except those of formats that tare does not
 	write, such as .gz and .pdf. May be repeated; *-* is stdout.
 
-*--format* text|markdown|csv|json|html|perfetto|callgrind|folded
+*--format* text|markdown|csv|json|html|perfetto|gbench|callgrind|folded
 	The format of the files, or without *-o* of what is printed.
 
 *--color* auto|always|never

@@ -73,7 +73,7 @@ profile, it takes these options:
 	the format: .json, .csv, .md, .html, or .trace.json for Perfetto.
 
 *--format* _format_
-	*text*, *markdown*, *csv*, *json*, *html*, *perfetto*, or with *--functions*
+	*text*, *markdown*, *csv*, *json*, *html*, *perfetto*, *gbench*, or with *--functions*
 	*callgrind* or *folded*: of the files, or
 	without *-o* of what is printed.
 

@@ -5,7 +5,7 @@ if(NOT TARE_INSTALL)
   return()
 endif()
 
-install(TARGETS tare tare_static EXPORT tare-targets)
+install(TARGETS tare tare_static tare_bench EXPORT tare-targets)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -32,10 +32,12 @@ if(NOT CMAKE_INSTALL_PREFIX STREQUAL /usr)
   set(pc_rpath " -Wl,-rpath,\${libdir}")
 endif()
 configure_file(cmake/tare.pc.in tare.pc @ONLY)
+configure_file(cmake/tare-bench.pc.in tare-bench.pc @ONLY)
 # glibc aborts a -static-pie program that has a run path, and --static cannot take a flag away.
 set(pc_rpath "")
 configure_file(cmake/tare.pc.in tare-static.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/tare.pc ${PROJECT_BINARY_DIR}/tare-static.pc
+        ${PROJECT_BINARY_DIR}/tare-bench.pc
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 find_program(SCDOC scdoc)

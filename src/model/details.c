@@ -32,7 +32,7 @@ const struct tare_field tare_host_fields[] = {
 const struct tare_field tare_profile_fields[] = {
     CHOICE(view, view_names), TEXT(before), TEXT(after), TEXT(headline), INTEGER(rounds),
     NUMBER(same_percent), INTEGER(layouts), INTEGER(seed), TEXT(events), NUMBER(round_ns),
-    TEXT(pinned), TEXT(time_unit), INTEGER(processes), TEXT(date), TEXT(commit),
+    TEXT(pinned), TEXT(time_unit), TEXT(date), TEXT(commit),
     TEXT(icache), INTEGER(sets), TEXT(hot), TEXT(caveats), {0}};
 #undef OWNER
 
@@ -42,7 +42,7 @@ const struct tare_field tare_scope_fields[] = {
     KEYED("icache", caches[0], TEXT), KEYED("dcache", caches[1], TEXT),
     KEYED("llcache", caches[2], TEXT), CHOICE(random, random_names),
     TEXT(revision), TEXT(commit), TEXT(family), TEXT(parameter), NUMBER(parameter_value),
-    INTEGER(repetitions), SUM(items),
+    TEXT(commit_date), INTEGER(repetitions), INTEGER(processes), SUM(waited_ns), SUM(items),
     SUM(preempted_calls), SUM(migrated_calls), SUM(unclosed_calls), SUM(idle_calls),
     SUM(open_calls),
     INTEGER(outside_layers), SUM(outside_runs), NUMBER(clock_hz), TEXT(ignored_columns),

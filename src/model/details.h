@@ -34,7 +34,6 @@ struct tare_profile_details {
     int64_t rounds, layouts, seed;
     double round_ns, same_percent;
     const char *pinned, *time_unit; /* as --pin and -u gave them */
-    int64_t processes;              /* of each benchmark, where each was one sample */
     /* When it was measured, and the commit that was checked out there. */
     const char *date, *commit;
     /* Layouts. */
@@ -69,12 +68,13 @@ struct tare_scope_details {
     int64_t exit_status, failed_runs;
     const char *simulator, *caches[TARE_CACHES];
     enum tare_random random;       /* the bytes that a simulated program got */
-    const char *revision, *commit; /* that it was built from */
+    const char *revision, *commit, *commit_date; /* that it was built from */
     /* Commands or benchmarks of one `family` differ only in the value of `parameter`. */
     const char *family, *parameter;
     double parameter_value;
-    /* Benchmarks: their stddev is between this many stretches of iterations. */
-    int64_t repetitions;
+    /* Benchmarks: their stddev is between this many stretches, in this many processes. */
+    int64_t repetitions, processes;
+    int64_t waited_ns; /* for a CPU that others had, which is not in the wall time */
     int64_t items; /* the work of all calls or iterations, as TARE_ITEMS gave it */
     /* Regions. */
     int64_t preempted_calls, migrated_calls, unclosed_calls, idle_calls;

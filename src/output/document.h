@@ -74,6 +74,8 @@ int tare_wider(int width, const char *text, int extra);
 
 /* In place of all the scope tables, for a profile with comparisons or the view of one. */
 void tare_section_comparison(struct tare_document *document, const struct tare_profile *profile);
+/* Among the scope tables. Shows nothing for a profile without benchmarks. */
+void tare_section_benchmarks(struct tare_document *document, const struct tare_profile *profile);
 /* Once, after the tables of commands and regions, for a profile that has any layer, operator,
  * engine or record, or any calls: all scopes of those kinds, and the timeline. */
 void tare_section_device(struct tare_document *document, const struct tare_profile *profile);

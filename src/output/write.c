@@ -20,6 +20,7 @@ static const struct {
     enum tare_format format;
 } formats[] = {
     {"perfetto", ".trace.json", TARE_FORMAT_PERFETTO},
+    {"gbench", ".gbench.json", TARE_FORMAT_GBENCH},
     {"json", ".json", TARE_FORMAT_JSON},
     {"csv", ".csv", TARE_FORMAT_CSV},
     {"md", ".md", TARE_FORMAT_MARKDOWN},
@@ -41,7 +42,7 @@ int tare_format_named(const char *name, enum tare_format *format)
     }
     return tare_fail(EINVAL,
                      "unknown format '%s': choose text, markdown, csv, json, html, perfetto, "
-                     "callgrind or folded",
+                     "gbench, callgrind or folded",
                      name);
 }
 
@@ -68,6 +69,8 @@ static int run_writer(const struct tare_profile *profile, FILE *stream,
         return tare_write_csv(profile, stream);
     case TARE_FORMAT_HTML:
         return tare_write_html(profile, stream);
+    case TARE_FORMAT_GBENCH:
+        return tare_write_gbench(profile, stream);
     case TARE_FORMAT_PERFETTO:
         return tare_write_perfetto(profile, stream);
     case TARE_FORMAT_CALLGRIND:

@@ -13,7 +13,8 @@ enum tare_format {
     TARE_FORMAT_HTML,
     TARE_FORMAT_PERFETTO,
     TARE_FORMAT_CALLGRIND,
-    TARE_FORMAT_FOLDED
+    TARE_FORMAT_FOLDED,
+    TARE_FORMAT_GBENCH
 };
 
 struct tare_write_options {
@@ -53,3 +54,4 @@ int tare_write_html(const struct tare_profile *profile, FILE *stream);
 int tare_write_perfetto(const struct tare_profile *profile, FILE *stream);
 int tare_write_callgrind(const struct tare_profile *profile, FILE *stream);
 int tare_write_folded(const struct tare_profile *profile, FILE *stream);
+int tare_write_gbench(const struct tare_profile *profile, FILE *stream);

@@ -1,6 +1,6 @@
 tare_unit_test(rounds)
 tare_program(compare_work work.c)
 tare_program(experiment_tails tails.c)
-foreach(name commands diff gates layouts sampling simulated guest_counters guest_tails)
+foreach(name commands diff gates layouts revisions sampling scans simulated guest_counters guest_tails)
   tare_script_test(${name})
 endforeach()

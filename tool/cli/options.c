@@ -13,8 +13,8 @@ enum { MOST_OPTIONS = 64, FIRST_WITHOUT_LETTER = 256 };
 static const char output_help[] =
     "  -o, --export FILE      also write FILE; .json .csv .md .html or .trace.json\n"
     "                         picks its format (may be repeated; - is stdout)\n"
-    "      --format FORMAT    text, markdown, csv, json, html, perfetto, callgrind\n"
-    "                         or folded: of FILE, or without -o of what is printed\n"
+    "      --format FORMAT    text, markdown, csv, json, html, perfetto, gbench,\n"
+    "                         callgrind or folded: of FILE, or else of the output\n"
     "      --color WHEN       auto, always or never\n"
     "      --strict           fail if there is a warning\n";
 

@@ -38,7 +38,7 @@ static void write_estimate(FILE *line, const struct tare_rounds *rounds, int com
     const struct tare_change *change = &glance.change;
     if (!glance.counter)
         return;
-    if (command == 0)
+    if (command == tare_rounds_baseline(rounds, command))
         fprintf(line, "  %s %s", glance.counter, tare_number(glance.median, glance.unit).text);
     else
         fprintf(line, "  %d: %s", command + 1, tare_percent_label(change->percent).text);

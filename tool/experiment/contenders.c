@@ -1,7 +1,9 @@
 #include "experiment/contenders.h"
 
 #include "base/error.h"
+#include "base/utf8.h"
 
+#include <jansson.h>
 #include <paths.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -117,26 +119,35 @@ const char *tare_shell_hint(const struct tare_contenders *contenders, const char
     return needs_shell && !contenders->shell ? "; it seems to need a shell: add --shell sh" : "";
 }
 
+struct scripts {
+    const char *command, *prepare, *conclude, *build;
+};
+
+static char **script_for(struct tare_contenders *contenders, const char *text,
+                         const struct bindings *bindings)
+{
+    return text ? tare_contenders_script(contenders, fill_in(contenders->memory, text, bindings))
+                : NULL;
+}
+
 static int make_variants(struct tare_contenders *contenders, struct tare_contender *contender,
-                         const char *command, const char *prepare, const char *build,
-                         struct bindings bindings)
+                         struct scripts scripts, struct bindings bindings, bool seeded)
 {
     struct tare_profile *memory = contenders->memory;
     contender->variants =
         tare_profile_alloc(memory, (size_t)contenders->variant_count, sizeof *contender->variants);
     if (!contender->variants)
         return tare_no_memory();
-    if (build)
+    if (seeded)
         bindings.names[bindings.count++] = "seed";
     for (int i = 0; i < contenders->variant_count; i++) {
         struct tare_variant *variant = &contender->variants[i];
-        if (build)
+        if (seeded)
             bindings.values[bindings.count - 1] = tare_profile_printf(memory, "%d", i + 1);
-        variant->text = fill_in(memory, command, &bindings);
-        if (prepare)
-            variant->prepare =
-                tare_contenders_script(contenders, fill_in(memory, prepare, &bindings));
-        variant->build = fill_in(memory, build, &bindings);
+        variant->text = fill_in(memory, scripts.command, &bindings);
+        variant->prepare = script_for(contenders, scripts.prepare, &bindings);
+        variant->conclude = script_for(contenders, scripts.conclude, &bindings);
+        variant->build = fill_in(memory, scripts.build, &bindings);
         if (contenders->shell)
             variant->argv = tare_contenders_script(contenders, variant->text);
         else if (split_words(memory, variant->text, &variant->argv) < 0)
@@ -145,93 +156,194 @@ static int make_variants(struct tare_contenders *contenders, struct tare_contend
     return 0;
 }
 
-/* An option may be given once, for each command as typed, or for each that they expand to. */
-static const char *text_for(const struct tare_texts *texts, int index, int typed, int expanded)
+/* The commands as typed, the reference first, with each choice of parameters. */
+struct expansion {
+    const struct tare_contender_options *options;
+    struct tare_texts values[TARE_MOST_PARAMETERS];
+    int typed, choices;
+    int count;           /* for one revision */
+    bool lone_reference; /* it names no parameter, so it runs for the first choice only */
+};
+
+/* Give one text, or one for each command as typed, or one for each that they expand to. */
+static const char *text_for(const struct tare_texts *texts, const struct expansion *expansion,
+                            int typed, int expanded)
 {
     if (texts->count == 0)
         return NULL;
-    return texts->items[texts->count == expanded ? index
-                        : texts->count == typed  ? index % typed
-                                                 : 0];
+    return texts->items[texts->count == expansion->count   ? expanded
+                        : texts->count == expansion->typed ? typed
+                                                           : 0];
+}
+
+static bool mentions(struct tare_profile *memory, const char *text, const char *parameter)
+{
+    return strstr(text, tare_profile_printf(memory, "{%s}", parameter));
 }
 
 /* A parameter that only the hooks use would leave its commands with one name. */
 static const char *name_with_parameters(struct tare_profile *memory, const char *text,
-                                        const struct bindings *bindings)
+                                        const struct bindings *bindings,
+                                        const struct tare_revision *revision)
 {
     const char *name = fill_in(memory, text, bindings);
     for (int i = 0; i < bindings->count; i++)
-        if (!strstr(text, tare_profile_printf(memory, "{%s}", bindings->names[i])))
+        if (!mentions(memory, text, bindings->names[i]))
             name = tare_profile_printf(memory, "%s (%s = %s)", name, bindings->names[i],
                                        bindings->values[i]);
-    return name;
+    if (!revision)
+        return name;
+    return tare_profile_printf(memory, "%s @ %s", name,
+                               strcmp(revision->name, ".") ? revision->name : "working tree");
 }
 
-static int make_contender(struct tare_contenders *contenders, int index,
-                          const struct tare_contender_options *options,
-                          const struct tare_texts *values)
+static double number_in(const char *text)
 {
-    int typed = options->commands.count;
-    struct bindings bindings = {.count = options->parameter_count};
-    for (int i = 0, rest = index / typed; i < bindings.count; rest /= values[i++].count) {
-        bindings.names[i] = options->parameters[i].name;
-        bindings.values[i] = values[i].items[rest % values[i].count];
+    char *end;
+    double value = strtod(text, &end);
+    return end != text && !*end && isfinite(value) ? value : NAN;
+}
+
+/* The first whose values are all numbers, or else the first. */
+static int parameter_to_plot(const struct expansion *expansion)
+{
+    for (int i = 0; i < expansion->options->parameter_count; i++) {
+        const struct tare_texts *values = &expansion->values[i];
+        bool numbers = values->count > 1;
+        for (int j = 0; j < values->count; j++)
+            numbers = numbers && !isnan(number_in(values->items[j]));
+        if (numbers)
+            return i;
     }
+    return 0;
+}
+
+static void describe_parameters(struct tare_profile *memory, struct tare_contender *contender,
+                                const char *text, struct bindings bindings, int plotted)
+{
+    json_t *object = json_object();
+    for (int i = 0; i < bindings.count; i++) {
+        char *name = tare_text_valid(bindings.names[i]), *value = tare_text_valid(bindings.values[i]);
+        memory->incomplete |= json_object_set_new(object, name, json_string(value)) < 0;
+        free(name);
+        free(value);
+    }
+    char *json = json_dumps(object, JSON_COMPACT);
+    memory->incomplete |= !json;
+    contender->parameters = tare_profile_text(memory, json);
+    free(json);
+    json_decref(object);
+    contender->parameter = bindings.names[plotted];
+    contender->parameter_value = number_in(bindings.values[plotted]);
+    bindings.values[plotted] = tare_profile_printf(memory, "{%s}", bindings.names[plotted]);
+    contender->family = name_with_parameters(memory, text, &bindings, contender->revision);
+}
+
+static int make_contender(struct tare_contenders *contenders, struct tare_contender *contender,
+                          const struct expansion *expansion, int choice, int typed, int expanded)
+{
+    const struct tare_contender_options *options = expansion->options;
     struct tare_profile *memory = contenders->memory;
-    struct tare_contender *contender = &contenders->items[index];
-    const char *command = options->commands.items[index % typed];
-    int named = options->names.count;
-    if (named > typed && index < named)
-        contender->name = fill_in(memory, options->names.items[index], &bindings);
-    else
+    struct bindings bindings = {.count = options->parameter_count}, shown = {0};
+    for (int i = 0; i < bindings.count; choice /= expansion->values[i++].count) {
+        bindings.names[i] = options->parameters[i].name;
+        bindings.values[i] = expansion->values[i].items[choice % expansion->values[i].count];
+    }
+    int skipped = options->reference != NULL, own = typed - skipped, named = options->names.count;
+    const char *command = own < 0 ? options->reference : options->commands.items[own];
+    const char *text = own >= 0 && own < named && named <= options->commands.count
+                           ? options->names.items[own]
+                           : command;
+    if (own >= 0 || !expansion->lone_reference)
+        shown = bindings;
+    contender->name = name_with_parameters(memory, text, &shown, contender->revision);
+    if (named > options->commands.count && own >= 0 && expanded - skipped < named)
         contender->name = name_with_parameters(
-            memory,
-            named <= typed && index % typed < named ? options->names.items[index % typed] : command,
-            &bindings);
+            memory, fill_in(memory, options->names.items[expanded - skipped], &bindings),
+            &(struct bindings){0}, contender->revision);
+    if (shown.count)
+        describe_parameters(memory, contender, text, shown, parameter_to_plot(expansion));
     contender->setup = fill_in(memory, options->setup, &bindings);
     contender->cleanup = fill_in(memory, options->cleanup, &bindings);
-    return make_variants(contenders, contender, command,
-                         text_for(&options->prepares, index, typed, contenders->count),
-                         options->build, bindings);
+    struct scripts scripts = {command, text_for(&options->prepares, expansion, typed, expanded),
+                              text_for(&options->concludes, expansion, typed, expanded),
+                              options->build};
+    return make_variants(contenders, contender, scripts, bindings, options->layouts > 0);
 }
 
-static int count_contenders(struct tare_contenders *contenders,
-                            const struct tare_contender_options *options, struct tare_texts *values)
+/* Like is compared with like: a revision with the first, for one command and choice; else a command
+ * with the first, for one choice; else a choice with the first. */
+static int make_all(struct tare_contenders *contenders, const struct expansion *expansion)
 {
-    int typed = options->commands.count, prepares = options->prepares.count, count = typed;
-    for (int i = 0; i < options->parameter_count; i++) {
-        if (split_values(contenders->memory, options->parameters[i].values, &values[i]) < 0)
-            return -EINVAL;
-        count *= values[i].count;
-        if (count > TARE_MOST_COMMANDS)
-            return tare_fail(E2BIG, "-L gives more than %d commands", TARE_MOST_COMMANDS);
+    const struct tare_contender_options *options = expansion->options;
+    int revisions = options->revision_count ?: 1, place = 0, first_of_choice = 0, result = 0;
+    for (int i = 0; i < expansion->choices * expansion->typed * revisions && result == 0; i++) {
+        int revision = i % revisions, typed = i / revisions % expansion->typed;
+        int choice = i / revisions / expansion->typed;
+        if (typed == 0 && choice > 0 && expansion->lone_reference)
+            continue;
+        if (typed == 0 && expansion->typed > 1)
+            first_of_choice = place;
+        struct tare_contender *contender = &contenders->items[place];
+        contender->revision = options->revision_count ? &options->revisions[revision] : NULL;
+        contender->baseline = revisions > 1 ? place - revision : first_of_choice;
+        result = make_contender(contenders, contender, expansion, choice, typed, place++ / revisions);
     }
-    if (options->names.count > count)
-        return tare_fail(EINVAL, "there are more names (%d) than commands (%d)",
-                         options->names.count, count);
-    if (prepares > 1 && prepares != typed && prepares != count)
-        return tare_fail(EINVAL, "give --prepare once, or once for each of the %d commands", count);
-    contenders->count = count;
+    return result;
+}
+
+static int check_hooks(const char *option, int given, const struct expansion *expansion)
+{
+    if (given > 1 && given != expansion->typed && given != expansion->count)
+        return tare_fail(EINVAL, "give %s once, or once for each of the %d commands", option,
+                         expansion->count);
     return 0;
+}
+
+static int expand(struct tare_contenders *contenders, struct expansion *expansion)
+{
+    const struct tare_contender_options *options = expansion->options;
+    expansion->typed = options->commands.count + (options->reference != NULL);
+    expansion->choices = 1;
+    expansion->lone_reference = options->reference;
+    for (int i = 0; i < options->parameter_count && expansion->choices <= TARE_MOST_COMMANDS; i++) {
+        if (split_values(contenders->memory, options->parameters[i].values, &expansion->values[i]) < 0)
+            return -EINVAL;
+        expansion->choices *= expansion->values[i].count;
+        expansion->lone_reference = expansion->lone_reference &&
+            !mentions(contenders->memory, options->reference, options->parameters[i].name);
+    }
+    expansion->count = expansion->choices * (expansion->typed - expansion->lone_reference) +
+                       expansion->lone_reference;
+    contenders->count = expansion->count * (options->revision_count ?: 1);
+    if (contenders->count > TARE_MOST_COMMANDS)
+        return tare_fail(E2BIG, "%s more than %d commands",
+                         options->parameter_count ? "-L gives" : "that makes", TARE_MOST_COMMANDS);
+    if (options->names.count > expansion->count)
+        return tare_fail(EINVAL, "there are more names (%d) than commands (%d)",
+                         options->names.count, expansion->count);
+    return check_hooks("--prepare", options->prepares.count, expansion)
+               ?: check_hooks("--conclude", options->concludes.count, expansion);
 }
 
 int tare_contenders_make(struct tare_contenders *contenders,
                          const struct tare_contender_options *options)
 {
-    *contenders = (struct tare_contenders){
-        .variant_count = options->build ? (int)options->layouts : 1, .memory = tare_profile_new()};
+    *contenders = (struct tare_contenders){.variant_count = (int)options->layouts ?: 1,
+                                           .memory = tare_profile_new()};
     struct tare_profile *memory = contenders->memory;
     if (!memory)
         return tare_no_memory();
-    struct tare_texts values[TARE_MOST_PARAMETERS];
-    int result = count_contenders(contenders, options, values);
+    struct expansion expansion = {.options = options};
+    int result = expand(contenders, &expansion);
     const char *shell = options->shell;
     if (result == 0 && shell && strcmp(shell, "none") != 0)
         result = split_words(memory, strcmp(shell, "default") != 0 ? shell : _PATH_BSHELL,
                              &contenders->shell);
-    contenders->items =
-        tare_profile_alloc(memory, (size_t)contenders->count, sizeof *contenders->items);
-    for (int i = 0; result == 0 && contenders->items && i < contenders->count; i++)
-        result = make_contender(contenders, i, options, values);
+    if (result == 0)
+        contenders->items =
+            tare_profile_alloc(memory, (size_t)contenders->count, sizeof *contenders->items);
+    if (contenders->items)
+        result = make_all(contenders, &expansion);
     return result == 0 && memory->incomplete ? tare_no_memory() : result;
 }

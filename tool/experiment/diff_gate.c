@@ -102,6 +102,9 @@ static bool matches(const char *pattern, const struct tare_scope *scope)
 static bool is_outermost(const struct tare_sides *sides, const struct tare_scope *scope)
 {
     const struct tare_scope *partner = sides->partners[scope->id];
+    /* The whole of a benchmark program is mostly set-up, and a new benchmark is no regression. */
+    if (scope->kind == TARE_KIND_BENCHMARK || tare_has_benchmarks(scope))
+        return scope->kind == TARE_KIND_BENCHMARK && (partner || !is_after(sides, scope));
     if (partner)
         return !scope->parent || !partner->parent;
     bool inside_partnered = scope->parent && sides->partners[scope->parent->id];
@@ -194,6 +197,18 @@ static void weigh(struct judgement *judgement, struct rise rise)
         judgement->worst = rise;
 }
 
+/* Only tare compare has these. */
+static const struct tare_comparison *paired_change(const struct tare_profile *profile,
+                                                   const struct tare_scope *after,
+                                                   const struct tare_counter *counter)
+{
+    TARE_FOR_EACH (comparison, comparison, profile)
+        if (comparison->scope == after && comparison->details.pairs > 0 &&
+            counter->source != TARE_SOURCE_SIMULATOR && !strcmp(comparison->counter, counter->key))
+            return comparison;
+    return NULL;
+}
+
 /* Gives why it cannot be judged, or NULL. */
 static const char *judge_counter(struct judgement *judgement, const struct tare_scope *before,
                                  const struct tare_scope *after, const struct tare_counter *counter)
@@ -220,6 +235,17 @@ static const char *judge_counter(struct judgement *judgement, const struct tare_
                         .figure = gate->figure ?: "",
                         .remark = estimated ? " at worst (estimated)" : ""};
     struct rise rise = rise_between(from, to, like);
+    const struct tare_comparison *paired =
+        figure == FIGURE_MEAN ? paired_change(sides->profile, after, counter) : NULL;
+    if (paired && (paired->details.means_differ || !paired->details.method))
+        return tare_profile_printf(sides->profile, "%s of '%s' has %s", counter->key,
+                                   tare_scope_label(after).text,
+                                   paired->details.means_differ ? "like medians but unlike means"
+                                                                : "no interval to judge it by");
+    if (paired && isfinite(paired->high)) {
+        rise.percent = paired->high;
+        rise.remark = " at worst";
+    }
     double calls = tare_scope_calls_per_run(after), calls_before = tare_scope_calls_per_run(before);
     if (!gate->figure && after->kind == TARE_KIND_REGION && calls > calls_before) {
         like.remark = tare_profile_printf(sides->profile, "%s over %s calls in place of %s",

@@ -39,7 +39,7 @@ static size_t gather(const struct tare_rounds *rounds, const struct tare_series 
     for (size_t round = 0; round < rounds->count; round++) {
         if (layout >= 0 && rounds->layouts[round] != layout)
             continue;
-        before[count] = tare_series_value(rounds, series, round, 0);
+        before[count] = tare_series_value(rounds, series, round, tare_rounds_baseline(rounds, command));
         after[count++] = tare_series_value(rounds, series, round, command);
     }
     return count;
@@ -172,41 +172,54 @@ static void add_comparisons(const struct verdicts *verdicts, const struct pairin
     }
 }
 
-/* Gives how many pairings there are, and marks the scopes that have no partner. */
-static size_t pair_scopes(const struct tare_rounds *rounds, struct tare_profile *profile,
-                          const size_t *places, struct tare_scope **baselines,
+/* Adds the pairings of `scope` and all below it, and marks the scopes that have no partner. */
+static size_t pair_scopes(struct pairing root, const size_t *places, struct tare_scope **by_place,
                           struct pairing *pairings)
 {
     size_t count = 0;
-    int command = -1;
-    TARE_FOR_EACH (scope, scope, profile) {
-        size_t place = places[scope->id];
-        if (!scope->parent)
-            while (!rounds->merged[++command])
-                continue;
-        if (command == 0)
-            baselines[place] = scope;
-        else if (baselines[place])
-            pairings[count++] = (struct pairing){scope, baselines[place], place, command};
-        else if (scope->parent && baselines[places[scope->parent->id]])
-            scope->details.match = TARE_MATCH_ADDED;
+    pairings[count++] = root;
+    for (struct tare_scope *other = root.baseline->first_child; other; other = other->next_sibling)
+        by_place[places[other->id]] = other;
+    for (struct tare_scope *child = root.scope->first_child; child; child = child->next_sibling) {
+        size_t place = places[child->id];
+        if (by_place[place])
+            count += pair_scopes((struct pairing){child, by_place[place], place, root.command},
+                                 places, by_place, pairings + count);
+        else
+            child->details.match = TARE_MATCH_ADDED;
+        by_place[place] = NULL;
     }
-    for (size_t i = 0; i < count; i++)
-        baselines[pairings[i].place] = NULL;
-    for (size_t place = 1; count && place < rounds->place_count; place++)
-        if (baselines[place] && !baselines[places[baselines[place]->parent->id]])
-            baselines[place]->details.match = TARE_MATCH_REMOVED;
+    for (struct tare_scope *other = root.baseline->first_child; other; other = other->next_sibling) {
+        if (by_place[places[other->id]])
+            other->details.match = TARE_MATCH_REMOVED;
+        by_place[places[other->id]] = NULL;
+    }
     return count;
 }
 
-static void compare_with_first(struct tare_rounds *rounds, struct verdicts *verdicts)
+struct tare_scope *tare_rounds_root(const struct tare_rounds *rounds,
+                                    const struct tare_profile *profile, int command)
+{
+    struct tare_scope *root = rounds->merged[command] ? profile->first_root : NULL;
+    for (int i = 0; root && i < command; i++)
+        root = rounds->merged[i] ? root->next_sibling : root;
+    return root;
+}
+
+static void compare_with_baselines(struct tare_rounds *rounds, struct verdicts *verdicts)
 {
     struct tare_profile *profile = verdicts->profile;
     size_t *places = tare_rounds_locate(rounds, profile);
     struct tare_scope **baselines = calloc(rounds->place_count, sizeof(struct tare_scope *));
     struct pairing *pairings = calloc(profile->scope_count, sizeof *pairings);
     if (places && baselines && pairings) {
-        size_t count = pair_scopes(rounds, profile, places, baselines, pairings);
+        size_t count = 0;
+        for (int i = 0; i < rounds->options.commands; i++) {
+            struct pairing roots = {tare_rounds_root(rounds, profile, i),
+                                    tare_rounds_root(rounds, profile, tare_rounds_baseline(rounds, i)), 0, i};
+            if (roots.scope && roots.baseline && roots.scope != roots.baseline)
+                count += pair_scopes(roots, places, baselines, pairings + count);
+        }
         for (size_t i = 0; i < count; i++)
             count_comparisons(verdicts, &pairings[i]);
         for (size_t i = 0; i < count; i++)
@@ -256,14 +269,11 @@ int tare_rounds_finish(struct tare_rounds *rounds, bool cut_short, struct tare_p
     profile->details.same_percent = rounds->options.same_percent;
     if (rounds->options.layouts)
         profile->details.layouts = rounds->options.layouts;
-    compare_with_first(rounds, &verdicts);
+    compare_with_baselines(rounds, &verdicts);
     tare_check_repeatable(profile);
-    struct tare_scope *scope = profile->first_root;
-    for (int i = 0; rounds->options.layouts && i < rounds->options.commands; i++) {
-        if (rounds->merged[i]) {
-            tare_rounds_judge_layouts(rounds, i, profile, scope, cut_short);
-            scope = scope->next_sibling;
-        }
-    }
+    for (int i = 0; rounds->options.layouts && i < rounds->options.commands; i++)
+        if (rounds->merged[i])
+            tare_rounds_judge_layouts(rounds, i, profile, tare_rounds_root(rounds, profile, i),
+                                      cut_short);
     return profile->incomplete ? tare_no_memory() : 0;
 }

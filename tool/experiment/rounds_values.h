@@ -7,6 +7,7 @@
 
 struct tare_rounds_options {
     int commands;
+    const int *baselines; /* for each command, an earlier one or itself; NULL for the first */
     int layouts;          /* 0 if each command has one build */
     const char *headline; /* the event that matters most; NULL for wall time */
     double same_percent;
@@ -52,6 +53,11 @@ bool tare_rounds_drew_random(const struct tare_rounds *rounds);
 size_t *tare_rounds_locate(struct tare_rounds *rounds, const struct tare_profile *profile);
 struct tare_series *tare_rounds_series(const struct tare_rounds *rounds, size_t place,
                                        const char *key);
+
+static inline int tare_rounds_baseline(const struct tare_rounds *rounds, int command)
+{
+    return rounds->options.baselines ? rounds->options.baselines[command] : 0;
+}
 
 static inline double tare_series_value(const struct tare_rounds *rounds,
                                        const struct tare_series *series, size_t round, int command)

@@ -3,12 +3,18 @@
 #include "analysis/audit/audit.h"
 #include "analysis/compare/comparisons.h"
 #include "base/error.h"
+#include "bench/conductor.h"
+#include "bench/stamp.h"
 #include "core/random.h"
+#include "experiment/gates.h"
+#include "experiment/pin.h"
 #include "experiment/repeat.h"
+#include "experiment/revisions.h"
 #include "launch/launch.h"
 #include "linux/events/event.h"
 #include "model/summary.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +32,13 @@ enum {
 struct tare_schedule {
     struct tare_schedule_options options;
     struct tare_contenders contenders;
+    struct tare_revisions revisions;
     struct tare_streams streams;
+    int baselines[TARE_MOST_COMMANDS];
+    int home;                         /* tare's own folder, while there are revisions */
+    const struct tare_revision *here; /* the one whose folder is the current one, or NULL */
+    char *folder_variable;
+    bool is_checked_out, conclusion_is_due;
     struct tare_runner *runner;
     struct tare_rounds *rounds;
     struct tare_failures failures[TARE_MOST_COMMANDS];
@@ -48,8 +60,31 @@ static int report_failure(struct tare_schedule *schedule, const char *role, cons
                        *role ? "" : "; -f lets the comparison go on");
     else
         tare_set_error("%s%s", tare_last_error(), tare_shell_hint(&schedule->contenders, program));
+    if (schedule->here)
+        tare_set_error("in revision '%s': %s%s", schedule->here->name, tare_last_error(),
+                       *role ? ""
+                             : "\nIt ran in a temporary worktree, with only what git has and what "
+                               "--build made. Name other files by full paths.");
     schedule->options.on_failure(schedule->options.context, &schedule->streams);
     return TARE_COMMAND_FAILED;
+}
+
+/* Commands start in tare's current folder. NULL goes back to where tare started. */
+static int move_to(struct tare_schedule *schedule, const struct tare_revision *revision)
+{
+    if (revision == schedule->here)
+        return 0;
+    free(schedule->folder_variable);
+    schedule->folder_variable = NULL;
+    schedule->here = revision;
+    if (revision && asprintf(&schedule->folder_variable, "PWD=%s", revision->folder) < 0) {
+        schedule->folder_variable = NULL;
+        return tare_no_memory();
+    }
+    if (revision ? chdir(revision->folder) : fchdir(schedule->home))
+        return tare_fail(errno, "cannot enter %s: %s", revision ? revision->folder : "the current folder",
+                         strerror(errno));
+    return 0;
 }
 
 static int run_script(struct tare_schedule *schedule, const char *role, char *const *argv)
@@ -59,6 +94,7 @@ static int run_script(struct tare_schedule *schedule, const char *role, char *co
     const struct tare_streams *streams = &schedule->streams;
     struct tare_launch launch = {
         .argv = argv,
+        .environment = (char *[]){schedule->folder_variable, NULL},
         .fds = {streams->null, streams->fds[1] < 0 ? -1 : streams->null, streams->fds[2]},
         .own_group = true};
     struct tare_outcome outcome;
@@ -71,14 +107,24 @@ static int run_script(struct tare_schedule *schedule, const char *role, char *co
     return report_failure(schedule, role, argv[last], argv[0], &outcome);
 }
 
+static int conclude(struct tare_schedule *schedule)
+{
+    bool is_due = schedule->conclusion_is_due && schedule->next->conclude;
+    schedule->conclusion_is_due = false;
+    return is_due ? run_script(schedule, "--conclude ", schedule->next->conclude) : 0;
+}
+
+/* A run may have several launches. */
 static int before_launch(void *context)
 {
     struct tare_schedule *schedule = context;
+    int result = conclude(schedule);
     tare_streams_reset(&schedule->streams);
-    if (!schedule->next->prepare)
-        return 0;
-    int result = run_script(schedule, "--prepare ", schedule->next->prepare);
-    tare_streams_reset(&schedule->streams);
+    if (result == 0 && schedule->next->prepare) {
+        result = run_script(schedule, "--prepare ", schedule->next->prepare);
+        tare_streams_reset(&schedule->streams);
+    }
+    schedule->conclusion_is_due = result == 0;
     return result;
 }
 
@@ -98,16 +144,22 @@ static int run_hook(struct tare_schedule *schedule, enum hook hook, int layout)
     const struct tare_contenders *contenders = &schedule->contenders;
     int result = 0;
     for (int i = 0; i < contenders->count && result == 0; i++) {
-        const char *text = hook_text(&contenders->items[i], hook, layout);
-        for (int earlier = 0; text && earlier < i; earlier++)
-            if (strcmp(text, hook_text(&contenders->items[earlier], hook, layout)) == 0)
+        const struct tare_contender *contender = &contenders->items[i];
+        const char *text = hook_text(contender, hook, layout);
+        for (const struct tare_contender *earlier = contenders->items; text && earlier < contender;
+             earlier++)
+            if (earlier->revision == contender->revision &&
+                strcmp(text, hook_text(earlier, hook, layout)) == 0)
                 text = NULL;
         if (!text)
             continue;
-        schedule->options.on_step(schedule->options.context, text);
-        result = run_script(schedule, roles[hook], tare_contenders_script(contenders, text));
+        schedule->options.on_step(
+            schedule->options.context,
+            contender->revision ? tare_label("%s: %s", contender->revision->name, text).text : text);
+        result = move_to(schedule, contender->revision)
+                     ?: run_script(schedule, roles[hook], tare_contenders_script(contenders, text));
     }
-    return result;
+    return move_to(schedule, NULL) ?: result;
 }
 
 static void add_cpu_time(struct tare_profile *run)
@@ -138,17 +190,20 @@ static int run_command(struct tare_schedule *schedule, int command, int layout, 
 {
     struct tare_contender *contender = &schedule->contenders.items[command];
     const struct tare_variant *variant = schedule->next = &contender->variants[layout];
+    int result = move_to(schedule, contender->revision);
     struct tare_launch launch = {.name = contender->name,
                                  .argv = variant->argv,
-                                 .environment = (char *[]){schedule->padding, NULL},
+                                 .environment = (char *[]){schedule->padding, schedule->folder_variable, NULL},
                                  .own_group = true};
     memcpy(launch.fds, schedule->streams.fds, sizeof launch.fds);
     struct tare_outcome outcome = {0};
     struct tare_profile *run = NULL;
-    int result = schedule->runner->run(schedule->runner, &launch, &outcome, &run);
+    result = result ?: schedule->runner->run(schedule->runner, &launch, &outcome, &run);
     bool whole = result == 0 && !outcome.interrupted;
     if (whole && (!outcome.started || (outcome.status && !schedule->options.allow_failures)))
         result = report_failure(schedule, "", variant->text, variant->argv[0], &outcome);
+    int concluded = conclude(schedule);
+    result = move_to(schedule, NULL) ?: result ?: concluded;
     if (result < 0 || !whole || !kept || !run) {
         tare_profile_free(run);
         return result;
@@ -191,10 +246,11 @@ static double share_done(const struct tare_schedule *schedule)
     if (options->runs > 0)
         return fmax(rounds / (double)options->runs, timed ? of_time : 0);
     bool varies = tare_rounds_drew_random(schedule->rounds);
-    if (simulated)
-        return timed ? of_time : rounds / fmax(layouts, varies ? LEAST_ROUNDS_BY_DEFAULT : 1);
-    return fmin(of_time,
-                rounds / fmax(LEAST_ROUNDS * layouts, timed ? 0 : LEAST_ROUNDS_BY_DEFAULT));
+    double least = options->least_runs > 0 ? (double)options->least_runs
+                   : simulated             ? fmax(layouts, varies && !timed ? LEAST_ROUNDS_BY_DEFAULT : 1)
+                   : fmax(LEAST_ROUNDS * layouts, timed ? 0 : LEAST_ROUNDS_BY_DEFAULT);
+    return fmax(fmin(simulated && !timed ? 1 : of_time, rounds / least),
+                options->most_runs > 0 ? rounds / (double)options->most_runs : 0);
 }
 
 /* A pass runs each layout once. */
@@ -214,15 +270,26 @@ static int run_pass(struct tare_schedule *schedule, bool kept)
     return result;
 }
 
+/* A revision's set-up may need what its build makes. Builds are not pinned. */
+static int get_ready(struct tare_schedule *schedule)
+{
+    bool has_revisions = schedule->revisions.count > 0;
+    int result = has_revisions ? tare_revisions_check_out(&schedule->revisions)
+                               : run_hook(schedule, HOOK_SETUP, 0);
+    schedule->is_checked_out = !has_revisions || result == 0;
+    for (int i = 0; result == 0 && i < schedule->contenders.variant_count; i++)
+        result = run_hook(schedule, HOOK_BUILD, i);
+    if (result == 0 && has_revisions)
+        result = run_hook(schedule, HOOK_SETUP, 0);
+    return result == 0 && schedule->options.pin ? tare_pin(schedule->options.pin) : result;
+}
+
 static int measure(struct tare_schedule *schedule)
 {
     const struct tare_schedule_options *options = &schedule->options;
-    int result = run_hook(schedule, HOOK_SETUP, 0);
-    for (int i = 0; result == 0 && i < schedule->contenders.variant_count; i++)
-        result = run_hook(schedule, HOOK_BUILD, i);
+    int result = 0;
     int64_t warmup = options->warmup >= 0 ? options->warmup : !options->simulation.simulate;
-    if (result == 0)
-        options->on_step(options->context, warmup ? "warming up" : "run 1");
+    options->on_step(options->context, warmup ? "warming up" : "run 1");
     for (int64_t i = 0; i < warmup && result == 0 && !tare_interrupted(); i++)
         result = run_pass(schedule, false);
     while (result == 0 && !tare_interrupted() && share_done(schedule) < 1)
@@ -232,26 +299,30 @@ static int measure(struct tare_schedule *schedule)
 
 static void mark_failures(const struct tare_schedule *schedule, struct tare_profile *profile)
 {
-    struct tare_scope *scope = profile->first_root;
-    for (int i = 0; i < schedule->contenders.count && scope; i++) {
+    for (int i = 0; i < schedule->contenders.count; i++) {
         const struct tare_failures *failures = &schedule->failures[i];
-        if (!schedule->rounds->merged[i])
+        struct tare_scope *scope = tare_rounds_root(schedule->rounds, profile, i);
+        if (!scope || !failures->count)
             continue;
-        if (failures->count) {
-            scope->details.failed_runs = failures->count;
-            tare_detail_set_text(profile, &scope->details.others, "failed_at",
-                                 schedule->failed_at[i]);
-            scope->details.exit_status = failures->status;
-            tare_failures_explain(failures, profile, scope);
-        }
-        scope = scope->next_sibling;
+        scope->details.failed_runs = failures->count;
+        tare_detail_set_text(profile, &scope->details.others, "failed_at", schedule->failed_at[i]);
+        scope->details.exit_status = failures->status;
+        tare_failures_explain(failures, profile, scope);
     }
 }
 
-static void describe(const struct tare_schedule *schedule, struct tare_profile *profile,
-                     bool cut_short)
+static int compare_commands(struct tare_schedule *schedule, struct tare_profile **finished)
 {
+    int result = measure(schedule);
+    bool cut_short = tare_interrupted();
+    result = result ?: tare_rounds_finish(schedule->rounds, cut_short, finished);
+    if (result < 0)
+        return result;
+    struct tare_profile *profile = *finished;
+    if (schedule->options.benchmarks && !cut_short && !tare_profile_has_benchmarks(profile))
+        return tare_fail(EINVAL, "--bench: the commands ran no benchmarks of tare/bench.h");
     tare_host_describe(profile);
+    tare_profile_stamp(profile);
     profile->details.seed = schedule->options.seed;
     profile->details.events = tare_profile_text(profile, schedule->options.events);
     if (schedule->round_count)
@@ -262,26 +333,97 @@ static void describe(const struct tare_schedule *schedule, struct tare_profile *
                          "Interrupted after %" PRId64 " rounds. The intervals are wider, so that "
                          "they hold whenever it was stopped.",
                          schedule->round_count);
-    tare_metrics_apply(NULL, profile);
+    tare_metrics_apply(schedule->options.metrics, profile);
     tare_audit(profile);
+    return 0;
 }
 
-int tare_schedule_run(struct tare_schedule *schedule, struct tare_profile **profile)
+static int compare_benchmarks(struct tare_schedule *schedule, struct tare_profile **profile)
 {
-    tare_interrupts_catch();
-    int result = measure(schedule);
-    bool cut_short = tare_interrupted();
-    if (result == 0)
-        result = tare_rounds_finish(schedule->rounds, cut_short, profile);
-    if (result == 0)
-        describe(schedule, *profile, cut_short);
-    return result;
+    const struct tare_schedule_options *options = &schedule->options;
+    struct tare_bench_program programs[TARE_MOST_COMMANDS];
+    for (int i = 0; i < schedule->contenders.count; i++) {
+        const struct tare_contender *contender = &schedule->contenders.items[i];
+        programs[i] = (struct tare_bench_program){
+            contender->name, contender->variants->argv,
+            contender->revision ? contender->revision->folder : NULL, schedule->streams.fds};
+    }
+    tare_streams_reset(&schedule->streams);
+    int result = tare_conduct(&(struct tare_conductor_options){programs, schedule->contenders.count,
+                                                               options->events, options->metrics,
+                                                               options->duration_ms, options->seed,
+                                                               options->same_percent, tare_interrupted,
+                                                               options->on_step, options->context},
+                              profile);
+    bool failed = result == 0 && tare_benchmarks_failed(*profile);
+    if (failed)
+        tare_set_error("a benchmark failed");
+    if (failed || result == -ECHILD)
+        options->on_failure(options->context, &schedule->streams);
+    return result == -ECHILD ? TARE_COMMAND_FAILED : result;
+}
+
+static struct tare_scope *root_of(const struct tare_schedule *schedule,
+                                  const struct tare_profile *profile, int command)
+{
+    if (schedule->rounds)
+        return tare_rounds_root(schedule->rounds, profile, command);
+    return schedule->contenders.count > 1 ? profile->scopes[command] : NULL;
+}
+
+static void describe_command(const struct tare_contender *contender, struct tare_profile *profile,
+                             struct tare_scope_details *details)
+{
+    if (contender->revision) {
+        details->revision = tare_profile_text(profile, contender->revision->name);
+        details->commit = tare_profile_text(profile, contender->revision->commit);
+        details->commit_date = tare_profile_text(profile, contender->revision->date);
+    }
+    if (!contender->parameters)
+        return;
+    details->family = tare_profile_text(profile, contender->family);
+    details->parameter = tare_profile_text(profile, contender->parameter);
+    details->parameter_value = contender->parameter_value;
+    tare_detail_set(profile, &details->others,
+                    (struct tare_detail){.key = "parameters", .value = contender->parameters, .is_json = true});
+}
+
+static void judge_gates(const struct tare_schedule *schedule, struct tare_profile *profile)
+{
+    if (tare_benchmarks_failed(profile))
+        tare_gate_add(profile, "a benchmark failed", false);
+    for (int i = 0; i < schedule->contenders.count; i++) {
+        const struct tare_scope *command = root_of(schedule, profile, i);
+        const struct tare_scope *baseline = root_of(schedule, profile, schedule->baselines[i]);
+        if (!command || !baseline)
+            tare_gate_add(profile, "not every command ran", false);
+        else if (command != baseline)
+            tare_gates_judge_pair(profile, baseline, command, schedule->options.gates);
+    }
+}
+
+int tare_schedule_run(struct tare_schedule *schedule, struct tare_profile **finished)
+{
+    int result = get_ready(schedule)
+                     ?: (schedule->rounds ? compare_commands : compare_benchmarks)(schedule, finished);
+    if (result < 0)
+        return result;
+    struct tare_profile *profile = *finished;
+    profile->details.pinned = tare_profile_text(profile, schedule->options.pin);
+    profile->details.time_unit = tare_profile_text(profile, schedule->options.time_unit);
+    for (int i = 0; i < schedule->contenders.count; i++)
+        if (root_of(schedule, profile, i))
+            describe_command(&schedule->contenders.items[i], profile,
+                             &root_of(schedule, profile, i)->details);
+    if (schedule->options.gates.gate_count)
+        judge_gates(schedule, profile);
+    return profile->incomplete ? tare_no_memory() : 0;
 }
 
 int tare_schedule_clean_up(struct tare_schedule *schedule)
 {
     tare_interrupts_forget();
-    return run_hook(schedule, HOOK_CLEANUP, 0);
+    return schedule->is_checked_out ? run_hook(schedule, HOOK_CLEANUP, 0) : 0;
 }
 
 /* cpu-time is made here, from two clocks that every run has. */
@@ -305,6 +447,22 @@ static const char *events_to_count(struct tare_profile *memory, const char *even
     return events;
 }
 
+static int check_pairs(struct tare_schedule *schedule)
+{
+    const struct tare_schedule_options *options = &schedule->options;
+    bool compares = false, with_first = true;
+    for (int i = 0; i < schedule->contenders.count; i++) {
+        schedule->baselines[i] = schedule->contenders.items[i].baseline;
+        compares |= schedule->baselines[i] != i;
+        with_first &= schedule->baselines[i] == 0;
+    }
+    if (options->gates.gate_count && !compares)
+        return tare_fail(EINVAL, "--fail-above needs two commands or two revisions");
+    if (options->benchmarks && !options->simulation.simulate && !with_first)
+        return tare_fail(EINVAL, "--bench takes builds of one program: give --revs one command");
+    return 0;
+}
+
 static int start(struct tare_schedule *schedule)
 {
     struct tare_schedule_options *options = &schedule->options;
@@ -314,20 +472,26 @@ static int start(struct tare_schedule *schedule)
         options->seed = options->simulation.simulate ? 1 : tare_monotonic_ns() / 1000 % 1000000;
     schedule->random = (uint64_t)options->seed;
 
-    const char *events = options->events, *headline = NULL;
+    if (options->benchmarks && !options->simulation.simulate)
+        return 0;
+
+    const char *events = options->events;
+    const char *headline = options->gates.gate_count ? options->gates.gates[0].counter : NULL;
     if (events) {
         const char *first = events + strspn(events, "{( ");
         headline = tare_profile_printf(memory, "%.*s", (int)strcspn(first, ",}) "), first);
     }
     schedule->rounds =
         tare_rounds_new((struct tare_rounds_options){.commands = schedule->contenders.count,
+.baselines = schedule->baselines,
                                                      .layouts = (int)options->contenders.layouts,
                                                      .headline = headline,
                                                      .same_percent = options->same_percent});
     if (!schedule->rounds)
         return tare_no_memory();
     struct tare_runner_options counting = {.events = events_to_count(memory, events),
-                                           .repeated = true,
+                                           .metrics = options->metrics,
+.repeated = true,
                                            .before_launch = before_launch,
                                            .context = schedule};
     return tare_runner_choose(&schedule->runner, &options->simulation, &counting);
@@ -339,21 +503,30 @@ int tare_schedule_open(struct tare_schedule **opened, const struct tare_schedule
     if (!schedule)
         return tare_no_memory();
     schedule->options = *options;
-    int result = tare_contenders_make(&schedule->contenders, &options->contenders);
-    if (result == 0)
-        result = start(schedule);
-    return result < 0 ? result
-                      : tare_streams_open(&schedule->streams, options->input, options->output);
+    schedule->home = options->revisions ? open(".", O_PATH | O_CLOEXEC) : -1;
+    tare_interrupts_catch();
+    int result = tare_streams_open(&schedule->streams, options->input, options->output);
+    if (result == 0 && options->pin)
+        result = tare_pin_check(options->pin);
+    if (result == 0 && options->revisions)
+        result = tare_revisions_open(&schedule->revisions, options->revisions);
+    schedule->options.contenders.revisions = schedule->revisions.items;
+    schedule->options.contenders.revision_count = schedule->revisions.count;
+    return result
+               ?: tare_contenders_make(&schedule->contenders, &schedule->options.contenders)
+               ?: check_pairs(schedule) ?: start(schedule);
 }
 
 void tare_schedule_close(struct tare_schedule *schedule)
 {
     if (!schedule)
         return;
-    if (schedule->runner) {
-        tare_streams_close(&schedule->streams);
+    tare_streams_close(&schedule->streams);
+    if (schedule->runner)
         schedule->runner->close(schedule->runner);
-    }
+    tare_revisions_close(&schedule->revisions);
+    if (schedule->home >= 0)
+        close(schedule->home);
     tare_rounds_free(schedule->rounds);
     tare_profile_free(schedule->contenders.memory);
     free(schedule);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "experiment/contenders.h"
+#include "experiment/diff_sides.h"
 #include "experiment/rounds.h"
 #include "launch/streams.h"
 #include "simulate/simulator.h"
@@ -12,10 +13,14 @@
 struct tare_schedule_options {
     struct tare_contender_options contenders;
     struct tare_simulation_options simulation;
+    struct tare_diff_options gates;
+    const struct tare_metrics *metrics;
     const char *events, *input, *output;
-    int64_t duration_ms, runs, warmup, seed;
+    const char *revisions, *pin, *time_unit;
+    int64_t duration_ms, runs, least_runs, most_runs, warmup, seed;
     double same_percent;
     bool allow_failures;
+    bool benchmarks; /* the commands are programs of tare/bench.h */
 
     void (*on_step)(void *context, const char *text);
     /* `done` goes from 0 to 1. */

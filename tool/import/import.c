@@ -13,7 +13,7 @@
 
 /* Those with the surest signs come first. */
 static const struct tare_importer *const importers[] = {
-    &tare_import_profile, &tare_import_hyperfine, &tare_import_table,
+    &tare_import_profile, &tare_import_gbench, &tare_import_hyperfine, &tare_import_table,
     &tare_import_trace,   &tare_import_poop,      &tare_import_perf_stat,
     &tare_import_records, &tare_import_ethos_u,   &tare_import_firmware,
 };

@@ -31,6 +31,7 @@ struct tare_importer {
     bool streams;
 };
 
+extern const struct tare_importer tare_import_gbench;
 extern const struct tare_importer tare_import_profile, tare_import_hyperfine, tare_import_trace,
     tare_import_perf_stat, tare_import_poop, tare_import_table, tare_import_ethos_u,
     tare_import_records, tare_import_firmware;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "launch/runner.h"
+#include "simulate/benchmarks.h"
 #include "simulate/results.h"
 
 #include <stdlib.h>
@@ -35,6 +36,8 @@ static int run(struct tare_runner *runner, const struct tare_launch *launch,
         tare_profile_free(*profile);
         *profile = NULL;
     }
+    if (*profile)
+        tare_benchmarks_from_regions(*profile);
     tare_scratch_remove(&scratch);
     return result;
 }

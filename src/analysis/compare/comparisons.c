@@ -5,6 +5,22 @@
 
 enum { DEEPEST_LABEL = 4 };
 
+bool tare_has_benchmarks(const struct tare_scope *command)
+{
+    for (const struct tare_scope *child = command->first_child; child; child = child->next_sibling)
+        if (child->kind == TARE_KIND_BENCHMARK)
+            return true;
+    return false;
+}
+
+bool tare_profile_has_benchmarks(const struct tare_profile *profile)
+{
+    TARE_FOR_EACH (scope, scope, profile)
+        if (scope->kind == TARE_KIND_BENCHMARK)
+            return true;
+    return false;
+}
+
 double tare_scope_runs(const struct tare_scope *scope)
 {
     const struct tare_scope *top = tare_scope_top(scope);

@@ -14,6 +14,9 @@ static inline bool tare_counter_has_number(const struct tare_counter *counter)
            (!isnan(counter->spread.mean) || counter->total != TARE_ABSENT);
 }
 
+bool tare_has_benchmarks(const struct tare_scope *command);
+bool tare_profile_has_benchmarks(const struct tare_profile *profile);
+
 /* How many runs of its command a scope's totals cover. */
 double tare_scope_runs(const struct tare_scope *scope);
 double tare_scope_calls_per_run(const struct tare_scope *scope);

@@ -44,6 +44,12 @@ struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_
     return runs;
 }
 
+double tare_typical(const struct tare_scope *scope, const struct tare_counter *counter)
+{
+    return isnan(counter->spread.median) ? tare_runs_of(scope, counter).mean
+                                         : counter->spread.median;
+}
+
 bool tare_counter_repeats(const struct tare_scope *scope, const struct tare_counter *counter)
 {
     return counter->source == TARE_SOURCE_SIMULATOR && counter->status == TARE_STATUS_MEASURED &&

@@ -12,6 +12,9 @@ struct tare_change tare_change_of_samples(const struct tare_counter *before,
  * one. */
 struct tare_runs tare_runs_of(const struct tare_scope *scope, const struct tare_counter *counter);
 
+/* Its median where that is known, else that mean. */
+double tare_typical(const struct tare_scope *scope, const struct tare_counter *counter);
+
 /* Simulated and measured, in a program that drew no random bytes. */
 bool tare_counter_repeats(const struct tare_scope *scope, const struct tare_counter *counter);
 /* Raises `not-repeatable` if a command that did draw some has too few runs to show their spread. */

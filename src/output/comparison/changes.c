@@ -43,16 +43,17 @@ static bool was_judged(const struct tare_comparison *comparison)
            comparison->details.method;
 }
 
-static void value_cell(struct tare_document *document, const struct tare_scope *scope,
+static void value_cell(const struct tare_view *view, const struct tare_scope *scope,
                        const char *key, double value)
 {
     const struct tare_counter *counter = tare_counter_find(scope, key);
+    struct tare_document *document = view->document;
     if (!counter)
         tare_table_text(document, "");
     else
         tare_table_number(
             document, counter->status,
-            tare_number(isnan(value) ? tare_runs_of(scope, counter).mean : value, counter->unit));
+            tare_view_value(view, isnan(value) ? tare_runs_of(scope, counter).mean : value, counter->unit));
 }
 
 static struct tare_label signed_number(double value, enum tare_unit unit)
@@ -62,20 +63,21 @@ static struct tare_label signed_number(double value, enum tare_unit unit)
 }
 
 /* Before, after and the change; from a baseline of zero, that is a difference. */
-static void change_cells(struct tare_document *document, const struct tare_comparison *comparison)
+static void change_cells(const struct tare_view *view, const struct tare_comparison *comparison)
 {
+    struct tare_document *document = view->document;
     const struct tare_comparison_details *details = &comparison->details;
     const struct tare_counter *counter = counter_of(comparison);
     const char *baseline_key = details->baseline_counter ?: comparison->counter;
-    value_cell(document, comparison->baseline, baseline_key, details->before);
-    value_cell(document, comparison->scope, comparison->counter, details->after);
+    value_cell(view, comparison->baseline, baseline_key, details->before);
+    value_cell(view, comparison->scope, comparison->counter, details->after);
     struct tare_label change = tare_percent_label(comparison->change_percent);
     if (!*change.text && counter)
         change = signed_number(details->difference, counter->unit);
     tare_table_cell(document, tare_verdict_style(comparison->verdict), "%s", change.text);
 }
 
-static void verdict_cell(struct tare_document *document, const struct tare_comparison *comparison)
+void tare_view_verdict_cell(struct tare_document *document, const struct tare_comparison *comparison)
 {
     enum tare_style style = tare_verdict_style(comparison->verdict);
     tare_table_cell(document, style == TARE_STYLE_PLAIN ? TARE_STYLE_FAINT : style, "%s",
@@ -147,11 +149,62 @@ void tare_view_command_changes(const struct tare_view *view, struct tare_span sp
         tare_table_row(document);
         tare_table_text(document,
                         row_label(comparison, comparison->counter, has_medians(span)).text);
-        change_cells(document, comparison);
+        change_cells(view, comparison);
         tare_table_text(document, tare_interval_label(comparison).text);
-        verdict_cell(document, comparison);
+        tare_view_verdict_cell(document, comparison);
     }
     tare_table_end(document);
+}
+
+static void benchmark_row(const struct tare_view *view, const struct tare_comparison *comparison,
+                          const char *name)
+{
+    bool paired = comparison->details.pairs > 1 && comparison->details.method != TARE_METHOD_RANGE;
+    tare_table_row(view->document);
+    tare_table_text(view->document, row_label(comparison, name, paired).text);
+    change_cells(view, comparison);
+    tare_table_text(view->document, tare_interval_label(comparison).text);
+    tare_view_verdict_cell(view->document, comparison);
+}
+
+bool tare_view_leads(const struct tare_view *view, const struct tare_comparison *comparison)
+{
+    return counter_of(comparison) == tare_scope_lead(view->profile, comparison->scope);
+}
+
+/* A benchmark's other counters follow it if they changed. Simulated ones move with any edit. */
+void tare_view_benchmark_changes(const struct tare_view *view, struct tare_span span)
+{
+    struct tare_document *document = view->document;
+    size_t rows = 0, left_out = 0;
+    for (size_t i = 0; i < span.count; i++)
+        rows += tare_view_leads(view, span.items[i]);
+    const struct tare_counter *lead = tare_scope_lead(view->profile, span.items[0]->scope);
+    tare_document_heading(document, "%s of an iteration", lead ? lead->key : "The counters");
+    tare_table_begin(document, "nrrrRl");
+    value_titles(view, span.items[0], "benchmark");
+    tare_table_header(document, "change|interval|verdict");
+    for (size_t i = 0; i < span.count; i++) {
+        const struct tare_comparison *comparison = span.items[i];
+        if (!tare_view_leads(view, comparison))
+            continue;
+        if (rows > MOST_ROWS && comparison->verdict == TARE_VERDICT_SAME) {
+            left_out++;
+            continue;
+        }
+        benchmark_row(view, comparison, comparison->scope->name);
+        for (size_t j = 0; j < span.count; j++) {
+            const struct tare_comparison *other = span.items[j];
+            const struct tare_counter *counter = counter_of(other);
+            if (other != comparison && other->scope == comparison->scope && has_changed(other) &&
+                counter && !tare_view_is_minor(view, other->scope, counter) &&
+                (counter->source != TARE_SOURCE_SIMULATOR || view->profile->details.events))
+                benchmark_row(view, other, tare_label("  %s", other->counter).text);
+        }
+    }
+    tare_table_end(document);
+    if (left_out)
+        tare_document_note(document, "And %zu that are the same, in JSON and HTML.", left_out);
 }
 
 static bool calls_differ(const struct tare_comparison *comparison)
@@ -172,9 +225,10 @@ static void calls_row(struct tare_document *document, const struct tare_comparis
     tare_table_text(document, tare_percent_label(100 * (after / before - 1)).text);
 }
 
-static void inner_row(struct tare_document *document, const struct tare_comparison *comparison,
+static void inner_row(const struct tare_view *view, const struct tare_comparison *comparison,
                       bool among_medians)
 {
+    struct tare_document *document = view->document;
     const struct tare_counter *counter = counter_of(comparison);
     double margin = fmax(comparison->high - comparison->change_percent,
                          comparison->change_percent - comparison->low);
@@ -182,14 +236,14 @@ static void inner_row(struct tare_document *document, const struct tare_comparis
     tare_table_text(
         document,
         row_label(comparison, tare_scope_label(comparison->scope).text, among_medians).text);
-    change_cells(document, comparison);
+    change_cells(view, comparison);
     if (margin > 0 && margin < 900)
         tare_table_text(document, tare_percent_label(margin).text + 1);
     else
         tare_table_text(document, margin >= 900 ? "wide" : "");
     enum tare_unit unit = counter ? counter->unit : TARE_UNIT_COUNT;
     tare_table_text(document, signed_number(comparison->details.contribution, unit).text);
-    verdict_cell(document, comparison);
+    tare_view_verdict_cell(document, comparison);
     if (calls_differ(comparison))
         calls_row(document, comparison);
 }
@@ -240,7 +294,7 @@ static bool inner_table(const struct tare_view *view, struct tare_span span, boo
             value_titles(view, first, tare_scope_kind_name(first->scope));
             tare_table_header(document, "change|±|in all|verdict");
         }
-        inner_row(document, span.items[i], medians);
+        inner_row(view, span.items[i], medians);
     }
     if (shown)
         tare_table_end(document);
@@ -291,6 +345,8 @@ void tare_view_inner_changes(const struct tare_view *view, struct tare_span span
 
 static double size_of(const struct tare_scope *scope, const struct tare_counter *lead)
 {
+    if (lead && scope->kind == TARE_KIND_BENCHMARK)
+        return tare_typical(scope, lead);
     return lead ? tare_real(lead->total) / tare_scope_runs(scope) : NAN;
 }
 

@@ -16,6 +16,24 @@ int tare_view_number(const struct tare_view *view, const struct tare_scope *comm
     return number;
 }
 
+struct tare_number tare_view_value(const struct tare_view *view, double value, enum tare_unit unit)
+{
+    static const char *const units[] = {"ns", "µs", "ms", "s", NULL};
+    const char *chosen = view->profile->details.time_unit;
+    int place = chosen && unit == TARE_UNIT_NS ? tare_name_index(units, chosen) : -1;
+    if (place < 0 || !isfinite(value))
+        return tare_number(value, unit);
+    value /= pow(1000, place);
+    double decimals = value == 0 ? 0 : 2 - floor(log10(fabs(value)));
+    return tare_number_printf("%.*f %s", (int)fmin(fmax(decimals, 0), 12), value, chosen);
+}
+
+const char *tare_view_commit(const struct tare_scope *command)
+{
+    const struct tare_scope_details *details = &command->details;
+    return details->commit && details->revision && strcmp(details->revision, ".") != 0 ? details->commit : "";
+}
+
 static bool has_whole(const struct tare_scope *command, const char *event)
 {
     TARE_FOR_EACH (counter, counter, command)
@@ -36,7 +54,8 @@ bool tare_view_is_minor(const struct tare_view *view, const struct tare_scope *c
         return !asked && tare_counter_find(command, "instructions:u");
     if (asked || view->is_diff)
         return false;
-    if (!strcmp(event, "task-clock") || !strcmp(event, "cpu-migrations"))
+    if (!strcmp(event, "task-clock") || !strcmp(event, "cpu-migrations") ||
+        (command->kind == TARE_KIND_BENCHMARK && !strcmp(event, "context-switches")))
         return true;
     /* User instructions are the one count that repeats exactly. */
     bool is_exact = counter->privilege == TARE_PRIVILEGE_USER && !strcmp(event, "instructions");
@@ -57,12 +76,12 @@ struct widths {
 static struct tare_number joined(const struct tare_view *view, double first, const char *sign,
                                  double second, int width, enum tare_unit unit)
 {
-    struct tare_number text = {""}, tail = tare_number(second, unit);
+    struct tare_number text = {""}, tail = tare_view_value(view, second, unit);
     int padding = view->document->markdown ? 0 : width - tare_text_width(tail.text);
     if (view->document->markdown && !*tail.text)
-        return tare_number(first, unit);
+        return tare_view_value(view, first, unit);
     if (!isnan(first))
-        snprintf(text.text, sizeof text.text, "%.18s%s%*s%.18s", tare_number(first, unit).text,
+        snprintf(text.text, sizeof text.text, "%.18s%s%*s%.18s", tare_view_value(view, first, unit).text,
                  *tail.text ? sign
                  : width    ? "   "
                             : "",
@@ -82,7 +101,7 @@ static void spread_row(const struct tare_view *view, const struct tare_scope *co
         joined(view, spread->mean, " ± ", spread->stddev, widths.stddev, counter->unit));
     if (command->count < 2)
         return;
-    tare_table_text(document, tare_number(spread->median, counter->unit).text);
+    tare_table_text(document, tare_view_value(view, spread->median, counter->unit).text);
     tare_table_text(document,
                     joined(view, spread->min, " … ", spread->max, widths.max, counter->unit).text);
     size_t outliers = tare_outliers_of(counter).count;
@@ -96,9 +115,9 @@ static void spread_table(const struct tare_view *view, const struct tare_scope *
     TARE_FOR_EACH (counter, counter, command) {
         if (is_shown(view, command, counter)) {
             widths.stddev = tare_wider(widths.stddev,
-                                       tare_number(counter->spread.stddev, counter->unit).text, 0);
+                                       tare_view_value(view, counter->spread.stddev, counter->unit).text, 0);
             widths.max =
-                tare_wider(widths.max, tare_number(counter->spread.max, counter->unit).text, 0);
+                tare_wider(widths.max, tare_view_value(view, counter->spread.max, counter->unit).text, 0);
         }
     }
     tare_table_begin(view->document, "nrrrr");
@@ -128,8 +147,8 @@ static void region_table(const struct tare_view *view)
         tare_table_text(document, lead->key);
         tare_table_text(document,
                         tare_number(tare_scope_calls_per_run(scope), TARE_UNIT_COUNT).text);
-        tare_table_number(document, lead->status, tare_number(lead->spread.mean, lead->unit));
-        tare_table_number(document, lead->status, tare_number(lead->spread.median, lead->unit));
+        tare_table_number(document, lead->status, tare_view_value(view, lead->spread.mean, lead->unit));
+        tare_table_number(document, lead->status, tare_view_value(view, lead->spread.median, lead->unit));
     }
     tare_table_end(document);
     if (regions > MOST_REGIONS)
@@ -140,10 +159,11 @@ static void region_table(const struct tare_view *view)
 void tare_view_runs(const struct tare_view *view, const struct tare_scope *command)
 {
     bool compared = view->profile->comparison_count > 0;
+    const char *commit = tare_view_commit(command);
     int64_t failed = command->details.failed_runs;
     struct tare_number failures = tare_number_printf(", %" PRId64 " failed", failed);
-    tare_document_heading(view->document, "%d: %s (%s run%s%s)", tare_view_number(view, command),
-                          command->name, tare_number_count(command->count).text,
+    tare_document_heading(view->document, "%d: %s (%.10s%s%s run%s%s)", tare_view_number(view, command),
+                          command->name, commit, *commit ? ", " : "", tare_number_count(command->count).text,
                           command->count == 1 ? "" : "s", failed > 0 ? failures.text : "");
     /* The table of changes shows all there is to say about a single run. */
     if (command->count > 1 || !compared)
@@ -207,8 +227,8 @@ void tare_view_histograms(const struct tare_view *view)
     for (const struct tare_scope *root = first; root; root = root->next_sibling)
         if (drawn_counter(root, lead->key))
             draw_histogram(view, root, drawn_counter(root, lead->key), axis);
-    struct tare_number low = tare_number(axis.low, lead->unit);
-    struct tare_number high = tare_number(axis.high, lead->unit);
+    struct tare_number low = tare_view_value(view, axis.low, lead->unit);
+    struct tare_number high = tare_view_value(view, axis.high, lead->unit);
     int gap = axis.bins + 2 - tare_text_width(low.text) - tare_text_width(high.text);
     tare_document_line(view->document, TARE_STYLE_FAINT, "    %s%*s%s", low.text, gap, "",
                        high.text);

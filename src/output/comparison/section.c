@@ -1,6 +1,7 @@
 /* The report of a comparison or a diff. The answer comes last on a terminal, where the eye rests,
  * and first in Markdown, where a pull request shows the top. */
 #include "output/comparison/view.h"
+#include "output/report/report.h"
 #include "stats/change.h"
 
 #include <inttypes.h>
@@ -24,13 +25,40 @@ static struct tare_span span_at(const struct tare_profile *profile, size_t at)
     return span;
 }
 
+/* Commands that differ by their parameters get a row each, in place of three tables. */
+static bool is_scan(const struct tare_view *view)
+{
+    const struct tare_scope *last = view->profile->last_root;
+    return !view->is_diff && last && tare_is_top_command(last) && last->details.parameter &&
+           tare_view_number(view, last) > 2;
+}
+
+/* One program's benchmarks, compared with each other. */
+static bool has_variants(const struct tare_view *view)
+{
+    const struct tare_scope *first = view->profile->first_root;
+    return !view->is_diff && first && first->kind == TARE_KIND_BENCHMARK;
+}
+
+/* The whole of a benchmark program is mostly set-up. */
+static bool has_own_tables(const struct tare_view *view, const struct tare_scope *scope)
+{
+    return tare_is_top_command(scope) && !tare_has_benchmarks(scope) && !is_scan(view);
+}
+
 static void write_changes(const struct tare_view *view)
 {
     struct tare_span span, of_command = {0};
     for (size_t at = 0; at < view->profile->comparison_count; at += span.count) {
         span = span_at(view->profile, at);
-        if (tare_is_top_command(span.items[0]->scope)) {
-            tare_view_command_changes(view, of_command = span);
+        const struct tare_scope *scope = span.items[0]->scope;
+        if (tare_is_top_command(scope)) {
+            of_command = span;
+            if (has_own_tables(view, scope))
+                tare_view_command_changes(view, span);
+        } else if (scope->kind == TARE_KIND_BENCHMARK) {
+            if (!has_variants(view))
+                tare_view_benchmark_changes(view, span);
         } else {
             tare_view_inner_changes(view, span, of_command);
             tare_view_causes(view, span);
@@ -144,13 +172,40 @@ static void write_answer(const struct tare_view *view, struct tare_span span)
                        text, advice.text);
 }
 
+static void write_benchmark_answers(const struct tare_view *view, struct tare_span span)
+{
+    static const enum tare_verdict verdicts[] = {TARE_VERDICT_MORE, TARE_VERDICT_LESS,
+                                                 TARE_VERDICT_UNRESOLVED, TARE_VERDICT_SAME};
+    const struct tare_scope *program = span.items[0]->scope->parent;
+    for (size_t i = 0; i < TARE_COUNT_OF(verdicts); i++) {
+        struct tare_list names = {0};
+        enum tare_style style = tare_verdict_style(verdicts[i]);
+        for (size_t j = 0; j < span.count; j++)
+            if (span.items[j]->verdict == verdicts[i] && tare_view_leads(view, span.items[j]))
+                tare_list_add(&names, "%s %s", span.items[j]->scope->name,
+                              tare_percent_label(span.items[j]->change_percent).text);
+        if (names.count == 0)
+            continue;
+        struct tare_number count = tare_number_of((int64_t)(names.count + names.left_out), "benchmark");
+        char text[1024];
+        bool named = program && !view->is_diff, plain = style == TARE_STYLE_PLAIN;
+        snprintf(text, sizeof text, "%s%s%.200s%s%s%s.", count.text, named ? " in '" : "",
+                 named ? program->name : "", named ? "'" : "", plain ? "" : ": ",
+                 plain ? "" : tare_list_text(&names));
+        tare_document_item(view->document, plain ? TARE_STYLE_STRONG : style,
+                           tare_label("%s:", tare_verdict_names[verdicts[i]]).text, text, NULL);
+    }
+}
+
 static void write_answers(const struct tare_view *view)
 {
     struct tare_span span;
     for (size_t at = 0; at < view->profile->comparison_count; at += span.count) {
         span = span_at(view->profile, at);
-        if (tare_is_top_command(span.items[0]->scope))
+        if (has_own_tables(view, span.items[0]->scope))
             write_answer(view, span);
+        else if (span.items[0]->scope->kind == TARE_KIND_BENCHMARK && !has_variants(view))
+            write_benchmark_answers(view, span);
     }
     for (size_t i = 0; i < view->profile->gate_count; i++) {
         struct tare_gate_result gate = view->profile->gates[i];
@@ -160,7 +215,7 @@ static void write_answers(const struct tare_view *view)
 }
 
 struct basis {
-    bool simulated, sign, few_pairs, unpaired, unjudged, assumed, predicted, thread_only;
+    bool on_cpu, simulated, sign, few_pairs, unpaired, unjudged, assumed, predicted, thread_only;
 };
 
 static struct basis find_basis(const struct tare_profile *profile)
@@ -170,14 +225,15 @@ static struct basis find_basis(const struct tare_profile *profile)
         enum tare_method method = comparison->details.method;
         const struct tare_counter *counter =
             tare_counter_find(comparison->scope, comparison->counter);
-        basis.thread_only |= counter && counter->covers == TARE_COVERS_THREAD;
+        basis.thread_only |= counter && counter->covers == TARE_COVERS_THREAD && comparison->scope->kind == TARE_KIND_REGION;
+ basis.on_cpu |= comparison->details.on_cpu;
         const struct tare_counter *partner =
             tare_counter_find(comparison->baseline, comparison->counter);
         bool predicted =
             (counter && counter->details.predicted) || (partner && partner->details.predicted);
         basis.predicted |= predicted;
         basis.assumed |= comparison->details.assumed && !predicted;
-        basis.unjudged |= !method && !comparison->details.assumed &&
+        basis.unjudged |= !method && !comparison->details.assumed && !isnan(comparison->change_percent) &&
                           comparison->verdict == TARE_VERDICT_UNRESOLVED;
         basis.sign |= method == TARE_METHOD_SIGN;
         basis.few_pairs |= method == TARE_METHOD_STUDENT;
@@ -207,6 +263,30 @@ static struct tare_label describe_simulation(const struct tare_profile *profile)
                       named.text, fixed ? "Random bytes were fixed. " : "");
 }
 
+/* How benchmarks were paired, or "". */
+static struct tare_label describe_batches(const struct tare_profile *profile)
+{
+    int64_t least = INT64_MAX, most = 0;
+    bool counted = false;
+    TARE_FOR_EACH (scope, scope, profile) {
+        if (scope->details.processes <= 0)
+            continue;
+        least = scope->details.processes < least ? scope->details.processes : least;
+        most = scope->details.processes > most ? scope->details.processes : most;
+        TARE_FOR_EACH (counter, counter, scope)
+            counted |= !strcmp(counter->event, "instructions") && tare_counter_has_number(counter);
+    }
+    if (most == 0)
+        return (struct tare_label){""};
+    struct tare_label range = least < most ? tare_label("%" PRId64 " to ", least) : (struct tare_label){""};
+    return tare_label("Batches ran in random order (--seed %" PRId64 "), in %.24s%" PRId64
+                      " process%s each. %s",
+                      profile->details.seed, range.text, most, most > 1 ? "es" : "",
+                      counted ? ""
+                              : "Placement alone can change time: tare stat --simulate shows whether "
+                                "instructions differ. ");
+}
+
 static void write_basis(const struct tare_view *view)
 {
     const struct tare_profile_details *details = &view->profile->details;
@@ -214,8 +294,12 @@ static void write_basis(const struct tare_view *view)
     int64_t layouts = details->layouts;
     const char *caveat = basis.sign ? "" : " if noise is normal, which so few cannot show";
     bool is_paired = basis.sign || basis.few_pairs;
-    char paired[320] = "";
-    if (is_paired && layouts > 0)
+    char paired[512] = "";
+    struct tare_label batches = describe_batches(view->profile);
+    if (is_paired && *batches.text)
+        snprintf(paired, sizeof paired, "%sThe intervals hold together at 95%%%s. ", batches.text,
+                 caveat);
+    else if (is_paired && layouts > 0)
         snprintf(paired, sizeof paired,
                  "Each of %" PRId64
                  " layouts is one sample. The intervals hold together at 95%%%s. ",
@@ -246,9 +330,25 @@ static void write_basis(const struct tare_view *view)
 
 static void write_commands(const struct tare_view *view)
 {
-    for (const struct tare_scope *root = view->profile->first_root; root; root = root->next_sibling)
-        tare_view_runs(view, root);
-    tare_view_histograms(view);
+    const struct tare_profile *profile = view->profile;
+    if (is_scan(view))
+        tare_view_standings(view, TARE_KIND_COMMAND);
+    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling) {
+        if (has_own_tables(view, root) && root->counter_count)
+            tare_view_runs(view, root);
+        else if (tare_is_top_command(root) && !is_scan(view))
+            tare_document_line(view->document, TARE_STYLE_STRONG, "%d: %s%s%.10s",
+                               tare_view_number(view, root), root->name,
+                               *tare_view_commit(root) ? ", " : "", tare_view_commit(root));
+    }
+    if (!is_scan(view))
+        tare_view_histograms(view);
+    if (tare_profile_has_benchmarks(profile) && (has_variants(view) || !profile->comparison_count)) {
+        tare_view_standings(view, TARE_KIND_BENCHMARK);
+        tare_report_items(view->document, profile);
+    }
+    if (is_scan(view) || has_variants(view))
+        tare_view_growth(view);
 }
 
 void tare_section_comparison(struct tare_document *document, const struct tare_profile *profile)
@@ -266,6 +366,9 @@ void tare_section_comparison(struct tare_document *document, const struct tare_p
     write_paths(&view);
     if (document->markdown && !view.is_diff)
         write_commands(&view);
+    if (!view.is_diff)
+        tare_view_coverage(&view, tare_profile_has_benchmarks(profile) ? TARE_KIND_BENCHMARK
+                                                                       : TARE_KIND_COMMAND);
     write_basis(&view);
     if (!document->markdown)
         write_answers(&view);

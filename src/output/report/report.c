@@ -37,6 +37,7 @@ static void put_scopes(struct tare_document *document, const struct tare_profile
         tare_document_paragraph(document, TARE_STYLE_FAINT, "and %s in CSV and JSON",
                                 tare_number_of(commands - MOST_COMMANDS, "more command").text);
     put_children(document, profile->first_root);
+    tare_section_benchmarks(document, profile);
     tare_report_items(document, profile);
     if (has_device)
         tare_section_device(document, profile);

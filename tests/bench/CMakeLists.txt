@@ -1,0 +1,13 @@
+function(tare_bench_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE tare_flags tare::bench)
+  # Sanitizers would put their own work into every loop.
+  target_compile_options(${name} PRIVATE -O2 -fno-sanitize=all)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+endfunction()
+tare_bench_program(bench_known known.c)
+tare_bench_program(bench_faulty faulty.c)
+tare_bench_program(bench_kept kept.cpp)
+foreach(name program builds simulated gbench guest_counts)
+  tare_script_test(${name})
+endforeach()
