@@ -12,7 +12,8 @@ tare-report - show, merge and audit profiles, logs, traces and device records
 
 Reads each _file_, works out metrics, audits the result and prints it. The
 content picks the reader: a tare profile, the output of *perf stat* or *poop*,
-hyperfine's JSON, a Chrome trace, device records as CSV, a firmware or Ethos-U
+the JSON of hyperfine or Google Benchmark, a Chrome trace, device records as CSV,
+a firmware or Ethos-U
 log, or a table of layers from Vela, OpenVINO, TensorRT, TensorFlow Lite, RKNN,
 ST Edge AI, Nsight Systems or rocprof.
 Gzip is unpacked, and *-* is stdin.

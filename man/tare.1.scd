@@ -120,6 +120,6 @@ Fail CI on a regression, on a machine with no hardware counters:
 
 # SEE ALSO
 
-*tare-regions*(3), *perf-stat*(1), *perf_event_open*(2)
+*tare-regions*(3), *tare-bench*(3), *perf-stat*(1), *perf_event_open*(2)
 
 The manual is installed in share/doc/tare/docs.

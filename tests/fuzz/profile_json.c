@@ -11,7 +11,7 @@
 
 static void write_every_format(const struct tare_profile *profile)
 {
-    for (int format = TARE_FORMAT_TEXT; format <= TARE_FORMAT_FOLDED; format++) {
+    for (int format = TARE_FORMAT_TEXT; format <= TARE_FORMAT_GBENCH; format++) {
         char *text;
         size_t size;
         FILE *stream = open_memstream(&text, &size);

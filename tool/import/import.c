@@ -213,8 +213,8 @@ static int read_by_content(struct tare_input *input, struct tare_profile *profil
         return result < 0 ? result : check_options(input, importers[i], profile);
     }
     return tare_fail(EINVAL,
-                     "%s: not a tare profile, perf stat's, poop's or hyperfine's output, a Chrome "
-                     "trace, device records, a firmware log or a known table of layers; for "
+                     "%s: not a tare profile, perf stat's, poop's or hyperfine's output, "
+                     "Google Benchmark's JSON, a Chrome trace, device records, a firmware log or a known table of layers; for "
                      "another table, give --columns",
                      input->name);
 }
