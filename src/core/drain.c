@@ -16,13 +16,6 @@ INLINE void clear_tag(int64_t *record)
     __atomic_store_n(record, 0, __ATOMIC_RELAXED);
 }
 
-/* After its tallies, so that a process killed in between has no call without them. */
-INLINE void count_call(struct tare_node *node)
-{
-    __atomic_signal_fence(__ATOMIC_RELEASE);
-    node->calls++;
-}
-
 /* Which columns there are. As constants, they let the compiler keep the overheads in registers. */
 struct shape {
     int busy; /* column 0 and the others that move in a quiet call */
@@ -52,27 +45,33 @@ INLINE void tally_call(struct tare_tracker *tracker, const struct tare_overhead 
                        int64_t nested, int64_t notes, struct shape shape)
 {
     const struct tare_column_cost *costs = tracker->costs;
-    int64_t first = raw_of(begin, end, 0), stirred = 0;
+    /* All loads come before any store, so that neighbours can be loaded together. */
+    int64_t net[TARE_MAX_COLUMNS], calls = node->calls, clock = raw_of(begin, end, 0), stirred = 0;
 #pragma GCC unroll 4
     for (int i = shape.busy; i < shape.columns; i++)
-        stirred |= raw_of(begin, end, i) ^ (shape.follows && i == shape.busy ? first : 0);
-    first = tare_net(first, probes[0], 1, nested) - costs[0].note * notes;
-    if (!LIKELY(!stirred && node->calls < node->next_observed && first <= node->kept_above &&
-                tare_tally_add_within(shape.busy < shape.columns ? &node->quiet
-                                                                 : &node->columns[0].exact,
-                                      first, 1))) {
-        tally_unusual(tracker, node, begin, end, nested);
-        return;
-    }
+        stirred |= raw_of(begin, end, i) ^ (shape.follows && i == shape.busy ? clock : 0);
+    net[0] = tare_net(clock, probes[0], 1, nested) - costs[0].note * notes;
 #pragma GCC unroll 4
-    for (int i = 1; i < shape.busy; i++) {
-        int64_t net = tare_net(raw_of(begin, end, i), probes[i], 1, nested) - costs[i].note * notes;
-        struct tare_tally *tally = &node->columns[i].exact;
-        if (net == tally->usual)
-            tally->usual_calls++;
-        else if (!tare_tally_add_within(tally, net, 1))
-            tare_tally_widen(tally, net, 1, tracker->allocator);
+    for (int i = 1; i < shape.busy; i++)
+        net[i] = tare_net(raw_of(begin, end, i), probes[i], 1, nested) - costs[i].note * notes;
+
+    bool usual = !stirred & (calls < node->next_observed) & (net[0] <= node->kept_above);
+    struct tare_tally *first = shape.busy < shape.columns ? &node->quiet : &node->columns[0].exact;
+    if (LIKELY(usual && tare_tally_add_within(first, net[0], 1))) {
+#pragma GCC unroll 4
+        for (int i = 1; i < shape.busy; i++) {
+            struct tare_tally *tally = &node->columns[i].exact;
+            if (LIKELY(net[i] == tally->usual))
+                tally->usual_calls++;
+            else if (!tare_tally_add_within(tally, net[i], 1))
+                tare_tally_widen(tally, net[i], 1, tracker->allocator);
+        }
+    } else {
+        tally_unusual(tracker, node, begin, end, nested);
     }
+    /* After its tallies, so that a process killed in between has no call without them. */
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    node->calls = calls + 1;
 }
 
 INLINE void close_call(struct tare_tracker *tracker, const struct tare_overhead *probes,
@@ -87,7 +86,6 @@ INLINE void close_call(struct tare_tracker *tracker, const struct tare_overhead 
         node->items += node->open_items;
         tare_node_clear_call(node);
     }
-    count_call(node);
     node->begin = NULL;
 }
 
@@ -120,7 +118,6 @@ INLINE int64_t *drain_usual(struct tare_tracker *tracker, int64_t *record, struc
             }
         } else if (LIKELY(tag_of(next) == tag + TARE_TAG_END)) {
             tally_call(tracker, probes, node, record, next, 0, 0, shape);
-            count_call(node);
             pairs++;
             guess = &node->after;
             clear_tag(record);

@@ -211,24 +211,27 @@ static void add_missed(struct tare_tracker *tracker, struct tare_node *node, int
     partial->scaled.coverage += scaled.coverage;
 }
 
-static struct tare_kept_call *least_kept(const struct tare_tracker *tracker,
-                                         const struct tare_node *node)
+static void find_least_kept(const struct tare_tracker *tracker, struct tare_node *node)
 {
-    struct tare_kept_call *least = node->kept;
-    for (int i = 1; i < TARE_KEPT_CALLS && least->number; i++) {
-        struct tare_kept_call *kept = tare_kept_at(tracker, node, i);
-        least = !kept->number || kept->net[0] < least->net[0] ? kept : least;
+    int64_t least = INT64_MAX;
+    int place = 0;
+#pragma GCC unroll 10
+    for (int i = 0; i < TARE_KEPT_CALLS; i++) {
+        int64_t net = tare_kept_at(tracker, node, i)->net[0];
+        place = net < least ? i : place;
+        least = net < least ? net : least;
     }
-    return least;
+    node->kept_above = least;
+    node->next_kept = place;
 }
 
-static void keep_call(struct tare_tracker *tracker, struct tare_node *node,
+static __attribute__((noinline)) void keep_call(struct tare_tracker *tracker, struct tare_node *node,
                       const struct tare_closed_call *call)
 {
     if (!node->kept &&
         !(node->kept = take(tracker, TARE_KEPT_CALLS * tare_kept_size(tracker->columns))))
         return;
-    struct tare_kept_call *kept = least_kept(tracker, node);
+    struct tare_kept_call *kept = tare_kept_at(tracker, node, node->next_kept);
     /* Free while it is written, for whoever reads it after the process died. */
     *kept = (struct tare_kept_call){0,           call->start,   call->end,  node->open_items,
                                     node->label, call->counted, node->marks};
@@ -238,10 +241,12 @@ static void keep_call(struct tare_tracker *tracker, struct tare_node *node,
     __atomic_signal_fence(__ATOMIC_RELEASE);
     kept->number = node->calls + 1;
     if (tare_kept_at(tracker, node, TARE_KEPT_CALLS - 1)->number)
-        node->kept_above = least_kept(tracker, node)->net[0];
+        find_least_kept(tracker, node);
+    else
+        node->next_kept = (node->next_kept + 1) % TARE_KEPT_CALLS;
 }
 
-static void keep_and_observe(struct tare_tracker *tracker, struct tare_node *node,
+static inline void keep_and_observe(struct tare_tracker *tracker, struct tare_node *node,
                              const struct tare_closed_call *call)
 {
     if (call->counted & 1 && call->net[0] > node->kept_above)
@@ -256,10 +261,12 @@ static void keep_and_observe(struct tare_tracker *tracker, struct tare_node *nod
 static bool is_quiet(const struct tare_tracker *tracker, const int64_t *net)
 {
     int first = tracker->quiet_from;
+    if (!first)
+        return false;
     int64_t stirred = net[first] - (tracker->follows ? net[0] : 0);
-    for (int i = first + 1; first && i < tracker->columns; i++)
+    for (int i = first + 1; i < tracker->columns; i++)
         stirred |= net[i];
-    return first && !stirred;
+    return !stirred;
 }
 
 struct tare_tally tare_quiet_tally(const struct tare_tracker *tracker, const struct tare_node *node,
@@ -284,7 +291,8 @@ static inline bool add_exact(struct tare_tracker *tracker, struct tare_node *nod
     /* Often enough to find a usual value soon, whichever calls are observed. */
     if (node->calls < 16 || node->calls >= node->next_observed)
         tare_tally_elect(tally, net, node->calls, tracker->allocator);
-    return tare_tally_add(tally, net, 1, tracker->allocator);
+    return (net != tally->usual && tare_tally_add_within(tally, net, 1)) ||
+           tare_tally_add(tally, net, 1, tracker->allocator);
 }
 
 void tare_tracker_add_call(struct tare_tracker *tracker, struct tare_node *node,
@@ -430,6 +438,7 @@ void tare_tracker_reset(struct tare_tracker *tracker, int ratio_count)
         node->next_observed = node->notes = node->items = 0;
         empty(&node->quiet);
         node->kept_above = INT64_MIN;
+        node->next_kept = 0;
         for (int i = 0; node->kept && i < TARE_KEPT_CALLS; i++)
             tare_kept_at(tracker, node, i)->number = 0;
         for (int i = 0; node->ratios && i < ratio_count; i++)

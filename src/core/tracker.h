@@ -96,7 +96,8 @@ struct tare_node {
     int64_t last_observed;
     struct tare_tally *ratios; /* the observer's */
     struct tare_kept_call *kept;
-    int64_t padding[4];
+    int next_kept; /* the place to fill next */
+    int padding[7];
     struct tare_column columns[];
 };
 

@@ -135,7 +135,7 @@ static bool move_node(const struct tare_copy *copy, const struct tare_tracker *t
     bool good =
         is_name(copy, node->tag) && node->depth == node->parent->depth + 1 && node->calls >= 0 &&
         shift(copy, &node->begin, (size_t)(1 + tracker->columns) * sizeof(int64_t), holds) &&
-        move_tally(copy, &node->quiet) &&
+        (unsigned)node->next_kept < TARE_KEPT_CALLS && move_tally(copy, &node->quiet) &&
         move(copy, &node->kept, TARE_KEPT_CALLS * tare_kept_size(tracker->columns)) &&
         move(copy, &node->ratios, (size_t)ratios * sizeof *node->ratios);
     for (int i = 0; good && node->ratios && i < ratios; i++)

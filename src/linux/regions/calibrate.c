@@ -25,7 +25,7 @@ struct tare_shape tare_shape_of(const struct tare_reader *reader)
                                .pmcs = reader->pmc_count,
                                .polls = reader->polls,
                                .watches = tare_reader_watches(reader)};
-    shape.plain = tare_reader_is_plain(reader);
+    shape.plain = (short)(tare_reader_is_plain(reader) << tare_probe_is_displaced(reader));
     if (reader->turn_polls)
         shape.polls += reader->turn->group.count;
     for (int i = 0; i < reader->soft_count; i++)

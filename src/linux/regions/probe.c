@@ -1,13 +1,19 @@
 /* The probes. Each takes the same instructions every time, which is what makes its cost known. */
 #include "linux/regions/thread.h"
 
+#include <string.h>
+
 #define INLINE static inline __attribute__((always_inline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* After the fence, which orders it behind the caller's load of site->probe. */
 INLINE uint64_t tag_of(const struct tare_site_ *site)
 {
+#if defined(__SANITIZE_THREAD__) || defined(__clang__)
     return __atomic_load_n(&site->tag, __ATOMIC_RELAXED);
+#else /* gcc spends an instruction on the address of an atomic */
+    return *(const volatile unsigned long *)&site->tag;
+#endif
 }
 
 /* The tag goes last: whoever sees it may take the readings. */
@@ -45,54 +51,111 @@ static __attribute__((noinline)) void probe_any(struct tare_site_ *site)
         publish(self, record, tag_of(site), self->stride);
 }
 
-/* For the CPU's timer, so many mapped counters and so many software columns, with no system call.
- */
-INLINE void probe_exactly(struct tare_site_ *site, int counters, int softs, bool defaults)
+enum { MOST_OF_A_KIND = 4, DEFAULT_SOFTS = -1 /* CPU time, faults and switches */ };
+
+/* On arm64 each counter has an instruction of its own, which in general takes a call. But the kernel
+ * hands out counters in order, so the default events are nearly always in these places. */
+#if defined(__aarch64__)
+enum { HAS_USUAL_PLACES = 1 };
+#else
+enum { HAS_USUAL_PLACES = 0 };
+#endif
+static const uint32_t usual_places[MOST_OF_A_KIND] = {0, 31, 1, 2};
+
+INLINE int64_t read_usual_place(int counter)
 {
-    struct tare_self *self = tare_self;
-    const struct tare_reader *reader = &self->reader;
-    int64_t *record = self->cursor;
-    if (UNLIKELY(record >= self->quick_limit ||
-                 (counters && !tare_reader_pmcs(reader, record + 2, counters, true)))) {
-        probe_any(site);
-        return;
-    }
-    const struct tare_soft_column *soft = reader->soft;
-    if (!counters)
-        tare_fence();
-    int64_t clock = record[1] = tare_cpu_timer();
-    if (defaults) {
-        int64_t cpu_time = clock + soft[0].offset, switches = soft[2].offset;
-        int64_t faults = (int64_t)(*soft[1].head / 8);
-        record[2 + counters] = cpu_time;
-        record[3 + counters] = faults;
-        record[4 + counters] = switches;
-    }
-#pragma GCC unroll 4
-    for (int i = 0; !defaults && i < softs; i++)
-        record[2 + counters + i] = tare_soft_value(&soft[i], clock);
-    if (softs > 0 && UNLIKELY(*reader->switch_head != reader->switch_head_seen))
-        probe_any(site);
+    uint64_t value = 0;
+#if defined(__aarch64__)
+    if (counter == 0)
+        __asm__ volatile("mrs %0, pmevcntr0_el0" : "=r"(value));
+    else if (counter == 1)
+        __asm__ volatile("mrs %0, pmccntr_el0" : "=r"(value));
+    else if (counter == 2)
+        __asm__ volatile("mrs %0, pmevcntr1_el0" : "=r"(value));
     else
-        publish(self, record, tag_of(site), 2 + counters + softs);
+        __asm__ volatile("mrs %0, pmevcntr2_el0" : "=r"(value));
+#endif
+    (void)counter;
+    return (int32_t)value;
 }
 
-enum { MOST_OF_A_KIND = 4 };
+/* Logs the CPU's timer, so many mapped counters and so many software columns, with no system call.
+ * False if a sync is due. */
+INLINE bool log_exactly(struct tare_site_ *site, struct tare_self *self, int64_t *record,
+                        int counters, int softs, bool in_usual_places)
+{
+    const volatile struct perf_event_mmap_page *pages[MOST_OF_A_KIND];
+    uint32_t first_lock = self->reader.first_lock, lock_sum = self->reader.lock_sum;
+    int64_t values[1 + 2 * MOST_OF_A_KIND];
+#pragma GCC unroll 4
+    for (int i = 0; i < counters; i++) {
+        values[1 + i] = self->reader.pmcs[i].offset;
+        pages[i] = self->reader.pmcs[i].page;
+    }
+    /* A counter that has left the PMU may fault when read, and a group leaves as one. */
+    if (counters && UNLIKELY(pages[0]->lock != first_lock))
+        return false;
+    tare_fence();
+#pragma GCC unroll 4
+    for (int i = 0; i < counters; i++) {
+        const struct tare_pmc *pmc = &self->reader.pmcs[i];
+        values[1 + i] = in_usual_places ? values[1 + i] + read_usual_place(i)
+                                        : tare_pmc_count(pmc, TARE_USUAL_UNUSED_BITS(pmc));
+    }
+    values[0] = tare_cpu_timer();
+#pragma GCC unroll 4
+    for (int i = 0; i < counters; i++)
+        lock_sum -= pages[i]->lock;
+    if (counters && UNLIKELY(lock_sum))
+        return false;
+
+    const struct tare_soft_column *soft = self->reader.soft;
+    int columns = 1 + counters;
+    if (softs == DEFAULT_SOFTS) {
+        values[columns++] = values[0] + soft[0].offset;
+        values[columns++] = (int64_t)(*soft[1].head / 8);
+        values[columns++] = soft[2].offset;
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < softs; i++)
+        values[columns++] = tare_soft_value(&soft[i], values[0]);
+    if (softs && UNLIKELY(*self->reader.switch_head != self->reader.switch_head_seen))
+        return false;
+#pragma GCC unroll 9
+    for (int i = 0; i < columns; i++)
+        record[1 + i] = values[i];
+    publish(self, record, tag_of(site), 1 + columns);
+    return true;
+}
+
+#define DEFINE_PROBE(name, allowed, otherwise, ...)                                           \
+    static __attribute__((noinline)) void name(struct tare_site_ *site)                       \
+    {                                                                                         \
+        struct tare_self *self = tare_self;                                                   \
+        int64_t *record = self->cursor;                                                       \
+        if (UNLIKELY(!(allowed) || !log_exactly(site, self, record, __VA_ARGS__)))            \
+            otherwise(site);                                                                  \
+    }
+#define DEFINE_QUICK(name, ...) DEFINE_PROBE(name, record < self->quick_limit, __VA_ARGS__)
 
 /* clang-format off */
-#define WITH_EACH_SOFTS(DO, counters) DO(counters, 0) DO(counters, 1) DO(counters, 2) DO(counters, 3) DO(counters, 4)
+#define WITH_EACH_SOFTS(DO, counters) DO(counters, 0, 0) DO(counters, 1, 1) DO(counters, 2, 2) DO(counters, 3, 3) \
+    DO(counters, 4, 4) DO(counters, default, DEFAULT_SOFTS)
 #define FOR_EACH_SHAPE(DO) \
     WITH_EACH_SOFTS(DO, 0) WITH_EACH_SOFTS(DO, 1) WITH_EACH_SOFTS(DO, 2) WITH_EACH_SOFTS(DO, 3) WITH_EACH_SOFTS(DO, 4)
-#define DEFINE_PROBE(counters, softs) \
-    static void probe_##counters##_##softs(struct tare_site_ *site) { probe_exactly(site, counters, softs, false); }
-#define LIST_PROBE(counters, softs) [counters][softs] = probe_##counters##_##softs,
-FOR_EACH_SHAPE(DEFINE_PROBE)
-static tare_probe_function *const exact_probes[][MOST_OF_A_KIND + 1] = {FOR_EACH_SHAPE(LIST_PROBE)};
-#define DEFINE_DEFAULT_PROBE(counters) \
-    static void probe_##counters##_defaults(struct tare_site_ *site) { probe_exactly(site, counters, 3, true); }
-DEFINE_DEFAULT_PROBE(0) DEFINE_DEFAULT_PROBE(1) DEFINE_DEFAULT_PROBE(2) DEFINE_DEFAULT_PROBE(3) DEFINE_DEFAULT_PROBE(4)
-static tare_probe_function *const default_probes[] = {
-    probe_0_defaults, probe_1_defaults, probe_2_defaults, probe_3_defaults, probe_4_defaults};
+#define DEFINE_EXACT(counters, name, softs) DEFINE_QUICK(probe_##counters##_##name, probe_any, counters, softs, false)
+#define LIST_EXACT(counters, name, softs) [counters][1 + (softs)] = probe_##counters##_##name,
+FOR_EACH_SHAPE(DEFINE_EXACT)
+static tare_probe_function *const exact_probes[][MOST_OF_A_KIND + 2] = {FOR_EACH_SHAPE(LIST_EXACT)};
+
+#define FOR_EACH_USUAL_SHAPE(DO) DO(2, 0, 0) DO(3, 0, 0) DO(4, 0, 0) \
+    DO(2, default, DEFAULT_SOFTS) DO(3, default, DEFAULT_SOFTS) DO(4, default, DEFAULT_SOFTS)
+#define DEFINE_USUAL(counters, name, softs) \
+    DEFINE_PROBE(displaced_##counters##_##name, record < self->limit && self->plain, probe_any, counters, softs, false) \
+    DEFINE_QUICK(usual_##counters##_##name, displaced_##counters##_##name, counters, softs, true)
+#define LIST_USUAL(counters, name, softs) [counters][1 + (softs)] = usual_##counters##_##name,
+FOR_EACH_USUAL_SHAPE(DEFINE_USUAL)
+static tare_probe_function *const usual_probes[][MOST_OF_A_KIND + 2] = {FOR_EACH_USUAL_SHAPE(LIST_USUAL)};
 /* clang-format on */
 
 /* Hides how a value was made, so that the compiler cannot turn its arithmetic into branches. */
@@ -163,6 +226,9 @@ static void probe_choosing(struct tare_site_ *site)
         measure_choice(site, self, tag, random);
 }
 
+/* Whether the process's probe is one of `usual_probes`. */
+static bool expects_usual_places;
+
 tare_probe_function *tare_probe_for(const struct tare_process *process)
 {
     const struct tare_columns *columns = &process->model.columns;
@@ -172,15 +238,27 @@ tare_probe_function *tare_probe_for(const struct tare_process *process)
     if (counters > MOST_OF_A_KIND || softs > MOST_OF_A_KIND)
         return probe_any;
     const unsigned char *ways = &columns->way[1 + counters];
-    return softs == 3 && ways[0] == TARE_WAY_CPU_TIME && ways[1] == TARE_WAY_RING &&
-                   ways[2] == TARE_WAY_SWITCHES
-               ? default_probes[counters]
-               : exact_probes[counters][softs];
+    if (softs == 3 && ways[0] == TARE_WAY_CPU_TIME && ways[1] == TARE_WAY_RING &&
+        ways[2] == TARE_WAY_SWITCHES)
+        softs = DEFAULT_SOFTS;
+    expects_usual_places = HAS_USUAL_PLACES && usual_probes[counters][1 + softs] &&
+                           strcmp(process->model.events[columns->event[2]].canonical, "cycles") == 0;
+    return HAS_USUAL_PLACES && expects_usual_places ? usual_probes[counters][1 + softs]
+                                                    : exact_probes[counters][1 + softs];
+}
+
+bool tare_probe_is_displaced(const struct tare_reader *reader)
+{
+    bool displaced = false;
+    for (int i = 0; expects_usual_places && i < reader->pmc_count && i < MOST_OF_A_KIND; i++)
+        displaced |= reader->pmcs[i].selector != tare_pmc_selector(1 + usual_places[i]);
+    return displaced;
 }
 
 void tare_probe_arm(struct tare_self *self, int64_t *log, int records)
 {
     self->cursor = log;
     self->limit = log + records * self->stride;
-    self->quick_limit = tare_reader_is_plain(&self->reader) ? self->limit : NULL;
+    self->plain = tare_reader_is_plain(&self->reader);
+    self->quick_limit = self->plain && !tare_probe_is_displaced(&self->reader) ? self->limit : NULL;
 }

@@ -60,7 +60,7 @@ struct tare_self {
     enum tare_thread_state state;
     int stride;
     int stalls; /* pauses in a row that did not get their probe through */
-    bool retrying;
+    bool retrying, plain;
     uint64_t switches_settled; /* the head of their ring, as far as the present pause has seen it */
     struct tare_choices choices;
 
@@ -84,6 +84,8 @@ extern struct tare_self tare_suspended __attribute__((visibility("hidden")));
 /* probe.c */
 /* Lets probes write from `log` on. */
 void tare_probe_arm(struct tare_self *self, int64_t *log, int records);
+/* Whether the counters are not where the process's probe hopes, which makes it dearer. */
+bool tare_probe_is_displaced(const struct tare_reader *reader);
 
 /* False if the log has no room. */
 static inline bool tare_probe_note(enum tare_note note, uint64_t value)
