@@ -1,4 +1,5 @@
-/* bench_probes CASE CALLS prints the ns for a begin and an end, statistics included. */
+/* bench_probes CASE CALLS [first] prints the ns for a begin and an end, statistics included: once
+ * they are steady, or with `first` from the region's first call on. */
 #include "timing.h"
 
 #include <pthread.h>
@@ -16,6 +17,11 @@ static void nested(long calls)
 {
     REPEAT(calls / 2, TARE_BEGIN("outer"); TARE_BEGIN("inner"); TARE_END("inner");
            TARE_END("outer");)
+}
+
+static void noted(long calls)
+{
+    REPEAT(calls, TARE_BEGIN("noted"); TARE_ITEMS(1); TARE_TAG(left); TARE_END("noted");)
 }
 
 static struct tare_region *handles[REGIONS];
@@ -113,25 +119,36 @@ static double memory_after(long calls)
     return kib;
 }
 
+/* The process's start-up is measured apart, so another region has paid for it. */
+static double from_first(void (*run)(long calls), long calls)
+{
+    TARE_BEGIN("start");
+    TARE_END("start");
+    nanoseconds();
+    double start = nanoseconds();
+    run(calls);
+    return (nanoseconds() - start) / (double)calls;
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 3)
+    if (argc < 3)
         return 2;
     const char *name = argv[1];
     long calls = strtol(argv[2], NULL, 10);
-    double result;
+    double result, (*measure)(void (*)(long), long) = argc > 3 ? from_first : per_call;
     if (!strcmp(name, "one-handle") || !strcmp(name, "many-handles")) {
         make_handles(name[0] == 'o' ? 1 : REGIONS);
-        result = per_call(by_handle, calls);
+        result = measure(by_handle, calls);
     } else if (!strcmp(name, "uneven")) {
-        result = per_call(uneven, calls) - per_call(uneven_bare, calls);
+        result = measure(uneven, calls) - measure(uneven_bare, calls);
     } else if (!strcmp(name, "two-threads")) {
         result = two_threads(calls);
     } else if (!strcmp(name, "memory")) {
         result = memory_after(calls);
     } else {
-        result = per_call(!strcmp(name, "timer")    ? timer
-                          : !strcmp(name, "nested") ? nested
+        result = measure(!strcmp(name, "timer")    ? timer
+                          : !strcmp(name, "nested") ? nested : !strcmp(name, "noted") ? noted
                                                     : one,
                           calls);
     }

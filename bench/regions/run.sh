@@ -3,7 +3,7 @@
 set -euo pipefail
 PATH=$TARE_BUILD/programs:$PATH
 command -v bench_papi >/dev/null || { echo "regions: skipped, because PAPI is missing"; exit 0; }
-calls=1000000 rounds=9 many=100000000
+calls=200000 rounds=9 many=100000000
 [[ -z ${BENCH_QUICK:-} ]] || calls=4000 rounds=1 many=200000
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -60,33 +60,41 @@ heading "Host: ns away from probes"
 export TARE_EVENTS=$software
 race "start-up, against PAPI's" "bench_outside start 1" "bench_papi start 1" 0.2
 pin=(taskset -c "$(taskset -cp $$ | sed 's/.*[ ,-]//')")
-for case in thread:400 fault:20000 switch:20000; do
-  command="${pin[*]} bench_outside ${case%:*} $((${case#*:} * calls / 1000000 + 4))"
+for case in thread:200 fault:5000 switch:1000; do
+  command="${pin[*]} bench_outside ${case%:*} $((${case#*:} * calls / 200000 + 4))"
   race "each ${case%:*}, against none of tare" "$command" "TARE_REGIONS=off $command"
 done
 
-heading "Guest: instructions, the kernel's included"
+heading "Guest: instructions with the kernel's, from the first call"
 # shellcheck disable=SC2016
-"$TARE_SOURCE/tests/guest/run" "calls=$((calls / 5))"'
+"$TARE_SOURCE/tests/guest/run" "first='$((calls / 10)) first' calls=$calls"'
   export TARE_OUTPUT=/dev/null TARE_EVENTS=instructions:u,cycles:u PAPI_EVENTS=PAPI_TOT_INS,PAPI_TOT_CYC
-  for case in one nested uneven many-handles one-handle; do echo $case $(bench_probes $case $calls); done
-  echo default $(TARE_EVENTS= bench_probes one $calls)
-  echo sampled $(TARE_SAMPLE=100 bench_probes one $calls)
-  echo syscall $(TARE_READ=syscall bench_probes one 2000)
-  echo off $(TARE_REGIONS=off bench_probes one $calls)
+  for case in one nested noted uneven many-handles one-handle; do echo $case $(bench_probes $case $first); done
+  echo default $(TARE_EVENTS= bench_probes one $first)
+  echo sampled $(TARE_SAMPLE=100 bench_probes one $first)
+  echo off $(TARE_REGIONS=off bench_probes one $first)
+  echo syscall $(TARE_READ=syscall bench_probes one 400)
+  for case in one many-handles one-handle; do echo steady-$case $(bench_probes $case $calls); done
+  echo steady-default $(TARE_EVENTS= bench_probes one $calls)
   echo start $(bench_outside start 1)
   for case in reads high-level start; do echo papi-$case $(bench_papi $case 200); done' >guest || exit 0
 guest() {
   awk -v name="$1" '$1 == name { print $2 }' guest
 }
-row "instructions, cycles and wall time" "$(guest one)" "" 200
+row "instructions, cycles and wall time" "$(guest one)" "" 170
 row "  against two PAPI_read" "$(guest one)" "$(guest papi-reads)"
 row "  against PAPI's high-level API" "$(guest one)" "$(guest papi-high-level)"
 row "  nested" "$(guest nested)" ""
+row "  with TARE_ITEMS and TARE_TAG" "$(guest noted)" ""
 row "  with counts that differ in every call" "$(guest uneven)" ""
-row "  1,000 regions, against one" "$(guest many-handles)" "$(guest one-handle)" 1.2
+row "  spread over 1,000 regions, against one" "$(guest many-handles)" "$(guest one-handle)"
 row "  TARE_SAMPLE=100" "$(guest sampled)" ""
 row "  by read(), against two PAPI_read" "$(guest syscall)" "$(guest papi-reads)"
-row "the default events, which add 3 software ones" "$(guest default)" ""
+row "the default events, which add 3 software ones" "$(guest default)" "" 220
 row "TARE_REGIONS=off" "$(guest off)" "" 6
 row "start-up, against PAPI's" "$(guest start)" "$(guest papi-start)" 0.2
+
+heading "Guest: the same, once steady"
+row "instructions, cycles and wall time" "$(guest steady-one)" ""
+row "  1,000 regions, against one" "$(guest steady-many-handles)" "$(guest steady-one-handle)" 1.2
+row "the default events" "$(guest steady-default)" ""
