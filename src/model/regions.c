@@ -509,9 +509,9 @@ static void explain_fault_cost(const struct tare_regions *regions)
 {
     const struct region *worst = NULL;
     for (const struct region *region = regions->first; region; region = region->next) {
-        const struct tare_counter *faults = region->slowed_faults,
-                                  *time =
-                                      faults ? tare_counter_find(region->scope, "wall-time") : NULL;
+        const struct tare_counter *faults = region->slowed_faults, *time = NULL;
+        if (faults && !(time = tare_counter_find(region->scope, "task-clock")))
+            time = tare_counter_find(region->scope, "wall-time");
         if (time && time->total != TARE_ABSENT && faults->total >= MANY_FAULTS &&
             time->total / faults->total < DENSE_FAULTS_NS &&
             (!worst || faults->total >= worst->slowed_faults->total))

@@ -14,6 +14,7 @@ export PKG_CONFIG_PATH
 read -ra include_flags < <(pkg-config --cflags tare)
 read -ra shared_flags < <(pkg-config --cflags --libs tare)
 read -ra static_flags < <(pkg-config --static --cflags --libs tare)
+read -ra pie_flags < <(pkg-config --static --cflags --libs tare-static)
 [[ "tare $(pkg-config --modversion tare)" == "$(prefix/bin/tare --version)" ]] || fail "the versions differ"
 ! grep -rF -e "$TARE_SOURCE" -e "$PWD/first" "$PKG_CONFIG_PATH"/../{cmake,pkgconfig} || fail "a path is fixed"
 
@@ -44,6 +45,8 @@ for pair in gcc:g++ clang:clang++; do
         "${compile[@]}" "$consumer/app.c" "${shared_flags[@]}" -o app
         check_program ./app
         "${compile[@]}" "$consumer/app.c" -static "${static_flags[@]}" -o app 2>log || fail "$(<log)"
+        check_program ./app
+        "${compile[@]}" "$consumer/app.c" -fPIE -static-pie "${pie_flags[@]}" -o app 2>log || fail "$(<log)"
         check_program ./app
 
         "${compile[@]}" "$consumer/app.c" -DTARE_DISABLE "${include_flags[@]}" -o app

@@ -34,6 +34,23 @@ check_json profile.json 'all(.scopes[0].counters[]; .breakdown == null)'
 check_status 0 "${stat[@]}" sh -c 'regions_cases threads 200; regions_cases threads 200'
 check_json profile.json 'scope("work").threads | length == 129 and ([.[].count] | add) == 1200'
 
+# Under a limit, tare counts what it can or names the limit. 127 is the loader's own failure.
+for limit in n:4 n:5 n:7 n:9 v:{16,20,24,32,48,96}000; do
+  rm -f profile.json
+  status=0
+  (exec 3>&- 2>err; ulimit "-${limit%:*}" "${limit#*:}"; exec "${stat[@]}" regions_cases pages 3) || status=$?
+  if ((status == 0)); then
+    check_json profile.json 'any(.scopes[]; .name == "pages" and .count == 5) or any(.findings[]; .message | test("ulimit"))'
+  elif ((status != 127)) || [[ $limit == [nv]:9* ]]; then
+    check_text err "ulimit -${limit%:*}"
+  fi
+done
+
+if machine_counts user; then
+  regions_cases pages 4000
+  check_json profile.json 'finding("fault-cost")'
+fi
+
 # Copies on one CPU, stopped at seeded times.
 cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
 pids=()
