@@ -6,7 +6,9 @@
  *
  *     { TARE_SCOPE("reply"); reply(message); }    ends with the block
  *
- * Those take string literals. A name made at run time is first turned into a handle:
+ * TARE_BEGIN_ALL, TARE_END_ALL and TARE_SCOPE_ALL count every thread of the process.
+ *
+ * All those take string literals. A name made at run time is first turned into a handle:
  *
  *     struct tare_region *region = TARE_REGION(name);
  *     TARE_BEGIN_REGION(region);
@@ -69,8 +71,12 @@ struct tare_region {
 
 TARE_API void tare_first_begin_(struct tare_site_ *site);
 TARE_API void tare_first_end_(struct tare_site_ *site);
+TARE_API void tare_begin_all_(struct tare_site_ *site);
+TARE_API void tare_end_all_(struct tare_site_ *site);
 TARE_API struct tare_region *tare_region_(const char *name,
                                           void (*rehearse)(const struct tare_site_ *, int));
+/* For bindings. On the first call, `rehearse` runs so many empty regions as their users would. */
+TARE_API struct tare_region *tare_binding_region_(const char *name, void (*rehearse)(struct tare_region *, int));
 
 /* `site` is evaluated once, so that unoptimised scopes and handles cost what was calibrated. */
 #define TARE_PROBE_(site)                                        \
@@ -108,11 +114,11 @@ static __inline__ __attribute__((always_inline)) void tare_leave_(struct tare_si
         TARE_PROBE_(&tare_here_);                                                  \
     } while (0)
 
-#define TARE_SCOPE_(name, end)                                                                 \
-    static struct tare_site_ end = {tare_first_end_, 0, "" name, tare_rehearse_};              \
+#define TARE_SCOPE_(begin_probe, end_probe, name, end)                                                                 \
+    static struct tare_site_ end = {end_probe, 0, "" name, tare_rehearse_};              \
     __attribute__((cleanup(tare_leave_), unused)) struct tare_site_ *TARE_JOIN_(end, guard_) = \
         &(end);                                                                                \
-    TARE_BEGIN(name)
+    TARE_SITE_(begin_probe, name)
 
 #define TARE_SCOPE_REGION_(region, handle)                                                        \
     struct tare_region *const handle = (region);                                                  \
@@ -131,7 +137,12 @@ TARE_API void tare_region_tag(__UINT64_TYPE__ tag);
 
 #define TARE_BEGIN(name) TARE_SITE_(tare_first_begin_, name)
 #define TARE_END(name) TARE_SITE_(tare_first_end_, name)
-#define TARE_SCOPE(name) TARE_SCOPE_(name, TARE_JOIN_(tare_scope_, __COUNTER__))
+#define TARE_SCOPE(name) TARE_SCOPE_(tare_first_begin_, tare_first_end_, name, TARE_JOIN_(tare_scope_, __COUNTER__))
+
+/* Each pair takes some microseconds, and may call malloc. */
+#define TARE_BEGIN_ALL(name) TARE_SITE_(tare_begin_all_, name)
+#define TARE_END_ALL(name) TARE_SITE_(tare_end_all_, name)
+#define TARE_SCOPE_ALL(name) TARE_SCOPE_(tare_begin_all_, tare_end_all_, name, TARE_JOIN_(tare_scope_, __COUNTER__))
 
 /* The name is copied. Equal names give the same region, as a literal does. The handle is never
  * NULL, needs no freeing and works on any thread. */
@@ -149,6 +160,9 @@ TARE_API void tare_region_tag(__UINT64_TYPE__ tag);
 #define tare_region_end(region) TARE_END_REGION(region)
 #define tare_region_items(count) ((void)sizeof(!(count)))
 #define tare_region_tag(tag) ((void)sizeof(!(tag)))
+#define TARE_BEGIN_ALL(name) TARE_BEGIN(name)
+#define TARE_END_ALL(name) TARE_END(name)
+#define TARE_SCOPE_ALL(name) TARE_SCOPE(name)
 #else
 /* Through a pointer that is set at load: a region would count a first call's lazy binding. */
 #define TARE_CALL_(function, type, argument)                       \

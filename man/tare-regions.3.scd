@@ -2,9 +2,9 @@ tare-regions(3)
 
 # NAME
 
-TARE_BEGIN, TARE_END, TARE_SCOPE, TARE_REGION, TARE_BEGIN_REGION, TARE_END_REGION,
-TARE_SCOPE_REGION, TARE_ITEMS, TARE_TAG, tare_region_get, tare_region_begin, tare_region_end,
-tare_region_items, tare_region_tag - count what a region of code does
+TARE_BEGIN, TARE_END, TARE_SCOPE, TARE_BEGIN_ALL, TARE_END_ALL, TARE_SCOPE_ALL, TARE_REGION,
+TARE_BEGIN_REGION, TARE_END_REGION, TARE_SCOPE_REGION, TARE_ITEMS, TARE_TAG, tare_region_get,
+tare_region_begin, tare_region_end, tare_region_items, tare_region_tag - count what a region of code does
 
 # SYNOPSIS
 
@@ -14,6 +14,10 @@ tare_region_items, tare_region_tag - count what a region of code does
 TARE_BEGIN("name");
 TARE_END("name");
 TARE_SCOPE("name");
+
+TARE_BEGIN_ALL("name");
+TARE_END_ALL("name");
+TARE_SCOPE_ALL("name");
 
 struct tare_region *region = TARE_REGION(const char *name);
 TARE_BEGIN_REGION(region);
@@ -45,6 +49,10 @@ thread, with no set-up call. The profile goes to stderr at exit, to *TARE_OUTPUT
 
 *TARE_SCOPE*
 	Begins a region that ends with the block. In C89 it goes right after the block's declarations.
+
+*TARE_BEGIN_ALL*, *TARE_END_ALL*, *TARE_SCOPE_ALL*
+	The same three, for a region that counts every thread of the process, and gives each one's
+	share. They take some microseconds, and call *malloc*(3).
 
 *TARE_REGION*
 	Gives the handle for a name made at run time. The name is copied, and equal names are one

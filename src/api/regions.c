@@ -38,6 +38,24 @@ void tare_first_end_(struct tare_site_ *site)
     first_use(site, true);
 }
 
+static void probe_all(struct tare_site_ *site, bool end)
+{
+    if (tare_process_mode() == TARE_MODE_COUNTING)
+        (end ? tare_all_threads_end : tare_all_threads_begin)(site);
+    else
+        first_use(site, end);
+}
+
+void tare_begin_all_(struct tare_site_ *site)
+{
+    probe_all(site, false);
+}
+
+void tare_end_all_(struct tare_site_ *site)
+{
+    probe_all(site, true);
+}
+
 struct tare_region *tare_region_(const char *name, tare_rehearsal *rehearse)
 {
     enum tare_mode mode = tare_process_mode();
@@ -51,6 +69,11 @@ struct tare_region *tare_region_(const char *name, tare_rehearsal *rehearse)
 struct tare_region *tare_region_get(const char *name)
 {
     return TARE_REGION(name);
+}
+
+struct tare_region *tare_binding_region_(const char *name, tare_binding_rehearsal *rehearse)
+{
+    return rehearse && tare_process_mode() == TARE_MODE_COUNTING ? &tare_binding_handle(name, rehearse)->macros : TARE_REGION(name);
 }
 
 void tare_region_begin(struct tare_region *region)
@@ -93,6 +116,7 @@ static struct tare_process_record *own_record(void)
     pthread_mutex_lock(&tare_process.mutex);
     struct tare_process_record *process = tare_process.record;
     tare_process.fetches++;
+    tare_threads_note_cpu_time();
     pthread_mutex_unlock(&tare_process.mutex);
     return process;
 }

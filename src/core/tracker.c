@@ -191,6 +191,21 @@ static bool add_sampled(struct tare_tracker *tracker, struct tare_column *column
     return true;
 }
 
+void tare_tracker_estimate(struct tare_tracker *tracker, struct tare_node *node, int column,
+                           struct tare_scaled scaled)
+{
+    struct tare_partial *partial = partial_of(tracker, &node->columns[column]);
+    if (!partial)
+        return;
+    int64_t probes = node->columns[column].paused + open_cost(tracker, node, column);
+    node->estimated |= (uint64_t)1 << column;
+    partial->scaled_calls++;
+    partial->scaled.total += scaled.total - probes;
+    partial->scaled.low += scaled.low - probes;
+    partial->scaled.high += scaled.high - probes;
+    partial->scaled.coverage += scaled.coverage;
+}
+
 static void add_missed(struct tare_tracker *tracker, struct tare_node *node, int i,
                        const int64_t *readings, int64_t time)
 {
@@ -198,17 +213,10 @@ static void add_missed(struct tare_tracker *tracker, struct tare_node *node, int
     struct tare_scaled scaled;
     if (!partial)
         return;
-    if (!tracker->scale || !tracker->scale(tracker, node, i, readings, &scaled)) {
-        partial->missed_time += time;
-        return;
-    }
-    int64_t probes = node->columns[i].paused + open_cost(tracker, node, i);
-    partial->scaled_calls++;
-    partial->scaled_time += time;
-    partial->scaled.total += scaled.total - probes;
-    partial->scaled.low += scaled.low - probes;
-    partial->scaled.high += scaled.high - probes;
-    partial->scaled.coverage += scaled.coverage;
+    if (!node->shares && tracker->scale && tracker->scale(tracker, node, i, readings, &scaled))
+        tare_tracker_estimate(tracker, node, i, scaled);
+    *(node->estimated >> i & 1 ? &partial->scaled_time : &partial->missed_time) += time;
+    node->estimated &= ~((uint64_t)1 << i);
 }
 
 static void find_least_kept(const struct tare_tracker *tracker, struct tare_node *node)
@@ -253,6 +261,10 @@ static inline void keep_and_observe(struct tare_tracker *tracker, struct tare_no
         keep_call(tracker, node, call);
     if (node->calls < node->next_observed)
         return;
+    if (node->calls == 0) {
+        node->first_start = call->start;
+        node->first_end = call->end;
+    }
     node->next_observed = 2 * node->calls;
     if (tracker->observe)
         tracker->observe(tracker, node, call);
@@ -388,7 +400,7 @@ static void charge(struct tare_tracker *tracker, int column, int64_t cost)
 void tare_tracker_event(struct tare_tracker *tracker, uint64_t tag, const int64_t *readings)
 {
     for (int i = 0; tag & TARE_TAG_FUNCTION && i < tracker->columns; i++)
-        charge(tracker, i, tracker->costs[i].function[tag & TARE_TAG_END]);
+        charge(tracker, i, tracker->costs[i].function[tag & TARE_TAG_END] + (tag & TARE_TAG_BINDING ? tracker->costs[i].binding[tag & TARE_TAG_END] : 0));
     if (tare_tag_is_note(tag))
         tare_tracker_note(tracker, tag, readings[0]);
     else if (tag & TARE_TAG_END)
@@ -435,12 +447,17 @@ void tare_tracker_reset(struct tare_tracker *tracker, int ratio_count)
     for (struct tare_node *node = tracker->root->next; node; node = node->next) {
         node->calls = node->nested = node->last_observed = 0;
         node->preempted = node->migrated = node->unclosed = node->stray = 0;
-        node->next_observed = node->notes = node->items = 0;
+        node->next_observed = node->notes = node->items = node->others_time = 0;
         empty(&node->quiet);
         node->kept_above = INT64_MIN;
         node->next_kept = 0;
         for (int i = 0; node->kept && i < TARE_KEPT_CALLS; i++)
             tare_kept_at(tracker, node, i)->number = 0;
+        for (struct tare_share_sums *share = node->shares; share; share = share->next) {
+            share->calls = 0;
+            for (int i = 0; i < tracker->columns; i++)
+                share->totals[i] = 0;
+        }
         for (int i = 0; node->ratios && i < ratio_count; i++)
             empty(&node->ratios[i]);
         for (struct tare_column *column = node->columns; column < node->columns + tracker->columns;

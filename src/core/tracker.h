@@ -19,6 +19,7 @@ enum {
     TARE_TAG_CHOICE = TARE_TAG_SAMPLED | TARE_TAG_SKIPPED,
     TARE_TAG_FUNCTION = 8, /* the probe came through tare_region_begin() or tare_region_end() */
     TARE_TAG_FLAGS = 15,
+    TARE_TAG_BINDING = 16, /* in an identity: its functions are called by an interpreter */
 };
 
 /* A note is a record about the innermost open call: one of these tags, and a value. */
@@ -67,6 +68,19 @@ struct tare_column {
     int64_t padding[4];
 };
 
+/* What one other thread has added to a region of all threads. A total may be absent. */
+struct tare_share_sums {
+    struct tare_share_sums *next;
+    int64_t tid, calls;
+    char name[32];
+    int64_t totals[]; /* one for each column */
+};
+
+static inline size_t tare_share_sums_size(int columns)
+{
+    return sizeof(struct tare_share_sums) + (size_t)columns * sizeof(int64_t);
+}
+
 /* A region under one parent. Recursion makes a new node at each depth, so it is open at most once.
  */
 struct tare_node {
@@ -97,7 +111,12 @@ struct tare_node {
     struct tare_tally *ratios; /* the observer's */
     struct tare_kept_call *kept;
     int next_kept; /* the place to fill next */
-    int padding[7];
+    /* Only a region of all threads has them. The first is that of all others together. */
+    struct tare_share_sums *shares;
+    uint64_t estimated;             /* the open call's columns that have an estimate */
+    int64_t others_time;            /* ns that other threads are known to have run during calls */
+    int64_t first_start, first_end; /* of the first call, in column 0 */
+    int64_t padding[6];
     struct tare_column columns[];
 };
 
@@ -110,6 +129,7 @@ struct tare_column_cost {
     /* What a function that begins, and one that ends, cost more than a macro, before the reading.
      */
     int64_t function[2];
+    int64_t binding[2]; /* what an interpreter's calls of those cost more again */
     int64_t nominal; /* the first `probe.inside` set */
     int64_t spent;   /* by probes, up to the pairs that are settled */
 };
@@ -181,6 +201,10 @@ void tare_tracker_pause(struct tare_tracker *tracker, const int64_t *cost);
 /* Since the last event the thread was preempted or migrated, or `lost` columns stopped for a while.
  */
 void tare_tracker_disturb(struct tare_tracker *tracker, unsigned marks, uint64_t lost);
+
+/* Gives an open call of a region of all threads the count of a column that missed part of it. */
+void tare_tracker_estimate(struct tare_tracker *tracker, struct tare_node *node, int column,
+                           struct tare_scaled scaled);
 
 /* The thread is gone: its open calls will never end. */
 void tare_tracker_abandon(struct tare_tracker *tracker);

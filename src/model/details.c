@@ -44,7 +44,7 @@ const struct tare_field tare_scope_fields[] = {
     TEXT(revision), TEXT(commit), TEXT(family), TEXT(parameter), NUMBER(parameter_value),
     TEXT(commit_date), INTEGER(repetitions), INTEGER(processes), SUM(waited_ns), SUM(items),
     SUM(preempted_calls), SUM(migrated_calls), SUM(unclosed_calls), SUM(idle_calls),
-    SUM(open_calls),
+    SUM(open_calls), FLAG(parallel),
     INTEGER(outside_layers), SUM(outside_runs), NUMBER(clock_hz), TEXT(ignored_columns),
     NUMBER(peak_macs), NUMBER(peak_bandwidth),
     INTEGER(index), INTEGER(records), SUM(operator_calls), INTEGER(gathered),

@@ -79,6 +79,7 @@ struct tare_scope_details {
     /* Regions. */
     int64_t preempted_calls, migrated_calls, unclosed_calls, idle_calls;
     int64_t open_calls; /* still under way when the profile was taken */
+    bool parallel;      /* the workers of a parallel loop ran some of its calls */
     /* Runs of layers: the time in no layer, and in no run. */
     int64_t outside_layers, outside_runs;
     double clock_hz;

@@ -238,6 +238,12 @@ void tare_sample_add(struct tare_profile *profile, struct tare_counter *counter,
         APPEND(profile, counter->samples, counter->sample_count, value);
 }
 
+bool tare_region_covers_process(const struct tare_scope *scope)
+{
+    return scope && scope->kind == TARE_KIND_REGION && scope->counter_count &&
+           scope->counters[0]->covers == TARE_COVERS_PROCESS;
+}
+
 bool tare_counter_is_peak(const struct tare_counter *counter)
 {
     return tare_starts_with(counter->event, "peak-");

@@ -247,6 +247,8 @@ void tare_counter_withhold(struct tare_profile *profile, struct tare_counter *co
 /* Grows `samples`; see tare_counter_summarize() in summary.h. */
 void tare_sample_add(struct tare_profile *profile, struct tare_counter *counter, int64_t value);
 bool tare_counter_is_peak(const struct tare_counter *counter);
+/* Whether it is a region of TARE_BEGIN_ALL. */
+bool tare_region_covers_process(const struct tare_scope *scope);
 /* An estimate with no interval, or a region's whose interval nothing that saw every call supports:
  * it only assumes that what was missed is like what was counted. */
 bool tare_counter_is_assumed(const struct tare_scope *scope, const struct tare_counter *counter);

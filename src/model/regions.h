@@ -38,6 +38,7 @@ struct tare_region_source {
     const char *thread_name;
     bool watched; /* preemptions and migrations were looked for */
     bool timed;   /* column 0 is a clock */
+    int64_t probed_others_time; /* at most so many ns were run by other threads with regions */
     const char *const *ratio_keys;
     size_t ratio_count;
     const struct tare_traced_call *trace;

@@ -138,6 +138,11 @@ static bool move_node(const struct tare_copy *copy, const struct tare_tracker *t
         (unsigned)node->next_kept < TARE_KEPT_CALLS && move_tally(copy, &node->quiet) &&
         move(copy, &node->kept, TARE_KEPT_CALLS * tare_kept_size(tracker->columns)) &&
         move(copy, &node->ratios, (size_t)ratios * sizeof *node->ratios);
+    for (struct tare_share_sums **share = &node->shares; good && *share; share = &(*share)->next) {
+        if (!move(copy, share, tare_share_sums_size(tracker->columns)))
+            return false;
+        END_TEXT((*share)->name);
+    }
     for (int i = 0; good && node->ratios && i < ratios; i++)
         good = move_tally(copy, &node->ratios[i]);
     for (struct tare_column *column = node->columns;
@@ -201,6 +206,7 @@ bool tare_relocate_thread(struct tare_copy *copy, const struct tare_process_reco
     tracker->scale = NULL;
     END_TEXT(record->name);
     END_TEXT(record->failure);
+    END_TEXT(record->others_failure);
     make_bool(&record->watched);
     make_bool(&record->cut_off);
     make_bool(&tracker->costs_vary);

@@ -63,7 +63,7 @@ bool tare_rule_probe_dominates(const struct tare_scope *scope, struct tare_evide
 bool tare_rule_preempted(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
     int64_t calls = scope->details.preempted_calls;
-    if (calls <= 0 || scope->count <= 0)
+    if (calls <= 0 || scope->count <= 0 || tare_region_covers_process(scope))
         return false;
     const struct tare_counter *wall = tare_counted_event(scope, "wall-time");
     const struct tare_counter *on_cpu = tare_counted_event(scope, "task-clock");

@@ -28,5 +28,7 @@ tare_rule tare_rule_implausible_ratio, tare_rule_multiplexed, tare_rule_window_t
 /* regions.c */
 tare_rule tare_rule_probe_dominates, tare_rule_preempted, tare_rule_migrated,
     tare_rule_mean_of_ratios, tare_rule_sampled;
+/* balance.c */
+tare_rule tare_rule_imbalance;
 /* runs.c */
 tare_rule tare_rule_drift, tare_rule_first_run_slower;

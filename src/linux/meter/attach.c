@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { ATTEMPTS = 8, PATIENCE_STEPS = 5, PATIENCE_STEP_NS = 1000000, MOST_SHARES = 4096 };
 
@@ -14,6 +15,7 @@ static void close_post(const struct tare_meter *meter, struct tare_post *post)
 {
     for (int i = 0; post->gauges && i < meter->bundle_count; i++)
         tare_group_close(&post->gauges[i].group);
+    tare_activity_close(&post->activity, meter->owner != getpid());
     free(post->gauges);
     post->gauges = NULL;
 }
@@ -49,7 +51,7 @@ static struct tare_post *begin_post(struct tare_meter *meter, struct tare_task t
         return NULL;
     struct tare_post *post = &meter->posts[meter->post_count];
     *post = (struct tare_post){.pid = task.pid, .tid = task.tid, .cpu = cpu};
-    if (meter->options.per_thread && cpu < 0)
+    if ((meter->options.per_thread || meter->options.skips_idle) && cpu < 0)
         tare_sysfs_text(post->name, sizeof post->name, "/proc/%d/comm", task.tid);
     post->gauges = calloc((size_t)meter->bundle_count + 1, sizeof *post->gauges);
     return post->gauges ? post : NULL;
@@ -118,6 +120,8 @@ static int add_post(struct tare_meter *meter, struct tare_task task, int cpu, in
     struct tare_post *post = begin_post(meter, task, cpu);
     if (!post)
         return tare_no_memory();
+    if (meter->options.skips_idle && meter->bundle_count)
+        tare_activity_open(&post->activity, post->tid);
     int result = 0;
     for (int i = 0; result == 0 && i < meter->bundle_count; i++) {
         result = open_gauge(meter, post, i);

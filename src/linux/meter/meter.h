@@ -21,6 +21,7 @@ struct tare_meter_options {
     bool children;     /* processes that the targets start later are counted too */
     bool per_thread; /* give each thread's or CPU's share; a process then needs its events twice */
     bool guest;      /* as in tare_group_options; without it the descriptor limit may be raised */
+    bool skips_idle; /* for this process: threads that have not run are not read */
     bool planned;    /* the events have been through tare_meter_prepare() already */
 };
 

@@ -79,16 +79,30 @@ static int sample_gauge(struct tare_gauge *gauge, const struct tare_bundle *bund
     return 0;
 }
 
+static int sample_post(struct tare_meter *meter, int place, bool all)
+{
+    struct tare_post *post = &meter->posts[place];
+    /* A child process, which counts too before Linux 5.13, is in no list of threads. */
+    bool skips = meter->options.skips_idle && meter->bundle_count;
+    if (!post->gauges ||
+        (skips && !tare_activity_moved(&post->activity) && !meter->options.children))
+        return 0;
+    int result = 0;
+    for (int i = 0; result == 0 && i < meter->bundle_count; i++)
+        if (all || meter->events.items[meter->bundles[i].places[0]].needs_counter)
+            result = sample_gauge(&post->gauges[i], &meter->bundles[i],
+                                  &meter->sums[(size_t)place * meter->events.count], !meter->paused);
+    if (skips && all && result == 0)
+        tare_activity_was_read(&post->activity, meter->readings + 1, post->gauges->last.enabled);
+    return result;
+}
+
 /* Ends a sub-window. Between readings, only events that may be multiplexed need one. */
 static int sample(struct tare_meter *meter, bool all)
 {
     int result = 0;
-    for (int post = 0; post < meter->post_count; post++)
-        for (int i = 0; result == 0 && meter->posts[post].gauges && i < meter->bundle_count; i++)
-            if (all || meter->events.items[meter->bundles[i].places[0]].needs_counter)
-                result =
-                    sample_gauge(&meter->posts[post].gauges[i], &meter->bundles[i],
-                                 &meter->sums[(size_t)post * meter->events.count], !meter->paused);
+    for (int place = 0; result == 0 && place < meter->post_count; place++)
+        result = sample_post(meter, place, all);
     return result;
 }
 

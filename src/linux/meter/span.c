@@ -18,7 +18,7 @@ static bool was_paused(const struct tare_meter_reading *before,
 }
 
 /* A stretch that began before the span stays whole, which can only widen the interval. */
-static struct tare_estimator between(const struct tare_meter *meter,
+struct tare_estimator tare_meter_between(const struct tare_meter *meter,
                                      const struct tare_meter_reading *before,
                                      const struct tare_meter_reading *after, int post, int event)
 {
@@ -54,7 +54,7 @@ struct tare_estimate tare_meter_total(const struct tare_meter *meter,
     double running = 0, enabled = 0, unknown = 0, highest_rate = 0;
     const char *reason = NULL;
     for (int post = 0; post < meter->total_posts; post++) {
-        struct tare_estimator span = between(meter, before, after, post, event);
+        struct tare_estimator span = tare_meter_between(meter, before, after, post, event);
         struct tare_estimate part = tare_estimator_result(&span);
         running += (double)span.running;
         enabled += (double)span.enabled;
@@ -89,7 +89,7 @@ static void share_post(const struct tare_meter *meter, const struct tare_meter_r
     memcpy(share->name, post->name, sizeof share->name);
     for (int event = 0; event < meter->events.count; event++) {
         const struct tare_event *counted = &meter->events.items[event];
-        struct tare_estimator span = between(meter, before, after, place, event);
+        struct tare_estimator span = tare_meter_between(meter, before, after, place, event);
         if (counted->obstacle)
             share->counts[event] = tare_unavailable(counted->reason);
         else if (was_paused(before, after))
@@ -181,7 +181,7 @@ static void add_window(const struct tare_meter *meter, const struct tare_meter_r
         scope->counters[event]->window = (int)scope->window_count;
         window->values[event] = 0;
         for (int post = 0; post < meter->total_posts; post++)
-            window->values[event] += (int64_t)between(meter, before, after, post, event).count;
+            window->values[event] += (int64_t)tare_meter_between(meter, before, after, post, event).count;
     }
 }
 

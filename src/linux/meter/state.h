@@ -2,6 +2,7 @@
 #pragma once
 
 #include "linux/events/group.h"
+#include "linux/meter/activity.h"
 #include "linux/meter/meter.h"
 
 #include <pthread.h>
@@ -25,6 +26,7 @@ struct tare_post {
     char name[16];
     struct tare_gauge *gauges; /* one for each bundle; NULL once the thread is gone */
     uint64_t gone;             /* the order of the first reading without it, or 0 */
+    struct tare_activity activity;
 };
 
 /* Threads of the target processes, in ascending order of tid. */
@@ -70,6 +72,11 @@ static inline bool tare_meter_follows_threads(const struct tare_meter *meter)
 
 /* Fails in a forked child, where the lock may be held for ever. */
 int tare_meter_lock(struct tare_meter *meter);
+
+/* One event on one post, between two readings. */
+struct tare_estimator tare_meter_between(const struct tare_meter *meter,
+                                         const struct tare_meter_reading *before,
+                                         const struct tare_meter_reading *after, int post, int event);
 
 int tare_meter_attach(struct tare_meter *meter, const char *cpus);
 void tare_meter_detach(struct tare_meter *meter);

@@ -15,18 +15,35 @@ bool tare_usage_has(const struct tare_event *event)
             is_software(event, PERF_COUNT_SW_PAGE_FAULTS_MAJ));
 }
 
-/* Gives -1 if there is none. */
-static int way_of(const struct tare_event *event)
+int64_t tare_usage_count(const struct rusage *usage, const struct tare_event *event)
 {
-    if (event->kind != TARE_EVENT_PERF || event->cpus[0])
+    uint64_t config = event->attrs[0].config;
+    if (config == PERF_COUNT_SW_CONTEXT_SWITCHES)
+        return usage->ru_nvcsw + usage->ru_nivcsw;
+    return (config != PERF_COUNT_SW_PAGE_FAULTS_MAJ ? usage->ru_minflt : 0) +
+           (config != PERF_COUNT_SW_PAGE_FAULTS_MIN ? usage->ru_majflt : 0);
+}
+
+int tare_way_without_counters(const struct tare_event *event)
+{
+    if (event->kind != TARE_EVENT_PERF)
         return -1;
     if (is_software(event, PERF_COUNT_SW_TASK_CLOCK) || is_software(event, PERF_COUNT_SW_CPU_CLOCK))
         return TARE_WAY_CPU_TIME;
     if (is_software(event, PERF_COUNT_SW_CONTEXT_SWITCHES) &&
         event->privilege != TARE_PRIVILEGE_USER)
         return TARE_WAY_SWITCHES;
-    if (event->obstacle != TARE_OBSTACLE_NONE)
-        return tare_usage_has(event) ? TARE_WAY_USAGE : -1;
+    return tare_usage_has(event) ? TARE_WAY_USAGE : -1;
+}
+
+/* Gives -1 if there is none. */
+static int way_of(const struct tare_event *event)
+{
+    if (event->kind != TARE_EVENT_PERF || event->cpus[0])
+        return -1;
+    int without = tare_way_without_counters(event);
+    if (event->obstacle != TARE_OBSTACLE_NONE || (without >= 0 && without != TARE_WAY_USAGE))
+        return without;
     if (event->turn >= 0)
         return TARE_WAY_HARDWARE;
     if (is_software(event, PERF_COUNT_SW_CPU_MIGRATIONS))

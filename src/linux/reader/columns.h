@@ -3,6 +3,8 @@
 
 #include "linux/events/event.h"
 
+#include <sys/resource.h>
+
 enum tare_way {
     TARE_WAY_CLOCK,
     TARE_WAY_HARDWARE,
@@ -34,3 +36,6 @@ void tare_columns_assign(struct tare_columns *columns, struct tare_events *event
 
 /* Whether getrusage() counts the same as this event. */
 bool tare_usage_has(const struct tare_event *event);
+int64_t tare_usage_count(const struct rusage *usage, const struct tare_event *event);
+/* How a clock or getrusage() gives this event, or -1. */
+int tare_way_without_counters(const struct tare_event *event);

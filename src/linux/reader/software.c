@@ -264,14 +264,6 @@ bool tare_software_polls(const struct tare_reader *reader)
     return false;
 }
 
-static int64_t from_usage(const struct rusage *usage, uint64_t config)
-{
-    if (config == PERF_COUNT_SW_CONTEXT_SWITCHES)
-        return usage->ru_nvcsw + usage->ru_nivcsw;
-    return (config != PERF_COUNT_SW_PAGE_FAULTS_MAJ ? usage->ru_minflt : 0) +
-           (config != PERF_COUNT_SW_PAGE_FAULTS_MIN ? usage->ru_majflt : 0);
-}
-
 bool tare_software_poll(struct tare_reader *reader, int64_t *values)
 {
     struct rusage usage;
@@ -287,7 +279,7 @@ bool tare_software_poll(struct tare_reader *reader, int64_t *values)
         } else {
             has_usage = has_usage || getrusage(RUSAGE_THREAD, &usage) == 0;
             values[soft->column] =
-                has_usage ? from_usage(&usage, event_of(reader, soft)->attrs[0].config) : 0;
+                has_usage ? tare_usage_count(&usage, event_of(reader, soft)) : 0;
         }
     }
     return good;

@@ -257,6 +257,17 @@ static void follow_clock(const struct tare_reader *reader, struct tare_costs *co
     }
 }
 
+static void time_functions(struct tare_self *self, tare_rehearsal *rehearse, struct tare_costs *costs)
+{
+    int calls = self->reader.polls ? FEW_CALLS : MAX_CALLS;
+    fill_log(self, rehearse, calls);
+    for (int i = 0; i < self->stride - 1; i++) {
+        int64_t end = between(self, calls, i, 2, 3) - costs->probe[i].inside;
+        costs->function[i][0] = between(self, calls, i, 0, 2) - costs->probe[i].pair - end;
+        costs->function[i][TARE_TAG_END] = end;
+    }
+}
+
 static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tare_costs *costs)
 {
     int calls = self->reader.polls ? FEW_CALLS : MAX_CALLS;
@@ -268,12 +279,7 @@ static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tar
         if (tare_process.sample_one_in > 1 && !(self->reader.columns->timed >> i & 1))
             loop[i] = between(self, calls, i, 0, 4) - 2 * costs->probe[i].pair;
     }
-    fill_log(self, tare_rehearse_functions, calls);
-    for (int i = 0; i < self->stride - 1; i++) {
-        int64_t end = between(self, calls, i, 2, 3) - costs->probe[i].inside;
-        costs->function[i][0] = between(self, calls, i, 0, 2) - costs->probe[i].pair - end;
-        costs->function[i][TARE_TAG_END] = end;
-    }
+    time_functions(self, tare_rehearse_functions, costs);
     time_notes(self, costs);
     follow_clock(&self->reader, costs);
     for (int cause = 0; cause < TARE_CAUSES; cause++)
@@ -282,8 +288,9 @@ static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tar
         time_skipped(self, rehearse, loop, costs);
 }
 
-static struct tare_costs *new_costs(struct tare_self *self, tare_rehearsal *rehearse,
-                                    uint64_t *lost)
+typedef void measurement(struct tare_self *self, tare_rehearsal *rehearse, struct tare_costs *costs);
+
+static struct tare_costs *new_costs(struct tare_self *self, measurement *run, tare_rehearsal *rehearse, uint64_t *lost)
 {
     size_t words = 2 * MAX_CALLS * (size_t)self->stride;
     struct tare_costs *costs = tare_pages_take(sizeof *costs);
@@ -300,7 +307,7 @@ static struct tare_costs *new_costs(struct tare_self *self, tare_rehearsal *rehe
         self->choices.next_turn = INT64_MAX;
         self->choices.certain_calls = 256;
         self->calibration = calibration;
-        measure(self, rehearse, costs);
+        run(self, rehearse, costs);
         rewind_log(self);
         self->calibration = NULL;
         self->choices = choices;
@@ -324,10 +331,22 @@ const struct tare_costs *tare_calibrate(struct tare_self *self, tare_rehearsal *
     struct tare_costs *costs = known;
     while (costs && memcmp(&costs->shape, &shape, sizeof shape) != 0)
         costs = costs->next;
-    if (!costs && (costs = new_costs(self, rehearse, lost))) {
+    if (!costs && (costs = new_costs(self, measure, rehearse, lost))) {
         costs->next = known;
         known = costs;
     }
     pthread_mutex_unlock(&tare_process.mutex);
     return costs;
+}
+
+static void measure_binding(struct tare_self *self, tare_rehearsal *rehearse, struct tare_costs *costs)
+{
+    memcpy(costs->probe, self->costs->probe, sizeof costs->probe);
+    time_functions(self, rehearse, costs);
+    follow_clock(&self->reader, costs);
+}
+
+struct tare_costs *tare_calibrate_binding(struct tare_self *self, tare_rehearsal *rehearse, uint64_t *lost)
+{
+    return self->costs ? new_costs(self, measure_binding, rehearse, lost) : NULL;
 }

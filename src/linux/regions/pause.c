@@ -12,14 +12,20 @@ struct request {
     const char *name; /* without a site: to make a handle for */
     struct tare_handle *handle;
     tare_rehearsal *rehearse;
+    tare_pause_task *task;
+    void *context;
     uint64_t switch_head; /* just before the first reading */
 };
 
 static void bind_first_use(struct request *request)
 {
     struct tare_site_ *site = request->site;
-    if (request->cause != TARE_CAUSE_FIRST_USE)
+    if (request->cause != TARE_CAUSE_FIRST_USE || request->task)
         return;
+    if (site && __atomic_load_n(&site->tag, __ATOMIC_RELAXED)) {
+        __atomic_store_n(&site->probe, tare_process.probe, __ATOMIC_RELEASE);
+        return;
+    }
     pthread_mutex_lock(&tare_process.mutex);
     request->handle = tare_process_handle(site ? site->name : request->name);
     pthread_mutex_unlock(&tare_process.mutex);
@@ -28,7 +34,7 @@ static void bind_first_use(struct request *request)
     const struct tare_region *region = &request->handle->macros;
     __atomic_store_n(&site->tag, request->end ? region->end_.tag : region->begin_.tag,
                      __ATOMIC_RELAXED);
-    __atomic_store_n(&site->probe, region->begin_.probe, __ATOMIC_RELEASE);
+    __atomic_store_n(&site->probe, region->begin_.tag ? tare_process.probe : NULL, __ATOMIC_RELEASE);
 }
 
 /* Syncs, and brings the columns that only change at a sync up to date in `entry`. */
@@ -140,7 +146,13 @@ static void work(struct tare_self *self, struct request *request, int64_t *entry
         update_costs(self, request->rehearse);
     for (int i = 0; !again && i < record->tracker.columns; i++)
         record->paused[i] = entry[i] - (entry_costs ? entry_costs->pause[request->cause][i] : 0);
+    if ((request->site && request->cause == TARE_CAUSE_FIRST_USE) || again ||
+        entry[0] >= self->other_threads.next_look)
+        tare_other_threads_look(self);
     pthread_mutex_unlock(&record->mutex);
+    if (request->task)
+        request->task(self, request->context);
+    request->task = NULL;
     tare_probe_arm(self, record->log, TARE_LOG_RECORDS);
 }
 
@@ -232,4 +244,10 @@ bool tare_pause_for_note(void)
 {
     return tare_self->state == TARE_THREAD_RUNNING &&
            pause_for(&(struct request){.cause = TARE_CAUSE_NOTE, .rehearse = tare_rehearse_});
+}
+
+bool tare_pause_to(tare_pause_task *task, void *context, tare_rehearsal *rehearse)
+{
+    return pause_for(&(struct request){
+        .cause = TARE_CAUSE_FIRST_USE, .rehearse = rehearse, .task = task, .context = context});
 }

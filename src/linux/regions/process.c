@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { PAUSING_HANDLES = 64 };
+
 struct tare_process tare_process = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 struct tare_handle tare_idle_handle;
 
@@ -87,26 +89,36 @@ static bool make_room(void)
     return true;
 }
 
-static struct tare_handle *new_handle(const char *name)
+static struct tare_handle *new_handle(const char *name, size_t tag_bits)
 {
-    size_t size = strlen(name) + 1;
-    struct tare_handle *handle =
-        make_room() ? tare_page_pool_take(&names.pool, sizeof *handle) : NULL;
+    size_t size = tag_bits + strlen(name) + 1;
+    struct tare_handle *handle = tare_page_pool_take(&names.pool, sizeof *handle);
     char *copy = !handle ? NULL
                  : tare_process_mode() == TARE_MODE_SIMULATED
                      ? tare_page_pool_take(&names.pool, size)
                      : tare_arena_take(&tare_process.arena, size);
     if (!copy)
         return NULL;
-    memcpy(copy, name, size);
+    copy = memcpy(copy + tag_bits, name, size - tag_bits);
     /* The caller's rehearsal could be unloaded before the handle is done with. */
     struct tare_site_ site = {tare_process.probe, (uintptr_t)copy, copy, tare_rehearse_};
-    *handle = (struct tare_handle){{site, site}, {site, site}};
+    *handle = (struct tare_handle){{site, site}, {site, site}, {NULL}};
     handle->macros.end_.tag |= TARE_TAG_END;
     handle->functions.begin_.tag |= TARE_TAG_FUNCTION;
     handle->functions.end_.tag |= TARE_TAG_FUNCTION | TARE_TAG_END;
-    names.count++;
-    return *slot_of(names.slots, names.slot_count, name) = handle;
+    /* As a macro's do, so that the first call is checked for other threads. */
+    if (site.probe && names.count < PAUSING_HANDLES) {
+        handle->macros.begin_.probe = handle->functions.begin_.probe = tare_first_begin_;
+        handle->macros.end_.probe = handle->functions.end_.probe = tare_first_end_;
+    }
+    return handle;
+}
+
+static struct tare_handle *or_idle(struct tare_handle *handle)
+{
+    if (!handle && tare_process.record)
+        tare_process.record->lost_names++;
+    return handle ? handle : &tare_idle_handle;
 }
 
 struct tare_handle *tare_process_handle(const char *name)
@@ -114,8 +126,19 @@ struct tare_handle *tare_process_handle(const char *name)
     if (!name)
         return &tare_idle_handle;
     struct tare_handle *handle = names.slots ? *slot_of(names.slots, names.slot_count, name) : NULL;
-    handle = handle ? handle : new_handle(name);
-    if (!handle && tare_process.record)
-        tare_process.record->lost_names++;
-    return handle ? handle : &tare_idle_handle;
+    if (!handle && make_room() && (handle = new_handle(name, 0))) {
+        *slot_of(names.slots, names.slot_count, name) = handle;
+        names.count++;
+    }
+    return or_idle(handle);
+}
+
+struct tare_handle *tare_process_variant(const char *name, enum tare_variant variant)
+{
+    struct tare_handle *plain = tare_process_handle(name);
+    if (plain == &tare_idle_handle)
+        return plain;
+    if (!plain->variants[variant])
+        plain->variants[variant] = new_handle(name, variant == TARE_VARIANT_BINDING ? TARE_TAG_BINDING : 0);
+    return or_idle(plain->variants[variant]);
 }

@@ -59,6 +59,9 @@ static bool duplicate_tallies(struct tare_page_pool *pool, struct tare_node *nod
                 duplicate(pool, &node->ratios, (size_t)ratio_count * sizeof *node->ratios);
     for (int i = 0; good && node->ratios && i < ratio_count; i++)
         good = duplicate_buckets(pool, &node->ratios[i]);
+    for (struct tare_share_sums **share = &node->shares; good && *share; share = &(*share)->next)
+        if (!duplicate(pool, share, tare_share_sums_size(columns)))
+            return false;
     for (struct tare_column *column = node->columns; good && column < node->columns + columns;
          column++)
         good = duplicate_buckets(pool, &column->exact) &&
@@ -121,6 +124,14 @@ static struct tare_region_counter describe(const struct tare_thread_record *reco
     return counter;
 }
 
+static int64_t probed_others_time(const struct tare_thread_record *record,
+                                  const struct tare_process_record *process)
+{
+    if (process->thread_count == 1)
+        return 0;
+    return process->threads_cpu_time ? process->threads_cpu_time - record->cpu_time : INT64_MAX;
+}
+
 void tare_record_collect(const struct tare_thread_record *record,
                          const struct tare_process_record *process, intptr_t shift,
                          struct tare_regions *regions, struct tare_profile *profile)
@@ -142,6 +153,7 @@ void tare_record_collect(const struct tare_thread_record *record,
         .thread_name = record->tid == TARE_ABSENT ? "other threads" : record->name,
         .watched = record->watched,
         .timed = true,
+        .probed_others_time = probed_others_time(record, process),
         .ratio_keys = ratio_keys,
         .ratio_count = (size_t)process->ratio_count,
         .trace = record->trace,
@@ -161,6 +173,9 @@ void tare_record_collect(const struct tare_thread_record *record,
                          "The program exited while other threads were inside \"%s\". Their open "
                          "calls are left out.",
                          name_of(&shift, innermost->tag));
+    if (record->others_failure[0])
+        tare_finding_add(profile, TARE_FINDING_THREAD_LACKS_EVENTS, NULL,
+                         "Regions of all threads lack some counts: %s.", record->others_failure);
     if (record->failed)
         tare_finding_add(
             profile, TARE_FINDING_THREAD_LACKS_EVENTS, NULL,

@@ -33,6 +33,8 @@ struct tare_thread_record {
     bool cut_off;    /* it was still running when another thread ended the process */
     uint64_t failed; /* columns that the thread could not count */
     char failure[120];
+    char others_failure[120]; /* why its regions of all threads lack some */
+    int64_t cpu_time;         /* ns, at some recent pause */
 };
 
 struct tare_process_record {
@@ -46,7 +48,8 @@ struct tare_process_record {
     int ratio_count;
     char ratio_keys[TARE_MAX_RATIOS][64];
     struct tare_thread_record *threads;
-    int64_t lost_threads, lost_names;
+    int64_t threads_cpu_time; /* ns, of all those threads, at the last fetch or the exit; or 0 */
+    int64_t thread_count, lost_threads, lost_names;
     char complaint[400]; /* about a setting */
 };
 

@@ -3,6 +3,7 @@
 
 #include "base/pages.h"
 #include "core/random.h"
+#include "linux/meter/newcomers.h"
 #include "linux/regions/destination.h"
 
 #include <errno.h>
@@ -27,7 +28,7 @@ static struct {
     struct tare_self *running;
     struct tare_thread_record *spares;
     struct tare_thread_record *last;
-    int64_t started;
+    int64_t started, ended_cpu_time;
     int depth_at_fork;
     pid_t forked_tid;
 } threads;
@@ -52,7 +53,9 @@ static void on_thread_exit(void *value)
     struct tare_self *self = value;
     struct tare_thread_record *record = self->record;
     struct tare_suspension suspension = tare_thread_suspend();
+    tare_all_threads_leave(self);
     pthread_mutex_lock(&tare_process.mutex);
+    threads.ended_cpu_time += tare_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     pthread_mutex_lock(&record->mutex);
     tare_record_charge_pause(record);
     tare_record_drain(record);
@@ -73,9 +76,19 @@ static void on_thread_exit(void *value)
     tare_thread_resume(suspension);
 }
 
+void tare_threads_note_cpu_time(void)
+{
+    int64_t sum = threads.ended_cpu_time;
+    for (const struct tare_self *self = threads.running; self; self = self->next)
+        sum += tare_thread_cpu_time(self->tid);
+    if (tare_process.record)
+        tare_process.record->threads_cpu_time = sum;
+}
+
 /* Unloading cannot be told from exit, where other threads still run probes: their memory stays. */
 void tare_threads_tear_down(struct tare_self *own)
 {
+    tare_all_threads_stop(false);
     pthread_mutex_lock(&tare_process.mutex);
     if (threads.has_key)
         pthread_key_delete(threads.key);
@@ -115,9 +128,13 @@ static struct tare_thread_record *new_record(struct tare_process *process)
     name_record(record);
     if (!tare_tracker_start(&record->tracker))
         return NULL;
-    __atomic_store_n(threads.last ? &threads.last->next : &process->record->threads, record,
-                     __ATOMIC_RELEASE);
-    return threads.last = record;
+    tare_binding_set_costs(&record->tracker);
+    /* The main thread goes first: the regions of its parallel loops' workers are put under its own. */
+    bool first = !threads.last || record->tid == process->record->pid;
+    record->next = first ? process->record->threads : NULL;
+    __atomic_store_n(first ? &process->record->threads : &threads.last->next, record, __ATOMIC_RELEASE);
+    threads.last = record->next ? threads.last : record;
+    return record;
 }
 
 static struct tare_thread_record *take_record(struct tare_process *process)
@@ -133,6 +150,8 @@ static void prepare(struct tare_self *self, const struct tare_process *process)
 {
     struct tare_thread_record *record = self->record;
     self->state = TARE_THREAD_BUSY;
+    self->tid = gettid();
+    process->record->thread_count++;
     self->stride = 1 + record->tracker.columns;
     self->cursor = record->log;
     self->traces_left = process->trace_calls;
@@ -146,7 +165,7 @@ static void prepare(struct tare_self *self, const struct tare_process *process)
     pthread_mutex_lock(&record->mutex);
     record->tracker.context = self;
     record->tracker.inherited =
-        threads.depth_at_fork && threads.forked_tid == gettid() ? threads.depth_at_fork : 0;
+        threads.depth_at_fork && threads.forked_tid == self->tid ? threads.depth_at_fork : 0;
     pthread_mutex_unlock(&record->mutex);
 
     self->link = &threads.running;
@@ -273,7 +292,8 @@ static void start_from_nothing(void)
     }
     threads.spares = NULL;
     threads.last = NULL;
-    threads.started = 0;
+    threads.started = threads.ended_cpu_time = 0;
+    tare_all_threads_stop(true);
     threads.depth_at_fork = forking.open_calls;
     threads.forked_tid = gettid();
     forking.suspension.self = &unstarted;

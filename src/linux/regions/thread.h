@@ -52,6 +52,15 @@ struct tare_turns {
     struct tare_long_calls *long_calls;
 };
 
+struct tare_cpu_times {
+    int64_t clock, own, others; /* in the timer's unit, then in ns */
+};
+
+struct tare_other_threads {
+    struct tare_cpu_times first, last;
+    int64_t next_look, next_survey;
+};
+
 struct tare_self {
     int64_t *cursor;
     int64_t *quick_limit; /* NULL unless this thread suits the process's special probe */
@@ -68,6 +77,8 @@ struct tare_self {
     const struct tare_costs *costs;
     struct tare_calibration *calibration; /* while calibrating */
     struct tare_turns turns;
+    struct tare_other_threads other_threads;
+    pid_t tid;
     int64_t traces_left;
     uint64_t random;
     struct tare_self *next, **link;
@@ -106,9 +117,14 @@ void tare_pause_for_first_use(struct tare_site_ *site, bool end);
 struct tare_handle *tare_pause_for_handle(const char *name, tare_rehearsal *rehearse);
 /* False if the note is to be dropped. */
 bool tare_pause_for_note(void);
+/* Runs `task` in a pause, with the log drained and no lock held. False if probes are dropped. */
+typedef void tare_pause_task(struct tare_self *self, void *context);
+bool tare_pause_to(tare_pause_task *task, void *context, tare_rehearsal *rehearse);
 
 /* thread.c */
 void tare_threads_tear_down(struct tare_self *own);
+/* With the process's mutex held: puts the CPU time of all threads with regions in its record. */
+void tare_threads_note_cpu_time(void);
 /* Leaves the thread busy. NULL if it cannot count. */
 struct tare_self *tare_thread_start(void);
 /* Drops the calling thread's probes and puts off its cancellation, which would leave tare's locks
@@ -125,6 +141,8 @@ void tare_thread_resume(struct tare_suspension suspension);
 struct tare_shape tare_shape_of(const struct tare_reader *reader);
 const struct tare_costs *tare_calibrate(struct tare_self *self, tare_rehearsal *rehearse,
                                         uint64_t *lost);
+/* The same for functions alone, as `rehearse` calls them. Free it with tare_pages_free(). */
+struct tare_costs *tare_calibrate_binding(struct tare_self *self, tare_rehearsal *rehearse, uint64_t *lost);
 /* Stands in for a pause's work while calibrating. False if the probe is not the rehearsal's. */
 bool tare_calibration_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
                             const int64_t *entry);
@@ -142,3 +160,18 @@ bool tare_long_calls_scale(struct tare_tracker *tracker, const struct tare_node 
 /* observe.c: traces single calls and tallies their ratios. */
 void tare_observe(struct tare_tracker *tracker, struct tare_node *node,
                   const struct tare_closed_call *call);
+
+/* all_threads.c */
+void tare_all_threads_begin(struct tare_site_ *site);
+void tare_all_threads_end(struct tare_site_ *site);
+/* When a thread ends, and when the process does or has forked. */
+void tare_all_threads_leave(const struct tare_self *self);
+void tare_all_threads_stop(bool forked);
+
+/* other_threads.c: with the record's mutex held and the log drained. */
+void tare_other_threads_look(struct tare_self *self);
+
+/* binding.c */
+struct tare_handle *tare_binding_handle(const char *name, tare_binding_rehearsal *rehearsal);
+/* With the process's mutex held. */
+void tare_binding_set_costs(struct tare_tracker *tracker);

@@ -243,10 +243,10 @@ static const struct tare_scope *typical_region(const struct tare_grid *grid,
     return first;
 }
 
-static void put_heading(struct tare_document *document, const struct tare_scope *typical,
-                        const struct tare_scope *parent)
+static void put_heading(struct tare_document *document, const struct tare_grid *grid,
+                        const struct tare_scope *typical, const struct tare_scope *parent)
 {
-    struct tare_list phrase = {0};
+    struct tare_list phrase = {0}, unlike = {0};
     if (parent && parent->count > 1)
         tare_list_add(&phrase, "summed over %s", tare_number_of(parent->count, "run").text);
     tare_describe_coverage(&phrase, typical);
@@ -256,6 +256,12 @@ static void put_heading(struct tare_document *document, const struct tare_scope 
     tare_document_heading(document, "Regions");
     if (phrase.count)
         tare_document_note(document, "%s", tare_list_text(&phrase));
+    bool whole = tare_region_covers_process(typical);
+    for (size_t i = 0; i < grid->line_count; i++)
+        if (grid->lines[i].scope && tare_region_covers_process(grid->lines[i].scope) != whole)
+            tare_list_add(&unlike, "%s", grid->lines[i].label);
+    if (unlike.count)
+        tare_document_note(document, "but %s in: %s", whole ? "calling thread only" : "whole process", tare_list_text(&unlike));
 }
 
 static void put_totals(struct tare_document *document, struct tare_grid *grid)
@@ -278,7 +284,7 @@ void tare_report_regions(struct tare_document *document, const struct tare_scope
         return;
     size_t left_out = fill_grid(document, grid, first);
     const struct tare_scope *typical = typical_region(grid, first);
-    put_heading(document, typical, first->parent);
+    put_heading(document, grid, typical, first->parent);
     put_totals(document, grid);
     if (left_out)
         tare_document_note(document, "and %s in CSV and JSON",
@@ -292,8 +298,9 @@ void tare_report_regions(struct tare_document *document, const struct tare_scope
 
     /* Every run has new threads, so their rows would say nothing. */
     bool repeated = first->parent && first->parent->count > 1;
+    bool by_rank = tare_report_ranks(document, grid);
     for (size_t i = 0, shown = 0;
-         !repeated && i < grid->line_count && shown < MOST_THREADED_REGIONS; i++) {
+         !repeated && !by_rank && i < grid->line_count && shown < MOST_THREADED_REGIONS; i++) {
         if (grid->lines[i].scope && grid->lines[i].scope->thread_count > 1) {
             tare_report_threads(document, grid->lines[i].scope);
             shown++;

@@ -80,6 +80,8 @@ void tare_report_callers(struct tare_document *document, const struct tare_scope
 void tare_report_intervals(struct tare_document *document, const struct tare_scope *first);
 void tare_report_threads(struct tare_document *document, const struct tare_scope *scope);
 void tare_report_slowest(struct tare_document *document, const struct tare_grid *grid);
+/* False if no region ran on several MPI ranks. */
+bool tare_report_ranks(struct tare_document *document, const struct tare_grid *regions);
 /* For all scopes that have `items`. */
 void tare_report_items(struct tare_document *document, const struct tare_profile *profile);
 /* What probes really cost beside what was calibrated, for a profile of `tare stat --observer`. */

@@ -1,4 +1,5 @@
 /* Other ways to cut the same counts: by thread, by function and by interval. */
+#include "analysis/audit/balance.h"
 #include "base/ranking.h"
 #include "model/graph.h"
 #include "output/report/report.h"
@@ -22,6 +23,10 @@ static struct tare_label thread_label(const struct tare_thread *thread)
 {
     const char *name = thread->name ?: "";
     int64_t id = thread->tid != TARE_ABSENT ? thread->tid : thread->pid;
+    if (thread->rank != TARE_ABSENT && thread->tid == thread->pid)
+        return tare_label("rank %" PRId64, thread->rank);
+    if (thread->tid == TARE_ABSENT && thread->count != TARE_ABSENT && *name)
+        return tare_label("%.64s", name);
     if (id != TARE_ABSENT)
         return tare_label("%" PRId64 "%s%.64s", id, *name ? " " : "", name);
     if (thread->cpu != TARE_ABSENT)
@@ -31,7 +36,7 @@ static struct tare_label thread_label(const struct tare_thread *thread)
 
 static const struct tare_counter *thread_measure(const struct tare_scope *scope)
 {
-    const struct tare_counter *leading = tare_leading_counter(scope);
+    const struct tare_counter *leading = tare_thread_balance(scope).counter ?: tare_leading_counter(scope);
     if (leading && tare_row_value(&scope->threads[0].totals, leading) != TARE_ABSENT)
         return leading;
     TARE_FOR_EACH (counter, counter, scope)
@@ -70,6 +75,31 @@ void tare_report_threads(struct tare_document *document, const struct tare_scope
     tare_grid_put(document, grid, is_region ? 0 : 3);
     note_rest(document, ranking.left_out, are_cpus ? "quieter CPU" : "smaller thread", "JSON");
     free(grid);
+}
+
+bool tare_report_ranks(struct tare_document *document, const struct tare_grid *regions)
+{
+    const struct tare_counter *measure = NULL;
+    for (const struct tare_grid_line *line = regions->lines; line < regions->lines + regions->line_count; line++) {
+        struct tare_balance ranks = line->scope ? tare_rank_balance(line->scope) : (struct tare_balance){0};
+        if (!ranks.counter || (measure && strcmp(measure->key, ranks.counter->key) != 0))
+            continue;
+        if (!measure) {
+            tare_table_begin(document, "nrrrrr");
+            tare_table_header(document, tare_label("%s by rank|ranks|min|mean|max|slowest", ranks.counter->event).text);
+        }
+        measure = ranks.counter;
+        tare_table_row(document);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%*s%s", 2 * line->depth, "", line->label);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%zu", ranks.count);
+        const double figures[] = {ranks.min, ranks.mean, ranks.max};
+        for (size_t i = 0; i < TARE_COUNT_OF(figures); i++)
+            tare_table_number(document, measure->status, tare_number(figures[i], measure->unit));
+        tare_table_cell(document, TARE_STYLE_PLAIN, "rank %" PRId64, ranks.slowest->rank);
+    }
+    if (measure)
+        tare_table_end(document);
+    return measure;
 }
 
 void tare_report_functions(struct tare_document *document, const struct tare_scope *first)

@@ -1,0 +1,1 @@
+tare_program(bench_threads threads.c)
