@@ -76,7 +76,8 @@ TARE_API void tare_end_all_(struct tare_site_ *site);
 TARE_API struct tare_region *tare_region_(const char *name,
                                           void (*rehearse)(const struct tare_site_ *, int));
 /* For bindings. On the first call, `rehearse` runs so many empty regions as their users would. */
-TARE_API struct tare_region *tare_binding_region_(const char *name, void (*rehearse)(struct tare_region *, int));
+TARE_API struct tare_region *tare_binding_region_(const char *name,
+                                                  void (*rehearse)(struct tare_region *, int));
 
 /* `site` is evaluated once, so that unoptimised scopes and handles cost what was calibrated. */
 #define TARE_PROBE_(site)                                        \
@@ -114,8 +115,8 @@ static __inline__ __attribute__((always_inline)) void tare_leave_(struct tare_si
         TARE_PROBE_(&tare_here_);                                                  \
     } while (0)
 
-#define TARE_SCOPE_(begin_probe, end_probe, name, end)                                                                 \
-    static struct tare_site_ end = {end_probe, 0, "" name, tare_rehearse_};              \
+#define TARE_SCOPE_(begin_probe, end_probe, name, end)                                         \
+    static struct tare_site_ end = {end_probe, 0, "" name, tare_rehearse_};                    \
     __attribute__((cleanup(tare_leave_), unused)) struct tare_site_ *TARE_JOIN_(end, guard_) = \
         &(end);                                                                                \
     TARE_SITE_(begin_probe, name)
@@ -137,12 +138,14 @@ TARE_API void tare_region_tag(__UINT64_TYPE__ tag);
 
 #define TARE_BEGIN(name) TARE_SITE_(tare_first_begin_, name)
 #define TARE_END(name) TARE_SITE_(tare_first_end_, name)
-#define TARE_SCOPE(name) TARE_SCOPE_(tare_first_begin_, tare_first_end_, name, TARE_JOIN_(tare_scope_, __COUNTER__))
+#define TARE_SCOPE(name) \
+    TARE_SCOPE_(tare_first_begin_, tare_first_end_, name, TARE_JOIN_(tare_scope_, __COUNTER__))
 
 /* Each pair takes some microseconds, and may call malloc. */
 #define TARE_BEGIN_ALL(name) TARE_SITE_(tare_begin_all_, name)
 #define TARE_END_ALL(name) TARE_SITE_(tare_end_all_, name)
-#define TARE_SCOPE_ALL(name) TARE_SCOPE_(tare_begin_all_, tare_end_all_, name, TARE_JOIN_(tare_scope_, __COUNTER__))
+#define TARE_SCOPE_ALL(name) \
+    TARE_SCOPE_(tare_begin_all_, tare_end_all_, name, TARE_JOIN_(tare_scope_, __COUNTER__))
 
 /* The name is copied. Equal names give the same region, as a literal does. The handle is never
  * NULL, needs no freeing and works on any thread. */

@@ -5,7 +5,10 @@
 static void run(long steps)
 {
     TARE_KEEP(&steps);
-    TARE_BENCH_LOOP { TARE_KEEP(chain(steps)); }
+    TARE_BENCH_LOOP
+    {
+        TARE_KEEP(chain(steps));
+    }
 }
 
 TARE_BENCH(chain, first)

@@ -148,9 +148,10 @@ int main(int argc, char **argv)
         result = memory_after(calls);
     } else {
         result = measure(!strcmp(name, "timer")    ? timer
-                          : !strcmp(name, "nested") ? nested : !strcmp(name, "noted") ? noted
-                                                    : one,
-                          calls);
+                         : !strcmp(name, "nested") ? nested
+                         : !strcmp(name, "noted")  ? noted
+                                                   : one,
+                         calls);
     }
     printf("%.1f\n", result);
     return 0;

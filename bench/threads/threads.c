@@ -52,7 +52,8 @@ static void toggle(long calls)
     uint64_t values[3];
     while (calls--) {
         for (int i = 0; i < 2 * THREADS; i++)
-            check(ioctl(leaders[i % THREADS], i < THREADS ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));
+            check(ioctl(leaders[i % THREADS],
+                        i < THREADS ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0));
         for (int i = 0; i < THREADS; i++)
             check(read(leaders[i], values, sizeof values));
     }

@@ -37,7 +37,8 @@ static PyObject *region_exit(PyObject *self, PyObject *const *exception, Py_ssiz
 static PyObject *region_decorate(PyObject *self, PyObject *arguments, PyObject *keywords)
 {
     PyObject *function;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O:region", (char *[]){"", NULL}, &function))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O:region", (char *[]){"", NULL},
+                                     &function))
         return NULL;
     return call_package("_decorate", self, function);
 }
@@ -101,7 +102,8 @@ static PyObject *fail(int result)
 {
     const char *cause = tare_last_error();
     PyObject *message = PyUnicode_DecodeUTF8(cause, (Py_ssize_t)strlen(cause), "replace");
-    PyObject *error = result == -EINVAL ? Py_XNewRef(message) : Py_BuildValue("iO", -result, message);
+    PyObject *error =
+        result == -EINVAL ? Py_XNewRef(message) : Py_BuildValue("iO", -result, message);
     if (error)
         PyErr_SetObject(result == -EINVAL ? PyExc_ValueError : PyExc_OSError, error);
     Py_XDECREF(error);
@@ -133,7 +135,8 @@ static PyObject *measure(PyObject *module, PyObject *arguments)
     PyObject *function;
     const char *name;
     int all_threads;
-    if (!PyArg_ParseTuple(arguments, "Oszp:measure", &function, &name, &options.events, &all_threads))
+    if (!PyArg_ParseTuple(arguments, "Oszp:measure", &function, &name, &options.events,
+                          &all_threads))
         return NULL;
     options.target = all_threads ? TARE_TARGET_PROCESS : TARE_TARGET_CALLING_THREAD;
     struct tare_profile *profile = NULL;
@@ -169,7 +172,8 @@ static PyObject *save(PyObject *module, PyObject *path)
     if (!PyUnicode_FSConverter(path, &path))
         return NULL;
     struct tare_profile *profile;
-    int result = tare_profile_fetch(&profile) ?: tare_profile_save(profile, PyBytes_AsString(path), NULL);
+    int result =
+        tare_profile_fetch(&profile) ?: tare_profile_save(profile, PyBytes_AsString(path), NULL);
     tare_profile_free(profile);
     Py_DECREF(path);
     return result < 0 ? fail(result) : Py_NewRef(Py_None);

@@ -57,7 +57,10 @@ extern "C++" {
 template <bool scalar> struct tare_keeper_ {
     template <class T> static inline __attribute__((always_inline)) void keep(const T &value)
     {
-        __asm__ __volatile__("" : : "r"(&reinterpret_cast<const volatile char &>(value)) : "memory");
+        __asm__ __volatile__(""
+                             :
+                             : "r"(&reinterpret_cast<const volatile char &>(value))
+                             : "memory");
     }
 };
 template <> struct tare_keeper_<true> {
@@ -74,11 +77,18 @@ template <class T> static inline __attribute__((always_inline)) void tare_keep_(
 #define TARE_KEEP(...) tare_keep_(__VA_ARGS__)
 #else
 /* What fits a register stays in one. Classes from 12 are structs and unions. */
-#define TARE_KEEP(...) \
-    do { \
-        __extension__ __auto_type tare_kept_ = ((void)0, (__VA_ARGS__)); \
-        enum { tare_in_memory_ = sizeof(__typeof__(tare_kept_)) > sizeof(void *) || __builtin_classify_type(tare_kept_) >= 12 }; \
-        __asm__ __volatile__("" : : "r"(__builtin_choose_expr(tare_in_memory_, &tare_kept_, tare_kept_)) : "memory"); \
+#define TARE_KEEP(...)                                                             \
+    do {                                                                           \
+        __extension__ __auto_type tare_kept_ = ((void)0, (__VA_ARGS__));           \
+        enum {                                                                     \
+            tare_in_memory_ = sizeof(__typeof__(tare_kept_)) > sizeof(void *) ||   \
+                              __builtin_classify_type(tare_kept_) >= 12            \
+        };                                                                         \
+        __asm__ __volatile__(                                                      \
+            ""                                                                     \
+            :                                                                      \
+            : "r"(__builtin_choose_expr(tare_in_memory_, &tare_kept_, tare_kept_)) \
+            : "memory");                                                           \
     } while (0)
 #endif
 
@@ -87,15 +97,15 @@ template <class T> static inline __attribute__((always_inline)) void tare_keep_(
 #define TARE_ITEMS(count) ((void)(tare_bench_items_ += TARE_CAST_(long long, count)))
 
 /* The compiler cannot see the count, so it neither joins iterations nor drops them. */
-#define TARE_BENCH_LOOP                                                         \
-    for (size_t tare_left_ = tare_bench_next_(); tare_left_; __extension__({    \
-             __asm__ __volatile__("" : "+r"(tare_left_));                       \
-             if (__builtin_expect(!--tare_left_, 0))                            \
-                 tare_left_ = tare_bench_next_();                               \
+#define TARE_BENCH_LOOP                                                      \
+    for (size_t tare_left_ = tare_bench_next_(); tare_left_; __extension__({ \
+             __asm__ __volatile__("" : "+r"(tare_left_));                    \
+             if (__builtin_expect(!--tare_left_, 0))                         \
+                 tare_left_ = tare_bench_next_();                            \
          }))
 
-#define TARE_BENCH_FRESH                                                                \
-    for (int tare_fresh_ = (tare_bench_pause_(), 1); tare_fresh_;                       \
+#define TARE_BENCH_FRESH                                          \
+    for (int tare_fresh_ = (tare_bench_pause_(), 1); tare_fresh_; \
          tare_fresh_ = (tare_bench_resume_(), 0))
 
 /* In TARE_BENCH_SIZES, the size in hand. */
@@ -105,9 +115,16 @@ template <class T> static inline __attribute__((always_inline)) void tare_keep_(
 __attribute__((unused, noinline, aligned(64))) static void tare_bench_rehearse_(int fresh)
 {
     if (!fresh) {
-        TARE_BENCH_LOOP {}
+        TARE_BENCH_LOOP
+        {
+        }
     } else {
-        TARE_BENCH_LOOP { TARE_BENCH_FRESH {} }
+        TARE_BENCH_LOOP
+        {
+            TARE_BENCH_FRESH
+            {
+            }
+        }
     }
 }
 
@@ -118,16 +135,22 @@ __attribute__((unused, noinline, aligned(64))) static void tare_bench_rehearse_(
 #endif
 
 /* The alignment gives equal variants equal places in their cache lines. */
-#define TARE_BENCH_(id, group, variant, count, ...)                                          \
-    __attribute__((noinline, aligned(64))) static void id(size_t);                           \
-    __attribute__((constructor)) static void id##_add_(void)                                 \
-    {                                                                                        \
-        static const size_t sizes[] = {__VA_ARGS__};                                         \
-        static const struct tare_bench_ bench = {                                            \
-            group, variant, __FILE__, __LINE__, TARE_OPTIMIZED_, id, tare_bench_rehearse_,   \
-            sizes, (count) * sizeof sizes / sizeof sizes[0]};                                \
-        tare_bench_add_(&bench);                                                             \
-    }                                                                                        \
+#define TARE_BENCH_(id, group, variant, count, ...)                                         \
+    __attribute__((noinline, aligned(64))) static void id(size_t);                          \
+    __attribute__((constructor)) static void id##_add_(void)                                \
+    {                                                                                       \
+        static const size_t sizes[] = {__VA_ARGS__};                                        \
+        static const struct tare_bench_ bench = {group,                                     \
+                                                 variant,                                   \
+                                                 __FILE__,                                  \
+                                                 __LINE__,                                  \
+                                                 TARE_OPTIMIZED_,                           \
+                                                 id,                                        \
+                                                 tare_bench_rehearse_,                      \
+                                                 sizes,                                     \
+                                                 (count) * sizeof sizes / sizeof sizes[0]}; \
+        tare_bench_add_(&bench);                                                            \
+    }                                                                                       \
     static void id(__attribute__((unused)) size_t tare_size_)
 
 #define TARE_BENCH(group, variant) \

@@ -73,7 +73,9 @@ struct tare_region *tare_region_get(const char *name)
 
 struct tare_region *tare_binding_region_(const char *name, tare_binding_rehearsal *rehearse)
 {
-    return rehearse && tare_process_mode() == TARE_MODE_COUNTING ? &tare_binding_handle(name, rehearse)->macros : TARE_REGION(name);
+    return rehearse && tare_process_mode() == TARE_MODE_COUNTING
+               ? &tare_binding_handle(name, rehearse)->macros
+               : TARE_REGION(name);
 }
 
 void tare_region_begin(struct tare_region *region)

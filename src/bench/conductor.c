@@ -140,9 +140,8 @@ static int open_events(struct conductor *conductor)
     if (text && strlen(text) >= sizeof((struct tare_bench_request *)0)->events)
         return tare_fail(E2BIG, "the list of events is too long");
     int result = tare_counters_open(
-        &conductor->set,
-        &(struct tare_counters_options){.size = sizeof(struct tare_counters_options),
-                                        .events = text});
+        &conductor->set, &(struct tare_counters_options){
+                             .size = sizeof(struct tare_counters_options), .events = text});
     if (result == 0 && conductor->set->events->turns > 1)
         return tare_fail(EINVAL, "these events do not fit the CPU's counters at once, and a batch "
                                  "is too short to share them: ask for fewer");
@@ -155,8 +154,8 @@ static void describe(struct conductor *conductor)
     const struct tare_events *events = conductor->set->events;
     struct tare_profile *profile = conductor->profile;
     struct tare_profile_details *details = &profile->details;
-    details->seed = options->seed >= 0 ? options->seed
-                                       : tare_clock_ns(CLOCK_MONOTONIC) / 1000 % 1000000;
+    details->seed =
+        options->seed >= 0 ? options->seed : tare_clock_ns(CLOCK_MONOTONIC) / 1000 % 1000000;
     conductor->random = (uint64_t)details->seed;
     details->view = TARE_VIEW_COMPARE;
     details->same_percent = options->same_percent;

@@ -9,9 +9,9 @@
 #include <string.h>
 
 enum {
-    BATCH_NS = 200000,     /* well inside a time slice, and far above the cost of a reading */
+    BATCH_NS = 200000, /* well inside a time slice, and far above the cost of a reading */
     LONG_ITERATION_NS = 10000000, /* beside which cold caches are nothing */
-    LEAST_STRETCHES = 10,   /* for the sign test */
+    LEAST_STRETCHES = 10,         /* for the sign test */
     MOST_OFFSET = 4096,
     CALM_BATCHES = 3,
 };
@@ -105,7 +105,8 @@ static int64_t start_workers(struct tare_contest *contest)
         if (result == 0 && !rival->iterations)
             result = calibrate(contest, rival);
         struct tare_bench_batch batch;
-        result = result ?: ask(contest, rival, (struct tare_bench_order){0, rival->warm_up, -1}, &batch);
+        result =
+            result ?: ask(contest, rival, (struct tare_bench_order){0, rival->warm_up, -1}, &batch);
         if (result < 0)
             return result;
         spent += batch.elapsed_ns;
@@ -157,9 +158,9 @@ static int run_round(struct tare_contest *contest, int cpu, bool kept)
         /* A round that is not kept only brings the workers to the CPU. */
         int64_t iterations = kept ? rival->iterations : rival->lead_in;
         if (iterations)
-            result = ask(contest, rival,
-                         (struct tare_bench_order){kept ? rival->lead_in : 0, iterations, cpu},
-                         &batch);
+            result =
+                ask(contest, rival,
+                    (struct tare_bench_order){kept ? rival->lead_in : 0, iterations, cpu}, &batch);
         if (result == 0 && kept)
             result = keep(contest, rival, &batch);
     }

@@ -112,7 +112,8 @@ int64_t tare_loop_run(const struct tare_benchmark *benchmark, const struct tare_
 {
     loop = (__typeof__(loop)){driver, benchmark->defined, .phase = SETTING_UP};
     tare_bench_items_ = 0;
-    benchmark->defined->function(benchmark->defined->size_count ? (size_t)benchmark->entry.size : 0);
+    benchmark->defined->function(benchmark->defined->size_count ? (size_t)benchmark->entry.size
+                                                                : 0);
     if (loop.in_span)
         driver->stop();
     if (loop.phase == ENDED)

@@ -153,10 +153,10 @@ static int write_outputs(const struct request *request, const struct tare_profil
     struct winsize size = {0};
     const char *plain = getenv("NO_COLOR");
     bool terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
-    struct tare_write_options style = {
-        .format = request->path_count ? TARE_FORMAT_TEXT : request->format,
-        .color = terminal && !(plain && *plain),
-        .width = size.ws_col};
+    struct tare_write_options style = {.format =
+                                           request->path_count ? TARE_FORMAT_TEXT : request->format,
+                                       .color = terminal && !(plain && *plain),
+                                       .width = size.ws_col};
     return !stdout_taken && tare_write_stream(profile, stdout, &style) < 0 ? fail() : status;
 }
 

@@ -89,8 +89,12 @@ static void add_counter(const struct report *report, struct tare_scope *scope,
     if (!counted)
         total = tare_unavailable(event->obstacle ? event->reason : "it never kept its counter");
     else if (counted < contest->rounds)
-        total = (struct tare_estimate){TARE_STATUS_ESTIMATED, total.total, TARE_ABSENT, TARE_ABSENT,
-                                       (double)counted / (double)contest->rounds, NULL};
+        total = (struct tare_estimate){TARE_STATUS_ESTIMATED,
+                                       total.total,
+                                       TARE_ABSENT,
+                                       TARE_ABSENT,
+                                       (double)counted / (double)contest->rounds,
+                                       NULL};
     struct tare_counter *counter =
         tare_event_counter(report->profile, scope, tare_event_identity(event, TARE_COVERS_THREAD),
                            tare_event_believe(event, total), false);
@@ -146,10 +150,11 @@ static void compare(const struct report *report, struct tare_scope *scope,
     for (int i = 0; i < report->contest->events->count; i++)
         others += i > 0 && !report->contest->events->items[i].obstacle;
     struct tare_change_options options = {
-        .alpha = (event ? OTHERS_ALPHA / (double)others : HEADLINE_ALPHA) /
-                 (double)report->comparisons,
+        .alpha =
+            (event ? OTHERS_ALPHA / (double)others : HEADLINE_ALPHA) / (double)report->comparisons,
         .same_percent = report->profile->details.same_percent};
-    struct tare_change change = change_between(report, series[0].net, series[1].net, false, options);
+    struct tare_change change =
+        change_between(report, series[0].net, series[1].net, false, options);
     options.alpha /= 4;
     struct tare_change of_means =
         change_between(report, series[0].net, series[1].net, true, options);
@@ -224,7 +229,8 @@ static void judge(struct tare_profile *profile, size_t first_comparison)
         const struct tare_counter *before = counter_of_event(baseline, "instructions");
         const struct tare_counter *after = counter_of_event(scope, "instructions");
         if (strcmp(comparison->counter, "wall-time") == 0 && before && after &&
-            (comparison->verdict == TARE_VERDICT_MORE || comparison->verdict == TARE_VERDICT_LESS) &&
+            (comparison->verdict == TARE_VERDICT_MORE ||
+             comparison->verdict == TARE_VERDICT_LESS) &&
             fabs(after->spread.median / before->spread.median - 1) <
                 EQUAL_INSTRUCTIONS_PERCENT / 100)
             tare_finding_add(profile, TARE_FINDING_SAME_INSTRUCTIONS, comparison->scope,

@@ -35,11 +35,12 @@ static void stop_span(void)
 static void enter(enum tare_loop_part part)
 {
     bool single = program.batches == 1;
-    program.region = region_for(part == TARE_LOOP_LEAD_IN ? TARE_MARK_UNUSED
-                                : part == TARE_LOOP_COST  ? single ? TARE_MARK_SINGLE_COST : TARE_MARK_COST
-                                : single                  ? TARE_MARK_SINGLE_BODY
-                                                          : TARE_MARK_BODY,
-                                "");
+    program.region =
+        region_for(part == TARE_LOOP_LEAD_IN ? TARE_MARK_UNUSED
+                   : part == TARE_LOOP_COST  ? single ? TARE_MARK_SINGLE_COST : TARE_MARK_COST
+                   : single                  ? TARE_MARK_SINGLE_BODY
+                                             : TARE_MARK_BODY,
+                   "");
 }
 
 static struct tare_bench_order next_order(int64_t items)
@@ -68,11 +69,11 @@ int tare_benchmarks_simulate(int64_t iterations)
             failures++;
             continue;
         }
-        program.region = region_for(
-            TARE_MARK_FACTS, tare_label(" %" PRId64 " %" PRId64 " %" PRId64 " %u", iterations,
-                              program.items + items_each * iterations, benchmark->entry.size,
-                              benchmark->entry.optimized)
-                       .text);
+        program.region = region_for(TARE_MARK_FACTS,
+                                    tare_label(" %" PRId64 " %" PRId64 " %" PRId64 " %u",
+                                               iterations, program.items + items_each * iterations,
+                                               benchmark->entry.size, benchmark->entry.optimized)
+                                        .text);
         start_span();
         stop_span();
     }

@@ -12,7 +12,8 @@ enum tare_mark {
     TARE_MARK_SINGLE_BODY = 'B', /* of a batch of one iteration */
     TARE_MARK_SINGLE_COST = 'C',
     TARE_MARK_UNUSED = 'u',
-    TARE_MARK_FACTS = 'f', /* empty: its name goes on with iterations, items, size and whether optimised */
+    TARE_MARK_FACTS =
+        'f', /* empty: its name goes on with iterations, items, size and whether optimised */
 };
 
 enum { TARE_SIMULATED_ITERATIONS = 20 };

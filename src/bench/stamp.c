@@ -15,15 +15,17 @@ static void find_commit(struct tare_profile *profile)
         return;
     pid_t git = 0;
     posix_spawn_file_actions_init(&actions);
-    bool failed = posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO) ||
-                  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0) ||
-                  posix_spawnp(&git, "git", &actions, NULL,
-                               (char *[]){"git", "rev-parse", "--verify", "HEAD", NULL}, environ);
+    bool failed =
+        posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO) ||
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0) ||
+        posix_spawnp(&git, "git", &actions, NULL,
+                     (char *[]){"git", "rev-parse", "--verify", "HEAD", NULL}, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     char text[80] = "";
     if (!failed && read(ends[0], text, sizeof text - 1) > 0)
-        profile->details.commit = tare_profile_printf(profile, "%.*s", (int)strcspn(text, "\n"), text);
+        profile->details.commit =
+            tare_profile_printf(profile, "%.*s", (int)strcspn(text, "\n"), text);
     close(ends[0]);
     if (!failed)
         waitpid(git, NULL, 0);

@@ -233,8 +233,8 @@ static void find_least_kept(const struct tare_tracker *tracker, struct tare_node
     node->next_kept = place;
 }
 
-static __attribute__((noinline)) void keep_call(struct tare_tracker *tracker, struct tare_node *node,
-                      const struct tare_closed_call *call)
+static __attribute__((noinline)) void
+keep_call(struct tare_tracker *tracker, struct tare_node *node, const struct tare_closed_call *call)
 {
     if (!node->kept &&
         !(node->kept = take(tracker, TARE_KEPT_CALLS * tare_kept_size(tracker->columns))))
@@ -255,7 +255,7 @@ static __attribute__((noinline)) void keep_call(struct tare_tracker *tracker, st
 }
 
 static inline void keep_and_observe(struct tare_tracker *tracker, struct tare_node *node,
-                             const struct tare_closed_call *call)
+                                    const struct tare_closed_call *call)
 {
     if (call->counted & 1 && call->net[0] > node->kept_above)
         keep_call(tracker, node, call);
@@ -400,7 +400,9 @@ static void charge(struct tare_tracker *tracker, int column, int64_t cost)
 void tare_tracker_event(struct tare_tracker *tracker, uint64_t tag, const int64_t *readings)
 {
     for (int i = 0; tag & TARE_TAG_FUNCTION && i < tracker->columns; i++)
-        charge(tracker, i, tracker->costs[i].function[tag & TARE_TAG_END] + (tag & TARE_TAG_BINDING ? tracker->costs[i].binding[tag & TARE_TAG_END] : 0));
+        charge(tracker, i,
+               tracker->costs[i].function[tag & TARE_TAG_END] +
+                   (tag & TARE_TAG_BINDING ? tracker->costs[i].binding[tag & TARE_TAG_END] : 0));
     if (tare_tag_is_note(tag))
         tare_tracker_note(tracker, tag, readings[0]);
     else if (tag & TARE_TAG_END)

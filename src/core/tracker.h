@@ -130,8 +130,8 @@ struct tare_column_cost {
      */
     int64_t function[2];
     int64_t binding[2]; /* what an interpreter's calls of those cost more again */
-    int64_t nominal; /* the first `probe.inside` set */
-    int64_t spent;   /* by probes, up to the pairs that are settled */
+    int64_t nominal;    /* the first `probe.inside` set */
+    int64_t spent;      /* by probes, up to the pairs that are settled */
 };
 
 /* A finished call, as an observer sees it. */

@@ -67,7 +67,7 @@ struct tare_scope_details {
     enum tare_system system;
     int64_t exit_status, failed_runs;
     const char *simulator, *caches[TARE_CACHES];
-    enum tare_random random;       /* the bytes that a simulated program got */
+    enum tare_random random;                     /* the bytes that a simulated program got */
     const char *revision, *commit, *commit_date; /* that it was built from */
     /* Commands or benchmarks of one `family` differ only in the value of `parameter`. */
     const char *family, *parameter;
@@ -75,7 +75,7 @@ struct tare_scope_details {
     /* Benchmarks: their stddev is between this many stretches, in this many processes. */
     int64_t repetitions, processes;
     int64_t waited_ns; /* for a CPU that others had, which is not in the wall time */
-    int64_t items; /* the work of all calls or iterations, as TARE_ITEMS gave it */
+    int64_t items;     /* the work of all calls or iterations, as TARE_ITEMS gave it */
     /* Regions. */
     int64_t preempted_calls, migrated_calls, unclosed_calls, idle_calls;
     int64_t open_calls; /* still under way when the profile was taken */

@@ -69,18 +69,22 @@ static void explain_other_threads(const struct tare_regions *regions)
     const struct tare_path *worst = NULL;
     for (const struct tare_path *region = regions->first; region; region = region->next)
         if (region->scope && region->others_time && !counts_other_threads(region->scope) &&
-            !holds_all_threads(region->scope) && (!worst || region->others_time >= worst->others_time))
+            !holds_all_threads(region->scope) &&
+            (!worst || region->others_time >= worst->others_time))
             worst = region;
     if (worst)
-        tare_finding_add(regions->profile, tare_severe_if(true, TARE_FINDING_OTHER_THREADS), worst->scope,
+        tare_finding_add(regions->profile, tare_severe_if(true, TARE_FINDING_OTHER_THREADS),
+                         worst->scope,
                          "\"%s\" counts only its own thread. During its calls, threads with no "
                          "regions ran for at least %s.",
                          worst->name, tare_number((double)worst->others_time, TARE_UNIT_NS).text);
     for (const struct tare_path *region = regions->first; region && !worst; region = region->next)
-        if (region->scope && region->scope->details.parallel && !counts_other_threads(region->scope))
+        if (region->scope && region->scope->details.parallel &&
+            !counts_other_threads(region->scope))
             tare_finding_add(regions->profile, TARE_FINDING_OTHER_THREADS, (worst = region)->parent,
                              "\"%s\" counts only its own thread, while \"%s\" inside it counts "
-                             "every thread that ran it.", region->parent->name, region->name);
+                             "every thread that ran it.",
+                             region->parent->name, region->name);
 }
 
 void tare_regions_explain(struct tare_regions *regions)

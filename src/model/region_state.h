@@ -34,9 +34,11 @@ struct tare_regions {
 /* region_loops.c. A parallel loop's region is nested on the thread that started the loop, and
  * outermost on its workers. They are one if a worker's first call began during the first call of
  * the region around it. */
-void tare_loop_offer(struct tare_regions *regions, struct tare_path *region, const struct tare_node *node, const struct tare_region_source *source);
+void tare_loop_offer(struct tare_regions *regions, struct tare_path *region,
+                     const struct tare_node *node, const struct tare_region_source *source);
 /* NULL unless `node` is a worker's part of such a region. */
-struct tare_path *tare_loop_find(struct tare_regions *regions, const struct tare_node *node, const struct tare_region_source *source, const char *name);
+struct tare_path *tare_loop_find(struct tare_regions *regions, const struct tare_node *node,
+                                 const struct tare_region_source *source, const char *name);
 
 /* region_findings.c */
 void tare_regions_explain(struct tare_regions *regions);

@@ -148,8 +148,9 @@ static void set_breakdown(const struct tare_regions *regions)
             return;
     /* Nor is it known what the outermost regions have of other threads, or count twice. */
     for (const struct tare_path *region = regions->first; region; region = region->next)
-        if (region->scope && (region->scope->details.parallel ||
-                              (region->covers_process && (region->parent != whole || regions->sources > 1))))
+        if (region->scope &&
+            (region->scope->details.parallel ||
+             (region->covers_process && (region->parent != whole || regions->sources > 1))))
             return;
     bool one_thread = regions->sources == 1 || has_one_thread(regions);
     for (size_t i = 0; whole && regions->first && i < whole->counter_count; i++) {

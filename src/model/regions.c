@@ -29,7 +29,7 @@ static int by_path(const void *left, const void *right)
 }
 
 static struct tare_path *region_at(struct tare_regions *regions, struct tare_scope *parent,
-                                const char *name, bool covers_process)
+                                   const char *name, bool covers_process)
 {
     struct tare_path key = {.parent = parent, .name = name, .covers_process = covers_process};
     struct tare_path **known = tfind(&key, &regions->by_path, by_path);
@@ -113,7 +113,8 @@ static void add_ratios(struct tare_profile *profile, struct tare_path *region,
 
 /* Threads past a limit share a row, whatever their process. Ranks are kept apart. */
 static struct tare_thread *row_for(struct tare_profile *profile, struct tare_path *region,
-                                   const struct tare_region_source *source, int64_t tid, const char *name)
+                                   const struct tare_region_source *source, int64_t tid,
+                                   const char *name)
 {
     struct tare_scope *scope = region->scope;
     int64_t rank = source->rank ? *source->rank : TARE_ABSENT;
@@ -192,7 +193,8 @@ static void add_slowest(struct tare_profile *profile, struct tare_scope *scope,
 }
 
 /* The node's own thread's part of a column. Absent unless every call was read. */
-static int64_t own_total(const struct tare_tracker *tracker, const struct tare_node *node, int column)
+static int64_t own_total(const struct tare_tracker *tracker, const struct tare_node *node,
+                         int column)
 {
     const struct tare_tally *exact = &node->columns[column].exact;
     struct tare_tally quiet = tare_quiet_tally(tracker, node, column);
@@ -311,8 +313,9 @@ void tare_regions_add(struct tare_regions *regions, const struct tare_tracker *t
         if (!shown[node->index] && !node->stray)
             continue;
         const char *name = source->name_of(source->context, node->tag);
-        struct tare_path *region = tare_loop_find(regions, node, source, name)
-                                    ?: region_at(regions, scopes[node->parent->index], name, node->shares);
+        struct tare_path *region =
+            tare_loop_find(regions, node, source, name)
+                ?: region_at(regions, scopes[node->parent->index], name, node->shares);
         if (!region)
             break;
         region->unclosed += node->unclosed;

@@ -36,8 +36,8 @@ struct tare_region_source {
     int64_t pid, tid;    /* may be absent */
     const int64_t *rank; /* NULL outside an MPI job */
     const char *thread_name;
-    bool watched; /* preemptions and migrations were looked for */
-    bool timed;   /* column 0 is a clock */
+    bool watched;               /* preemptions and migrations were looked for */
+    bool timed;                 /* column 0 is a clock */
     int64_t probed_others_time; /* at most so many ns were run by other threads with regions */
     const char *const *ratio_keys;
     size_t ratio_count;

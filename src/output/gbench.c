@@ -40,11 +40,10 @@ static bool add_row(json_t *rows, const struct tare_profile *profile,
         return false;
     json_t *row = json_object();
     bool whole = set_text(row, "name", name) && set_text(row, "run_name", name) &&
-                 json_object_update_new(row, json_pack("{ss si si si sI ss}", "run_type",
-                                                       "iteration", "repetitions", 1,
-                                                       "repetition_index", 0, "threads", 1,
-                                                       "iterations", (json_int_t)scope->count,
-                                                       "time_unit", "ns")) == 0 &&
+                 json_object_update_new(
+                     row, json_pack("{ss si si si sI ss}", "run_type", "iteration", "repetitions",
+                                    1, "repetition_index", 0, "threads", 1, "iterations",
+                                    (json_int_t)scope->count, "time_unit", "ns")) == 0 &&
                  set_number(row, "real_time", mean_of(scope, real)) &&
                  set_number(row, "cpu_time", mean_of(scope, cpu));
     free(name);
@@ -63,8 +62,8 @@ static bool add_row(json_t *rows, const struct tare_profile *profile,
 
 int tare_write_gbench(const struct tare_profile *profile, FILE *stream)
 {
-    json_t *root = json_pack("{s{ss} s[]}", "context", "library_version", "tare " TARE_VERSION,
-                             "benchmarks");
+    json_t *root =
+        json_pack("{s{ss} s[]}", "context", "library_version", "tare " TARE_VERSION, "benchmarks");
     json_t *context = json_object_get(root, "context"), *rows = json_object_get(root, "benchmarks");
     bool whole = root && set_text(context, "date", profile->details.date) &&
                  set_text(context, "commit", profile->details.commit) &&
@@ -76,7 +75,8 @@ int tare_write_gbench(const struct tare_profile *profile, FILE *stream)
                                  (tare_is_top_command(scope) && !tare_has_benchmarks(scope))))
             whole = whole && add_row(rows, profile, scope);
     bool empty = json_array_size(rows) == 0;
-    whole = whole && (empty || json_dumpf(root, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(12)) == 0);
+    whole =
+        whole && (empty || json_dumpf(root, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(12)) == 0);
     json_decref(root);
     if (whole && empty)
         return tare_fail(EINVAL, "Google Benchmark's JSON holds benchmarks and commands, and this "

@@ -15,7 +15,8 @@ static char *pages;
 static void map_pages(void)
 {
     page_size = (size_t)sysconf(_SC_PAGESIZE);
-    pages = mmap(NULL, PAGES * page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pages =
+        mmap(NULL, PAGES * page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
 static void touch(size_t count)
@@ -33,7 +34,8 @@ static void forget(void)
 static void fault_in_loop(void)
 {
     map_pages();
-    TARE_BENCH_LOOP {
+    TARE_BENCH_LOOP
+    {
         forget();
         touch(pages_to_touch);
     }
@@ -58,8 +60,10 @@ TARE_BENCH(faults, five)
 TARE_BENCH_SIZES(fresh, pages, 2, 8, 32)
 {
     map_pages();
-    TARE_BENCH_LOOP {
-        TARE_BENCH_FRESH {
+    TARE_BENCH_LOOP
+    {
+        TARE_BENCH_FRESH
+        {
             touch(PAGES);
             forget();
         }
@@ -76,27 +80,43 @@ TARE_BENCH(slow, set_up)
         nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
     map_pages();
     touch(PAGES);
-    TARE_BENCH_LOOP { NOPS(100); }
+    TARE_BENCH_LOOP
+    {
+        NOPS(100);
+    }
 }
 
 TARE_BENCH(nops, hundred)
 {
-    TARE_BENCH_LOOP { NOPS(100); }
+    TARE_BENCH_LOOP
+    {
+        NOPS(100);
+    }
 }
 
 TARE_BENCH(nops, more)
 {
     if (getenv("MORE")) {
-        TARE_BENCH_LOOP { NOPS(103); }
+        TARE_BENCH_LOOP
+        {
+            NOPS(103);
+        }
     } else {
-        TARE_BENCH_LOOP { NOPS(102); }
+        TARE_BENCH_LOOP
+        {
+            NOPS(102);
+        }
     }
 }
 
 TARE_BENCH(nops, fresh)
 {
-    TARE_BENCH_LOOP {
-        TARE_BENCH_FRESH { NOPS(1000); }
+    TARE_BENCH_LOOP
+    {
+        TARE_BENCH_FRESH
+        {
+            NOPS(1000);
+        }
         NOPS(100);
     }
 }
@@ -104,7 +124,8 @@ TARE_BENCH(nops, fresh)
 static void stall_every(unsigned period)
 {
     unsigned count = 0;
-    TARE_BENCH_LOOP {
+    TARE_BENCH_LOOP
+    {
         NOPS(100);
         if (++count == period) {
             count = 0;
@@ -126,7 +147,8 @@ TARE_BENCH(rare, stalls)
 
 TARE_BENCH(removed, unused)
 {
-    TARE_BENCH_LOOP {
+    TARE_BENCH_LOOP
+    {
         size_t sum = 0;
         for (size_t i = 0; i < 1000; i++)
             sum += i * i;
@@ -138,8 +160,12 @@ TARE_BENCH(removed, unused)
 TARE_BENCH(placed, warm)
 {
     map_pages();
-    TARE_BENCH_LOOP {
-        TARE_BENCH_FRESH { touch(PAGES); }
+    TARE_BENCH_LOOP
+    {
+        TARE_BENCH_FRESH
+        {
+            touch(PAGES);
+        }
         touch(PAGES);
     }
 }
@@ -147,8 +173,12 @@ TARE_BENCH(placed, warm)
 TARE_BENCH(placed, cold)
 {
     map_pages();
-    TARE_BENCH_LOOP {
-        TARE_BENCH_FRESH { forget(); }
+    TARE_BENCH_LOOP
+    {
+        TARE_BENCH_FRESH
+        {
+            forget();
+        }
         touch(PAGES);
     }
 }

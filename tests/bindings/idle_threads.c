@@ -23,11 +23,12 @@ static void spin(long spins)
 
 static int count(const char *events, long spins)
 {
-    struct tare_counters_options options = {.size = sizeof options, .events = events, .target = TARE_TARGET_PROCESS};
+    struct tare_counters_options options = {
+        .size = sizeof options, .events = events, .target = TARE_TARGET_PROCESS};
     struct tare_counters *set;
     struct tare_snapshot *before, *after;
-    if (tare_counters_open(&set, &options) || tare_snapshot_new(&before, set) || tare_snapshot_new(&after, set) ||
-        tare_snapshot_take(after) || tare_snapshot_take(before))
+    if (tare_counters_open(&set, &options) || tare_snapshot_new(&before, set) ||
+        tare_snapshot_new(&after, set) || tare_snapshot_take(after) || tare_snapshot_take(before))
         return 1;
     spin(spins);
     if (tare_snapshot_take(after))

@@ -9,7 +9,8 @@ static double left[SIZE * SIZE], right[SIZE * SIZE], product[SIZE * SIZE];
 
 static void multiply(void)
 {
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, SIZE, SIZE, SIZE, 1, left, SIZE, right, SIZE, 0, product, SIZE);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, SIZE, SIZE, SIZE, 1, left, SIZE, right,
+                SIZE, 0, product, SIZE);
 }
 
 int main(void)

@@ -193,11 +193,17 @@ static void through_handle(long unused)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        {"existing", existing}, {"spinning", spinning}, {"come-and-go", come_and_go},
-        {"come-and-stay", come_and_stay}, {"go", go}, {"nested", nested},
-        {"from-newcomer", from_newcomer}, {"forks", forks}, {"unended", unended},
-        {"server", server}, {"handle", through_handle}};
+    static const struct test_case cases[] = {{"existing", existing},
+                                             {"spinning", spinning},
+                                             {"come-and-go", come_and_go},
+                                             {"come-and-stay", come_and_stay},
+                                             {"go", go},
+                                             {"nested", nested},
+                                             {"from-newcomer", from_newcomer},
+                                             {"forks", forks},
+                                             {"unended", unended},
+                                             {"server", server},
+                                             {"handle", through_handle}};
     sem_init(&done, 0, 0);
     for (int i = 0; i < WORKERS; i++)
         sem_init(&workers[i].go, 0, 0);

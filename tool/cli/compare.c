@@ -159,7 +159,8 @@ static int list_scan(struct request *request)
         numbers[i] = strtod(texts[i], &end);
         if (end == texts[i] || texts[i][strspn(texts[i], "-.0123456789")] || *end ||
             fabs(numbers[i]) > 1e15 || strlen(texts[i]) > 17)
-            return tare_fail(EINVAL, "-P and -D take plain numbers of up to 15 digits, not '%s'", texts[i]);
+            return tare_fail(EINVAL, "-P and -D take plain numbers of up to 15 digits, not '%s'",
+                             texts[i]);
         const char *point = strchr(texts[i], '.');
         decimals = point ? (int)fmax(decimals, (double)strlen(point + 1)) : decimals;
     }
@@ -170,8 +171,9 @@ static int list_scan(struct request *request)
         return tare_fail(E2BIG, "-P gives more than %d values; raise -D", TARE_MOST_COMMANDS);
     char *end = request->scan.values = calloc((size_t)steps + 1, sizeof(struct tare_number));
     for (int i = 0; end && i <= steps; i++)
-        end = stpcpy(end, tare_number_printf("%s%.*f", i ? "," : "", decimals,
-                                             numbers[0] + i * numbers[2]).text);
+        end = stpcpy(
+            end,
+            tare_number_printf("%s%.*f", i ? "," : "", decimals, numbers[0] + i * numbers[2]).text);
     request->schedule.contenders.parameters[request->scan.place].values = request->scan.values;
     return end ? 0 : tare_no_memory();
 }
@@ -180,7 +182,8 @@ static int list_scan(struct request *request)
 static const char *option_for_runs(const struct tare_schedule_options *options)
 {
     const struct tare_contender_options *contenders = &options->contenders;
-    if (options->runs > 0 || options->least_runs > 0 || options->most_runs > 0 || options->warmup >= 0)
+    if (options->runs > 0 || options->least_runs > 0 || options->most_runs > 0 ||
+        options->warmup >= 0)
         return "a number of runs";
     if (contenders->prepares.count || contenders->concludes.count)
         return "a hook for each run";
@@ -200,9 +203,10 @@ static int check_runs(const struct request *request)
     if (tare_option_that_needs_simulation(simulation))
         return tare_fail(EINVAL, "with --bench, %s needs --simulate",
                          tare_option_that_needs_simulation(simulation));
-    return option_for_runs(options) ? tare_fail(EINVAL, "%s has no use with --bench, which runs batches for -d",
-                                                option_for_runs(options))
-                                    : 0;
+    return option_for_runs(options)
+               ? tare_fail(EINVAL, "%s has no use with --bench, which runs batches for -d",
+                           option_for_runs(options))
+               : 0;
 }
 
 static int check_layouts(const struct tare_contender_options *options, bool has_revisions)
@@ -308,7 +312,8 @@ static int run(struct tare_schedule *schedule, const struct tare_output *output,
     int result = tare_schedule_run(schedule, &profile), interrupt = tare_interrupted();
     tare_progress_clear(progress);
     int status = result == TARE_COMMAND_FAILED ? 1 : tare_cli_conclude(output, profile, result);
-    if (result == 0 && status < 2 && (!tare_gates_passed(profile) || tare_benchmarks_failed(profile)))
+    if (result == 0 && status < 2 &&
+        (!tare_gates_passed(profile) || tare_benchmarks_failed(profile)))
         status = 1;
     tare_profile_free(profile);
     result = tare_schedule_clean_up(schedule);

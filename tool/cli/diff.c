@@ -36,10 +36,11 @@ static const char examples[] =
 
 static int parse(struct diff_command *command, int argc, char **argv)
 {
-    const struct tare_option options[] = {{"fail-above", .take = tare_take_gate, .place = &command->gates},
-{"gate-scope", .take = tare_take_gate_scope, .place = &command->gates},
-{"same", .percent = &command->options.same_percent},
-                                          {0}};
+    const struct tare_option options[] = {
+        {"fail-above", .take = tare_take_gate, .place = &command->gates},
+        {"gate-scope", .take = tare_take_gate_scope, .place = &command->gates},
+        {"same", .percent = &command->options.same_percent},
+        {0}};
     struct tare_syntax syntax = {usage, examples, options, &command->shared, .imports = true};
     if (tare_options_parse(&syntax, argc, argv) < 0)
         return -EINVAL;

@@ -223,7 +223,8 @@ static void describe_parameters(struct tare_profile *memory, struct tare_contend
 {
     json_t *object = json_object();
     for (int i = 0; i < bindings.count; i++) {
-        char *name = tare_text_valid(bindings.names[i]), *value = tare_text_valid(bindings.values[i]);
+        char *name = tare_text_valid(bindings.names[i]),
+             *value = tare_text_valid(bindings.values[i]);
         memory->incomplete |= json_object_set_new(object, name, json_string(value)) < 0;
         free(name);
         free(value);
@@ -287,7 +288,8 @@ static int make_all(struct tare_contenders *contenders, const struct expansion *
         struct tare_contender *contender = &contenders->items[place];
         contender->revision = options->revision_count ? &options->revisions[revision] : NULL;
         contender->baseline = revisions > 1 ? place - revision : first_of_choice;
-        result = make_contender(contenders, contender, expansion, choice, typed, place++ / revisions);
+        result =
+            make_contender(contenders, contender, expansion, choice, typed, place++ / revisions);
     }
     return result;
 }
@@ -307,10 +309,12 @@ static int expand(struct tare_contenders *contenders, struct expansion *expansio
     expansion->choices = 1;
     expansion->lone_reference = options->reference;
     for (int i = 0; i < options->parameter_count && expansion->choices <= TARE_MOST_COMMANDS; i++) {
-        if (split_values(contenders->memory, options->parameters[i].values, &expansion->values[i]) < 0)
+        if (split_values(contenders->memory, options->parameters[i].values, &expansion->values[i]) <
+            0)
             return -EINVAL;
         expansion->choices *= expansion->values[i].count;
-        expansion->lone_reference = expansion->lone_reference &&
+        expansion->lone_reference =
+            expansion->lone_reference &&
             !mentions(contenders->memory, options->reference, options->parameters[i].name);
     }
     expansion->count = expansion->choices * (expansion->typed - expansion->lone_reference) +

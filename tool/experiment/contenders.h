@@ -3,7 +3,12 @@
 
 #include "model/model.h"
 
-enum { TARE_MOST_COMMANDS = 256, TARE_MOST_PARAMETERS = 8, TARE_MOST_LAYOUTS = 1000, TARE_MOST_REVISIONS = 64 };
+enum {
+    TARE_MOST_COMMANDS = 256,
+    TARE_MOST_PARAMETERS = 8,
+    TARE_MOST_LAYOUTS = 1000,
+    TARE_MOST_REVISIONS = 64
+};
 
 struct tare_texts {
     const char *items[TARE_MOST_COMMANDS];

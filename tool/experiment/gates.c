@@ -34,7 +34,8 @@ static bool copy_pair(struct tare_sides *sides, const struct tare_scope *baselin
             continue;
         struct tare_scope *scope = copies[comparison->scope->id];
         struct tare_scope *partner = copies[comparison->baseline->id];
-        struct tare_comparison *copy = tare_comparison_add(pair, scope, partner, comparison->counter);
+        struct tare_comparison *copy =
+            tare_comparison_add(pair, scope, partner, comparison->counter);
         if (copy) {
             *copy = *comparison;
             copy->scope = scope;

@@ -16,18 +16,20 @@
 #define SCRIPT "unset $(git rev-parse --local-env-vars); set -e; "
 #define ADD_WORKTREE "git -c core.hooksPath=/dev/null worktree add -q --detach "
 
-static const char find_prefix[] = SCRIPT "git rev-parse --show-toplevel >/dev/null; git rev-parse --show-prefix";
+static const char find_prefix[] =
+    SCRIPT "git rev-parse --show-toplevel >/dev/null; git rev-parse --show-prefix";
 static const char find_commit[] =
     SCRIPT "commit=$(git rev-parse -q --verify --end-of-options \"$1^{commit}\"); "
            "git log -1 --no-show-signature --format='%H %cI' \"$commit\" --";
 static const char add_commit[] = SCRIPT ADD_WORKTREE "\"$1\" \"$2\"";
-/* Every file that git tracks or would add, as it is now. tar passes over those that were deleted. */
-static const char add_working_tree[] =
-    SCRIPT ADD_WORKTREE "--no-checkout \"$1\" \"$2\"; git -C \"$1\" read-tree HEAD; "
-                        "cd \"$(git rev-parse --show-toplevel)\"; "
-                        "git ls-files -z -c -o --exclude-standard >\"$1.list\"; "
-                        "tar -c -f \"$1.tar\" --ignore-failed-read --exclude=.git --null -T \"$1.list\"; "
-                        "tar -x -m -f \"$1.tar\" -C \"$1\"; rm \"$1.tar\"";
+/* Every file that git tracks or would add, as it is now. tar passes over those that were deleted.
+ */
+static const char add_working_tree[] = SCRIPT ADD_WORKTREE
+    "--no-checkout \"$1\" \"$2\"; git -C \"$1\" read-tree HEAD; "
+    "cd \"$(git rev-parse --show-toplevel)\"; "
+    "git ls-files -z -c -o --exclude-standard >\"$1.list\"; "
+    "tar -c -f \"$1.tar\" --ignore-failed-read --exclude=.git --null -T \"$1.list\"; "
+    "tar -x -m -f \"$1.tar\" -C \"$1\"; rm \"$1.tar\"";
 static const char remove_all[] =
     SCRIPT "set +e; chmod -R u+w \"$1\"; for tree in \"$1\"/??; do "
            "git worktree remove --force --force \"$tree\"; done; rm -rf \"$1\"";
@@ -42,21 +44,23 @@ static const char *run(struct tare_revisions *revisions, const char *script, con
     int output = memfd_create("git", MFD_CLOEXEC), result = tare_streams_open(&streams, NULL, NULL);
     if (output < 0)
         result = tare_fail(errno, "%s", strerror(errno));
-    struct tare_launch launch = {
-        .argv = (char *[]){_PATH_BSHELL, "-c", (char *)script, "sh", (char *)first, (char *)second, NULL},
-        .fds = {streams.null, output, streams.fds[2]},
-        .own_group = true};
+    struct tare_launch launch = {.argv = (char *[]){_PATH_BSHELL, "-c", (char *)script, "sh",
+                                                    (char *)first, (char *)second, NULL},
+                                 .fds = {streams.null, output, streams.fds[2]},
+                                 .own_group = true};
     result = result ?: tare_launch_plain(&launch, &outcome);
     if (result == 0 && outcome.status)
-        result = tare_fail(EIO, "%.800s",
-                           outcome.interrupted ? "interrupted" : tare_streams_errors(&streams).text);
+        result =
+            tare_fail(EIO, "%.800s",
+                      outcome.interrupted ? "interrupted" : tare_streams_errors(&streams).text);
     if (result == 0 && pread(output, line, sizeof line - 1, 0) < 0)
         result = tare_fail(errno, "%s", strerror(errno));
     if (output >= 0)
         close(output);
     tare_streams_close(&streams);
-    return result < 0 ? NULL
-                      : tare_profile_printf(revisions->memory, "%.*s", (int)strcspn(line, "\n"), line);
+    return result < 0
+               ? NULL
+               : tare_profile_printf(revisions->memory, "%.*s", (int)strcspn(line, "\n"), line);
 }
 
 static int find(struct tare_revisions *revisions, const char *name)

@@ -39,7 +39,8 @@ static size_t gather(const struct tare_rounds *rounds, const struct tare_series 
     for (size_t round = 0; round < rounds->count; round++) {
         if (layout >= 0 && rounds->layouts[round] != layout)
             continue;
-        before[count] = tare_series_value(rounds, series, round, tare_rounds_baseline(rounds, command));
+        before[count] =
+            tare_series_value(rounds, series, round, tare_rounds_baseline(rounds, command));
         after[count++] = tare_series_value(rounds, series, round, command);
     }
     return count;
@@ -189,7 +190,8 @@ static size_t pair_scopes(struct pairing root, const size_t *places, struct tare
             child->details.match = TARE_MATCH_ADDED;
         by_place[place] = NULL;
     }
-    for (struct tare_scope *other = root.baseline->first_child; other; other = other->next_sibling) {
+    for (struct tare_scope *other = root.baseline->first_child; other;
+         other = other->next_sibling) {
         if (by_place[places[other->id]])
             other->details.match = TARE_MATCH_REMOVED;
         by_place[places[other->id]] = NULL;
@@ -215,8 +217,9 @@ static void compare_with_baselines(struct tare_rounds *rounds, struct verdicts *
     if (places && baselines && pairings) {
         size_t count = 0;
         for (int i = 0; i < rounds->options.commands; i++) {
-            struct pairing roots = {tare_rounds_root(rounds, profile, i),
-                                    tare_rounds_root(rounds, profile, tare_rounds_baseline(rounds, i)), 0, i};
+            struct pairing roots = {
+                tare_rounds_root(rounds, profile, i),
+                tare_rounds_root(rounds, profile, tare_rounds_baseline(rounds, i)), 0, i};
             if (roots.scope && roots.baseline && roots.scope != roots.baseline)
                 count += pair_scopes(roots, places, baselines, pairings + count);
         }

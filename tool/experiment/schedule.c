@@ -82,8 +82,8 @@ static int move_to(struct tare_schedule *schedule, const struct tare_revision *r
         return tare_no_memory();
     }
     if (revision ? chdir(revision->folder) : fchdir(schedule->home))
-        return tare_fail(errno, "cannot enter %s: %s", revision ? revision->folder : "the current folder",
-                         strerror(errno));
+        return tare_fail(errno, "cannot enter %s: %s",
+                         revision ? revision->folder : "the current folder", strerror(errno));
     return 0;
 }
 
@@ -153,9 +153,10 @@ static int run_hook(struct tare_schedule *schedule, enum hook hook, int layout)
                 text = NULL;
         if (!text)
             continue;
-        schedule->options.on_step(
-            schedule->options.context,
-            contender->revision ? tare_label("%s: %s", contender->revision->name, text).text : text);
+        schedule->options.on_step(schedule->options.context,
+                                  contender->revision
+                                      ? tare_label("%s: %s", contender->revision->name, text).text
+                                      : text);
         result = move_to(schedule, contender->revision)
                      ?: run_script(schedule, roles[hook], tare_contenders_script(contenders, text));
     }
@@ -193,7 +194,8 @@ static int run_command(struct tare_schedule *schedule, int command, int layout, 
     int result = move_to(schedule, contender->revision);
     struct tare_launch launch = {.name = contender->name,
                                  .argv = variant->argv,
-                                 .environment = (char *[]){schedule->padding, schedule->folder_variable, NULL},
+                                 .environment =
+                                     (char *[]){schedule->padding, schedule->folder_variable, NULL},
                                  .own_group = true};
     memcpy(launch.fds, schedule->streams.fds, sizeof launch.fds);
     struct tare_outcome outcome = {0};
@@ -247,8 +249,8 @@ static double share_done(const struct tare_schedule *schedule)
         return fmax(rounds / (double)options->runs, timed ? of_time : 0);
     bool varies = tare_rounds_drew_random(schedule->rounds);
     double least = options->least_runs > 0 ? (double)options->least_runs
-                   : simulated             ? fmax(layouts, varies && !timed ? LEAST_ROUNDS_BY_DEFAULT : 1)
-                   : fmax(LEAST_ROUNDS * layouts, timed ? 0 : LEAST_ROUNDS_BY_DEFAULT);
+                   : simulated ? fmax(layouts, varies && !timed ? LEAST_ROUNDS_BY_DEFAULT : 1)
+                               : fmax(LEAST_ROUNDS * layouts, timed ? 0 : LEAST_ROUNDS_BY_DEFAULT);
     return fmax(fmin(simulated && !timed ? 1 : of_time, rounds / least),
                 options->most_runs > 0 ? rounds / (double)options->most_runs : 0);
 }
@@ -349,12 +351,12 @@ static int compare_benchmarks(struct tare_schedule *schedule, struct tare_profil
             contender->revision ? contender->revision->folder : NULL, schedule->streams.fds};
     }
     tare_streams_reset(&schedule->streams);
-    int result = tare_conduct(&(struct tare_conductor_options){programs, schedule->contenders.count,
-                                                               options->events, options->metrics,
-                                                               options->duration_ms, options->seed,
-                                                               options->same_percent, tare_interrupted,
-                                                               options->on_step, options->context},
-                              profile);
+    int result = tare_conduct(
+        &(struct tare_conductor_options){programs, schedule->contenders.count, options->events,
+                                         options->metrics, options->duration_ms, options->seed,
+                                         options->same_percent, tare_interrupted, options->on_step,
+                                         options->context},
+        profile);
     bool failed = result == 0 && tare_benchmarks_failed(*profile);
     if (failed)
         tare_set_error("a benchmark failed");
@@ -384,8 +386,9 @@ static void describe_command(const struct tare_contender *contender, struct tare
     details->family = tare_profile_text(profile, contender->family);
     details->parameter = tare_profile_text(profile, contender->parameter);
     details->parameter_value = contender->parameter_value;
-    tare_detail_set(profile, &details->others,
-                    (struct tare_detail){.key = "parameters", .value = contender->parameters, .is_json = true});
+    tare_detail_set(
+        profile, &details->others,
+        (struct tare_detail){.key = "parameters", .value = contender->parameters, .is_json = true});
 }
 
 static void judge_gates(const struct tare_schedule *schedule, struct tare_profile *profile)
@@ -404,8 +407,9 @@ static void judge_gates(const struct tare_schedule *schedule, struct tare_profil
 
 int tare_schedule_run(struct tare_schedule *schedule, struct tare_profile **finished)
 {
-    int result = get_ready(schedule)
-                     ?: (schedule->rounds ? compare_commands : compare_benchmarks)(schedule, finished);
+    int result =
+        get_ready(schedule)
+            ?: (schedule->rounds ? compare_commands : compare_benchmarks)(schedule, finished);
     if (result < 0)
         return result;
     struct tare_profile *profile = *finished;
@@ -483,7 +487,7 @@ static int start(struct tare_schedule *schedule)
     }
     schedule->rounds =
         tare_rounds_new((struct tare_rounds_options){.commands = schedule->contenders.count,
-.baselines = schedule->baselines,
+                                                     .baselines = schedule->baselines,
                                                      .layouts = (int)options->contenders.layouts,
                                                      .headline = headline,
                                                      .same_percent = options->same_percent});
@@ -491,7 +495,7 @@ static int start(struct tare_schedule *schedule)
         return tare_no_memory();
     struct tare_runner_options counting = {.events = events_to_count(memory, events),
                                            .metrics = options->metrics,
-.repeated = true,
+                                           .repeated = true,
                                            .before_launch = before_launch,
                                            .context = schedule};
     return tare_runner_choose(&schedule->runner, &options->simulation, &counting);

@@ -74,8 +74,9 @@ static double add_time(struct tare_profile *profile, struct tare_scope *scope,
                                      .covers = threaded ? TARE_COVERS_PROCESS : TARE_COVERS_THREAD,
                                      .source = TARE_SOURCE_CLOCK,
                                      .unit = TARE_UNIT_NS};
-    struct tare_counter *counter =
-        spread.mean >= 0 && isfinite(spread.mean) ? tare_counter_add(profile, scope, identity) : NULL;
+    struct tare_counter *counter = spread.mean >= 0 && isfinite(spread.mean)
+                                       ? tare_counter_add(profile, scope, identity)
+                                       : NULL;
     if (counter) {
         counter->spread = spread;
         counter->total = tare_whole(spread.mean * benchmark->iterations);
@@ -87,9 +88,15 @@ static double add_time(struct tare_profile *profile, struct tare_scope *scope,
 static void add_user_counters(struct tare_profile *profile, struct tare_scope *scope,
                               const struct benchmark *benchmark, json_t *row)
 {
-    static const char *const own[] = {"family_index", "per_family_instance_index", "repetitions",
-                                      "repetition_index", "threads", "iterations", "real_time",
-                                      "cpu_time", NULL};
+    static const char *const own[] = {"family_index",
+                                      "per_family_instance_index",
+                                      "repetitions",
+                                      "repetition_index",
+                                      "threads",
+                                      "iterations",
+                                      "real_time",
+                                      "cpu_time",
+                                      NULL};
     const char *key;
     json_t *value;
     json_object_foreach (row, key, value) {
@@ -122,7 +129,8 @@ static void add_benchmark(struct tare_profile *profile, const char *name,
 {
     json_t *row =
         json_array_get(benchmark->repetitions, 0) ?: json_object_get(benchmark->aggregates, "mean");
-    struct tare_scope *scope = row ? tare_scope_add(profile, NULL, TARE_KIND_BENCHMARK, name) : NULL;
+    struct tare_scope *scope =
+        row ? tare_scope_add(profile, NULL, TARE_KIND_BENCHMARK, name) : NULL;
     if (!scope)
         return;
     size_t repetitions = json_array_size(benchmark->repetitions);
@@ -158,7 +166,8 @@ static int sort_row(json_t *sorted, json_t *row, struct tare_profile *profile)
         return tare_fail(EINVAL, "\"time_unit\" is not ns, us, ms or s");
     if (!aggregate && !(number_at(row, "iterations") >= 1))
         return tare_fail(EINVAL, "expected \"iterations\" above 0");
-    if (!json_object_get(sorted, name) && json_object_set_new(sorted, name, json_pack("[[]{}]")) < 0)
+    if (!json_object_get(sorted, name) &&
+        json_object_set_new(sorted, name, json_pack("[[]{}]")) < 0)
         return tare_no_memory();
     json_t *place = json_array_get(json_object_get(sorted, name), aggregate != NULL);
     return (aggregate ? json_object_set(place, aggregate, row) : json_array_append(place, row)) < 0
@@ -171,7 +180,9 @@ static void blank_non_numbers(char *text)
 {
     for (bool quoted = false; *text; text++) {
         const char *word = text + (*text == '-');
-        size_t size = tare_starts_with(word, "NaN") ? 3 : tare_starts_with(word, "Infinity") ? 8 : 0;
+        size_t size = tare_starts_with(word, "NaN")        ? 3
+                      : tare_starts_with(word, "Infinity") ? 8
+                                                           : 0;
         if (quoted && *text == '\\' && text[1]) {
             text++;
         } else if (*text == '"') {

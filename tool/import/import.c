@@ -13,9 +13,9 @@
 
 /* Those with the surest signs come first. */
 static const struct tare_importer *const importers[] = {
-    &tare_import_profile, &tare_import_gbench, &tare_import_hyperfine, &tare_import_table,
-    &tare_import_trace,   &tare_import_poop,      &tare_import_perf_stat,
-    &tare_import_records, &tare_import_ethos_u,   &tare_import_firmware,
+    &tare_import_profile, &tare_import_gbench,   &tare_import_hyperfine, &tare_import_table,
+    &tare_import_trace,   &tare_import_poop,     &tare_import_perf_stat, &tare_import_records,
+    &tare_import_ethos_u, &tare_import_firmware,
 };
 
 enum { HEAD_BYTES = 1 << 20, DEFAULT_MAX_BYTES = 1 << 30 };
@@ -214,7 +214,8 @@ static int read_by_content(struct tare_input *input, struct tare_profile *profil
     }
     return tare_fail(EINVAL,
                      "%s: not a tare profile, perf stat's, poop's or hyperfine's output, "
-                     "Google Benchmark's JSON, a Chrome trace, device records, a firmware log or a known table of layers; for "
+                     "Google Benchmark's JSON, a Chrome trace, device records, a firmware log or a "
+                     "known table of layers; for "
                      "another table, give --columns",
                      input->name);
 }

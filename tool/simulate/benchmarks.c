@@ -41,8 +41,11 @@ static void add_counter(struct tare_profile *profile, struct tare_scope *scope,
 {
     double totals[4], batches = (double)facts->count, iterations = (double)scope->count / batches;
     for (size_t i = 0; i < TARE_COUNT_OF(totals); i++)
-        totals[i] = tare_real(total_of(facts, (enum tare_mark[]){TARE_MARK_BODY, TARE_MARK_COST, TARE_MARK_SINGLE_BODY, TARE_MARK_SINGLE_COST}[i],
-                                       scope->name, like->key));
+        totals[i] =
+            tare_real(total_of(facts,
+                               (enum tare_mark[]){TARE_MARK_BODY, TARE_MARK_COST,
+                                                  TARE_MARK_SINGLE_BODY, TARE_MARK_SINGLE_COST}[i],
+                               scope->name, like->key));
     double net = totals[0] - totals[1];
     if (!strstr(like->event, "misses"))
         net -= batches * entry_cost((totals[2] - totals[3]) / batches, net / batches, iterations);
@@ -118,7 +121,8 @@ void tare_benchmarks_from_regions(struct tare_profile *profile)
     for (size_t i = 0, count = profile->scope_count; i < count; i++) {
         const struct tare_scope *scope = profile->scopes[i];
         found |= is_mark(scope);
-        if (is_mark(scope) && scope->parent && scope->name[strlen(TARE_MARK_PREFIX)] == TARE_MARK_FACTS)
+        if (is_mark(scope) && scope->parent &&
+            scope->name[strlen(TARE_MARK_PREFIX)] == TARE_MARK_FACTS)
             add_benchmark(profile, scope);
     }
     if (found)

@@ -12,7 +12,7 @@ static tare_rule *const rules[] = {
     tare_rule_counter_stuck, tare_rule_implausible_ratio, tare_rule_window_too_short,
     tare_rule_multiplexed,   tare_rule_sampled,           tare_rule_probe_dominates,
     tare_rule_preempted,     tare_rule_migrated,          tare_rule_mean_of_ratios,
-    tare_rule_drift,         tare_rule_first_run_slower, tare_rule_imbalance,
+    tare_rule_drift,         tare_rule_first_run_slower,  tare_rule_imbalance,
 };
 
 bool tare_evidence(struct tare_evidence *evidence, enum tare_finding_kind kind, double weight,
@@ -106,8 +106,8 @@ void tare_audit(struct tare_profile *profile)
 /* Sources raise some ids too, on evidence that the profile does not keep. These they do not. */
 static bool follows_from_sums(const struct tare_finding *finding)
 {
-    static const char *const ids[] = {"probe-dominates", "preempted", "migrated",
-                                      "mean-of-ratios",  "sampled", "imbalance", NULL};
+    static const char *const ids[] = {"probe-dominates", "preempted", "migrated", "mean-of-ratios",
+                                      "sampled",         "imbalance", NULL};
     return tare_name_index(ids, finding->id) >= 0;
 }
 

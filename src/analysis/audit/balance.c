@@ -24,8 +24,9 @@ static struct tare_balance of_several(struct tare_balance balance)
 
 struct tare_balance tare_rank_balance(const struct tare_scope *scope)
 {
-    struct tare_balance balance = {
-        .counter = tare_counted_event(scope, "wall-time") ?: tare_counted_event(scope, "instructions"), .of_ranks = true};
+    struct tare_balance balance = {.counter = tare_counted_event(scope, "wall-time")
+                                                  ?: tare_counted_event(scope, "instructions"),
+                                   .of_ranks = true};
     const struct tare_thread *slowest = NULL;
     double most = 0;
     /* A rank's rows lie side by side. */
@@ -98,7 +99,8 @@ bool tare_rule_imbalance(const struct tare_scope *scope, struct tare_evidence *e
         evidence, tare_severe_if(!balance.of_ranks, TARE_FINDING_IMBALANCE),
         balance.max - balance.mean,
         "In \"%.80s\", %s %lld took %s of %s, where %zu %ss took %s on average and the least %s.",
-        scope->name, who, (long long)(balance.of_ranks ? balance.slowest->rank : balance.slowest->tid),
+        scope->name, who,
+        (long long)(balance.of_ranks ? balance.slowest->rank : balance.slowest->tid),
         tare_number(balance.max, unit).text, balance.counter->key, balance.count, who,
         tare_number(balance.mean, unit).text, tare_number(balance.min, unit).text);
 }

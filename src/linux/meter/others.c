@@ -39,7 +39,8 @@ struct tare_others *tare_others_new(const struct tare_event *events, int count, 
 {
     struct tare_others *others = calloc(1, sizeof *others);
     if (others)
-        *others = (struct tare_others){.events = events, .count = count, .may_open = may_open, .outdated = true};
+        *others = (struct tare_others){
+            .events = events, .count = count, .may_open = may_open, .outdated = true};
     return others;
 }
 
@@ -79,10 +80,8 @@ static int open_meter(struct tare_others *others)
         return tare_no_memory();
     events->count = others->count;
     memcpy(events->items, others->events, (size_t)others->count * sizeof *others->events);
-    struct tare_meter_options options = {.ids = &(pid_t){getpid()},
-                                         .id_count = 1,
-                                         .guest = true,
-                                         .skips_idle = true};
+    struct tare_meter_options options = {
+        .ids = &(pid_t){getpid()}, .id_count = 1, .guest = true, .skips_idle = true};
     int result = tare_meter_open(&others->meter, events, &options);
     free(events);
     return result;
@@ -205,7 +204,8 @@ static void read_accounts(const struct tare_others *others, int64_t *values)
         int way = others->places[i] < 0 ? tare_way_without_counters(event) : -1;
         values[i] = TARE_ABSENT;
         if (way == TARE_WAY_CPU_TIME) {
-            values[i] = tare_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - tare_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+            values[i] =
+                tare_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - tare_clock_ns(CLOCK_THREAD_CPUTIME_ID);
         } else if (way >= 0) {
             has_usage = has_usage || (getrusage(RUSAGE_SELF, &process) == 0 &&
                                       getrusage(RUSAGE_THREAD, &thread) == 0);
@@ -290,7 +290,8 @@ static void split_started(const struct ending *ending, struct tare_other_share *
         for (size_t j = 0; j < ending->span->newcomer_count; j++)
             ended.counts[i] = beyond(ended.counts[i], ending->span->newcomers[j].counts[account]);
         /* task-clock has the time that a hypervisor took, and the account does not. */
-        any_ended |= ended.counts[i] > started->counts[i] / (account == TARE_ACCOUNT_FAULTS ? 50 : 4);
+        any_ended |=
+            ended.counts[i] > started->counts[i] / (account == TARE_ACCOUNT_FAULTS ? 50 : 4);
         started->counts[i] = TARE_ABSENT;
     }
     if (any_ended)
@@ -388,7 +389,8 @@ void tare_others_end(struct tare_others *others, struct tare_others_span *span, 
     bool counted = take_reading(others, &others->latest, accounts) && span->reading;
     struct ending ending = {.others = others,
                             .span = span,
-                            .result = result, .own = own,
+                            .result = result,
+                            .own = own,
                             .caller = gettid(),
                             .newcomers_known = !others->meter};
     for (int i = 0; i < others->count; i++) {

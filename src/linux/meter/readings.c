@@ -90,8 +90,9 @@ static int sample_post(struct tare_meter *meter, int place, bool all)
     int result = 0;
     for (int i = 0; result == 0 && i < meter->bundle_count; i++)
         if (all || meter->events.items[meter->bundles[i].places[0]].needs_counter)
-            result = sample_gauge(&post->gauges[i], &meter->bundles[i],
-                                  &meter->sums[(size_t)place * meter->events.count], !meter->paused);
+            result =
+                sample_gauge(&post->gauges[i], &meter->bundles[i],
+                             &meter->sums[(size_t)place * meter->events.count], !meter->paused);
     if (skips && all && result == 0)
         tare_activity_was_read(&post->activity, meter->readings + 1, post->gauges->last.enabled);
     return result;

@@ -19,8 +19,9 @@ static bool was_paused(const struct tare_meter_reading *before,
 
 /* A stretch that began before the span stays whole, which can only widen the interval. */
 struct tare_estimator tare_meter_between(const struct tare_meter *meter,
-                                     const struct tare_meter_reading *before,
-                                     const struct tare_meter_reading *after, int post, int event)
+                                         const struct tare_meter_reading *before,
+                                         const struct tare_meter_reading *after, int post,
+                                         int event)
 {
     size_t place = (size_t)post * meter->events.count + event;
     struct tare_estimator span = after->sums[place];
@@ -181,7 +182,8 @@ static void add_window(const struct tare_meter *meter, const struct tare_meter_r
         scope->counters[event]->window = (int)scope->window_count;
         window->values[event] = 0;
         for (int post = 0; post < meter->total_posts; post++)
-            window->values[event] += (int64_t)tare_meter_between(meter, before, after, post, event).count;
+            window->values[event] +=
+                (int64_t)tare_meter_between(meter, before, after, post, event).count;
     }
 }
 

@@ -76,7 +76,8 @@ int tare_meter_lock(struct tare_meter *meter);
 /* One event on one post, between two readings. */
 struct tare_estimator tare_meter_between(const struct tare_meter *meter,
                                          const struct tare_meter_reading *before,
-                                         const struct tare_meter_reading *after, int post, int event);
+                                         const struct tare_meter_reading *after, int post,
+                                         int event);
 
 int tare_meter_attach(struct tare_meter *meter, const char *cpus);
 void tare_meter_detach(struct tare_meter *meter);

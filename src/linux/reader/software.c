@@ -278,8 +278,7 @@ bool tare_software_poll(struct tare_reader *reader, int64_t *values)
             values[soft->column] = read_cpu_time(reader, &(struct tare_disturbance){0});
         } else {
             has_usage = has_usage || getrusage(RUSAGE_THREAD, &usage) == 0;
-            values[soft->column] =
-                has_usage ? tare_usage_count(&usage, event_of(reader, soft)) : 0;
+            values[soft->column] = has_usage ? tare_usage_count(&usage, event_of(reader, soft)) : 0;
         }
     }
     return good;

@@ -66,7 +66,9 @@ static void bind_site(struct tare_site_ *site)
     if (region_of(site))
         return;
     pthread_mutex_lock(&tare_process.mutex);
-    __atomic_store_n(&site->tag, (uintptr_t)tare_process_variant(site->name, TARE_VARIANT_ALL_THREADS), __ATOMIC_RELEASE);
+    __atomic_store_n(&site->tag,
+                     (uintptr_t)tare_process_variant(site->name, TARE_VARIANT_ALL_THREADS),
+                     __ATOMIC_RELEASE);
     pthread_mutex_unlock(&tare_process.mutex);
 }
 
@@ -77,8 +79,9 @@ static void prepare(struct tare_self *self, void *site)
     pthread_mutex_lock(&all.mutex);
     __atomic_store_n(&all.used, true, __ATOMIC_RELAXED);
     drop_unended(self, false);
-    all.others = all.others ?: tare_others_new(model->events, model->event_count,
-                                               !model->columns.clocks_only);
+    all.others =
+        all.others
+            ?: tare_others_new(model->events, model->event_count, !model->columns.clocks_only);
     if (all.others)
         tare_others_attach(all.others);
     pthread_mutex_unlock(&all.mutex);
@@ -131,7 +134,8 @@ static void add_counts(struct tare_share_sums *sums, const int64_t *counts)
 {
     const struct tare_columns *columns = &tare_process.model.columns;
     for (int i = 1; i < columns->count; i++)
-        sums->totals[i] = tare_add_or_absent(sums->totals[i], in_column(counts[columns->event[i]], i));
+        sums->totals[i] =
+            tare_add_or_absent(sums->totals[i], in_column(counts[columns->event[i]], i));
     sums->calls++;
 }
 
@@ -142,7 +146,8 @@ static void add_share(const struct tare_other_share *share, void *context)
     struct tare_share_sums like = {.tid = share->tid}, **link = &call->node->shares->next;
     memcpy(like.name, share->name, sizeof like.name);
     for (int place = 0; *link; link = &(*link)->next) {
-        if ((*link)->tid == like.tid && (like.tid != TARE_ABSENT || !strcmp((*link)->name, like.name)))
+        if ((*link)->tid == like.tid &&
+            (like.tid != TARE_ABSENT || !strcmp((*link)->name, like.name)))
             break;
         if (++place == MOST_SHARES)
             like = (struct tare_share_sums){.tid = TARE_ABSENT, .name = "other threads"};
@@ -167,9 +172,10 @@ static void add_others(struct tare_self *self, struct open_call *call)
     uint64_t counted = node->counting & tracker->live;
     for (int i = 0; i < tare_process.model.event_count; i++) {
         int column = (int)columns->of_event[i];
-        own[i] = column > 0 && counted >> column & 1
-                     ? llround((double)(readings[column] - call->readings[column]) * scale_of(column))
-                     : TARE_ABSENT;
+        own[i] =
+            column > 0 && counted >> column & 1
+                ? llround((double)(readings[column] - call->readings[column]) * scale_of(column))
+                : TARE_ABSENT;
     }
     struct tare_others_result result = {.take_share = add_share, .context = call};
     tare_others_end(all.others, call->span, own, &result);

@@ -34,7 +34,8 @@ static void calibrate(struct tare_self *self)
     for (int i = 0; costs && i < tare_process.model.columns.count; i++)
         for (int end = 0; end < 2 && (costs->shape.live & self->costs->shape.live) >> i & 1; end++)
             extra[i][end] = costs->function[i][end] - self->costs->function[i][end];
-    for (struct tare_thread_record *record = tare_process.record->threads; record; record = record->next) {
+    for (struct tare_thread_record *record = tare_process.record->threads; record;
+         record = record->next) {
         pthread_mutex_lock(&record->mutex);
         tare_binding_set_costs(&record->tracker);
         tare_tracker_disturb(&record->tracker, 0, record == self->record ? lost : 0);

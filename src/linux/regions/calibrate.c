@@ -257,7 +257,8 @@ static void follow_clock(const struct tare_reader *reader, struct tare_costs *co
     }
 }
 
-static void time_functions(struct tare_self *self, tare_rehearsal *rehearse, struct tare_costs *costs)
+static void time_functions(struct tare_self *self, tare_rehearsal *rehearse,
+                           struct tare_costs *costs)
 {
     int calls = self->reader.polls ? FEW_CALLS : MAX_CALLS;
     fill_log(self, rehearse, calls);
@@ -288,9 +289,11 @@ static void measure(struct tare_self *self, tare_rehearsal *rehearse, struct tar
         time_skipped(self, rehearse, loop, costs);
 }
 
-typedef void measurement(struct tare_self *self, tare_rehearsal *rehearse, struct tare_costs *costs);
+typedef void measurement(struct tare_self *self, tare_rehearsal *rehearse,
+                         struct tare_costs *costs);
 
-static struct tare_costs *new_costs(struct tare_self *self, measurement *run, tare_rehearsal *rehearse, uint64_t *lost)
+static struct tare_costs *new_costs(struct tare_self *self, measurement *run,
+                                    tare_rehearsal *rehearse, uint64_t *lost)
 {
     size_t words = 2 * MAX_CALLS * (size_t)self->stride;
     struct tare_costs *costs = tare_pages_take(sizeof *costs);
@@ -339,14 +342,16 @@ const struct tare_costs *tare_calibrate(struct tare_self *self, tare_rehearsal *
     return costs;
 }
 
-static void measure_binding(struct tare_self *self, tare_rehearsal *rehearse, struct tare_costs *costs)
+static void measure_binding(struct tare_self *self, tare_rehearsal *rehearse,
+                            struct tare_costs *costs)
 {
     memcpy(costs->probe, self->costs->probe, sizeof costs->probe);
     time_functions(self, rehearse, costs);
     follow_clock(&self->reader, costs);
 }
 
-struct tare_costs *tare_calibrate_binding(struct tare_self *self, tare_rehearsal *rehearse, uint64_t *lost)
+struct tare_costs *tare_calibrate_binding(struct tare_self *self, tare_rehearsal *rehearse,
+                                          uint64_t *lost)
 {
     return self->costs ? new_costs(self, measure_binding, rehearse, lost) : NULL;
 }

@@ -16,7 +16,8 @@ static int64_t during(const struct tare_cpu_times *from, const struct tare_cpu_t
     __atomic_store_n(&known, cpus, __ATOMIC_RELAXED);
     double ns = cpus * tare_timer_scale(), closed = (double)(to->clock - from->clock - open);
     /* A running thread's time is booked at its ticks, so some may be from before. */
-    double others = fmin((double)(to->others - from->others) - ns * fmax(closed, 0), ns * (double)open);
+    double others =
+        fmin((double)(to->others - from->others) - ns * fmax(closed, 0), ns * (double)open);
     return others >= LEAST_NS && 4 * others >= (double)(to->own - from->own) ? llround(others) : 0;
 }
 
@@ -34,7 +35,8 @@ void tare_other_threads_look(struct tare_self *self)
         seen->first = seen->last = now;
 
     bool busy = now.others - seen->last.others >= LEAST_NS;
-    for (struct tare_node *node = record->tracker.current; busy && node->parent; node = node->parent)
+    for (struct tare_node *node = record->tracker.current; busy && node->parent;
+         node = node->parent)
         if (node->counting & 1)
             node->others_time += during(&seen->last, &now,
                                         now.clock - (node->columns[0].start > seen->last.clock

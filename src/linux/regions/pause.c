@@ -34,7 +34,8 @@ static void bind_first_use(struct request *request)
     const struct tare_region *region = &request->handle->macros;
     __atomic_store_n(&site->tag, request->end ? region->end_.tag : region->begin_.tag,
                      __ATOMIC_RELAXED);
-    __atomic_store_n(&site->probe, region->begin_.tag ? tare_process.probe : NULL, __ATOMIC_RELEASE);
+    __atomic_store_n(&site->probe, region->begin_.tag ? tare_process.probe : NULL,
+                     __ATOMIC_RELEASE);
 }
 
 /* Syncs, and brings the columns that only change at a sync up to date in `entry`. */

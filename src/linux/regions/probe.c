@@ -53,8 +53,8 @@ static __attribute__((noinline)) void probe_any(struct tare_site_ *site)
 
 enum { MOST_OF_A_KIND = 4, DEFAULT_SOFTS = -1 /* CPU time, faults and switches */ };
 
-/* On arm64 each counter has an instruction of its own, which in general takes a call. But the kernel
- * hands out counters in order, so the default events are nearly always in these places. */
+/* On arm64 each counter has an instruction of its own, which in general takes a call. But the
+ * kernel hands out counters in order, so the default events are nearly always in these places. */
 #if defined(__aarch64__)
 enum { HAS_USUAL_PLACES = 1 };
 #else
@@ -128,13 +128,13 @@ INLINE bool log_exactly(struct tare_site_ *site, struct tare_self *self, int64_t
     return true;
 }
 
-#define DEFINE_PROBE(name, allowed, otherwise, ...)                                           \
-    static __attribute__((noinline)) void name(struct tare_site_ *site)                       \
-    {                                                                                         \
-        struct tare_self *self = tare_self;                                                   \
-        int64_t *record = self->cursor;                                                       \
-        if (UNLIKELY(!(allowed) || !log_exactly(site, self, record, __VA_ARGS__)))            \
-            otherwise(site);                                                                  \
+#define DEFINE_PROBE(name, allowed, otherwise, ...)                                \
+    static __attribute__((noinline)) void name(struct tare_site_ *site)            \
+    {                                                                              \
+        struct tare_self *self = tare_self;                                        \
+        int64_t *record = self->cursor;                                            \
+        if (UNLIKELY(!(allowed) || !log_exactly(site, self, record, __VA_ARGS__))) \
+            otherwise(site);                                                       \
     }
 #define DEFINE_QUICK(name, ...) DEFINE_PROBE(name, record < self->quick_limit, __VA_ARGS__)
 
@@ -241,8 +241,9 @@ tare_probe_function *tare_probe_for(const struct tare_process *process)
     if (softs == 3 && ways[0] == TARE_WAY_CPU_TIME && ways[1] == TARE_WAY_RING &&
         ways[2] == TARE_WAY_SWITCHES)
         softs = DEFAULT_SOFTS;
-    expects_usual_places = HAS_USUAL_PLACES && usual_probes[counters][1 + softs] &&
-                           strcmp(process->model.events[columns->event[2]].canonical, "cycles") == 0;
+    expects_usual_places =
+        HAS_USUAL_PLACES && usual_probes[counters][1 + softs] &&
+        strcmp(process->model.events[columns->event[2]].canonical, "cycles") == 0;
     return HAS_USUAL_PLACES && expects_usual_places ? usual_probes[counters][1 + softs]
                                                     : exact_probes[counters][1 + softs];
 }

@@ -139,6 +139,7 @@ struct tare_handle *tare_process_variant(const char *name, enum tare_variant var
     if (plain == &tare_idle_handle)
         return plain;
     if (!plain->variants[variant])
-        plain->variants[variant] = new_handle(name, variant == TARE_VARIANT_BINDING ? TARE_TAG_BINDING : 0);
+        plain->variants[variant] =
+            new_handle(name, variant == TARE_VARIANT_BINDING ? TARE_TAG_BINDING : 0);
     return or_idle(plain->variants[variant]);
 }

@@ -129,10 +129,12 @@ static struct tare_thread_record *new_record(struct tare_process *process)
     if (!tare_tracker_start(&record->tracker))
         return NULL;
     tare_binding_set_costs(&record->tracker);
-    /* The main thread goes first: the regions of its parallel loops' workers are put under its own. */
+    /* The main thread goes first: the regions of its parallel loops' workers are put under its own.
+     */
     bool first = !threads.last || record->tid == process->record->pid;
     record->next = first ? process->record->threads : NULL;
-    __atomic_store_n(first ? &process->record->threads : &threads.last->next, record, __ATOMIC_RELEASE);
+    __atomic_store_n(first ? &process->record->threads : &threads.last->next, record,
+                     __ATOMIC_RELEASE);
     threads.last = record->next ? threads.last : record;
     return record;
 }

@@ -142,7 +142,8 @@ struct tare_shape tare_shape_of(const struct tare_reader *reader);
 const struct tare_costs *tare_calibrate(struct tare_self *self, tare_rehearsal *rehearse,
                                         uint64_t *lost);
 /* The same for functions alone, as `rehearse` calls them. Free it with tare_pages_free(). */
-struct tare_costs *tare_calibrate_binding(struct tare_self *self, tare_rehearsal *rehearse, uint64_t *lost);
+struct tare_costs *tare_calibrate_binding(struct tare_self *self, tare_rehearsal *rehearse,
+                                          uint64_t *lost);
 /* Stands in for a pause's work while calibrating. False if the probe is not the rehearsal's. */
 bool tare_calibration_pause(struct tare_self *self, struct tare_site_ *site, enum tare_cause cause,
                             const int64_t *entry);

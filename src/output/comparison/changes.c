@@ -51,9 +51,10 @@ static void value_cell(const struct tare_view *view, const struct tare_scope *sc
     if (!counter)
         tare_table_text(document, "");
     else
-        tare_table_number(
-            document, counter->status,
-            tare_view_value(view, isnan(value) ? tare_runs_of(scope, counter).mean : value, counter->unit));
+        tare_table_number(document, counter->status,
+                          tare_view_value(view,
+                                          isnan(value) ? tare_runs_of(scope, counter).mean : value,
+                                          counter->unit));
 }
 
 static struct tare_label signed_number(double value, enum tare_unit unit)
@@ -77,7 +78,8 @@ static void change_cells(const struct tare_view *view, const struct tare_compari
     tare_table_cell(document, tare_verdict_style(comparison->verdict), "%s", change.text);
 }
 
-void tare_view_verdict_cell(struct tare_document *document, const struct tare_comparison *comparison)
+void tare_view_verdict_cell(struct tare_document *document,
+                            const struct tare_comparison *comparison)
 {
     enum tare_style style = tare_verdict_style(comparison->verdict);
     tare_table_cell(document, style == TARE_STYLE_PLAIN ? TARE_STYLE_FAINT : style, "%s",

@@ -30,8 +30,9 @@ static struct tare_label power_of(const struct point *points, size_t count, cons
         along += pow(log(points[i].value) - mean, 2);
         across += (log(points[i].value) - mean) * log(points[i].cost);
     }
-    return along > 1e-12 ? tare_label("%.32s^%.2f", parameter, round(100 * across / along) / 100 + 0.0)
-                         : (struct tare_label){""};
+    return along > 1e-12
+               ? tare_label("%.32s^%.2f", parameter, round(100 * across / along) / 100 + 0.0)
+               : (struct tare_label){""};
 }
 
 /* In ascending order. Gives 0 unless `scope` is the first of its family. */
@@ -61,7 +62,8 @@ void tare_view_growth(const struct tare_view *view)
     struct tare_document *document = view->document;
     bool begun = false;
     TARE_FOR_EACH (scope, scope, view->profile) {
-        const struct tare_counter *lead = is_point(scope) ? tare_scope_lead(view->profile, scope) : NULL;
+        const struct tare_counter *lead =
+            is_point(scope) ? tare_scope_lead(view->profile, scope) : NULL;
         struct point points[MOST_POINTS];
         size_t count = lead ? gather(view->profile, scope, lead->key, points) : 0;
         if (count < 2)
@@ -85,7 +87,8 @@ void tare_view_growth(const struct tare_view *view)
         tare_table_text(document, power_of(points, count, parameter).text);
         /* A cost of starting flattens the low end. */
         if (count > 2)
-            tare_table_text(document, power_of(points + count / 2, count - count / 2, parameter).text);
+            tare_table_text(document,
+                            power_of(points + count / 2, count - count / 2, parameter).text);
     }
     if (begun)
         tare_table_end(document);

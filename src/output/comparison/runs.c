@@ -31,7 +31,9 @@ struct tare_number tare_view_value(const struct tare_view *view, double value, e
 const char *tare_view_commit(const struct tare_scope *command)
 {
     const struct tare_scope_details *details = &command->details;
-    return details->commit && details->revision && strcmp(details->revision, ".") != 0 ? details->commit : "";
+    return details->commit && details->revision && strcmp(details->revision, ".") != 0
+               ? details->commit
+               : "";
 }
 
 static bool has_whole(const struct tare_scope *command, const char *event)
@@ -81,7 +83,8 @@ static struct tare_number joined(const struct tare_view *view, double first, con
     if (view->document->markdown && !*tail.text)
         return tare_view_value(view, first, unit);
     if (!isnan(first))
-        snprintf(text.text, sizeof text.text, "%.18s%s%*s%.18s", tare_view_value(view, first, unit).text,
+        snprintf(text.text, sizeof text.text, "%.18s%s%*s%.18s",
+                 tare_view_value(view, first, unit).text,
                  *tail.text ? sign
                  : width    ? "   "
                             : "",
@@ -114,10 +117,11 @@ static void spread_table(const struct tare_view *view, const struct tare_scope *
     struct widths widths = {0};
     TARE_FOR_EACH (counter, counter, command) {
         if (is_shown(view, command, counter)) {
-            widths.stddev = tare_wider(widths.stddev,
-                                       tare_view_value(view, counter->spread.stddev, counter->unit).text, 0);
-            widths.max =
-                tare_wider(widths.max, tare_view_value(view, counter->spread.max, counter->unit).text, 0);
+            widths.stddev =
+                tare_wider(widths.stddev,
+                           tare_view_value(view, counter->spread.stddev, counter->unit).text, 0);
+            widths.max = tare_wider(
+                widths.max, tare_view_value(view, counter->spread.max, counter->unit).text, 0);
         }
     }
     tare_table_begin(view->document, "nrrrr");
@@ -147,8 +151,10 @@ static void region_table(const struct tare_view *view)
         tare_table_text(document, lead->key);
         tare_table_text(document,
                         tare_number(tare_scope_calls_per_run(scope), TARE_UNIT_COUNT).text);
-        tare_table_number(document, lead->status, tare_view_value(view, lead->spread.mean, lead->unit));
-        tare_table_number(document, lead->status, tare_view_value(view, lead->spread.median, lead->unit));
+        tare_table_number(document, lead->status,
+                          tare_view_value(view, lead->spread.mean, lead->unit));
+        tare_table_number(document, lead->status,
+                          tare_view_value(view, lead->spread.median, lead->unit));
     }
     tare_table_end(document);
     if (regions > MOST_REGIONS)
@@ -162,8 +168,9 @@ void tare_view_runs(const struct tare_view *view, const struct tare_scope *comma
     const char *commit = tare_view_commit(command);
     int64_t failed = command->details.failed_runs;
     struct tare_number failures = tare_number_printf(", %" PRId64 " failed", failed);
-    tare_document_heading(view->document, "%d: %s (%.10s%s%s run%s%s)", tare_view_number(view, command),
-                          command->name, commit, *commit ? ", " : "", tare_number_count(command->count).text,
+    tare_document_heading(view->document, "%d: %s (%.10s%s%s run%s%s)",
+                          tare_view_number(view, command), command->name, commit,
+                          *commit ? ", " : "", tare_number_count(command->count).text,
                           command->count == 1 ? "" : "s", failed > 0 ? failures.text : "");
     /* The table of changes shows all there is to say about a single run. */
     if (command->count > 1 || !compared)

@@ -186,7 +186,8 @@ static void write_benchmark_answers(const struct tare_view *view, struct tare_sp
                               tare_percent_label(span.items[j]->change_percent).text);
         if (names.count == 0)
             continue;
-        struct tare_number count = tare_number_of((int64_t)(names.count + names.left_out), "benchmark");
+        struct tare_number count =
+            tare_number_of((int64_t)(names.count + names.left_out), "benchmark");
         char text[1024];
         bool named = program && !view->is_diff, plain = style == TARE_STYLE_PLAIN;
         snprintf(text, sizeof text, "%s%s%.200s%s%s%s.", count.text, named ? " in '" : "",
@@ -225,15 +226,17 @@ static struct basis find_basis(const struct tare_profile *profile)
         enum tare_method method = comparison->details.method;
         const struct tare_counter *counter =
             tare_counter_find(comparison->scope, comparison->counter);
-        basis.thread_only |= counter && counter->covers == TARE_COVERS_THREAD && comparison->scope->kind == TARE_KIND_REGION;
- basis.on_cpu |= comparison->details.on_cpu;
+        basis.thread_only |= counter && counter->covers == TARE_COVERS_THREAD &&
+                             comparison->scope->kind == TARE_KIND_REGION;
+        basis.on_cpu |= comparison->details.on_cpu;
         const struct tare_counter *partner =
             tare_counter_find(comparison->baseline, comparison->counter);
         bool predicted =
             (counter && counter->details.predicted) || (partner && partner->details.predicted);
         basis.predicted |= predicted;
         basis.assumed |= comparison->details.assumed && !predicted;
-        basis.unjudged |= !method && !comparison->details.assumed && !isnan(comparison->change_percent) &&
+        basis.unjudged |= !method && !comparison->details.assumed &&
+                          !isnan(comparison->change_percent) &&
                           comparison->verdict == TARE_VERDICT_UNRESOLVED;
         basis.sign |= method == TARE_METHOD_SIGN;
         basis.few_pairs |= method == TARE_METHOD_STUDENT;
@@ -278,13 +281,14 @@ static struct tare_label describe_batches(const struct tare_profile *profile)
     }
     if (most == 0)
         return (struct tare_label){""};
-    struct tare_label range = least < most ? tare_label("%" PRId64 " to ", least) : (struct tare_label){""};
-    return tare_label("Batches ran in random order (--seed %" PRId64 "), in %.24s%" PRId64
-                      " process%s each. %s",
-                      profile->details.seed, range.text, most, most > 1 ? "es" : "",
-                      counted ? ""
-                              : "Placement alone can change time: tare stat --simulate shows whether "
-                                "instructions differ. ");
+    struct tare_label range =
+        least < most ? tare_label("%" PRId64 " to ", least) : (struct tare_label){""};
+    return tare_label(
+        "Batches ran in random order (--seed %" PRId64 "), in %.24s%" PRId64 " process%s each. %s",
+        profile->details.seed, range.text, most, most > 1 ? "es" : "",
+        counted ? ""
+                : "Placement alone can change time: tare stat --simulate shows whether "
+                  "instructions differ. ");
 }
 
 static void write_basis(const struct tare_view *view)
@@ -343,7 +347,8 @@ static void write_commands(const struct tare_view *view)
     }
     if (!is_scan(view))
         tare_view_histograms(view);
-    if (tare_profile_has_benchmarks(profile) && (has_variants(view) || !profile->comparison_count)) {
+    if (tare_profile_has_benchmarks(profile) &&
+        (has_variants(view) || !profile->comparison_count)) {
         tare_view_standings(view, TARE_KIND_BENCHMARK);
         tare_report_items(view->document, profile);
     }

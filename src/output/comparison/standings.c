@@ -61,9 +61,10 @@ static void lead_row(const struct tare_view *view, const struct tare_scope *scop
     const struct tare_comparison *comparison = comparison_of(view->profile, scope, key);
     if (!comparison)
         return;
-    tare_table_text(document, scope->kind == TARE_KIND_COMMAND
-                                  ? tare_label("%d", tare_view_number(view, comparison->baseline)).text
-                                  : "");
+    tare_table_text(document,
+                    scope->kind == TARE_KIND_COMMAND
+                        ? tare_label("%d", tare_view_number(view, comparison->baseline)).text
+                        : "");
     bool of_means = comparison->details.pairs > 1 && !comparison->details.of_medians;
     struct tare_label change = tare_percent_label(comparison->change_percent);
     tare_table_cell(document, tare_verdict_style(comparison->verdict), "%s%s",
@@ -81,8 +82,8 @@ static size_t choose_columns(const struct tare_view *view, enum tare_kind kind, 
         TARE_FOR_EACH (counter, counter, scope)
             if (scope->kind == kind && count < MOST_COLUMNS && strcmp(counter->key, lead) != 0 &&
                 tare_counter_has_number(counter) && tare_name_index(keys, counter->key) < 0 &&
-                (view->profile->details.events ||
-                 (tare_typical(scope, counter) >= 0.001 && !tare_view_is_minor(view, scope, counter))))
+                (view->profile->details.events || (tare_typical(scope, counter) >= 0.001 &&
+                                                   !tare_view_is_minor(view, scope, counter))))
                 keys[count++] = counter->key;
     size_t counters = count;
     TARE_FOR_EACH (scope, scope, view->profile)

@@ -261,7 +261,9 @@ static void put_heading(struct tare_document *document, const struct tare_grid *
         if (grid->lines[i].scope && tare_region_covers_process(grid->lines[i].scope) != whole)
             tare_list_add(&unlike, "%s", grid->lines[i].label);
     if (unlike.count)
-        tare_document_note(document, "but %s in: %s", whole ? "calling thread only" : "whole process", tare_list_text(&unlike));
+        tare_document_note(document, "but %s in: %s",
+                           whole ? "calling thread only" : "whole process",
+                           tare_list_text(&unlike));
 }
 
 static void put_totals(struct tare_document *document, struct tare_grid *grid)

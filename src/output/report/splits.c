@@ -36,7 +36,8 @@ static struct tare_label thread_label(const struct tare_thread *thread)
 
 static const struct tare_counter *thread_measure(const struct tare_scope *scope)
 {
-    const struct tare_counter *leading = tare_thread_balance(scope).counter ?: tare_leading_counter(scope);
+    const struct tare_counter *leading =
+        tare_thread_balance(scope).counter ?: tare_leading_counter(scope);
     if (leading && tare_row_value(&scope->threads[0].totals, leading) != TARE_ABSENT)
         return leading;
     TARE_FOR_EACH (counter, counter, scope)
@@ -80,13 +81,17 @@ void tare_report_threads(struct tare_document *document, const struct tare_scope
 bool tare_report_ranks(struct tare_document *document, const struct tare_grid *regions)
 {
     const struct tare_counter *measure = NULL;
-    for (const struct tare_grid_line *line = regions->lines; line < regions->lines + regions->line_count; line++) {
-        struct tare_balance ranks = line->scope ? tare_rank_balance(line->scope) : (struct tare_balance){0};
+    for (const struct tare_grid_line *line = regions->lines;
+         line < regions->lines + regions->line_count; line++) {
+        struct tare_balance ranks =
+            line->scope ? tare_rank_balance(line->scope) : (struct tare_balance){0};
         if (!ranks.counter || (measure && strcmp(measure->key, ranks.counter->key) != 0))
             continue;
         if (!measure) {
             tare_table_begin(document, "nrrrrr");
-            tare_table_header(document, tare_label("%s by rank|ranks|min|mean|max|slowest", ranks.counter->event).text);
+            tare_table_header(
+                document,
+                tare_label("%s by rank|ranks|min|mean|max|slowest", ranks.counter->event).text);
         }
         measure = ranks.counter;
         tare_table_row(document);
