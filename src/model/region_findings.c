@@ -1,5 +1,6 @@
 /* The findings that need more than the scopes keep. */
 #include "model/region_state.h"
+#include "model/regions.h"
 
 enum { MAX_UNBALANCED_FINDINGS = 10 };
 

@@ -1,4 +1,5 @@
 #include "model/region_state.h"
+#include "model/regions.h"
 
 #include <search.h>
 #include <string.h>

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "model/region_sums.h"
-#include "model/regions.h"
+
+struct tare_region_source;
 
 /* A region on its way to being a scope. */
 struct tare_path {

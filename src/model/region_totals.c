@@ -1,5 +1,6 @@
 /* Once every tracker is in: each region's counters and self, and their command's breakdown. */
 #include "model/region_state.h"
+#include "model/regions.h"
 #include "model/slowest.h"
 
 #include <search.h>
