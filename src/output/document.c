@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/utf8.h"
+#include "output/html/markup.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -28,12 +29,15 @@ struct tare_table {
     bool marked[TARE_STATUS_UNAVAILABLE + 1];
 };
 
+static const char *const style_classes[] = {"", "strong", "faint", "good", "bad", "caution"};
+
 struct tare_document tare_document_start(FILE *stream, const struct tare_write_options *options)
 {
     bool markdown = options->format == TARE_FORMAT_MARKDOWN;
     int width = options->width <= 0 ? 80 : options->width < 40 ? 40 : options->width;
     return (struct tare_document){.stream = stream,
                                   .markdown = markdown,
+                                  .html = options->format == TARE_FORMAT_HTML,
                                   .color = options->color && !markdown,
                                   .width = width};
 }
@@ -145,7 +149,10 @@ static void put_wrapped(struct tare_document *document, enum tare_style style, c
 /* Takes the text. */
 static void put_block(struct tare_document *document, enum tare_style style, char *text, int indent)
 {
-    if (text && document->markdown) {
+    if (document->html) {
+        bool is_heading = document->last_block == TARE_BLOCK_HEADING;
+        tare_markup_element(document->stream, is_heading ? "h3" : "p", style_classes[style], text);
+    } else if (text && document->markdown) {
         size_t digits = strspn(text, "0123456789");
         bool starts_list =
             text[digits] && strchr(digits ? ".)" : "-+", text[digits]) && text[digits + 1] == ' ';
@@ -165,9 +172,9 @@ void tare_document_heading(struct tare_document *document, const char *format, .
     start_block(document, false);
     if (document->markdown)
         fputs("### ", document->stream);
+    document->last_block = TARE_BLOCK_HEADING;
     put_block(document, document->markdown ? TARE_STYLE_PLAIN : TARE_STYLE_STRONG,
               FORMATTED(document, format), 0);
-    document->last_block = TARE_BLOCK_HEADING;
 }
 
 void tare_document_paragraph(struct tare_document *document, enum tare_style style,
@@ -188,7 +195,13 @@ void tare_document_item(struct tare_document *document, enum tare_style style, c
 {
     start_block(document, false);
     char *head = printable(document, label), *body = printable(document, text);
-    if (head && body && document->markdown) {
+    if (document->html) {
+        fprintf(document->stream, "<p class=\"item %s\">", style_classes[style]);
+        tare_markup_element(document->stream, "b", "", head);
+        fputc(' ', document->stream);
+        tare_markup_element(document->stream, "span", "", body);
+        fputs("</p>", document->stream);
+    } else if (head && body && document->markdown) {
         fputs("- ", document->stream);
         put_markdown(document, TARE_STYLE_STRONG, head);
         fputc(' ', document->stream);
@@ -220,7 +233,10 @@ void tare_document_line(struct tare_document *document, enum tare_style style, c
     /* Four spaces in, backquotes cannot close the block. */
     if (document->markdown && text[strspn(text, " ")] == '`')
         fputs("    ", document->stream);
-    put_terminal(document, style, text, strlen(text));
+    if (document->html)
+        tare_markup_element(document->stream, "pre", style_classes[style], text);
+    else
+        put_terminal(document, style, text, strlen(text));
     fputc('\n', document->stream);
     free(text);
 }
@@ -385,24 +401,45 @@ static void put_markdown_row(struct tare_document *document, const struct cell *
     fputs("|\n", document->stream);
 }
 
+static void put_html_row(struct tare_document *document, const struct cell *cells, size_t count,
+                         bool is_header)
+{
+    const struct tare_table *table = document->table;
+    fputs("<tr>", document->stream);
+    for (int i = 0; table->kinds[i]; i++) {
+        struct cell cell = (size_t)i < count ? cells[i] : (struct cell){.text = ""};
+        struct tare_label classes = tare_label("%s%s", is_right_aligned(table, i) ? "" : "text ",
+                                               style_classes[cell.style]);
+        if (table->widths[i])
+            tare_markup_element(document->stream, is_header ? "th" : "td", classes.text, cell.text);
+    }
+    fputs("</tr>\n", document->stream);
+}
+
 static void put_table(struct tare_document *document)
 {
     struct tare_table *table = document->table;
     for (int i = 0; table->kinds[i]; i++)
         if (!table->filled[i])
             table->widths[i] = 0;
-    if (!document->markdown)
+    if (!document->markdown && !document->html)
         fit_columns(table, document->width);
 
     start_block(document, document->last_block == TARE_BLOCK_HEADING);
+    if (document->html)
+        fputs("<table>", document->stream);
     for (size_t row = 0, first = 0, end = 0; row < table->rows; row++, first = end) {
         while (end < table->count && table->cells[end].row == row)
             end++;
-        if (document->markdown)
+        if (document->html)
+            put_html_row(document, table->cells + first, end - first, row == 0);
+        else if (document->markdown)
             put_markdown_row(document, table->cells + first, end - first, row == 0);
         else
             put_terminal_row(document, table->cells + first, end - first);
     }
+    if (document->html)
+        fputs("</table>", document->stream);
     bool estimated = table->marked[TARE_STATUS_ESTIMATED];
     bool apportioned = table->marked[TARE_STATUS_APPORTIONED];
     if (estimated || apportioned)

@@ -1,4 +1,4 @@
-/* A report as headings, paragraphs and tables, rendered as terminal text or as Markdown.
+/* A report as headings, paragraphs and tables, rendered as terminal text, Markdown or HTML.
  *
  * All text is taken as plain text: control characters and markup in it are escaped here. Blank
  * lines between blocks are added here too. A failure is kept and given by tare_document_finish().
@@ -19,7 +19,7 @@ enum tare_style {
 
 struct tare_document {
     FILE *stream;
-    bool markdown, color;
+    bool markdown, html, color;
     int width;
 
     enum { TARE_BLOCK_NONE, TARE_BLOCK_HEADING, TARE_BLOCK_LINES, TARE_BLOCK_OTHER } last_block;
@@ -72,6 +72,10 @@ int tare_wider(int width, const char *text, int extra);
 
 /* Sections of the text and Markdown report. Findings follow them. */
 
+/* For any profile, and for the page too: the conclusion, and what could make it wrong apart from
+ * findings. Either may be nothing. */
+void tare_section_answer(struct tare_document *document, const struct tare_profile *profile);
+void tare_section_caveats(struct tare_document *document, const struct tare_profile *profile);
 /* In place of all the scope tables, for a profile with comparisons or the view of one. */
 void tare_section_comparison(struct tare_document *document, const struct tare_profile *profile);
 /* Among the scope tables. Shows nothing for a profile without benchmarks. */

@@ -356,11 +356,32 @@ static void write_commands(const struct tare_view *view)
         tare_view_growth(view);
 }
 
+static struct tare_view view_of(struct tare_document *document, const struct tare_profile *profile)
+{
+    return (struct tare_view){document, profile,
+                              .is_diff = profile->details.view == TARE_VIEW_DIFF};
+}
+
+void tare_section_answer(struct tare_document *document, const struct tare_profile *profile)
+{
+    struct tare_view view = view_of(document, profile);
+    write_answers(&view);
+}
+
+void tare_section_caveats(struct tare_document *document, const struct tare_profile *profile)
+{
+    struct tare_view view = view_of(document, profile);
+    if (!view.is_diff)
+        tare_view_coverage(&view, tare_profile_has_benchmarks(profile) ? TARE_KIND_BENCHMARK
+                                                                       : TARE_KIND_COMMAND);
+    write_basis(&view);
+}
+
 void tare_section_comparison(struct tare_document *document, const struct tare_profile *profile)
 {
     const char *before = profile->details.before;
     const char *after = profile->details.after;
-    struct tare_view view = {document, profile, .is_diff = profile->details.view == TARE_VIEW_DIFF};
+    struct tare_view view = view_of(document, profile);
     if (before && after)
         tare_document_heading(document, "From %s to %s", before, after);
     if (document->markdown)
@@ -371,10 +392,7 @@ void tare_section_comparison(struct tare_document *document, const struct tare_p
     write_paths(&view);
     if (document->markdown && !view.is_diff)
         write_commands(&view);
-    if (!view.is_diff)
-        tare_view_coverage(&view, tare_profile_has_benchmarks(profile) ? TARE_KIND_BENCHMARK
-                                                                       : TARE_KIND_COMMAND);
-    write_basis(&view);
+    tare_section_caveats(document, profile);
     if (!document->markdown)
         write_answers(&view);
 }
