@@ -79,7 +79,8 @@ static unsigned x86_traits(void)
     tare_sysfs_integer(&smt, "/sys/devices/system/cpu/smt/active");
     if (!memcmp(&maker.ebx, "Genu", 4) && family == 6)
         return intel_traits(model) | (smt ? TARE_CPU_SMT : 0);
-    return !memcmp(&maker.ebx, "Auth", 4) && family >= 0x17 ? zen_traits(family, model) : 0;
+    bool zen = !memcmp(&maker.ebx, "Auth", 4) && family >= 0x17 && family <= 0x1a;
+    return zen ? zen_traits(family, model) : 0;
 }
 
 static unsigned hybrid_x86_traits(struct tare_core_types *cores)

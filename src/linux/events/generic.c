@@ -72,6 +72,24 @@ static const char cache_titles[][28] = {
     "Level 1 data cache", "Level 1 instruction cache", "Last-level cache", "Data TLB",
     "Instruction TLB",    "Branch predictor",          "Local memory"};
 
+/* What Arm's driver takes for a cache's loads, and for those that miss. */
+static const char arm_loads[][2][20] = {
+    {"l1d_cache", "l1d_cache_refill"},   {"l1i_cache", "l1i_cache_refill"},
+    {"ll_cache_rd", "ll_cache_miss_rd"}, {"l1d_tlb", "l1d_tlb_refill"},
+    {"l1i_tlb", "l1i_tlb_refill"},       {"br_pred", "br_mis_pred"}};
+
+static const char *alias_on(const char *pmu, uint32_t type, uint64_t config)
+{
+    bool arm = tare_starts_with(pmu, "armv");
+    if (type == PERF_TYPE_HW_CACHE)
+        return arm && (config & 0xffff) < TARE_COUNT_OF(arm_loads)
+                   ? arm_loads[config & 0xff][config >> 16 & 1]
+                   : "";
+    return arm                               ? generics[config].arm_alias
+           : tare_starts_with(pmu, "apple_") ? generics[config].name
+                                             : "";
+}
+
 /* The event as one core type of a hybrid CPU takes it. */
 static struct perf_event_attr on_core_type(const struct tare_core_type *core, uint32_t type,
                                            uint64_t config)
@@ -82,13 +100,9 @@ static struct perf_event_attr on_core_type(const struct tare_core_type *core, ui
         return attr;
     }
     /* Arm's and Apple's drivers take a PMU's type in a generic event only since Linux 6.6. */
-    if (type == PERF_TYPE_HARDWARE && config < TARE_COUNT_OF(generics)) {
-        const char *alias = tare_starts_with(core->name, "armv")     ? generics[config].arm_alias
-                            : tare_starts_with(core->name, "apple_") ? generics[config].name
-                                                                     : "";
-        if (*alias && tare_alias_encode(&attr, core->name, alias) == 0)
-            return attr;
-    }
+    const char *alias = alias_on(core->name, type, config);
+    if (*alias && tare_alias_encode(&attr, core->name, alias) == 0)
+        return attr;
     return (struct perf_event_attr){.type = type,
                                     .config = config | (uint64_t)core->type << PERF_PMU_TYPE_SHIFT};
 }
