@@ -50,7 +50,7 @@ void tare_counting_open(struct tare_counting *counting, const struct tare_plan *
     memset(counting->estimators, 0, (size_t)count * sizeof *counting->estimators);
     memset(counting->recent, 0, (size_t)count * sizeof *counting->recent);
     memset(counting->errors, 0, sizeof counting->errors);
-    counting->group_count = counting->readings = 0;
+    counting->group_count = counting->readings = counting->tasks_ended = 0;
 
     bool taken[TARE_MAX_EVENTS];
     for (int i = 0; i < count; i++)
@@ -84,8 +84,24 @@ void tare_counting_open(struct tare_counting *counting, const struct tare_plan *
             counting->errors[i] = open_on_sockets(counting, plan, (unsigned char)i);
 }
 
+/* Time that any group overlooked shows that a task has ended. That task's start was seen by the
+ * first groups alone, which misleads them all, however near to a rotation the end came. An estimate
+ * already allows for one start. */
+static void note_task_end(struct tare_counting *counting, uint64_t overlooked)
+{
+    enum { CLOCK_SKEW_NS = 100000, LEAST_NS = 1000000 };
+    if (overlooked > CLOCK_SKEW_NS && counting->tasks_ended++ > 0 && overlooked < LEAST_NS)
+        overlooked = LEAST_NS;
+    for (int g = 0; g < counting->group_count; g++)
+        for (int i = 0; i < counting->groups[g].group.count; i++) {
+            counting->estimators[counting->groups[g].events[i]].overlooked += overlooked;
+            counting->recent[counting->groups[g].events[i]].overlooked += overlooked;
+        }
+}
+
 void tare_counting_read(struct tare_counting *counting)
 {
+    uint64_t most_overlooked = 0;
     for (int g = 0; g < counting->group_count; g++) {
         struct tare_counted_group *counted = &counting->groups[g];
         struct tare_group_reading now;
@@ -101,10 +117,10 @@ void tare_counting_read(struct tare_counting *counting)
             uint64_t count = tare_growth(&counted->last.values[i], now.values[i]);
             tare_estimator_add(&counting->estimators[counted->events[i]], count, running, enabled);
             tare_estimator_add(&counting->recent[counted->events[i]], count, running, enabled);
-            counting->estimators[counted->events[i]].overlooked += overlooked;
-            counting->recent[counted->events[i]].overlooked += overlooked;
         }
+        most_overlooked = overlooked > most_overlooked ? overlooked : most_overlooked;
     }
+    note_task_end(counting, most_overlooked);
     counting->readings++;
 }
 

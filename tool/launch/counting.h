@@ -17,7 +17,7 @@ struct tare_counting {
     struct tare_estimator estimators[TARE_MAX_EVENTS];
     struct tare_estimator recent[TARE_MAX_EVENTS]; /* since the last interval */
     int errors[TARE_MAX_EVENTS];
-    int group_count, readings;
+    int group_count, readings, tasks_ended;
     struct tare_counted_group groups[2 * TARE_MAX_EVENTS];
 };
 
