@@ -34,3 +34,5 @@ fi
 need_counting user
 check_json all.json 'any(.events[]; .name == "page-faults" and .status != "unavailable")'
 check_json doctor.json '.checks[] | select(.check == "self-test") | .status == "ok"'
+check_status 0 tare doctor --self-test -o paths.json
+check_json paths.json '[.checks[] | select(.status == "ok") | .check] | contains(["tare", "read", "new-thread"])'

@@ -13,6 +13,7 @@
   events_counters
   events_threads
   tare doctor -o root.json
+  tare doctor --self-test -o paths.json
   as_nobody tare doctor -o nobody.json >/dev/null
   tare list -o list.json >/dev/null
   as_nobody tare list --all -o nobody-list.json >/dev/null
@@ -30,6 +31,7 @@ check() { check_json "$1" ".checks[] | select(.check == \"$2\") | $3"; }
 check root.json counters '.result == "6 usable at once, and one for cycles"'
 check root.json self-test '.status == "ok" and (.result | test("instructions"))'
 check root.json read-path '.result | startswith("user space")'
+for path in user-space read new-thread command multiplexed; do check paths.json $path '.status == "ok"'; done
 check crowded.json counters '.status == "warning" and (.result | startswith("1 usable"))'
 check nobody.json permissions '.result | startswith("user mode only")'
 check nobody.json self-test '.status == "ok"'

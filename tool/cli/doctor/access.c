@@ -83,38 +83,34 @@ static void check_permissions(json_t *rows)
                  result);
 }
 
-/* Plans a full group's worth of one event, and sees how many share the first turn. */
+static int count_first_turn(void)
+{
+    int count = 0;
+    tare_events_plan(&events, 1);
+    for (int i = 0; i < events.count; i++)
+        count += events.items[i].turn == 0;
+    return count;
+}
+
+/* Plans a full group's worth of one event, and sees how many share the first turn. Some PMUs have
+ * only a fixed counter for instructions, and some no event for branches. */
 static void check_counters(json_t *rows, const char *instructions)
 {
-    const char *cycles_name = strchr(instructions, ':') ? "cycles:u" : "cycles";
-    try_event(instructions);
+    bool split = strchr(instructions, ':');
+    struct tare_event cycles = *try_event(split ? "cycles:u" : "cycles");
+    if (try_event(split ? "branches:u" : "branches")->obstacle)
+        try_event(instructions);
+    events.items[0].optional = cycles.optional = true;
     while (events.count < TARE_GROUP_MAX)
         events.items[events.count++] = events.items[0];
-    for (int i = 0; i < events.count; i++)
-        events.items[i].optional = true;
-    tare_events_plan(&events, 1);
-    int usable = 0;
-    for (int i = 0; i < events.count; i++)
-        usable += events.items[i].turn == 0;
-
-    events.count = usable;
-    for (int i = 0; i < usable; i++)
-        events.items[i].optional = false;
-    if (usable < TARE_GROUP_MAX) {
-        static struct tare_events more;
-        more.count = 0;
-        tare_events_parse(&more, cycles_name, TARE_PRIVILEGE_ALL);
-        tare_events_check(&more);
-        events.items[events.count++] = more.items[0];
-    }
-    tare_events_plan(&events, 1);
-    bool cycles = events.count > usable && events.items[usable].turn == 0;
-    tare_doctor_add(rows, "counters", usable < 2 ? TARE_HEALTH_WARNING : TARE_HEALTH_OK,
-                    usable < 2
-                        ? "Another program holds the rest. Stop it, or use 'tare stat -r 2', "
-                          "which reruns for events that do not fit."
-                        : NULL,
-                    "%d usable at once%s", usable, cycles ? ", and one for cycles" : "");
+    int usable = events.count = count_first_turn();
+    events.items[events.count++] = cycles;
+    tare_doctor_add(
+        rows, "counters", usable < 2 ? TARE_HEALTH_WARNING : TARE_HEALTH_OK,
+        usable < 2 ? "Another program holds the rest. Stop it, or use 'tare stat -r 2', "
+                     "which reruns for events that do not fit."
+                   : NULL,
+        "%d usable at once%s", usable, count_first_turn() > usable ? ", and one for cycles" : "");
 }
 
 static void count_name(void *count, const char *family, const char *name, const char *description)

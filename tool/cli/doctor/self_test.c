@@ -149,12 +149,15 @@ static double in_command(const struct known *known, long units)
 
 static void judge(json_t *rows, const char *check, bool right, const char *result)
 {
+    static bool advised;
     tare_doctor_add(rows, check, right ? TARE_HEALTH_OK : TARE_HEALTH_FAILED,
-                    right ? NULL
-                          : "Do not trust these counts, and please report this result. Some "
-                            "hypervisors offer counters that do not work; 'tare stat --simulate' "
-                            "needs none.",
+                    right || advised
+                        ? NULL
+                        : "Do not trust these counts, and please report this result. Some "
+                          "hypervisors offer counters that do not work; 'tare stat --simulate' "
+                          "needs none.",
                     "%s", result);
+    advised |= !right;
 }
 
 /* Twice the work less once the work leaves out what reading costs. The median of a few tries
