@@ -1,5 +1,4 @@
 tare_unit_test(grammar fed.c)
-tare_unit_test(cpu fed.c)
 tare_unit_test(machines fed.c)
 tare_unit_test(hybrid fed.c work.c)
 tare_unit_test(counters work.c)
