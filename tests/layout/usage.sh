@@ -51,6 +51,17 @@ check_json names.json '[.scopes[1:][].details.short_name] == [null, "net::mix"]'
 layout names.json --hot Eval names
 check_json names.json '[.scopes[1:][].details.short_name] == ["net::Eval"]'
 
+# Static functions of one name pair by their source files, in whatever order those are linked.
+for step in 1 2; do
+  echo "__attribute__((used)) static int Eval(int x) { return x + $step; }" >"op$step.c"
+done
+echo 'int main(void) { return 0; }' >main.c
+gcc -o forward main.c op1.c op2.c
+sed -i 's/+ 2/+ 3/' op2.c
+gcc -o backward main.c op2.c op1.c
+layout order.json forward backward
+check_json order.json '.findings[0].message | test("^The code of Eval .op2.c. \\([^)]*\\) changed")'
+
 # refused PATTERN ARGUMENTS...
 refused() {
   check_status 2 tare layout "${@:2}"

@@ -116,7 +116,10 @@ static int read_symbols(struct tare_binary *binary, Elf_Scn *table)
     if (!data)
         return damaged(binary);
     GElf_Sym entry;
+    const char *file = "";
     for (int i = 0; gelf_getsym(data, i, &entry); i++) {
+        if (GELF_ST_TYPE(entry.st_info) == STT_FILE)
+            file = elf_strptr(binary->elf, header.sh_link, entry.st_name) ?: "";
         const struct tare_section *section = section_of(binary, entry.st_shndx);
         if (binary->machine == EM_ARM && section && section->executable &&
             add_mode(binary, elf_strptr(binary->elf, header.sh_link, entry.st_name),
@@ -132,6 +135,7 @@ static int read_symbols(struct tare_binary *binary, Elf_Scn *table)
                                      .address = address,
                                      .size = entry.st_size,
                                      .section = entry.st_shndx,
+                                     .file = GELF_ST_BIND(entry.st_info) == STB_LOCAL ? file : "",
                                      .is_thumb = address != entry.st_value,
                                      .global = GELF_ST_BIND(entry.st_info) == STB_GLOBAL};
         if (!symbol.symbol)
@@ -203,6 +207,7 @@ static int list_functions(struct tare_binary *binary)
             *last = (struct tare_function){
                 .symbol = symbol->symbol,
                 .name = symbol->name,
+                .file = symbol->file,
                 .address = symbol->address,
                 .size = symbol->size && symbol->size < room ? symbol->size : room,
                 .is_thumb = symbol->is_thumb,
@@ -348,7 +353,7 @@ static int by_symbol(const void *left, const void *right)
 {
     const struct tare_function *a = *(struct tare_function *const *)left;
     const struct tare_function *b = *(struct tare_function *const *)right;
-    int order = strcmp(a->symbol, b->symbol);
+    int order = strcmp(a->symbol, b->symbol) ?: strcmp(a->file, b->file);
     return order ? order : (a > b) - (a < b);
 }
 
@@ -359,6 +364,9 @@ static struct tare_function **sorted_by_symbol(const struct tare_binary *binary)
         sorted[i] = &binary->functions[i];
     if (sorted)
         qsort(sorted, binary->function_count, sizeof(struct tare_function *), by_symbol);
+    for (size_t i = 1; sorted && i < binary->function_count; i++)
+        if (strcmp(sorted[i - 1]->symbol, sorted[i]->symbol) == 0)
+            sorted[i - 1]->has_namesake = sorted[i]->has_namesake = true;
     return sorted;
 }
 
@@ -372,6 +380,8 @@ int tare_binary_pair(struct tare_binary *before, struct tare_binary *after)
     for (size_t i = 0, j = 0;
          result == 0 && i < before->function_count && j < after->function_count;) {
         int order = strcmp(old[i]->symbol, new[j]->symbol);
+        if (order == 0 && (old[i]->has_namesake || new[j]->has_namesake))
+            order = strcmp(old[i]->file, new[j]->file);
         if (order == 0) {
             old[i]->twin = new[j];
             new[j]->twin = old[i];

@@ -7,6 +7,8 @@
 
 struct tare_function {
     const char *symbol, *name; /* as the linker and as people write it */
+    const char *file;          /* the source of a static one, or "" */
+    bool has_namesake;         /* known once it is paired */
     uint64_t address, size;
     const unsigned char *code;
     struct tare_function *twin; /* the same function in the other build */
@@ -21,7 +23,7 @@ struct tare_function {
 
 /* A function may have several. */
 struct tare_symbol {
-    const char *symbol, *name;
+    const char *symbol, *name, *file;
     char *demangled; /* or NULL */
     uint64_t address, size;
     size_t section;

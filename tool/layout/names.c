@@ -12,7 +12,8 @@ static bool is_operator(const char *name)
     return tare_starts_with(name, "operator") && strchr("!%&(*+,-/<=>[^|~ \"", name[8]);
 }
 
-const char *tare_short_name(struct tare_profile *profile, const struct tare_function *function)
+static const char *without_arguments(struct tare_profile *profile,
+                                     const struct tare_function *function)
 {
     const char *name = function->name;
     char *brief = strlen(name) > LONGEST_NAME && name != function->symbol
@@ -47,6 +48,14 @@ const char *tare_short_name(struct tare_profile *profile, const struct tare_func
     }
     *end = '\0';
     return *brief ? brief : function->name;
+}
+
+const char *tare_short_name(struct tare_profile *profile, const struct tare_function *function)
+{
+    const char *name = without_arguments(profile, function);
+    return function->has_namesake && *function->file
+               ? tare_profile_printf(profile, "%s [%s]", name, function->file)
+               : name;
 }
 
 const char *tare_list_names(struct tare_profile *profile, const char *const *names, size_t named,

@@ -114,9 +114,9 @@ static void write_hot_table(struct tare_document *document, const struct tare_ra
 static void shorten(char label[LABEL_WIDTH + 1], size_t number, const char *name)
 {
     const char *start = name;
-    for (int depth = 0; *name && (depth > 0 || *name != '(' || name == start); name++) {
+    for (int depth = 0; *name && (depth > 0 || !strchr("([", *name) || name == start); name++) {
         depth += (*name == '<' || *name == '(') - (*name == '>' || *name == ')');
-        if (depth == 0 && (*name == ':' || *name == ' '))
+        if (depth == 0 && (*name == ':' || (*name == ' ' && name[1] != '[')))
             start = name + 1;
     }
     int length = 0;
