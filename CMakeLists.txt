@@ -36,7 +36,7 @@ set_source_files_properties(${hot_path} PROPERTIES
   COMPILE_OPTIONS "-O2;-fomit-frame-pointer;-fno-stack-protector")
 # Counters wrap, and so may sums over a store that its program damaged.
 file(GLOB wrapping src/core/*.c src/model/region*.c src/linux/regions/*.c
-     tool/launch/store.c tool/launch/relocate.c)
+     tool/launch/store.c tool/launch/relocate.c tool/launch/live/*.c)
 set_property(SOURCE ${wrapping} APPEND PROPERTY COMPILE_OPTIONS -fwrapv)
 set(library_dependencies PkgConfig::JANSSON Threads::Threads m ${CMAKE_DL_LIBS})
 target_link_libraries(tare_objects PRIVATE tare_flags ${library_dependencies})

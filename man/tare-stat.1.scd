@@ -65,7 +65,9 @@ What cannot be counted is marked unavailable, and a finding says why.
 	their real cost beside the calibrated one.
 
 *-p*, *--pid* _pids_
-	Count running processes, with their present and future threads.
+	Count running processes, with their present and future threads. If one uses
+	libtare and you may trace it, show the calls of its regions that ended
+	meanwhile.
 
 *-t*, *--tid* _tids_
 	Count running threads.
@@ -105,7 +107,8 @@ What cannot be counted is marked unavailable, and a finding says why.
 	With *-I*, end likewise after _n_ intervals.
 
 *-I*, *--interval-print* _ms_
-	Also print the counts of every _ms_ milliseconds.
+	Also print the counts of every _ms_ milliseconds, and each region's calls
+	with their mean, median, p99 and maximum.
 
 *-x*, *--field-separator* _sep_
 	Print the columns of *perf stat -x*: time (with *-I*), thread or CPUs (with

@@ -1,4 +1,5 @@
 tare_unit_test(launch)
+tare_unit_test(window)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
   add_executable(stat_tiny tiny.c)
@@ -8,11 +9,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
 endif()
 tare_program(stat_work work.c)
 tare_program(stat_denied denied.c)
+tare_program(stat_server server.c)
 tare_program(stat_functions functions.c)
 target_link_libraries(stat_functions PRIVATE ${CMAKE_DL_LIBS})
 
 foreach(test counts usage machines signals attach observer examples
-             terminal perf_options like_perf guest_like_perf uprobes guest_uprobes
+             terminal perf_options like_perf guest_like_perf uprobes guest_uprobes live
              guest_counts guest_crowded guest_paranoid)
   tare_script_test(${test})
 endforeach()

@@ -80,6 +80,52 @@ bool tare_stat_prints_text(const struct tare_stat_printer *printer)
            tare_output_style(printer->output, stderr).format == TARE_FORMAT_TEXT;
 }
 
+static void print_path(const struct tare_scope *region, FILE *stream)
+{
+    if (region->parent->kind == TARE_KIND_REGION) {
+        print_path(region->parent, stream);
+        fputc('/', stream);
+    }
+    char *name = tare_text_printable(region->name);
+    fputs(name ?: "", stream);
+    free(name);
+}
+
+static void print_region_line(const struct tare_scope *interval, const struct tare_scope *region,
+                              const struct tare_counter *counter, FILE *stream)
+{
+    const char *labels[] = {"mean", "median", "p99", "max"};
+    const double figures[] = {counter->spread.mean, counter->spread.median, counter->spread.p99,
+                              counter->spread.max};
+    char *key = tare_text_printable(counter->key);
+    begin_line(interval, stream);
+    fprintf(stream, "%17s  calls of ", tare_number_exact(region->count, TARE_UNIT_COUNT).text);
+    print_path(region, stream);
+    fprintf(stream, ": %s", key ?: "");
+    for (size_t i = 0; i < TARE_COUNT_OF(labels); i++)
+        if (isfinite(figures[i]))
+            fprintf(stream, "%s %s %s%s", i ? "," : "", labels[i],
+                    counter->status == TARE_STATUS_ESTIMATED ? "~" : "",
+                    tare_number(figures[i], counter->unit).text);
+    fputc('\n', stream);
+    free(key);
+}
+
+/* Wall time, and the events of -e. */
+static void print_regions(const struct tare_stat_printer *printer,
+                          const struct tare_scope *interval, const struct tare_scope *parent)
+{
+    for (const struct tare_scope *region = parent->first_child; region;
+         region = region->next_sibling) {
+        TARE_FOR_EACH (counter, counter, region)
+            if (counter->status != TARE_STATUS_UNAVAILABLE &&
+                (!strcmp(counter->key, "wall-time") ||
+                 (printer->events && tare_counter_find(interval, counter->key))))
+                print_region_line(interval, region, counter, printer->stream);
+        print_regions(printer, interval, region);
+    }
+}
+
 /* A metric whose counter has no line, or has another beside it, gets a line of its own. */
 static void print_interval(const struct tare_stat_printer *printer, const struct tare_scope *scope)
 {
@@ -114,5 +160,8 @@ void tare_stat_interval(void *context, struct tare_profile *interval)
     for (const struct tare_scope *scope = interval->first_root; scope; scope = scope->next_sibling)
         if (is_text && is_part(scope) == (printer->grain != TARE_BY_NOTHING))
             print_interval(printer, scope);
+    for (const struct tare_scope *scope = interval->first_root; scope; scope = scope->next_sibling)
+        if (is_text)
+            print_regions(printer, scope, scope);
     fflush(printer->stream);
 }

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "launch/launch.h"
 #include "launch/launcher.h"
+#include "launch/live/live.h"
 #include "launch/plan.h"
 #include "model/merge.h"
 
@@ -27,6 +28,8 @@ struct attachment {
     const struct tare_runner_options *counting;
     struct source sources[TARE_MOST_CGROUPS];
     int source_count;
+    struct tare_live *live; /* the regions of running processes, or NULL */
+    int64_t look_at;        /* when to read them, lest they end unread */
     bool ticked, over;
     int switches;    /* how many of -D's have been made */
     int64_t periods; /* how many had passed at `previous` */
@@ -79,6 +82,11 @@ static int attach(struct attachment *attachment, bool has_command)
     }
     for (int i = 0; !error && i < options->cgroups->count; i++)
         error = open_source(attachment, &options->cgroups->items[i], target);
+    if (!error && target.target == TARE_METER_PROCESSES && !options->control->given) {
+        attachment->live = tare_live_of_processes(target.ids, target.id_count);
+        attachment->look_at = tare_live_read(attachment->live);
+        error = attachment->live ? 0 : tare_no_memory();
+    }
     return error;
 }
 
@@ -122,6 +130,7 @@ static void read_all(struct attachment *attachment)
         source->latest = spare;
         note(attachment, tare_meter_read(source->meter, &source->latest));
     }
+    tare_live_read(attachment->live);
 }
 
 static void finish_scope(const struct attachment *attachment, const struct source *source,
@@ -155,6 +164,7 @@ static void add_span(const struct attachment *attachment, const struct source *s
         tare_parts_add(source->meter, before, source->latest, attachment->options->grain, profile,
                        scope, parts);
     finish_scope(attachment, source, before, profile, scope);
+    tare_live_collect(attachment->live, profile, scope);
     for (size_t i = first_part; i < parts->scope_count; i++)
         finish_scope(attachment, source, before, parts, parts->scopes[i]);
 }
@@ -216,6 +226,11 @@ static int64_t tick(void *context, int64_t elapsed)
     if (counting->timeout_ns && elapsed >= origin + counting->timeout_ns) {
         read_all(attachment);
         attachment->over = true;
+    }
+    if (attachment->live && !attachment->over) {
+        if (elapsed >= attachment->look_at)
+            attachment->look_at = elapsed + tare_live_read(attachment->live);
+        next = earlier(next, attachment->look_at);
     }
     if (period)
         next = earlier(next, origin + (attachment->periods + 1) * period);
@@ -306,6 +321,7 @@ static int conclude(struct attachment *attachment, const struct tare_launch *lau
         tare_events_explain(events->items, events->count, profile);
     }
     explain_control(attachment, profile);
+    tare_live_explain(attachment->live, profile);
     if (options->target.from_exec)
         tare_outcome_explain(outcome, profile);
     int error = profile->incomplete ? tare_no_memory() : 0;
@@ -346,6 +362,7 @@ static int run(struct tare_runner *base, const struct tare_launch *launch,
         tare_meter_reading_free(source->latest);
         tare_meter_close(source->meter);
     }
+    tare_live_close(attachment.live);
     return error;
 }
 

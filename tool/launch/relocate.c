@@ -1,6 +1,58 @@
 #include "launch/relocate.h"
 
+#include "linux/regions/arena.h"
+
+#include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void *take_from_copy(struct tare_allocator *allocator, size_t size)
+{
+    struct tare_copy *copy = (struct tare_copy *)allocator;
+    size = (size + 15) & ~(size_t)15;
+    if (size > copy->room - copy->used)
+        return NULL;
+    copy->used += size;
+    return copy->base + copy->used - size;
+}
+
+int tare_copy_read(struct tare_copy *copy, int fd, off_t position, size_t most)
+{
+    uint64_t size;
+    if (pread(fd, &size, sizeof size, position + (off_t)offsetof(struct tare_arena_header, used)) !=
+        sizeof size)
+        return -ESRCH;
+    if (size > most || size < tare_arena_header_size())
+        size = tare_arena_header_size();
+    /* The gap after the copy ends any name that does not end inside it. */
+    *copy = (struct tare_copy){.allocator = {take_from_copy},
+                               .fd = fd,
+                               .position = position,
+                               .size = size,
+                               .used = (size + 4096) & ~(size_t)15,
+                               .room = 8 * size + (16 << 20)};
+    /* Under 'ulimit -v', with less room for what draining adds. */
+    size_t least = copy->used + size / TARE_LINE_BYTES + (1 << 20);
+    while ((copy->base = mmap(NULL, copy->room, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) == MAP_FAILED) {
+        if (copy->room == least)
+            return -ENOMEM;
+        copy->room = copy->room / 2 > least ? copy->room / 2 : least;
+    }
+    copy->claimed = take_from_copy(&copy->allocator, size / TARE_LINE_BYTES + 1);
+    for (size_t done = 0; done < size;) {
+        ssize_t length = pread(fd, copy->base + done, size - done, position + (off_t)done);
+        /* A process has no access to the parts of the store that others took. */
+        done += length > 0 ? (size_t)length : 4096;
+    }
+    return 0;
+}
+
+void tare_copy_free(struct tare_copy *copy)
+{
+    munmap(copy->base, copy->room);
+}
 
 static bool holds(const struct tare_copy *copy, uint64_t offset, size_t size)
 {
@@ -72,7 +124,7 @@ static bool copy_events(struct tare_copy *copy, struct tare_process_record *proc
     return true;
 }
 
-struct tare_process_record *tare_relocate_process(struct tare_copy *copy, uint64_t offset)
+static struct tare_process_record *move_process(struct tare_copy *copy, uint64_t offset)
 {
     if (!claim(copy, offset, sizeof(struct tare_process_record)))
         return NULL;
@@ -92,6 +144,23 @@ struct tare_process_record *tare_relocate_process(struct tare_copy *copy, uint64
     END_TEXT(process->complaint);
     make_bool(&process->own_events);
     return process;
+}
+
+uint64_t tare_relocate_processes(struct tare_copy *copy, int *damaged)
+{
+    uint64_t oldest = 0;
+    for (uint64_t offset = ((struct tare_arena_header *)copy->base)->last_process; offset;) {
+        struct tare_process_record *process = move_process(copy, offset);
+        if (!process) {
+            ++*damaged;
+            break;
+        }
+        uint64_t older = process->previous;
+        process->previous = oldest;
+        oldest = offset;
+        offset = older;
+    }
+    return oldest;
 }
 
 static bool move_tally(const struct tare_copy *copy, struct tare_tally *tally)

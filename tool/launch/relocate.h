@@ -6,13 +6,21 @@
 
 struct tare_copy {
     struct tare_allocator allocator; /* from what follows the copy */
+    int fd; /* where the original is: a store, or the memory of a process */
+    off_t position;
     char *base;
     unsigned char *claimed;  /* a flag for each line */
     size_t size, used, room; /* of the copy, with what the allocator took, and at most */
     uintptr_t origin;        /* of the process at hand */
 };
 
-/* These give NULL or false for damage. After them, pointers lead into the copy. */
-struct tare_process_record *tare_relocate_process(struct tare_copy *copy, uint64_t offset);
+/* Copies the used part of an arena of at most so many bytes. Gives 0 or -errno. */
+int tare_copy_read(struct tare_copy *copy, int fd, off_t position, size_t most);
+void tare_copy_free(struct tare_copy *copy);
+
+/* Turns the list round, so that `previous` leads from the oldest, whose offset it gives, to the
+ * newest: that puts regions in order of first use. */
+uint64_t tare_relocate_processes(struct tare_copy *copy, int *damaged);
+/* False for damage. After it, pointers lead into the copy. */
 bool tare_relocate_thread(struct tare_copy *copy, const struct tare_process_record *process,
                           struct tare_thread_record *record);

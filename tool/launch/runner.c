@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "launch/counting.h"
 #include "launch/launcher.h"
+#include "launch/live/live.h"
 #include "launch/reruns.h"
 #include "launch/store.h"
 #include "launch/uprobes/uprobes.h"
@@ -15,6 +16,7 @@ struct runner {
     struct tare_profile *explanations;          /* findings that hold for every run */
     struct tare_store *stores[TARE_MAX_EVENTS]; /* one for each launch of a run */
     struct tare_uprobes *uprobes;               /* or NULL */
+    struct tare_live *live;                     /* while a launch with intervals runs */
     int64_t interval_start, intervals;
     struct tare_plan plan;
     struct tare_counting counting;
@@ -55,6 +57,10 @@ static void end_interval(struct runner *runner, int64_t end)
         scope->start = runner->interval_start;
         scope->end = runner->interval_start = end;
         tare_counting_interval(&runner->counting, &runner->plan, profile, scope);
+        if (tare_store_used(runner->stores[0])) {
+            tare_live_read(runner->live);
+            tare_live_collect(runner->live, profile, scope);
+        }
         runner->options.on_interval(runner->options.interval_context, profile);
     }
     tare_profile_free(profile);
@@ -115,6 +121,8 @@ static int count_launch(struct runner *runner, const struct tare_launch *command
             return gate;
         watch.gate = &gate;
     }
+    if (options->interval_ns)
+        runner->live = tare_live_of_store(watch.kept_fd, tare_store_size(runner->stores[launch]));
     /* Afresh each time: the kernel may swap a child's events with its parent's, and exec would then
      * use up the parent's enable_on_exec. */
     tare_counting_open(&runner->counting, &runner->plan, launch, launcher->pid);
@@ -156,6 +164,10 @@ static int run_launch(struct runner *runner, const struct tare_launch *command, 
         error = *profile ? describe_launch(runner, command, launch, &usage, *profile)
                          : tare_no_memory();
     }
+    if (!error && *profile)
+        tare_live_explain(runner->live, *profile);
+    tare_live_close(runner->live);
+    runner->live = NULL;
     tare_counting_close(&runner->counting);
     return error;
 }

@@ -102,6 +102,11 @@ int tare_store_fd(const struct tare_store *store)
     return store->fd;
 }
 
+size_t tare_store_size(const struct tare_store *store)
+{
+    return store->size;
+}
+
 /* Whether a process that loaded libtare still lives: see tare_arena_announce(). */
 static bool is_held(const struct tare_store *store)
 {
@@ -114,45 +119,6 @@ bool tare_store_used(const struct tare_store *store)
     const volatile struct tare_arena_header *header = store->header;
     return header->used != tare_arena_header_size() || header->strangers ||
            header->lost_processes || is_held(store);
-}
-
-static void *take_from_copy(struct tare_allocator *allocator, size_t size)
-{
-    struct tare_copy *copy = (struct tare_copy *)allocator;
-    size = (size + 15) & ~(size_t)15;
-    if (size > copy->room - copy->used)
-        return NULL;
-    copy->used += size;
-    return copy->base + copy->used - size;
-}
-
-/* A copy, because a process that outlives the command may still be writing. */
-static int copy_store(const struct tare_store *store, struct tare_copy *copy)
-{
-    size_t size = store->header->used;
-    if (size > store->size || size < tare_arena_header_size())
-        size = tare_arena_header_size();
-    /* The gap after the copy ends any name that does not end inside it. */
-    *copy = (struct tare_copy){.allocator = {take_from_copy},
-                               .size = size,
-                               .used = (size + 4096) & ~(size_t)15,
-                               .room = 8 * size + (16 << 20)};
-    /* Under 'ulimit -v', with less room for what draining adds. */
-    size_t least = copy->used + size / TARE_LINE_BYTES + (1 << 20);
-    while ((copy->base = mmap(NULL, copy->room, PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) == MAP_FAILED) {
-        if (copy->room == least)
-            return -ENOMEM;
-        copy->room = copy->room / 2 > least ? copy->room / 2 : least;
-    }
-    copy->claimed = take_from_copy(&copy->allocator, size / TARE_LINE_BYTES + 1);
-    for (size_t done = 0; done < size;) {
-        ssize_t length = pread(store->fd, copy->base + done, size - done, (off_t)done);
-        if (length <= 0)
-            break;
-        done += (size_t)length;
-    }
-    return 0;
 }
 
 /* Gives how many of its threads' records were damaged. */
@@ -202,7 +168,8 @@ int tare_store_collect(const struct tare_store *store, struct tare_profile *prof
         tare_finding_add(profile, TARE_FINDING_OUTLIVED_COMMAND, NULL,
                          "A process that uses libtare was still running when the command ended. "
                          "Its later calls are not in this profile.");
-    if (copy_store(store, &copy) < 0) {
+    /* A copy, because a process that outlives the command may still be writing. */
+    if (tare_copy_read(&copy, store->fd, 0, store->size) < 0) {
         tare_finding_add(profile, TARE_FINDING_PROCESSES_LACK_MEMORY, NULL,
                          "tare had no memory to read the regions, which are left out: see "
                          "'ulimit -v'.");
@@ -210,21 +177,8 @@ int tare_store_collect(const struct tare_store *store, struct tare_profile *prof
     }
     const struct tare_arena_header *header = (const void *)copy.base;
 
-    /* The list is newest first. Turning it round puts regions in order of first use. */
     int damaged = 0;
-    uint64_t oldest = 0;
-    for (uint64_t offset = header->last_process; offset;) {
-        struct tare_process_record *process = tare_relocate_process(&copy, offset);
-        if (!process) {
-            damaged++;
-            break;
-        }
-        uint64_t older = process->previous;
-        process->previous = oldest;
-        oldest = offset;
-        offset = older;
-    }
-
+    uint64_t oldest = tare_relocate_processes(&copy, &damaged);
     struct tare_regions *regions = tare_regions_start(profile, command);
     for (uint64_t offset = oldest; offset;) {
         const struct tare_process_record *process = (const void *)(copy.base + offset);
@@ -233,6 +187,6 @@ int tare_store_collect(const struct tare_store *store, struct tare_profile *prof
     }
     tare_regions_finish(regions);
     explain_missing(header, damaged, profile);
-    munmap(copy.base, copy.room);
+    tare_copy_free(&copy);
     return profile->incomplete ? tare_no_memory() : 0;
 }

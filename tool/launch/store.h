@@ -17,6 +17,7 @@ void tare_store_destroy(struct tare_store *store);
 /* "TARE_STORE=...", for the command's environment, and the descriptor that it should inherit. */
 const char *tare_store_variable(const struct tare_store *store);
 int tare_store_fd(const struct tare_store *store);
+size_t tare_store_size(const struct tare_store *store);
 
 /* Whether any process has used a region. An unused store can serve the next run. */
 bool tare_store_used(const struct tare_store *store);

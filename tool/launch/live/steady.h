@@ -1,0 +1,8 @@
+/* Making the copy of a running thread's record agree with itself, by reading alone. */
+#pragma once
+
+#include "launch/relocate.h"
+
+/* Before tare_relocate_thread(). False if the thread has outgrown the copy, or stays in a drain. */
+bool tare_steady_thread(struct tare_copy *copy, const struct tare_process_record *process,
+                        struct tare_thread_record *record);
