@@ -26,6 +26,7 @@ set_target_properties(regions_plugin_host PROPERTIES
 
 tare_unit_test(tracker)
 tare_unit_test(fed_page)
+tare_unit_test(interrupt)
 tare_unit_test(damaged_store)
 tare_unit_test(last_error)
 target_link_options(regions_last_error PRIVATE LINKER:--wrap=tare_pages_take,--wrap=pthread_key_create)

@@ -12,6 +12,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+enum { UNINTERRUPTED_NS = 4000 };
+
 static const struct tare_event *event_of(const struct tare_reader *reader,
                                          const struct tare_soft_column *soft)
 {
@@ -191,13 +193,19 @@ static void sync_columns(struct tare_reader *reader, struct tare_disturbance *di
         }
     }
 
-    if (reader->columns->timed != 1)
-        read_cpu_time(reader, disturbance);
-    /* In this order no wait passes for CPU time: it is before the clock's reading, or yet unseen.
-     */
-    reader->switch_head_seen = *reader->switch_head;
-    tare_fence();
-    reader->synced = tare_reader_clock(reader);
+    /* An interrupt between the two readings would move its time from one call to a later one. */
+    for (int attempt = 0; attempt < 3; attempt++) {
+        int64_t before = tare_reader_clock(reader);
+        if (reader->columns->timed != 1)
+            read_cpu_time(reader, disturbance);
+        /* In this order no wait passes for CPU time: it precedes the clock's reading, or is unseen.
+         */
+        reader->switch_head_seen = *reader->switch_head;
+        tare_fence();
+        reader->synced = tare_reader_clock(reader);
+        if ((double)(reader->synced - before) * tare_timer_scale() < UNINTERRUPTED_NS)
+            break;
+    }
     for (struct tare_soft_column *soft = reader->soft; soft != end; soft++)
         if (soft->way == TARE_WAY_CPU_TIME)
             soft->offset = reader->cpu_time - reader->synced;
