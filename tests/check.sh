@@ -4,12 +4,15 @@ set -euo pipefail
 PATH=$TARE_BUILD/bin:$TARE_BUILD/programs:$PATH
 scratch=$(mktemp -d)
 
-# No profile that a test leaves behind may have broken an invariant, unless the test set out to.
+# is_sound PATH...: no profile or report there broke an invariant, unless the test set out to.
+is_sound() {
+  [[ -n ${inconsistent_on_purpose:-} ]] ||
+    ! grep -rsI -m1 -E '"id": ?"inconsistent", ?"severity": ?"warning"|warning\[inconsistent\]' "$@" >&2
+}
+
 finish() {
   local status=$?
-  if [[ -z ${inconsistent_on_purpose:-} ]] && grep -rsI -m1 -E '"id": "inconsistent", "severity": "warning"|warning\[inconsistent\]' "$scratch" >&2; then
-    status=1
-  fi
+  is_sound "$scratch" || status=1
   rm -rf "$scratch"
   exit $status
 }
@@ -42,6 +45,7 @@ check_json() {
     def scope($name): first(.scopes[] | select(.name == $name));
     def finding($id): any(.findings[]; .id == $id);
     def near($value; $tolerance): type == "number" and (. - $value | fabs) <= $tolerance;'
+  [[ ! -f $1 ]] || is_sound "$1" || fail "$1 breaks an invariant"
   [[ $(jq "$helpers $2" "$1") == true ]] && return
   jq -c 'del(.. | .histogram?, .calls?)' "$1" | cut -c1-6000 >&2 || true
   fail "$1: $2"
@@ -58,4 +62,5 @@ check_status() {
   shift
   "$@" >out 2>err || status=$?
   [[ $status == "$expected" ]] || fail "$* gave status $status, not $expected: $(head -c 4000 err)"
+  is_sound out err || fail "$* broke an invariant"
 }
