@@ -69,10 +69,19 @@ for open in unclosed_calls open_calls; do
   altered open.json ".details.$open = 1"
   gate 1 "'a' has a call that never ended in open.json" --fail-above instructions=5% one.json open.json
 done
-for lost in regions-dropped:warning interrupted:note; do
+for lost in regions-dropped:warning interrupted:note shared-output:note; do
   jq --arg lost $lost '.findings = [$lost | split(":") | {id: .[0], severity: .[1]}]' one.json >lost.json
   gate 1 "lost.json is incomplete .${lost%:*}" --fail-above instructions=5% one.json lost.json
 done
+
+check_status 0 tare report lost.json lost.json -o merged.json
+gate 0 'gate passed' --fail-above instructions.mean=5% one.json merged.json
+
+# Work that moved to other threads has not gone.
+altered alone.json 'counter.covers = "thread"'
+jq '.findings = [{id: "other-threads", severity: "warning", scope: 1}]' alone.json >helped.json
+gate 1 'others worked meanwhile in helped.json' --fail-above instructions=5% alone.json helped.json
+gate 0 'gate passed' --fail-above instructions=5% helped.json helped.json
 
 altered usual.json 'counter += {median: 100, p99: 200}'
 altered tail.json 'counter += {median: 100, p99: 230}'

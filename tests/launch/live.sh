@@ -54,6 +54,9 @@ adds_up='def regions($name): [.scopes[] | select(.name == $name)];
   (regions("hot") | length > 3 and all(.counters["wall-time"].status == "measured"))'
 attached -I 5 ./ask 'race 10000000'
 check_json live.json "$adds_up"
+check_status 0 tare diff --fail-above page-faults.p99=0% --gate-scope touch live.json live.json
+check_status 0 tare report live.json
+! grep -A2 'per item' out | tail -n+3 | grep request || fail "each interval has a row of items"
 
 attached ./ask 'touch 5' reset 'touch 7'
 check_json live.json "($touch) == [10, 70, 7, 7, 7]"

@@ -116,7 +116,7 @@ static bool is_gated(const struct tare_sides *sides, const struct tare_scope *sc
 {
     if (!pattern)
         return is_outermost(sides, scope);
-    return scope->kind != TARE_KIND_INTERVAL && matches(pattern, scope);
+    return !tare_is_of_interval(scope) && matches(pattern, scope);
 }
 
 static bool has_failed(const struct tare_scope *scope)
@@ -130,7 +130,7 @@ static bool has_lost_counts(const struct tare_finding *finding, const struct tar
     bool of_regions = scope->kind == TARE_KIND_REGION && !strcmp(finding->id, "regions-dropped");
     return finding->severity == TARE_SEVERITY_WARNING
                ? of_regions || !strcmp(finding->id, "damaged-log")
-               : !strcmp(finding->id, "interrupted");
+               : !strcmp(finding->id, "interrupted") || !strcmp(finding->id, "shared-output");
 }
 
 /* What a scope of the later side cost and its counters do not hold, or NULL. */
@@ -259,6 +259,17 @@ static const char *judge_counter(struct judgement *judgement, const struct tare_
     return NULL;
 }
 
+/* As the finding on it, or on a region inside it, says. */
+static bool misses_threads(const struct tare_profile *profile, const struct tare_scope *region)
+{
+    TARE_FOR_EACH (finding, finding, profile)
+        if (finding->severity == TARE_SEVERITY_WARNING && !strcmp(finding->id, "other-threads"))
+            for (const struct tare_scope *scope = finding->scope; scope; scope = scope->parent)
+                if (scope == region)
+                    return true;
+    return false;
+}
+
 static const char *judge_scope(struct judgement *judgement, const struct tare_scope *before)
 {
     const struct tare_sides *sides = judgement->sides;
@@ -274,6 +285,11 @@ static const char *judge_scope(struct judgement *judgement, const struct tare_sc
     if (has_failed(after) && !has_failed(before))
         return tare_profile_printf(sides->profile, "'%s' failed in %s", tare_scope_top(after)->name,
                                    sides->options->after_name);
+    if (counter->covers == TARE_COVERS_THREAD && strcmp(counter->event, "wall-time") != 0 &&
+        misses_threads(sides->profile, after) && !misses_threads(sides->profile, before))
+        return tare_profile_printf(sides->profile,
+                                   "'%s' counts one thread, and others worked meanwhile in %s",
+                                   tare_scope_label(after).text, sides->options->after_name);
     return judge_counter(judgement, before, after, counter);
 }
 

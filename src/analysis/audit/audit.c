@@ -2,6 +2,7 @@
 
 #include "analysis/audit/invariants.h"
 #include "analysis/audit/rule.h"
+#include "analysis/compare/comparisons.h"
 #include "analysis/layers/layers.h"
 
 #include <stdarg.h>
@@ -86,8 +87,8 @@ static void apply(tare_rule *rule, struct tare_profile *profile)
     struct cases cases = {0};
     TARE_FOR_EACH (scope, scope, profile) {
         /* These are slices of their command, which is judged whole. */
-        bool is_slice = scope->parent &&
-                        (scope->kind == TARE_KIND_FUNCTION || scope->kind == TARE_KIND_INTERVAL);
+        bool is_slice =
+            scope->parent && (scope->kind == TARE_KIND_FUNCTION || tare_is_of_interval(scope));
         struct tare_evidence evidence = {.profile = profile};
         if (!is_slice && rule(scope, &evidence))
             add_case(&cases, scope, &evidence);
@@ -111,6 +112,11 @@ static bool follows_from_sums(const struct tare_finding *finding)
     return tare_name_index(ids, finding->id) >= 0;
 }
 
+static bool asks_for_merge(const struct tare_finding *finding)
+{
+    return !strcmp(finding->id, "shared-output");
+}
+
 static bool is_note_on_layers(const struct tare_finding *finding)
 {
     return finding->severity == TARE_SEVERITY_NOTE && finding->scope && !finding->scope->parent &&
@@ -120,6 +126,7 @@ static bool is_note_on_layers(const struct tare_finding *finding)
 void tare_audit_merged(struct tare_profile *profile)
 {
     tare_findings_drop(profile, NULL, follows_from_sums);
+    tare_findings_drop(profile, NULL, asks_for_merge);
     for (struct tare_scope *run = profile->first_root; run; run = run->next_sibling) {
         if (tare_findings_drop(profile, run, is_note_on_layers))
             tare_layers_audit(profile, run);

@@ -3,6 +3,14 @@
 
 #include "model/model.h"
 
+/* An interval, or a region's calls in one: the command's own scopes have them too. */
+static inline bool tare_is_of_interval(const struct tare_scope *scope)
+{
+    while (scope && scope->kind != TARE_KIND_INTERVAL)
+        scope = scope->parent;
+    return scope;
+}
+
 static inline bool tare_is_top_command(const struct tare_scope *scope)
 {
     return !scope->parent && scope->kind == TARE_KIND_COMMAND;

@@ -1,4 +1,5 @@
 /* Counts for each item of work, for the regions and benchmarks that said how many they did. */
+#include "analysis/compare/comparisons.h"
 #include "output/report/report.h"
 
 #include <string.h>
@@ -7,7 +8,7 @@ enum { MOST_ROWS = 60, MOST_COUNTERS = 8 };
 
 static bool has_items(const struct tare_scope *scope)
 {
-    return scope->details.items > 0;
+    return scope->details.items > 0 && !tare_is_of_interval(scope);
 }
 
 /* Gives how many counters moved in some scope with items. */

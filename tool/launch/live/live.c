@@ -346,6 +346,7 @@ void tare_live_collect(struct tare_live *live, struct tare_profile *profile,
     if (!live || !parent)
         return;
     bool is_interval = parent->kind == TARE_KIND_INTERVAL;
+    size_t findings = profile->finding_count;
     struct tare_regions *regions = tare_regions_start(profile, parent);
     FOR_EACH_IN (source, live->sources, live->source_count)
         FOR_EACH_IN (arena, source->arenas, source->arena_count)
@@ -356,8 +357,27 @@ void tare_live_collect(struct tare_live *live, struct tare_profile *profile,
                     assign(&thread->previous, thread->latest);
             }
     tare_regions_finish(regions);
+    /* Those of the whole run say the same, once. */
+    if (is_interval)
+        profile->finding_count = findings;
     drop_shares(parent);
     profile->incomplete |= live->incomplete;
+}
+
+/* tare has already said what the machine lacks, if its own events met that too. */
+static void explain_process(const struct tare_process_record *process, struct tare_profile *profile)
+{
+    size_t known = profile->finding_count, kept = known;
+    tare_record_explain(process, profile);
+    for (size_t i = known; i < profile->finding_count; i++) {
+        bool is_said = false;
+        for (size_t j = 0; j < known; j++)
+            is_said |= !strcmp(profile->findings[i]->id, "no-pmu") &&
+                       !strcmp(profile->findings[j]->id, "no-pmu");
+        if (!is_said)
+            profile->findings[kept++] = profile->findings[i];
+    }
+    profile->finding_count = kept;
 }
 
 static void explain_source(const struct source *source, struct tare_profile *profile)
@@ -378,7 +398,7 @@ static void explain_source(const struct source *source, struct tare_profile *pro
             tare_number((double)(source->ended_at - source->read_at), TARE_UNIT_NS).text);
     FOR_EACH_IN (arena, source->arenas, source->arena_count)
         if (source->pid && arena->thread_count && arena->threads->latest.process)
-            tare_record_explain(arena->threads->latest.process, profile);
+            explain_process(arena->threads->latest.process, profile);
 }
 
 void tare_live_explain(const struct tare_live *live, struct tare_profile *profile)
