@@ -1,6 +1,7 @@
 #include "base/number.h"
 
-#include <inttypes.h>
+#include "base/notation.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,85 +24,20 @@ struct tare_number tare_number_printf(const char *format, ...)
     FORMAT_INTO(struct tare_number);
 }
 
-/* Built from integers, so that the locale has no say. */
-static struct tare_number fixed(double value, int decimals, const char *space, const char *unit)
-{
-    int64_t scale = llround(pow(10, decimals)), scaled = llround(fabs(value) * (double)scale);
-    const char *sign = value < 0 && scaled ? "-" : "";
-    if (!decimals)
-        return tare_number_printf("%s%" PRId64 "%s%.12s", sign, scaled, space, unit);
-    return tare_number_printf("%s%" PRId64 ".%0*" PRId64 "%s%.12s", sign, scaled / scale, decimals,
-                              scaled % scale, space, unit);
-}
-
-static int decimals_for(double value, int most)
-{
-    int decimals = 0;
-    while (decimals < most && fabs(value) * pow(10, decimals) < 99.95)
-        decimals++;
-    return decimals;
-}
-
-static struct tare_number grouped(int64_t value)
-{
-    struct tare_number number;
-    char digits[24], *end = number.text;
-    int count = snprintf(digits, sizeof digits, "%" PRId64, value < 0 ? -value : value);
-    if (value < 0)
-        *end++ = '-';
-    for (int i = 0; i < count; i++) {
-        if (i > 0 && (count - i) % 3 == 0)
-            *end++ = ',';
-        *end++ = digits[i];
-    }
-    *end = '\0';
-    return number;
-}
-
-struct scale {
-    double step;
-    const char *space, *names[8];
-};
-
-static struct tare_number scaled(double value, const struct scale *scale)
-{
-    int level = 0;
-    while (fabs(value) >= 999.5 && scale->names[level + 1]) {
-        value /= scale->step;
-        level++;
-    }
-    if (fabs(value) >= 1e15)
-        return (struct tare_number){"huge"};
-    int decimals = level == 0 && value == rint(value) ? 0 : decimals_for(value, 2);
-    if (level == 0 && value != 0 && fabs(value) < 0.1)
-        decimals = fabs(value) < 0.001 ? 6 : 3;
-    return fixed(value, decimals, scale->space, scale->names[level]);
-}
-
 struct tare_number tare_number(double value, enum tare_unit unit)
 {
-    static const struct scale times = {1000, " ", {"ns", "µs", "ms", "s"}},
-                              sizes = {1024, " ", {"B", "KiB", "MiB", "GiB", "TiB", "PiB"}},
-                              energies = {1000, " ", {"nJ", "µJ", "mJ", "J", "kJ", "MJ"}},
-                              counts = {1000, "", {"", "k", "M", "G", "T", "P", "E"}};
-    if (!isfinite(value))
-        return (struct tare_number){""};
-    if (unit == TARE_UNIT_NS)
-        return scaled(value, &times);
-    if (unit == TARE_UNIT_NJ)
-        return scaled(value, &energies);
-    if (unit == TARE_UNIT_BYTES)
-        return scaled(value, &sizes);
-    if (fabs(value) >= 999.5 && fabs(value) < 9999.5)
-        return grouped(llround(value));
-    return scaled(value, &counts);
+    static const enum tare_notation_kind kinds[TARE_UNIT_LATER + 1] = {
+        [TARE_UNIT_NS] = TARE_NOTATION_NS,
+        [TARE_UNIT_BYTES] = TARE_NOTATION_BYTES,
+        [TARE_UNIT_NJ] = TARE_NOTATION_NJ};
+    return tare_number_printf("%s", tare_notate(value, kinds[unit]).text);
 }
 
 struct tare_number tare_number_exact(int64_t value, enum tare_unit unit)
 {
     if (value == TARE_ABSENT || tare_unit_is_quantity(unit))
         return tare_number(tare_real(value), unit);
-    return grouped(value);
+    return tare_number_printf("%s", tare_notate_whole(value).text);
 }
 
 struct tare_number tare_number_count(int64_t count)
@@ -120,14 +56,13 @@ struct tare_number tare_number_ratio(double value, const char *unit)
     if (!isfinite(value))
         return (struct tare_number){""};
     const char *space = *unit && strcmp(unit, "%") != 0 ? " " : "";
-    if (fabs(value) < 999.5)
-        return fixed(value, value == 0 ? 0 : decimals_for(value, fabs(value) < 0.01 ? 6 : 3), space,
-                     unit);
-    return tare_number_printf("%s%s%.12s", tare_number(value, TARE_UNIT_COUNT).text, space, unit);
+    return tare_number_printf("%s%s%.12s", tare_notate(value, TARE_NOTATION_RATIO).text, space,
+                              unit);
 }
 
 struct tare_number tare_number_share(double part, double whole)
 {
     double percent = 100 * part / whole;
-    return fabs(percent) < 1e6 ? fixed(percent, 1, "", "%") : (struct tare_number){""};
+    return tare_number_printf(
+        "%s", tare_notate(fabs(percent) < 1e6 ? percent : NAN, TARE_NOTATION_SHARE).text);
 }

@@ -22,7 +22,7 @@ static void numbers_have_three_digits(void **state)
         {-1.26e7, TARE_UNIT_COUNT, "-12.6M"},
         {0.004, TARE_UNIT_COUNT, "0.004"},
         {999.7, TARE_UNIT_NS, "1.00 µs"},
-        {4.2e12, TARE_UNIT_NS, "4200 s"},
+        {4.2e12, TARE_UNIT_NS, "4,200 s"},
         {4718592, TARE_UNIT_BYTES, "4.50 MiB"},
         {NAN, TARE_UNIT_NS, ""},
     };

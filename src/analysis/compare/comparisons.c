@@ -1,5 +1,7 @@
 #include "analysis/compare/comparisons.h"
 
+#include "base/notation.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,16 +81,10 @@ struct tare_label tare_scope_plain_label(const struct tare_scope *scope)
 
 struct tare_label tare_percent_label(double percent)
 {
-    double size = fabs(percent);
-    int decimals = size >= 99.95 ? 0 : size >= 0.995 ? 1 : size >= 0.0995 ? 2 : 3;
-    if (size > 0 && size < 0.001)
-        decimals = (int)fmin(12, -floor(log10(size)));
-    if (percent == 0 || !isfinite(percent))
-        return tare_label("%s", percent == 0 ? "0%" : "");
-    if (percent >= 99850)
-        return tare_label("%.6g×", round(percent / 100 + 1));
-    return percent >= 900 ? tare_label("%.3g×", percent / 100 + 1)
-                          : tare_label("%+.*f%%", decimals, percent);
+    if (percent >= TARE_LEAST_FACTOR_PERCENT)
+        return tare_label("%s", tare_notate(percent / 100 + 1, TARE_NOTATION_FACTOR).text);
+    return tare_label("%s%s", percent > 0 ? "+" : "",
+                      tare_notate(percent, TARE_NOTATION_CHANGE).text);
 }
 
 int tare_counter_rank(const struct tare_profile *profile, const struct tare_counter *counter)
