@@ -27,6 +27,22 @@ static void set_windows(struct tare_profile *profile, const struct tare_path *re
     }
 }
 
+static void withhold_value(struct tare_row row, size_t counter)
+{
+    if (counter < row.count)
+        row.values[counter] = TARE_ABSENT;
+}
+
+static void withhold_parts(const struct tare_scope *scope, size_t counter)
+{
+    for (size_t i = 0; i < scope->thread_count; i++)
+        withhold_value(scope->threads[i].totals, counter);
+    for (size_t i = 0; i < scope->call_count; i++)
+        withhold_value(scope->calls[i].values, counter);
+    for (size_t i = 0; i < scope->slowest_count; i++)
+        withhold_value(scope->slowest[i].values, counter);
+}
+
 static void finish_counters(struct tare_profile *profile, const struct tare_path *region)
 {
     struct tare_scope *scope = region->scope;
@@ -34,8 +50,10 @@ static void finish_counters(struct tare_profile *profile, const struct tare_path
         struct tare_region_sums *sums = &region->sums[i];
         struct tare_counter *counter = scope->counters[i];
         if (scope->count > 0 && tare_region_sums_apply(sums, scope->count, profile, counter)) {
-            if (sums->if_zero && counter->total == 0)
+            if (sums->if_zero && counter->total == 0) {
                 tare_counter_withhold(profile, counter, sums->if_zero);
+                withhold_parts(scope, i);
+            }
             continue;
         }
         if (sums->gap || scope->count == 0) {

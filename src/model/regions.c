@@ -84,6 +84,8 @@ static struct tare_counter *add_counter(struct tare_profile *profile, struct tar
     if (meaning->column >= 0) {
         sums->window = meaning->window;
         sums->if_zero = meaning->if_zero;
+        if (region->covers_process && !sums->gap)
+            sums->gap = meaning->if_all_threads;
         if (source->timed)
             tare_region_sums_time(sums, node);
         profile->incomplete |=

@@ -10,11 +10,12 @@
 /* One counter of the regions. */
 struct tare_region_counter {
     struct tare_identity identity;
-    int column;          /* -1 if it is unavailable */
-    const char *reason;  /* why it is, or why this thread could not count it */
-    const char *if_zero; /* why a total of 0 cannot be believed, or NULL; a literal */
-    double scale;        /* from the column's unit to the counter's; 0 stands for 1 */
-    bool slows_faults;   /* it counts page faults in a way that makes each dearer */
+    int column;                 /* -1 if it is unavailable */
+    const char *reason;         /* why it is, or why this thread could not count it */
+    const char *if_zero;        /* why a total of 0 cannot be believed, or NULL; a literal */
+    const char *if_all_threads; /* why a region of all threads may lack it, or NULL; a literal */
+    double scale;               /* from the column's unit to the counter's; 0 stands for 1 */
+    bool slows_faults;          /* it counts page faults in a way that makes each dearer */
     int window; /* above 0 for counters that stop and start together, apart from the rest */
 };
 

@@ -84,14 +84,9 @@ void tare_counting_open(struct tare_counting *counting, const struct tare_plan *
             counting->errors[i] = open_on_sockets(counting, plan, (unsigned char)i);
 }
 
-/* Time that any group overlooked shows that a task has ended. That task's start was seen by the
- * first groups alone, which misleads them all, however near to a rotation the end came. An estimate
- * already allows for one start. */
-static void note_task_end(struct tare_counting *counting, uint64_t overlooked)
+static void note_task_end(struct tare_counting *counting, uint64_t most_overlooked)
 {
-    enum { CLOCK_SKEW_NS = 100000, LEAST_NS = 1000000 };
-    if (overlooked > CLOCK_SKEW_NS && counting->tasks_ended++ > 0 && overlooked < LEAST_NS)
-        overlooked = LEAST_NS;
+    uint64_t overlooked = tare_overlooked_by_all(most_overlooked, &counting->tasks_ended);
     for (int g = 0; g < counting->group_count; g++)
         for (int i = 0; i < counting->groups[g].group.count; i++) {
             counting->estimators[counting->groups[g].events[i]].overlooked += overlooked;

@@ -29,6 +29,7 @@ struct tare_estimator tare_meter_between(const struct tare_meter *meter,
     span.count -= start->count;
     span.running -= start->running;
     span.enabled -= start->enabled;
+    span.overlooked -= start->overlooked;
     span.stretches -= start->stretches;
     span.squares -= start->squares;
     span.largest = fmin(span.largest, (double)span.count);
@@ -123,6 +124,20 @@ static void share_rest(const struct tare_meter *meter, const struct tare_meter_r
     }
 }
 
+/* One share's 0 is real once the event has moved in another. */
+static void doubt_shares(const struct tare_meter *meter, const struct tare_meter_reading *before,
+                         const struct tare_meter_reading *after, struct tare_share *shares,
+                         int count)
+{
+    for (int event = 0; event < meter->events.count; event++) {
+        const struct tare_event *counted = &meter->events.items[event];
+        if (!counted->doubted || tare_meter_total(meter, before, after, event).total > 0)
+            continue;
+        for (int i = 0; i < count; i++)
+            shares[i].counts[event] = tare_event_believe(counted, shares[i].counts[event]);
+    }
+}
+
 int tare_meter_shares(struct tare_meter *meter, const struct tare_meter_reading *before,
                       const struct tare_meter_reading *after, struct tare_share **shares)
 {
@@ -144,6 +159,7 @@ int tare_meter_shares(struct tare_meter *meter, const struct tare_meter_reading 
     pthread_mutex_unlock(&meter->lock);
     if (first)
         share_rest(meter, before, after, all, &all[count++]);
+    doubt_shares(meter, before, after, all, count);
     return count;
 }
 

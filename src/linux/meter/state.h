@@ -22,7 +22,7 @@ struct tare_gauge {
 /* The counters on one thread or CPU. */
 struct tare_post {
     pid_t pid, tid;
-    int cpu;
+    int cpu, tasks_ended;
     char name[16];
     struct tare_gauge *gauges; /* one for each bundle; NULL once the thread is gone */
     uint64_t gone;             /* the order of the first reading without it, or 0 */

@@ -120,6 +120,8 @@ static struct tare_region_counter describe(const struct tare_thread_record *reco
                            !process->columns.system_calls &&
                            event->attrs[0].type == PERF_TYPE_SOFTWARE;
     counter.if_zero = tare_event_believe(event, tare_measured(0)).reason;
+    if (event->optional && event->needs_counter)
+        counter.if_all_threads = "all threads need a second counter for it; ask for it by name";
     counter.window = process->columns.hardware >> column & 1 ? event->turn + 1 : 0;
     return counter;
 }

@@ -72,11 +72,12 @@ static void choose_columns(struct tare_uprobes *uprobes)
         if (event->kind == TARE_EVENT_WALL_TIME)
             continue;
         const char *reason = obstacle_to(event);
-        uprobes->counters[uprobes->counter_count++] =
-            (struct tare_region_counter){.identity = tare_event_identity(event, TARE_COVERS_THREAD),
-                                         .column = reason ? -1 : columns.count,
-                                         .reason = reason,
-                                         .scale = event->factor};
+        uprobes->counters[uprobes->counter_count++] = (struct tare_region_counter){
+            .identity = tare_event_identity(event, TARE_COVERS_THREAD),
+            .column = reason ? -1 : columns.count,
+            .reason = reason,
+            .if_zero = tare_event_believe(event, tare_measured(0)).reason,
+            .scale = event->factor};
         if (!reason)
             columns.attrs[columns.count++ - 1] = event->attrs[0];
     }
