@@ -18,6 +18,8 @@ foreach(target fleet fleet_rig)
   target_link_options(${target} PRIVATE -fno-sanitize=all)
 endforeach()
 tare_program(fleet_work work.c ${PROJECT_SOURCE_DIR}/src/linux/events/workload.c)
+tare_program(fleet_bench bench.c ${PROJECT_SOURCE_DIR}/src/linux/events/workload.c)
+target_link_libraries(fleet_bench PRIVATE tare::bench)
 
 file(GLOB machines LIST_DIRECTORIES false CONFIGURE_DEPENDS
      RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/machines machines/*)

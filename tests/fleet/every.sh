@@ -31,6 +31,16 @@ holds turns.json 'step | nearly(40000000; 0.01)'
 EVENTS=$events on fleet_work measure 1 3000000
 holds measure.json 'step | nearly(3000000; 0.001) and (of_cores | all(.status != "estimated"))'
 
+# All threads: those that were there, and those that come and go.
+TARE_OUTPUT=pool.json on fleet_work pool 3 1000000
+holds pool.json 'step | nearly(6000000; 0.001) and (of_cores | all(.total or (.reason | test("too few") | not)))'
+TARE_EVENTS=instructions:u,cycles:u TARE_OUTPUT=passing.json on fleet_work passing 3 2000000
+holds passing.json 'step | all_are("unavailable") or nearly(6000000; 0.001)'
+
+on fleet_bench -d 2 -o bench.json
+holds bench.json '(scope("spin/once") | nearly(.count * 200000; 0.005)) and
+  (scope("spin/twice") | nearly(.count * 400000; 0.005))'
+
 on tare compare -r 6 -w 0 -e instructions,cycles -o compare.json 'fleet_work plain 1 1800000' 'fleet_work plain 1 4800000'
 holds compare.json '[.scopes[] | of_cores | map(.mean)] == ([2800000, 5800000] | map([2 * ., 2.5 * .])) or
   [.scopes[] | of_cores | map(.mean)] == ([3000000, 6000000] | map([2 * ., 2.5 * .]))'

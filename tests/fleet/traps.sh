@@ -15,6 +15,8 @@ for work in '40 2000000' '30 6000000' '20 12000000' '6 62000000'; do
   on zen2 tare stat -e $eight -o short.json -- fleet_work children $work
   holds short.json 'command | honest'
 done
+on zen2 tare stat -D 0-500000 -e $eight -o short.json -- fleet_work children 30 6000000
+holds short.json 'finding("partly-counted") and (command | honest)'
 on zen2 tare stat -e $eight -o long.json -- fleet_work plain 1 400000000
 holds long.json 'command | honest and all_are("estimated")'
 
@@ -39,6 +41,8 @@ holds filtered.json 'all(command, step; of_cores | map(.total > 0) == [true, fal
   (map(.reason)[1:] | all(test("hypervisor"))))'
 on cloud tare stat -a -e instructions,r01c2 -o cpus.json -- fleet_work plain 1 2000000
 holds cpus.json '.scopes[0] | of_cores | map(.status) == ["measured", "unavailable"]'
+TARE_EVENTS=r01c2 TARE_TRACE=1 TARE_OUTPUT=parts.json on cloud fleet_work threads 3 100000
+holds parts.json 'step | [.threads[].totals, .slowest[].values, .calls[].values] | length > 2 and all(.r01c2 == null)'
 on cloud tare doctor -o doctor.json
 holds doctor.json 'any(.checks[]; .check == "read-path" and (.result | startswith("read()")))'
 
@@ -86,6 +90,10 @@ on zen5 tare stat -M topdown -o topdown.json -- fleet_work regions 1000 200000
 holds topdown.json "all(command, step; $topdown)"
 TARE_METRICS=topdown TARE_OUTPUT=topdown.json on sapphire-rapids fleet_work regions 2 5000000
 holds topdown.json "step | all_are(\"measured\") and ($topdown)"
+on skylake tare stat -r 2 --topdown -o alone.json -- fleet_work plain 1 500000
+on skylake '+event 0x023c 4 any' tare stat -r 2 --topdown -o shared.json -- fleet_work plain 1 500000
+holds alone.json 'finding("sibling-active") | not'
+holds shared.json 'any(.findings[].message; test("ran for 60% .* 30 points"))'
 on zen2 tare stat -M topdown -o topdown.json -- true
 holds topdown.json 'command.metrics.retiring.reason | test("no top-down formula")'
 
@@ -101,7 +109,8 @@ gracemont='cpuid GenuineIntel 0xb06e0 N100'
 pipeline sapphire-rapids 'cpuid GenuineIntel 0x606a6 Ice Lake' 'event 0x10ad 7 any' 'event 0x100d 30 any' \
   'event 0x104010d 6 any' 'event 0x02a4 570 any'
 pipeline alder-lake 'cpuid GenuineIntel 0xb06d1 Lunar Lake' 'event 0x019c 300 any'
-pipeline skylake "$gracemont" 'event 0xc2 375 any' 'event 0x73 125 any' 'event 0x71 250 any' \
+pipeline alder-lake 'cpuid GenuineIntel 0xc06c2 Panther Lake' 'event 0x019c 300 any'
+pipeline skylake "$gracemont" 'event 0xc2 375 any' 'event 0x71 250 any' \
   'event 0x74 500 any' 'event 0x3c 250 0-5'
 pipeline sapphire-rapids 'cpuid GenuineIntel 0xa06f3 Sierra Forest' 'event 0x72 450 any' 'event 0x73 150 any' \
   'event 0x71 300 any' 'event 0x74 600 any'
@@ -117,6 +126,12 @@ for cpu in "$gracemont" 'cpuid AuthenticAMD 0xc00f00 Unknown'; do
   on skylake "+$cpu" tare stat -M stall-rate,l2-hit-ratio,l2-mpi -o other.json -- true
   holds other.json '[command.metrics["stall-rate", "l2-hit-ratio", "l2-mpi"].status] | unique == ["unavailable"]'
 done
+
+# Zen 3 has one source of fills fewer, and Zen 6 another event for L1 instruction misses.
+on zen5 '+cpuid AuthenticAMD 0xa00f11 Zen 3' '+event 0x5c43 2 any' tare stat -M l3-mpi -o zen3.json -- true
+holds zen3.json 'command.metrics["l3-mpi"].value | near(0.01; 1e-9)'
+on zen5 '+cpuid AuthenticAMD 0xb50f00 Zen 6' '+event 0x20000df9c 4 any' tare stat -M l1i-mpki -o zen6.json -- true
+holds zen6.json 'command.metrics["l1i-mpki"].value | near(20; 1e-9)'
 
 # A CPU that libpfm4 does not know has its metrics all the same, and the doctor says what to get.
 later='+cpuid AuthenticAMD 0xbf0ff0 A later Zen'

@@ -1,6 +1,6 @@
 /* Known work for the model machines. Each mode does TIMES pieces of ROUNDS rounds.
  *
- *   fleet_work plain|regions|threads|children|measure TIMES ROUNDS */
+ *   fleet_work plain|regions|threads|children|measure|pool|passing TIMES ROUNDS */
 #include "linux/events/workload.h"
 
 #include <err.h>
@@ -31,6 +31,53 @@ static void threads(void)
     pthread_create(&other, NULL, steps, NULL);
     steps(NULL);
     pthread_join(other, NULL);
+}
+
+static pthread_barrier_t barrier;
+
+static void *serve(void *unused)
+{
+    for (unsigned long i = 0; i < times; i++) {
+        pthread_barrier_wait(&barrier);
+        tare_spin(rounds);
+        pthread_barrier_wait(&barrier);
+    }
+    pthread_barrier_wait(&barrier);
+    return unused;
+}
+
+/* Each step covers all threads: this one and another work side by side. */
+static void pool(void)
+{
+    pthread_t other;
+    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_create(&other, NULL, serve, NULL);
+    for (unsigned long i = 0; i < times; i++) {
+        TARE_BEGIN_ALL("step");
+        pthread_barrier_wait(&barrier);
+        tare_spin(rounds);
+        pthread_barrier_wait(&barrier);
+        TARE_END_ALL("step");
+    }
+    pthread_barrier_wait(&barrier);
+    pthread_join(other, NULL);
+}
+
+static void *piece(void *unused)
+{
+    tare_spin(rounds);
+    return unused;
+}
+
+/* One step, in which each piece has a new thread. */
+static void passing(void)
+{
+    TARE_SCOPE_ALL("step");
+    for (unsigned long i = 0; i < times; i++) {
+        pthread_t other;
+        pthread_create(&other, NULL, piece, NULL);
+        pthread_join(other, NULL);
+    }
 }
 
 static void children(char **argv)
@@ -68,6 +115,10 @@ int main(int argc, char **argv)
         steps(NULL);
     else if (!strcmp(argv[1], "threads"))
         threads();
+    else if (!strcmp(argv[1], "pool"))
+        pool();
+    else if (!strcmp(argv[1], "passing"))
+        passing();
     else if (!strcmp(argv[1], "children"))
         children(argv);
     else if (!strcmp(argv[1], "measure"))

@@ -10,10 +10,11 @@
 #include <string.h>
 
 static tare_rule *const rules[] = {
-    tare_rule_counter_stuck, tare_rule_implausible_ratio, tare_rule_window_too_short,
-    tare_rule_multiplexed,   tare_rule_sampled,           tare_rule_probe_dominates,
-    tare_rule_preempted,     tare_rule_migrated,          tare_rule_mean_of_ratios,
-    tare_rule_drift,         tare_rule_first_run_slower,  tare_rule_imbalance,
+    tare_rule_counter_stuck,  tare_rule_implausible_ratio, tare_rule_window_too_short,
+    tare_rule_multiplexed,    tare_rule_sampled,           tare_rule_probe_dominates,
+    tare_rule_preempted,      tare_rule_migrated,          tare_rule_mean_of_ratios,
+    tare_rule_drift,          tare_rule_first_run_slower,  tare_rule_imbalance,
+    tare_rule_sibling_active,
 };
 
 bool tare_evidence(struct tare_evidence *evidence, enum tare_finding_kind kind, double weight,

@@ -175,3 +175,15 @@ bool tare_rule_counter_stuck(const struct tare_scope *scope, struct tare_evidenc
     }
     return false;
 }
+
+/* Intel takes half the slots off for that time, by a formula with more events than fit at once. */
+bool tare_rule_sibling_active(const struct tare_scope *scope, struct tare_evidence *evidence)
+{
+    const struct tare_metric *active = tare_metric_find(scope, "sibling-active");
+    if (!active || !(active->value > 20) || !tare_metric_find(scope, "backend-bound"))
+        return false;
+    return tare_evidence(evidence, TARE_FINDING_SIBLING_ACTIVE, active->value,
+                         "The core's other thread ran for %d%% of \"%.80s\", so about %d points of "
+                         "backend-bound are that thread's slots.",
+                         (int)lround(active->value), scope->name, (int)lround(active->value / 2));
+}

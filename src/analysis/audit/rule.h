@@ -24,7 +24,7 @@ const struct tare_counter *tare_counted_event(const struct tare_scope *scope, co
 
 /* counters.c */
 tare_rule tare_rule_implausible_ratio, tare_rule_multiplexed, tare_rule_window_too_short,
-    tare_rule_counter_stuck;
+    tare_rule_counter_stuck, tare_rule_sibling_active;
 /* regions.c */
 tare_rule tare_rule_probe_dominates, tare_rule_preempted, tare_rule_migrated,
     tare_rule_mean_of_ratios, tare_rule_sampled;

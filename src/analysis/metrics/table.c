@@ -28,12 +28,16 @@ const struct tare_metric_row tare_metric_rows[] = {
     {"cpus-used", "core", "CPUs", "", "cpu-time / wall-time", ANY, TARE_METRIC_NOT_THREAD | TARE_METRIC_PER_TASK},
     {"cpus-used", "core", "CPUs", "", "(user-time + system-time) / wall-time", ANY, TARE_METRIC_NOT_THREAD | TARE_METRIC_PER_TASK | TARE_METRIC_BESIDE_LAST},
 
+    /* Arm's branch-misses include the branches of paths that were themselves mispredicted. */
+    {"branch-miss-rate", "branch", "%", "of branches", "100 * br_mis_pred_retired / branches", TARE_CPU_ARM_RETIRED_MISSES, 0},
     {"branch-miss-rate", "branch", "%", "of branches", "100 * branch-misses / branches", ANY, 0},
+    {"branch-mpki", "branch", "", "per 1k instr", "1000 * br_mis_pred_retired / instructions", TARE_CPU_ARM_RETIRED_MISSES, TARE_METRIC_ON_REQUEST},
     {"branch-mpki", "branch", "", "per 1k instr", "1000 * branch-misses / instructions", ANY, TARE_METRIC_ON_REQUEST},
 
     /* From Zen 4, AMD lists neither event that the kernel has for L1 loads and L1 instruction misses. */
     {"l1d-miss-rate", "cache", "%", "of accesses", "100 * L1-dcache-load-misses / ls_dispatch.all", TARE_CPU_ZEN4, 0},
     {"l1d-miss-rate", "cache", "%", "of accesses", "100 * L1-dcache-load-misses / L1-dcache-loads", ANY, 0},
+    {"l1i-mpki", "cache", "", "per 1k instr", "1000 * ic_fills_from_sys.all / instructions", TARE_CPU_ZEN6, 0},
     {"l1i-mpki", "cache", "", "per 1k instr", "1000 * ic_tag_hit_miss.instruction_cache_miss / instructions", TARE_CPU_ZEN4, 0},
     {"l1i-mpki", "cache", "", "per 1k instr", "1000 * L1-icache-load-misses / instructions", ANY, 0},
     {"llc-miss-rate", "cache", "%", "of LLC loads", "100 * LLC-load-misses / LLC-loads", ANY, 0},
@@ -126,6 +130,7 @@ static const struct {
     {ZEN_L3_MISS, "event=0x43,umask=0x5c", ANY},
     {"ls_dispatch.all", "event=0x29,umask=0x07", ANY},
     {"ic_tag_hit_miss.instruction_cache_miss", "event=0x18e,umask=0x18", ANY},
+    {"ic_fills_from_sys.all", "event=0x29c,umask=0xdf", ANY},
     {"de_op_queue_empty", "event=0xa9", ANY},
     {"ex_ret_ops", "event=0xc1", ANY},
     {"de_src_op_disp.all", "event=0xaa,umask=0x07", ANY},

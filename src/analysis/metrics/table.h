@@ -31,6 +31,8 @@ enum tare_cpu_trait {
     TARE_CPU_NEOVERSE_V2 = 1 << 21,
     TARE_CPU_NEOVERSE_N3 = 1 << 22,
     TARE_CPU_NEOVERSE_V3 = 1 << 23,
+    TARE_CPU_ZEN6 = 1 << 24,
+    TARE_CPU_ARM_RETIRED_MISSES = 1 << 25,
 };
 
 enum tare_metric_rule {
@@ -57,7 +59,7 @@ struct tare_metric_row {
     unsigned rules;
 };
 
-enum { TARE_METRIC_ROWS = 54 };
+enum { TARE_METRIC_ROWS = 57 };
 extern const struct tare_metric_row tare_metric_rows[TARE_METRIC_ROWS];
 
 /* Writes an event of the table as -e takes it on a CPU with these traits. */

@@ -26,11 +26,13 @@
 #define LION_COVE(p) COVE(p, p "idq_uops_not_delivered.core", p "topdown.backend_bound_slots")
 
 #define SLOTS(width) "(" #width " * cycles)"
-#define MONT(width) \
+#define MONT(width, wasted) \
     SHARE("topdown_retiring.all", SLOTS(width)), \
-    SHARE("topdown_bad_speculation.all", SLOTS(width)), \
+    SHARE(wasted, SLOTS(width)), \
     SHARE("topdown_fe_bound.all", SLOTS(width)), \
     SHARE("topdown_be_bound.all", SLOTS(width))
+#define GRACEMONT MONT(5, "(5 * cycles - topdown_retiring.all - topdown_fe_bound.all - topdown_be_bound.all)")
+#define CRESTMONT MONT(6, "topdown_bad_speculation.all")
 
 #define ZEN(width) \
     SHARE("ex_ret_ops", SLOTS(width)), \
@@ -61,8 +63,8 @@ static const struct {
     {TARE_CPU_GOLDEN_COVE | TARE_CPU_HYBRID, {GOLDEN_COVE("p_core.")}},
     {TARE_CPU_GOLDEN_COVE, {GOLDEN_COVE("")}},
     {TARE_CPU_LION_COVE, {LION_COVE("p_core.")}},
-    {TARE_CPU_GRACEMONT, {MONT(5)}},
-    {TARE_CPU_CRESTMONT, {MONT(6)}},
+    {TARE_CPU_GRACEMONT, {GRACEMONT}},
+    {TARE_CPU_CRESTMONT, {CRESTMONT}},
     {TARE_CPU_ZEN5, {ZEN(8)}},
     {TARE_CPU_ZEN4, {ZEN(6)}},
     {TARE_CPU_NEOVERSE_V1, {NEOVERSE(8, "", "4 * br_mis_pred", "4 * br_mis_pred", "")}},

@@ -52,7 +52,7 @@ static unsigned intel_traits(unsigned model)
         {TARE_CPU_INTEL_CORE | TARE_CPU_ICE_LAKE, {0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7}},
         {TARE_CPU_INTEL_CORE | TARE_CPU_GOLDEN_COVE,
          {0x8f, 0xcf, 0xad, 0xae, 0x97, 0x9a, 0xb7, 0xba, 0xbf, 0xaa, 0xac, 0xb5}},
-        {TARE_CPU_LION_COVE, {0xbd, 0xc5, 0xc6}},
+        {TARE_CPU_LION_COVE, {0xbd, 0xc5, 0xc6, 0xcc, 0xd5, 0xe5}},
         {TARE_CPU_GRACEMONT, {0xbe}},
         {TARE_CPU_CRESTMONT, {0xaf, 0xb6}},
     };
@@ -65,9 +65,10 @@ static unsigned intel_traits(unsigned model)
 static unsigned zen_traits(unsigned family, unsigned model)
 {
     bool zen4 = family > 0x19 || (family == 0x19 && (model >> 4 == 1 || model >= 0x60));
+    bool zen6 = family == 0x1a && (model >> 4 == 3 || model >> 4 == 5 || model >= 0x80);
     return TARE_CPU_ZEN | (family > 0x17 || model >= 0x30 ? TARE_CPU_ZEN2 : 0) |
            (family >= 0x19 ? TARE_CPU_ZEN3 : 0) | (zen4 ? TARE_CPU_ZEN4 : 0) |
-           (family >= 0x1a ? TARE_CPU_ZEN5 : 0);
+           (family >= 0x1a ? TARE_CPU_ZEN5 : 0) | (zen6 ? TARE_CPU_ZEN6 : 0);
 }
 
 static unsigned x86_traits(void)
@@ -132,6 +133,7 @@ static struct tare_cpu this_cpu(void)
     for (const char *pmu; (pmu = tare_sysfs_next(pmus));)
         cpu.traits |= (strcmp(pmu, "cpu") == 0 ? x86_traits() : 0) |
                       (!cores.count && arm_lists(pmu, "stall_slot") ? neoverse_traits() : 0) |
+                      (arm_lists(pmu, "br_mis_pred_retired") ? TARE_CPU_ARM_RETIRED_MISSES : 0) |
                       (arm_lists(pmu, "l2d_cache_refill") ? TARE_CPU_ARM_L2 : 0) |
                       (arm_lists(pmu, "ll_cache_miss_rd") ? TARE_CPU_ARM_LAST_LEVEL : 0);
     return cpu;
