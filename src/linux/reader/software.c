@@ -195,6 +195,7 @@ static void sync_columns(struct tare_reader *reader, struct tare_disturbance *di
 
     /* An interrupt between the two readings would move its time from one call to a later one. */
     for (int attempt = 0; attempt < 3; attempt++) {
+        uint64_t head = *reader->switch_head;
         int64_t before = tare_reader_clock(reader);
         if (reader->columns->timed != 1)
             read_cpu_time(reader, disturbance);
@@ -203,7 +204,8 @@ static void sync_columns(struct tare_reader *reader, struct tare_disturbance *di
         reader->switch_head_seen = *reader->switch_head;
         tare_fence();
         reader->synced = tare_reader_clock(reader);
-        if ((double)(reader->synced - before) * tare_timer_scale() < UNINTERRUPTED_NS)
+        if (reader->switch_head_seen != head ||
+            (double)(reader->synced - before) * tare_timer_scale() < UNINTERRUPTED_NS)
             break;
     }
     for (struct tare_soft_column *soft = reader->soft; soft != end; soft++)
