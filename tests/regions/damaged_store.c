@@ -16,7 +16,7 @@ static void use_regions(const struct tare_store *store)
     int status;
     if (fork() == 0) {
         putenv((char *)tare_store_variable(store));
-        setenv("TARE_EVENTS", "task-clock", 1);
+        setenv("TARE_EVENTS", "task-clock,cycles", 1);
         setenv("TARE_TRACE", "3", 1);
         for (int i = 0; i < 70; i++) {
             TARE_SCOPE("outer");

@@ -105,7 +105,10 @@ static bool check_event(struct tare_event *event, int column, int columns)
     END_TEXT(event->name);
     END_TEXT(event->canonical);
     END_TEXT(event->reason);
-    make_bool(&event->doubted);
+    bool *flags[] = {&event->optional,      &event->demoted,  &event->crowded,
+                     &event->needs_counter, &event->labelled, &event->doubted};
+    for (size_t i = 0; i < TARE_COUNT_OF(flags); i++)
+        make_bool(flags[i]);
     return column >= -1 && column < columns && event->turn >= -1 && event->turn < TARE_MAX_EVENTS &&
            (unsigned)event->privilege <= TARE_PRIVILEGE_HYPERVISOR &&
            (unsigned)event->source <= TARE_SOURCE_DEVICE &&
@@ -143,6 +146,7 @@ static struct tare_process_record *move_process(struct tare_copy *copy, uint64_t
         END_TEXT(process->ratio_keys[i]);
     END_TEXT(process->complaint);
     make_bool(&process->own_events);
+    make_bool(&process->columns.system_calls);
     return process;
 }
 
