@@ -80,8 +80,14 @@ gate 0 'gate passed' --fail-above instructions.mean=5% one.json merged.json
 # Work that moved to other threads has not gone.
 altered alone.json 'counter.covers = "thread"'
 jq '.findings = [{id: "other-threads", severity: "warning", scope: 1}]' alone.json >helped.json
-gate 1 'others worked meanwhile in helped.json' --fail-above instructions=5% alone.json helped.json
+gate 1 'misses some of the work in helped.json' --fail-above instructions=5% alone.json helped.json
 gate 0 'gate passed' --fail-above instructions=5% helped.json helped.json
+mkfifo later
+check_status 0 tare stat -o waits.json sh -c 'true & wait'
+check_status 0 tare stat -o leaves.json sh -c 'cat later &'
+: >later
+check_json waits.json 'finding("unattributed") | not'
+gate 1 'misses some of the work in leaves.json' --fail-above peak-rss=1000% waits.json leaves.json
 
 altered usual.json 'counter += {median: 100, p99: 200}'
 altered tail.json 'counter += {median: 100, p99: 230}'

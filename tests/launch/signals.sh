@@ -53,6 +53,13 @@ check_text err 'covers 2 of 10 runs'
 interrupt KILL 1 137 sh -c "echo \$\$ >>pids; exec sleep 60"
 
 # Typed at a terminal, Ctrl-C reaches the command once, not again through tare.
+# A reader that leaves ends the command as SIGTERM does, and costs no file.
+status=0
+tare stat -I 10 -e page-faults:u -o piped.json bash -c 'exec 2>/dev/null; trap "touch graceful; exit" TERM; touch trapped; for _ in {1..3000}; do sleep 0.01; done' 2>&1 >/dev/null |
+  await test -e trapped || status=$?
+[[ $status == 141 && -e graceful ]] || fail "status $status after the reader left"
+check_json piped.json 'finding("interrupted")'
+
 command -v script >/dev/null || skip "there is no script(1); the other checks passed"
 rm pids
 cat >typed <<'END'

@@ -13,6 +13,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -481,6 +482,7 @@ static int measure(struct request *stat)
     stat->printer.repeated = stat->runs > 1;
     int error = open_stream(stat);
     tare_interrupts_catch();
+    tare_interrupts_catch_pipe();
     if (!error)
         error = count(stat, &outcome, &profile);
     int status = error ? STATUS_ERROR : outcome.status;
@@ -509,5 +511,5 @@ int tare_cli_stat(int argc, char **argv)
     tare_metrics_free(stat.printer.metrics);
     free(stat.printer.events);
     free(stat.metrics_text);
-    return status;
+    return tare_reader_left() ? 128 + SIGPIPE : status;
 }

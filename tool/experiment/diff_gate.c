@@ -259,15 +259,31 @@ static const char *judge_counter(struct judgement *judgement, const struct tare_
     return NULL;
 }
 
-/* As the finding on it, or on a region inside it, says. */
-static bool misses_threads(const struct tare_profile *profile, const struct tare_scope *region)
+/* On the scope, or on one inside it. */
+static bool has_warning(const struct tare_profile *profile, const struct tare_scope *outer,
+                        const char *id)
 {
     TARE_FOR_EACH (finding, finding, profile)
-        if (finding->severity == TARE_SEVERITY_WARNING && !strcmp(finding->id, "other-threads"))
+        if (finding->severity == TARE_SEVERITY_WARNING && !strcmp(finding->id, id))
             for (const struct tare_scope *scope = finding->scope; scope; scope = scope->parent)
-                if (scope == region)
+                if (scope == outer)
                     return true;
     return false;
+}
+
+/* Work that went to other threads, or into the background, has not gone. */
+static const char *why_escaped(const struct tare_sides *sides, const struct tare_scope *before,
+                               const struct tare_scope *after, const struct tare_counter *counter)
+{
+    const char *id = counter->covers == TARE_COVERS_THREAD    ? "other-threads"
+                     : counter->covers == TARE_COVERS_PROCESS ? "unattributed"
+                                                              : NULL;
+    if (!id || !strcmp(counter->event, "wall-time") || !has_warning(sides->profile, after, id) ||
+        has_warning(sides->profile, before, id))
+        return NULL;
+    return tare_profile_printf(sides->profile, "%s of '%s' misses some of the work in %s (%s)",
+                               counter->key, tare_scope_label(after).text,
+                               sides->options->after_name, id);
 }
 
 static const char *judge_scope(struct judgement *judgement, const struct tare_scope *before)
@@ -285,12 +301,8 @@ static const char *judge_scope(struct judgement *judgement, const struct tare_sc
     if (has_failed(after) && !has_failed(before))
         return tare_profile_printf(sides->profile, "'%s' failed in %s", tare_scope_top(after)->name,
                                    sides->options->after_name);
-    if (counter->covers == TARE_COVERS_THREAD && strcmp(counter->event, "wall-time") != 0 &&
-        misses_threads(sides->profile, after) && !misses_threads(sides->profile, before))
-        return tare_profile_printf(sides->profile,
-                                   "'%s' counts one thread, and others worked meanwhile in %s",
-                                   tare_scope_label(after).text, sides->options->after_name);
-    return judge_counter(judgement, before, after, counter);
+    return why_escaped(sides, before, after, counter)
+               ?: judge_counter(judgement, before, after, counter);
 }
 
 static void choose_scopes(struct judgement *judgement, const char *pattern)

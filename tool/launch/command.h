@@ -23,7 +23,8 @@ struct tare_outcome {
     bool interrupted; /* tare itself was told to stop; see interrupt.h */
     bool timed_out;   /* tare ended it at a limit, and the status is 0 */
     bool was_stopped; /* by a signal, for a while */
-    int64_t sleeps;   /* voluntary context switches; 0 if unknown */
+    bool left_children;
+    int64_t sleeps; /* voluntary context switches; 0 if unknown */
 };
 
 struct tare_runner_options {

@@ -5,7 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 
-static volatile sig_atomic_t first_signal, signal_count, typed;
+static volatile sig_atomic_t first_signal, signal_count, typed, reader_left;
 static sigset_t caught, ignored_at_start;
 
 static void note_interrupt(int number, siginfo_t *info, void *context)
@@ -42,6 +42,31 @@ void tare_interrupts_catch(void)
         sigaddset(&caught, *number);
     for (const int *number = numbers; *number; number++)
         catch_signal(*number);
+}
+
+static void note_broken_pipe(int number)
+{
+    (void)number;
+    reader_left = true;
+    if (!first_signal)
+        note_interrupt(SIGTERM, NULL, NULL);
+}
+
+void tare_interrupts_catch_pipe(void)
+{
+    struct sigaction before;
+    sigaction(SIGPIPE, NULL, &before);
+    if (before.sa_handler == SIG_IGN)
+        sigaddset(&ignored_at_start, SIGPIPE);
+    sigaction(SIGPIPE,
+              &(struct sigaction){
+                  .sa_handler = note_broken_pipe, .sa_mask = caught, .sa_flags = SA_RESTART},
+              NULL);
+}
+
+bool tare_reader_left(void)
+{
+    return reader_left;
 }
 
 int tare_interrupted(void)

@@ -7,6 +7,10 @@
 
 /* From now on SIGINT, SIGTERM and SIGHUP are noted. Launching a command calls this too. */
 void tare_interrupts_catch(void);
+/* And a reader that leaves, as head does, counts as SIGTERM: tare's death would kill the command.
+ */
+void tare_interrupts_catch_pipe(void);
+bool tare_reader_left(void);
 
 /* The first such signal, or 0. It stays set, and no command starts after it. */
 int tare_interrupted(void);

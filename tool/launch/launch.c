@@ -267,6 +267,7 @@ static int read_result(const struct tare_launcher *launcher, const struct tare_l
     if (outcome->timed_out)
         outcome->status = 0; /* as in perf: the signal was tare's */
     outcome->was_stopped = launcher->was_stopped;
+    outcome->left_children = launcher->left_children;
     outcome->sleeps = launcher->usage.ru_nvcsw;
     usage->wall_ns = (launcher->end.tv_sec - launcher->start.tv_sec) * SECOND +
                      (launcher->end.tv_nsec - launcher->start.tv_nsec);
@@ -330,6 +331,11 @@ void tare_outcome_explain(const struct tare_outcome *outcome, struct tare_profil
     if (outcome->was_stopped)
         tare_finding_add(profile, TARE_FINDING_COMMAND_STOPPED, profile->first_root,
                          "The command was stopped and continued, and wall-time includes the wait.");
+    if (outcome->left_children && !outcome->timed_out && !outcome->interrupted)
+        tare_finding_add(
+            profile, TARE_FINDING_SIMULATED_UNFINISHED, profile->first_root,
+            "Processes that the command started were still running when it ended. "
+            "Their later work is not counted, nor any of it in user-time and system-time.");
     if (outcome->timed_out)
         tare_finding_add(
             profile, TARE_FINDING_RUN_INTERRUPTED, NULL,

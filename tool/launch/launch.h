@@ -30,7 +30,7 @@ int tare_launch_watched(const struct tare_launch *launch, const struct tare_watc
 /* Runs a command to its end and counts nothing. */
 int tare_launch_plain(const struct tare_launch *launch, struct tare_outcome *outcome);
 
-/* Says if the command was stopped for a while, or ended early. */
+/* Says if the command was stopped for a while, ended early, or left processes running. */
 void tare_outcome_explain(const struct tare_outcome *outcome, struct tare_profile *profile);
 
 /* The launch's name, or its arguments as a shell would take them. */

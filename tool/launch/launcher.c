@@ -98,8 +98,18 @@ BARE_FUNCTION void become_command(struct tare_launcher *launcher)
     leave(127);
 }
 
+/* Gives whether some are still running. */
+BARE_INLINE bool reap_orphans(void)
+{
+    long reaped;
+    while ((reaped = call(SYS_wait4, -1, 0, WNOHANG, 0)) > 0)
+        continue;
+    return reaped == 0;
+}
+
 BARE_INLINE void run_command(struct tare_launcher *launcher)
 {
+    bool had_orphans = reap_orphans();
     long child = call(SYS_clone, (CAN_SHED ? CLONE_VM : 0) | CLONE_VFORK | SIGCHLD, 0, 0, 0);
     if (child == 0)
         become_command(launcher);
@@ -123,6 +133,7 @@ BARE_INLINE void run_command(struct tare_launcher *launcher)
     }
     call(SYS_clock_gettime, CLOCK_MONOTONIC, (long)&launcher->end, 0, 0);
     __atomic_store_n(&launcher->child, 0, __ATOMIC_RELAXED);
+    launcher->left_children = !had_orphans && reap_orphans();
 }
 
 struct range {
@@ -173,8 +184,7 @@ BARE_FUNCTION void serve(struct tare_launcher *launcher)
             break;
         run_command(launcher);
     }
-    while (call(SYS_wait4, -1, 0, WNOHANG, 0) > 0)
-        continue;
+    reap_orphans();
     leave(0);
 }
 

@@ -38,6 +38,7 @@ struct tare_launcher {
     pid_t child;
     int stopped_by; /* the signal that holds the command now, or 0 */
     bool was_stopped;
+    bool left_children; /* known only if no earlier command's are still there */
     enum tare_launch_step failed_step;
     int error, wait_status;
     struct timespec start, end;
