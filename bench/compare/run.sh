@@ -1,24 +1,39 @@
 #!/usr/bin/env bash
 # How often tare compare is wrong, and what a run costs, beside hyperfine and perf stat.
-# A comparison takes 2 s, so this takes 12 minutes. COMPARISONS sets how many tare makes for each
-# row (100); hyperfine makes at most 20.
+# COMPARISONS sets how many tare makes for each row (10), at 10 s for all rows. hyperfine makes a
+# fifth as many.
 set -euo pipefail
 for tool in hyperfine perf jq; do
   command -v $tool >/dev/null || { echo "compare: skipped, because $tool is missing"; exit 0; }
 done
-comparisons=${COMPARISONS:-100} duration=1000 runs=1000 rounds=7
+comparisons=${COMPARISONS:-10} duration=1000 runs=1000 rounds=5
 [[ -z ${BENCH_QUICK:-} ]] || comparisons=1 duration=100 runs=20 rounds=1
-peer_comparisons=$((comparisons < 20 ? comparisons : 20))
+peer_comparisons=$(((comparisons + 4) / 5)) neighbours=()
+
+# One neighbour for each CPU, which works for 8 to 64 ms and rests for up to 9.
+make_noise() {
+  for ((cpu = 0; cpu < $(nproc); cpu++)); do
+    while ./spin $((steps * (1 + RANDOM % 8))); do sleep 0.00$((RANDOM % 10)); done &
+    neighbours+=($!)
+  done
+}
+
+quieten() {
+  ((${#neighbours[@]} == 0)) || kill "${neighbours[@]}"
+  wait
+  neighbours=()
+}
+
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+trap 'quieten; rm -rf "$scratch"' EXIT
 cd "$scratch"
 ln -s "$TARE_BUILD/programs/compare_spin" spin
 
 # Scales the loop until the whole command takes 8 ms.
 steps=4000000
 for _ in 1 2 3; do
-  "$TARE" compare -r 15 -e wall-time --format json "./spin $steps" >result.json
-  steps=$(jq ".scopes[0].counters[\"wall-time\"].median | $steps * 8e6 / . | floor" result.json)
+  "$TARE" compare -r 15 -e cpu-time --format json "./spin $steps" >result.json
+  steps=$(jq ".scopes[0].counters[\"cpu-time\"].median | $steps * 8e6 / . | floor" result.json)
 done
 
 # Each prints the verdict on wall time, then whether any counter was said to differ.
@@ -69,6 +84,12 @@ row "the same, each run 0.1% slower" true "<=" 5
 compare_both "./spin $steps" "./spin $((steps * 102 / 100))"
 row "against 2% more work: more" ^more ">=" 95
 row "against 2% more work: less" ^less "<=" 0
+make_noise
+compare_both "./spin $steps" "./spin $steps"
+row "beside noisy neighbours, against itself" true "<=" 5
+compare_both "./spin $steps" "./spin $((steps * 102 / 100))"
+row "beside them, against 2% more work: more" ^more ">=" 95
+quieten
 
 # race LABEL: alternates the commands in the arrays `ours` and `peer`, and takes medians.
 race() {

@@ -19,8 +19,8 @@ check_status 1 tare compare --bench -d 10 --fail-above page-faults=50% -e page-f
 check_text err "page-faults.* \+100% at worst.* in 'faults/five'"
 check_status 0 tare compare --bench -d 10 --fail-above page-faults=150% -e page-faults "$old" "$new"
 
-check_status 1 tare compare --bench -d 10 --fail-above wall-time=1000% 'bench_faulty --filter dies'{,}
-check_text out 'dies/inside failed: it was killed'
+check_status 1 tare compare --bench -d 10 --fail-above wall-time=1000% --format json 'bench_faulty --filter dies'{,}
+check_json out 'any(.findings[].message; startswith("dies/inside failed: it was killed"))'
 check_text err 'gate failed'
 check_status 1 tare compare --bench "$old" true
 check_text err "'true' listed no benchmarks"

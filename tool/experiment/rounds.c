@@ -5,6 +5,7 @@
 #include "analysis/metrics/metrics.h"
 #include "base/error.h"
 #include "experiment/rounds_layouts.h"
+#include "experiment/rounds_waits.h"
 #include "model/merge.h"
 
 #include <stdlib.h>
@@ -31,24 +32,34 @@ static const struct tare_counter *find_headline(const struct tare_rounds *rounds
     return tare_scope_lead(profile, command);
 }
 
+/* The values of a command and its baseline. `better` is taken in rounds where it has both. */
+struct sample {
+    const struct tare_series *series, *better;
+    int command;
+};
+
 /* Leaves the rounds of one layout, or all of them for -1, in `before` and `after`. */
-static size_t gather(const struct tare_rounds *rounds, const struct tare_series *series,
-                     int command, int layout, double *before, double *after)
+static size_t gather(const struct tare_rounds *rounds, struct sample sample, int layout,
+                     double *before, double *after)
 {
     size_t count = 0;
+    int baseline = tare_rounds_baseline(rounds, sample.command);
     for (size_t round = 0; round < rounds->count; round++) {
         if (layout >= 0 && rounds->layouts[round] != layout)
             continue;
-        before[count] =
-            tare_series_value(rounds, series, round, tare_rounds_baseline(rounds, command));
-        after[count++] = tare_series_value(rounds, series, round, command);
+        const struct tare_series *series = sample.better;
+        if (!series || isnan(tare_series_value(rounds, series, round, baseline)) ||
+            isnan(tare_series_value(rounds, series, round, sample.command)))
+            series = sample.series;
+        before[count] = tare_series_value(rounds, series, round, baseline);
+        after[count++] = tare_series_value(rounds, series, round, sample.command);
     }
     return count;
 }
 
 /* However often a layout runs, it is one sample: its typical run, and its change from that. */
 static struct tare_change change_over_layouts(const struct tare_rounds *rounds,
-                                              const struct tare_series *series, int command,
+                                              struct sample sample,
                                               struct tare_change_options options, double *room)
 {
     size_t layouts = (size_t)rounds->options.layouts;
@@ -57,7 +68,7 @@ static struct tare_change change_over_layouts(const struct tare_rounds *rounds,
     struct tare_change_options typical_run = options;
     typical_run.repeatable = true;
     for (size_t i = 0; i < layouts; i++) {
-        size_t count = gather(rounds, series, command, (int)i, before, after);
+        size_t count = gather(rounds, sample, (int)i, before, after);
         struct tare_change change = tare_change_paired(before, after, count, typical_run);
         typical[i] = change.before;
         changed[i] = change.before + change.difference;
@@ -66,21 +77,40 @@ static struct tare_change change_over_layouts(const struct tare_rounds *rounds,
     return tare_change_paired(typical, changed, layouts, options);
 }
 
-static struct tare_change change_of(const struct tare_rounds *rounds,
-                                    const struct tare_series *series, int command,
+static struct tare_change change_in(const struct tare_rounds *rounds, struct sample sample,
                                     struct tare_change_options options)
 {
     double *room = calloc(rounds->count + (size_t)rounds->options.layouts + 1, 2 * sizeof *room);
     struct tare_change change;
-    if (room && series && rounds->options.layouts) {
-        change = change_over_layouts(rounds, series, command, options, room);
+    if (room && sample.series && rounds->options.layouts) {
+        change = change_over_layouts(rounds, sample, options, room);
     } else {
         double *after = room ? room + rounds->count : NULL;
-        size_t count = room && series ? gather(rounds, series, command, -1, room, after) : 0;
+        size_t count = room && sample.series ? gather(rounds, sample, -1, room, after) : 0;
         change = tare_change_paired(room, after, count, options);
     }
     free(room);
     return change;
+}
+
+/* Waits for a CPU are left out of a command's wall time, unless they clearly depend on the command,
+ * as they do on its priority. */
+static struct tare_change change_of(const struct tare_rounds *rounds, size_t place, const char *key,
+                                    int command, struct tare_change_options options, bool *on_cpu)
+{
+    struct sample sample = {tare_rounds_series(rounds, place, key), NULL, command};
+    const struct tare_series *awake = place == 0 && strcmp(key, "wall-time") == 0
+                                          ? tare_rounds_without_waits(rounds, command)
+                                          : NULL;
+    *on_cpu = false;
+    if (!awake)
+        return change_in(rounds, sample, options);
+    struct tare_change working =
+        change_in(rounds, (struct sample){sample.series, awake, command}, options);
+    options.alpha /= 4;
+    struct tare_change whole = change_in(rounds, sample, options);
+    *on_cpu = !(whole.low > working.high || whole.high < working.low);
+    return *on_cpu ? working : whole;
 }
 
 static bool repeats(const struct tare_rounds *rounds, const struct tare_counter *counter)
@@ -100,7 +130,7 @@ struct tare_glance tare_rounds_glance(const struct tare_rounds *rounds, int comm
                                           .repeatable = repeats(rounds, counter),
                                           .anytime = true};
     struct tare_change change =
-        change_of(rounds, tare_rounds_series(rounds, 0, counter->key), command, options);
+        change_of(rounds, 0, counter->key, command, options, &(bool){false});
     return (struct tare_glance){counter->key, counter->unit, change.after, change};
 }
 
@@ -160,15 +190,17 @@ static void add_comparisons(const struct verdicts *verdicts, const struct pairin
                                               .same_percent = rounds->options.same_percent,
                                               .repeatable = repeats(rounds, counter),
                                               .anytime = verdicts->cut_short};
+        bool on_cpu;
         struct tare_change change =
-            change_of(rounds, tare_rounds_series(rounds, pairing->place, counter->key),
-                      pairing->command, options);
+            change_of(rounds, pairing->place, counter->key, pairing->command, options, &on_cpu);
         struct tare_comparison *comparison = tare_change_record(
             verdicts->profile, pairing->scope, pairing->baseline, counter->key, &change);
-        if (comparison)
-            tare_comparison_doubt(comparison, tare_counter_find(pairing->baseline, counter->key),
-                                  counter);
-        if (comparison && pairing->scope->parent)
+        if (!comparison)
+            continue;
+        comparison->details.on_cpu = on_cpu;
+        tare_comparison_doubt(comparison, tare_counter_find(pairing->baseline, counter->key),
+                              counter);
+        if (pairing->scope->parent)
             comparison->details.contribution = contribution_of(pairing, &change);
     }
 }

@@ -107,8 +107,8 @@ struct tare_series *tare_rounds_series(const struct tare_rounds *rounds, size_t 
     return series;
 }
 
-static bool note_value(struct tare_rounds *rounds, size_t place, const char *key, int command,
-                       double value)
+bool tare_rounds_note(struct tare_rounds *rounds, size_t place, const char *key, int command,
+                      double value)
 {
     struct tare_series *series = tare_rounds_series(rounds, place, key);
     if (!series) {
@@ -139,8 +139,8 @@ static bool note_run(struct tare_rounds *rounds, int command, const struct tare_
         for (size_t j = 0; noted && j < scope->counter_count; j++) {
             const struct tare_counter *counter = scope->counters[j];
             if (tare_counter_has_number(counter))
-                noted = note_value(rounds, places[scope->id], counter->key, command,
-                                   tare_runs_of(scope, counter).mean);
+                noted = tare_rounds_note(rounds, places[scope->id], counter->key, command,
+                                         tare_runs_of(scope, counter).mean);
         }
     }
     free(places);

@@ -46,6 +46,10 @@ int tare_rounds_begin(struct tare_rounds *rounds, int layout);
 /* Takes over `run`, a profile of one command scope. */
 int tare_rounds_add(struct tare_rounds *rounds, int command, struct tare_profile *run);
 
+/* Keeps a value for this round that is no counter's. False if memory ran out. */
+bool tare_rounds_note(struct tare_rounds *rounds, size_t place, const char *key, int command,
+                      double value);
+
 /* Some simulated run did, so that one round does not show what the next will count. */
 bool tare_rounds_drew_random(const struct tare_rounds *rounds);
 

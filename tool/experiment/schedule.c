@@ -10,6 +10,7 @@
 #include "experiment/pin.h"
 #include "experiment/repeat.h"
 #include "experiment/revisions.h"
+#include "experiment/rounds_waits.h"
 #include "launch/launch.h"
 #include "linux/events/event.h"
 #include "model/summary.h"
@@ -213,7 +214,8 @@ static int run_command(struct tare_schedule *schedule, int command, int layout, 
     if (outcome.status)
         note_failure(schedule, command, outcome.status);
     add_cpu_time(run);
-    return tare_rounds_add(schedule->rounds, command, run);
+    result = tare_rounds_note_waits(schedule->rounds, command, run, outcome.sleeps);
+    return tare_rounds_add(schedule->rounds, command, run) ?: result;
 }
 
 /* The environment lies above the stack, so its size moves both. */
