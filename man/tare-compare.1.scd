@@ -121,6 +121,9 @@ Commands run without a shell. Quotes, variables, ~ and wildcards work.
 	commands name their build with {seed} too. *layout-sensitive* is raised when
 	layouts differ as much as the commands do.
 
+*--region* _function_
+	As in *tare-stat*(1).
+
 *--simulate*, *--functions*, *--fixed-random*, *--icache*, *--dcache*, *--llcache*
 	As in *tare-stat*(1). The default is then one run and no warm-up, and there are
 	no times.

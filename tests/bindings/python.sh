@@ -3,7 +3,7 @@
 # shellcheck source=tests/check.sh
 source "$TARE_SOURCE/tests/check.sh"
 python=/usr/bin/python3
-$python -c 'import pip, setuptools, wheel' || skip "python3-pip is not installed"
+$python -c 'import setuptools, wheel, pip' || skip "python3-pip is not installed"
 need_counting user
 pip=("$python" -m pip --quiet --disable-pip-version-check --no-cache-dir)
 offline=(--no-index --no-build-isolation)

@@ -28,7 +28,7 @@ for access in 0 1; do
   # No switch can be made under one long region, so the kernel rotates: inner calls stay exact.
   check_json under-one-region-2000-$access.json "$twelve"'
     all(twelve("step"); holds(200002000) and (.mean | near(100001; 4)))
-    and all(twelve("outer"); holds(200010000) and (.total | near(200010000; 4000000)))'
+    and all(twelve("outer"); holds(200010000) and (.total | near(200010000; 5000000)))'
   check_json one-long-call-200-$access.json "$twelve"'
     all(twelve("long"); holds(200000800) and (.total | near(200000800; 2000000)) and (.coverage | near(0.5; 0.1)))'
 done

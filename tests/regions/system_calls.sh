@@ -15,7 +15,8 @@ check_json profile.json 'scope("empty").count == 501000'
 # Catching up after a switch is these three calls. Under strace it takes three tries, as each call
 # is itself a switch.
 catching_up='^(getrusage\(RUSAGE_THREAD|ioctl\([0-9]+, PERF_EVENT_IOC_ID|read\([0-9]+, .*, 16\) += 16)'
-others() { grep -Ev "$catching_up" "$1" | grep -Evc '^(write|brk|mprotect|sysinfo)\('; }
+# The report's memory and length vary.
+others() { grep -Ev "$catching_up" "$1" | grep -Evc '^(write|brk|mmap|munmap|mprotect|sysinfo)\('; }
 [[ $(others many) == "$(others few)" ]] || fail "$(diff <(cut -d'(' -f1 few) <(cut -d'(' -f1 many) | sort | uniq -c)"
 # There are 3,906 more drains of the log. Only a switch, a few in each millisecond, may cost calls.
 (($(wc -l <many) - $(wc -l <few) < 3000)) || fail "$(wc -l few many)"
