@@ -86,6 +86,9 @@ static int open_meter(struct tare_counters *set, const struct tare_events *event
     pid_t id = options->id;
     if (!id)
         id = options->target == TARE_TARGET_PROCESS ? getpid() : (pid_t)syscall(SYS_gettid);
+    /* The kernel's time in reading idle threads would be scaled up as if it were the program's. */
+    bool skips_idle = options->target == TARE_TARGET_PROCESS && id == getpid() &&
+                      (events->turns > 1 || events->crowded);
     return tare_meter_open(&set->meter, events,
                            &(struct tare_meter_options){.target = tare_set_target(options),
                                                         .ids = &id,
@@ -93,6 +96,7 @@ static int open_meter(struct tare_counters *set, const struct tare_events *event
                                                         .cpus = options->cpus,
                                                         .per_thread = options->shares != 0,
                                                         .guest = true,
+                                                        .skips_idle = skips_idle,
                                                         .planned = true});
 }
 
