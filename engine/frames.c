@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "frames.h"
 
+#include "models.h"
 #include "stream.h"
 
 struct thread *running;
@@ -98,6 +99,7 @@ void frames_probe(enum tare_record_kind kind, UWord tag)
 {
     struct thread *thread = running;
     struct costs costs;
+    models_catch_up();
     take_unwritten(&costs);
     STREAM_WRITE(kind, costs.of, tag);
     (tag & TARE_PROBE_END ? close_region : open_region)(thread, tag >> TARE_PROBE_FLAG_BITS);
@@ -193,6 +195,8 @@ void frames_arrive(struct function *function, Addr sp, UWord entry)
 {
     if (UNLIKELY(!live.visible))
         return;
+    if (costs_are_wide() && settings.functions)
+        models_catch_up();
         /* Where a call leaves its return address in a register, the callee starts at its caller's
          * sp.
          */

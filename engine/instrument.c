@@ -2,11 +2,12 @@
 #include "instrument.h"
 
 #include "frames.h"
-#include "inline_models.h"
 #include "ir.h"
 #include "marks.h"
+#include "models.h"
 #include "probes.h"
 #include "random.h"
+#include "trace.h"
 
 #include <pub_tool_guest.h>
 
@@ -16,13 +17,13 @@
 #define FIRST_ARGUMENT offsetof(VexGuestArchState, guest_RDI)
 #endif
 
-enum { MOST_INSTRUCTIONS = 100, LONGEST_ACCESS = 64 };
+enum { LONGEST_ACCESS = 64 };
 
 static bool faults_matter;
 
 struct block {
     struct function *function; /* if calls are followed */
-    Addr address, checked_line;
+    Addr address;
     UInt size;
     struct line *line; /* these three are the present instruction's */
 
@@ -40,8 +41,10 @@ void instrument_configure(void)
 {
     VG_(clo_vex_control).guest_chase = False;
     VG_(clo_vex_control).iropt_unroll_thresh = 0;
-    VG_(clo_vex_control).iropt_register_updates_default = VG_(clo_px_file_backed) =
-        VexRegUpdSpAtMemAccess;
+    VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
+    /* This one cannot change later, and code made at run time is the likeliest to rely on faults.
+     */
+    VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
 }
 
 void instrument_for_faults(void)
@@ -65,7 +68,7 @@ static void finish_read(struct block *block)
     if (!block->read_address)
         return;
     share_of(block)->reads++;
-    emit_access(block->read_address, block->read_size, false, block->line);
+    trace_access(block->read_address, block->read_size, TARE_COST_READS, block->line);
     block->read_address = NULL;
 }
 
@@ -82,7 +85,7 @@ static void add_write(struct block *block, IRExpr *address, UInt size)
         block->read_address = NULL;
     finish_read(block);
     share_of(block)->writes++;
-    emit_access(address, size, true, block->line);
+    trace_access(address, size, TARE_COST_WRITES, block->line);
 }
 
 static void increase(enum tare_cost cost, UInt amount)
@@ -106,15 +109,22 @@ static void update_counts(struct block *block)
         if (share.line)
             block->shares[with_lines++] = share;
     }
-    increase(TARE_COST_FETCHES, sum.fetches);
-    increase(TARE_COST_READS, sum.reads);
-    increase(TARE_COST_WRITES, sum.writes);
-    increase(TARE_COST_CONDITIONALS, sum.conditionals);
+    if (caches[ICACHE].lines) {
+        ir_increase(&queues.counts, ir_word(sum.fetches | (ULong)sum.reads << QUEUED_READS |
+                                            (ULong)sum.writes << QUEUED_WRITES));
+    } else {
+        increase(TARE_COST_FETCHES, sum.fetches);
+        increase(TARE_COST_READS, sum.reads);
+        increase(TARE_COST_WRITES, sum.writes);
+    }
+    if (!wants(COST(BRANCH_MISSES))) /* the predictor counts those that it is given */
+        increase(TARE_COST_CONDITIONALS, sum.conditionals);
     increase(TARE_COST_INDIRECTS, sum.indirects);
     if (with_lines)
         ir_increase(&stretch_add(block->shares, with_lines)->runs,
-                    ir_load(ir_pointer(&live.visible)));
+                    ir_load(ir_place(&live.visible)));
     block->share_count = 0;
+    trace_commit();
 }
 
 /* Of the instruction whose statements follow `mark`. */
@@ -131,6 +141,16 @@ static bool may_fault(const IRSB *in, Int mark)
     return false;
 }
 
+/* An exit sets the program counter by itself, so only an instruction that may fault needs it. */
+static bool is_needless(const IRSB *in, Int at)
+{
+    const IRStmt *statement = in->stmts[at];
+    if (statement->tag == Ist_Put)
+        return statement->Ist.Put.offset == in->offsIP && at + 1 < in->stmts_used &&
+               in->stmts[at + 1]->tag == Ist_IMark && !may_fault(in, at + 1);
+    return statement->tag == Ist_NoOp || statement->tag == Ist_AbiHint;
+}
+
 static void begin_instruction(struct block *block, const IRSB *in, Int mark)
 {
     finish_read(block);
@@ -141,7 +161,7 @@ static void begin_instruction(struct block *block, const IRSB *in, Int mark)
     if (settings.functions && block->function)
         block->line = line_at(block->function, block->address);
     share_of(block)->fetches++;
-    emit_fetch(block->address, block->size, block->line, &block->checked_line);
+    trace_fetch(block->address, block->size, block->line);
 }
 
 static void before_exit(struct block *block, const IRStmt *exit)
@@ -151,8 +171,8 @@ static void before_exit(struct block *block, const IRStmt *exit)
     if (kind == Ijk_Boring || kind == Ijk_Call || kind == Ijk_Ret) {
         share_of(block)->conditionals++;
         /* VEX may have turned the branch round, so that its exit is the way on. */
-        emit_conditional(block->address, exit->Ist.Exit.guard,
-                         exit->Ist.Exit.dst->Ico.U64 == block->address + block->size, block->line);
+        trace_conditional(block->address,
+                          exit->Ist.Exit.dst->Ico.U64 != block->address + block->size, block->line);
     }
     update_counts(block);
 }
@@ -192,13 +212,15 @@ static void after_statement(struct block *block, IRStmt *statement)
         IRType widened, loaded;
         typeOfIRLoadGOp(load->cvt, &widened, &loaded);
         finish_read(block);
-        emit_guarded_access(load->guard, load->addr, sizeofIRType(loaded), false, block->line);
+        trace_guarded_access(load->guard, load->addr, sizeofIRType(loaded), TARE_COST_READS,
+                             block->line);
         break;
     }
     case Ist_StoreG: {
         const IRStoreG *store = statement->Ist.StoreG.details;
         finish_read(block);
-        emit_guarded_access(store->guard, store->addr, size_of(store->data), true, block->line);
+        trace_guarded_access(store->guard, store->addr, size_of(store->data), TARE_COST_WRITES,
+                             block->line);
         break;
     }
     case Ist_CAS: {
@@ -214,6 +236,9 @@ static void after_statement(struct block *block, IRStmt *statement)
             add_read(block, statement->Ist.LLSC.addr,
                      size_of(IRExpr_RdTmp(statement->Ist.LLSC.result)));
         break;
+    case Ist_Exit:
+        trace_stayed();
+        break;
     case Ist_Dirty:
         after_helper(block, statement->Ist.Dirty.details);
         break;
@@ -225,7 +250,7 @@ static void after_statement(struct block *block, IRStmt *statement)
 static void set_position(UWord value)
 {
     if (follows_calls())
-        ir_store(ir_pointer(&position), ir_word(value));
+        ir_store(ir_place(&position), ir_word(value));
 }
 
 static void end_block(struct block *block, const IRSB *in)
@@ -233,7 +258,7 @@ static void end_block(struct block *block, const IRSB *in)
     finish_read(block);
     if ((in->jumpkind == Ijk_Boring || in->jumpkind == Ijk_Call) && in->next->tag != Iex_Const) {
         share_of(block)->indirects++;
-        emit_indirect(block->address, in->next, block->line);
+        trace_indirect(block->address, in->next, block->line);
     }
     update_counts(block);
     if (in->jumpkind == Ijk_Call || in->jumpkind == Ijk_Ret)
@@ -253,8 +278,7 @@ static struct function *follow_call(Addr address, const VexGuestLayout *layout)
 {
     struct function *function = function_at(address);
     UWord entry = is_function_entry(address) ? 1 + 2UL * region_at(address) : 0;
-    ir_call(ir_test(Iop_CmpNE64, ir_load(ir_pointer(&position)), ir_pointer(function)),
-            frames_arrive,
+    ir_call(ir_test(Iop_CmpNE64, ir_load(ir_place(&position)), ir_pointer(function)), frames_arrive,
             mkIRExprVec_3(ir_pointer(function), ir_register(layout->offset_SP), ir_word(entry)));
     return function;
 }
@@ -297,7 +321,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                  IRType host_word)
 {
     (void)closure, (void)host, (void)guest_word, (void)host_word;
-    ir_block = deepCopyIRSBExceptStmts(in);
+    ir_start(in);
     Int first = 0;
     for (; in->stmts[first]->tag != Ist_IMark; first++) /* Valgrind's own checks */
         ir_add(in->stmts[first]);
@@ -314,13 +338,13 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     static struct block block;
     block.function =
         follows_calls() && !is_stub(in, extents) ? follow_call(extents->base[0], layout) : NULL;
-    block.checked_line = 0;
+    trace_begin_block();
     block.line = NULL;
     for (Int i = first; i < in->stmts_used; i++) {
         IRStmt *statement = in->stmts[i];
         if (statement->tag == Ist_Exit)
             before_exit(&block, statement);
-        if (statement->tag != Ist_NoOp && statement->tag != Ist_AbiHint)
+        if (!is_needless(in, i))
             ir_add(statement);
         if (statement->tag == Ist_IMark)
             begin_instruction(&block, in, i);

@@ -7,6 +7,11 @@
 
 extern IRSB *ir_block;
 
+/* Starts a copy of `in`, with no statements. */
+void ir_start(const IRSB *in);
+/* The address of one of the engine's variables, to load from or store to. */
+IRExpr *ir_place(const void *pointer);
+
 static inline void ir_add(IRStmt *statement)
 {
     addStmtToIRSB(ir_block, statement);
@@ -34,11 +39,6 @@ static inline IRExpr *ir_op(IROp op, IRExpr *left, IRExpr *right)
     return ir_atom(Ity_I64, IRExpr_Binop(op, left, right));
 }
 
-static inline IRExpr *ir_shift(IROp op, IRExpr *value, UInt bits)
-{
-    return ir_op(op, value, IRExpr_Const(IRConst_U8(bits)));
-}
-
 static inline IRExpr *ir_test(IROp op, IRExpr *left, IRExpr *right)
 {
     return ir_atom(Ity_I1, IRExpr_Binop(op, left, right));
@@ -49,17 +49,6 @@ static inline IRExpr *ir_load(IRExpr *address)
     return ir_atom(Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, address));
 }
 
-static inline IRExpr *ir_byte_at(const UChar *table, IRExpr *index)
-{
-    return ir_atom(Ity_I8,
-                   IRExpr_Load(Iend_LE, Ity_I8, ir_op(Iop_Add64, index, ir_pointer(table))));
-}
-
-static inline IRExpr *ir_widen(IROp op, IRExpr *value)
-{
-    return ir_atom(Ity_I64, IRExpr_Unop(op, value));
-}
-
 static inline void ir_store(IRExpr *address, IRExpr *value)
 {
     ir_add(IRStmt_Store(Iend_LE, address, value));
@@ -67,7 +56,8 @@ static inline void ir_store(IRExpr *address, IRExpr *value)
 
 static inline void ir_increase(ULong *counter, IRExpr *amount)
 {
-    ir_store(ir_pointer(counter), ir_op(Iop_Add64, ir_load(ir_pointer(counter)), amount));
+    IRExpr *sum = ir_op(Iop_Add64, ir_load(ir_place(counter)), amount);
+    ir_store(ir_place(counter), sum);
 }
 
 static inline IRExpr *ir_register(Int offset)

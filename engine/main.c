@@ -47,6 +47,7 @@ static void after_syscall(ThreadId id, UInt number, UWord *arguments, UInt count
 
 static void before_signal(ThreadId id, Int signal, Bool other_stack)
 {
+    models_catch_up();
     if (is_fault(signal))
         instrument_for_faults();
     threads_interrupt(id, other_stack);
@@ -62,6 +63,12 @@ static void before_running(ThreadId id, ULong blocks)
 {
     (void)blocks;
     threads_switch(id);
+}
+
+static void after_running(ThreadId id, ULong blocks)
+{
+    (void)id, (void)blocks;
+    models_catch_up();
 }
 
 static void before_thread(ThreadId parent, ThreadId child)
@@ -132,6 +139,7 @@ static void introduce(void)
     VG_(needs_client_requests)(probes_request);
     VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
     VG_(track_start_client_code)(before_running);
+    VG_(track_stop_client_code)(after_running);
     VG_(track_pre_thread_ll_create)(before_thread);
     VG_(track_pre_thread_ll_exit)(after_thread);
     VG_(track_pre_deliver_signal)(before_signal);

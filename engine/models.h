@@ -1,40 +1,60 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The caches and the branch predictors. Instrumented code handles the usual cases by itself. */
+/* The caches and the branch predictors. Instrumented code only queues its accesses and branches,
+ * which keeps it short and quick to translate, and the models run through them in batches. */
 #pragma once
 
 #include "costs.h"
 
-/* A line that `recent` holds is the most recently used of its set, so using it changes nothing. An
- * entry is the line's address, and serves all sets that are alike in their low bits. */
-enum { MOST_RECENT_LINES = 4096 };
+enum { MOST_RECENT_LINES = 8192 };
 extern struct cache {
     UInt ways, line_size, line_bits;
     UWord set_mask, recent_mask;
     UWord *lines; /* each set's, most recently used first */
-    Addr recent[MOST_RECENT_LINES];
 } caches[CACHES];
 
 /* A conditional branch has a two-bit counter for each value of its address's low bits and of the
- * last branches' outcomes. While tare's code runs, `history` leads to a second set of counters. */
-enum { HISTORY_BITS = 7, ADDRESS_BITS = 7, COUNTERS = 1 << (HISTORY_BITS + ADDRESS_BITS) };
-enum { TARGETS = 512 };
+ * last branches' outcomes. */
+enum { HISTORY_BITS = 7, ADDRESS_BITS = 7, TARGETS = 512 };
 extern struct predictor {
     UWord history;
-    UChar counters[2 * COUNTERS];   /* doubled */
-    UChar next[8], mispredicted[8]; /* by such a counter plus 1 if taken */
+    UChar counters[1 << (HISTORY_BITS + ADDRESS_BITS)]; /* doubled */
     Addr targets[TARGETS];
 } predictor;
 
-void models_start(void);
-void models_set_visible(bool visible);
+/* In both, `line` is a source line's number, or 0. */
+struct access {
+    Addr address;
+    UChar beyond;       /* its size less 1 */
+    UChar kind;         /* TARE_COST_FETCHES, _READS or _WRITES */
+    UShort recent_base; /* its cache times MOST_RECENT_LINES */
+    UInt line;
+};
 
-/* `what` is a size, with a source line's number above it. */
-enum { ACCESS_SIZE_BITS = 8 };
-void model_fetch(Addr address, UWord what);
-void model_read(Addr address, UWord what);
-void model_write(Addr address, UWord what);
-/* These two also count the access. */
-void model_guarded_read(Addr address, UWord what);
-void model_guarded_write(Addr address, UWord what);
-/* For a target other than the predicted one. */
-void model_indirect_miss(Addr *predicted, Addr target, UWord line);
+struct branch {
+    UShort counters, taken;
+    UInt line;
+};
+
+/* A block starts within a queue's length, and may go beyond it. */
+enum { QUEUE_LENGTH = 512, MOST_INSTRUCTIONS = 100, MOST_ACCESSES_EACH = 64 };
+/* Where every block fetches, a queue holds so few of them that one word has room for their counts
+ * of instructions and, from these bits on, of reads and writes. */
+enum { QUEUED_READS = 17, QUEUED_WRITES = 40 };
+_Static_assert((QUEUE_LENGTH + 1) * MOST_INSTRUCTIONS < 1 << QUEUED_READS, "no count carries");
+
+extern struct queues {
+    ULong counts;
+    struct access *next_access;
+    struct branch *next_branch;
+    struct access accesses[QUEUE_LENGTH + MOST_INSTRUCTIONS * MOST_ACCESSES_EACH];
+    struct branch branches[(QUEUE_LENGTH + 1) * MOST_INSTRUCTIONS];
+} queues;
+
+void models_start(void);
+/* Empties the queues. It must come before the counts are read, or `live.visible` changes. */
+void models_catch_up(void);
+
+/* For an access that a mask may leave out. It is counted, and queued if there is a cache. */
+void models_take_access(Addr address, UWord size, enum tare_cost kind, UWord line);
+/* For an indirect branch to another target than the predicted one. */
+void models_miss_target(Addr *predicted, Addr target, UWord line);

@@ -15,7 +15,7 @@ static struct rehearsal {
 
 void probes_set_visibility(void)
 {
-    models_set_visible(!running->hiding.return_address && !running->rehearsing);
+    live.visible = !running->hiding.return_address && !running->rehearsing;
 }
 
 void probes_rewind(void)
@@ -30,6 +30,7 @@ Addr probes_hide(Addr return_address, Addr landing)
 {
     if (running->hiding.return_address)
         return return_address;
+    models_catch_up();
     running->hiding.return_address = return_address;
     running->hiding.costs = live.costs;
     probes_set_visibility();
@@ -38,6 +39,7 @@ Addr probes_hide(Addr return_address, Addr landing)
 
 Addr probes_land(void)
 {
+    models_catch_up();
     Addr address = running->hiding.return_address;
     live.costs = running->hiding.costs;
     running->hiding.return_address = 0;
@@ -48,6 +50,7 @@ Addr probes_land(void)
 void probes_read(const UWord *site)
 {
     struct thread *thread = running;
+    models_catch_up();
     if (thread->hiding.return_address)
         live.costs = thread->hiding.costs;
     if (!thread->rehearsing)

@@ -39,7 +39,8 @@ target_compile_options(tare_engine PRIVATE -O2 -fno-pie -fno-stack-protector -fn
 # Valgrind's own tools load at 0x58000000. Up here, a program's bss has room for 1.8 GB.
 target_link_options(tare_engine PRIVATE -static -no-pie -nodefaultlibs -nostartfiles -fno-sanitize=all
   "LINKER:-u,_start" "LINKER:-Ttext-segment=0x78000000")
-foreach(function vgPlain_getenv vgPlain_di_notify_mmap vgModuleLocal_read_callframe_info_dwarf3
+foreach(function sanityCheckIRSB isFlatIRSB do_deadcode_BB cprop_BB
+        vgPlain_getenv vgPlain_di_notify_mmap vgModuleLocal_read_callframe_info_dwarf3
         vgModuleLocal_read_debuginfo_dwarf3
         vgModuleLocal_am_barf_toolow vgModuleLocal_create_sched_lock vgModuleLocal_destroy_sched_lock
         vgModuleLocal_acquire_sched_lock vgModuleLocal_release_sched_lock

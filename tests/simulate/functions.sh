@@ -70,7 +70,7 @@ check_text err 'needs a profile from --simulate --functions'
 # Old Valgrinds cannot read clang's lines, which must not stop the rest.
 if command -v clang >/dev/null; then
   echo 'int second_unit(void) { return 1; }' >second.c
-  clang -O2 -g -pthread "$TARE_SOURCE/tests/simulate/calls.c" second.c -o by_clang
+  TMPDIR=. clang -O2 -g -pthread "$TARE_SOURCE/tests/simulate/calls.c" second.c -o by_clang
   simulate clang.json --functions -e instructions -- ./by_clang
   # shellcheck disable=SC2016
   check_graph clang.json '.scopes[0]' 'fn("leaf").self == [1616]
