@@ -68,7 +68,7 @@ void frames_write_costs(void)
         stream_write(TARE_RECORD_COSTS, NULL, 0, costs.of);
 }
 
-static void open_region(struct thread *thread, UInt region)
+static void open_region(struct thread *thread, UWord region)
 {
     if (thread->open_count == MOST_OPEN_REGIONS) {
         thread->too_deep++;
@@ -80,7 +80,7 @@ static void open_region(struct thread *thread, UInt region)
 }
 
 /* As the tracker does, it also ends those inside that never ended. */
-static void close_region(struct thread *thread, UInt region)
+static void close_region(struct thread *thread, UWord region)
 {
     if (thread->too_deep) {
         thread->too_deep--;
@@ -102,7 +102,7 @@ void frames_probe(enum tare_record_kind kind, UWord tag)
     models_catch_up();
     take_unwritten(&costs);
     STREAM_WRITE(kind, costs.of, tag);
-    (tag & TARE_PROBE_END ? close_region : open_region)(thread, tag >> TARE_PROBE_FLAG_BITS);
+    (tag & TARE_PROBE_END ? close_region : open_region)(thread, tag & -TARE_PROBE_ALL_THREADS);
     UInt place = thread->open_count ? thread->open[thread->open_count - 1].place : 0;
     if (place == thread->place)
         return;
@@ -197,10 +197,8 @@ void frames_arrive(struct function *function, Addr sp, UWord entry)
         return;
     if (costs_are_wide() && settings.functions)
         models_catch_up();
-        /* Where a call leaves its return address in a register, the callee starts at its caller's
-         * sp.
-         */
 #if defined(VGA_arm64)
+    /* A call leaves its return address in a register, so the callee starts at its caller's sp. */
     const Addr returned = sp + 1, called = sp;
 #else
     const Addr returned = sp, called = sp + 1;

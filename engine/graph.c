@@ -8,7 +8,7 @@ enum { MOST_PATHS = 1 << 21 };
 static struct table places, arcs, paths;
 static struct stretch *stretches;
 
-UInt place_inside(UInt parent, UInt region)
+UInt place_inside(UInt parent, UWord region)
 {
     return ((struct entry *)table_get(&places, parent, region, 0, sizeof(struct entry)))->number;
 }

@@ -28,7 +28,7 @@ struct stretch {
 };
 
 /* Place 0 is outside all regions. */
-UInt place_inside(UInt parent, UInt region);
+UInt place_inside(UInt parent, UWord region);
 
 struct arc *arc_find(UInt place, const struct function *caller, struct function *callee);
 struct path *path_find(UInt place, struct path *parent, struct function *function);

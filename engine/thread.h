@@ -38,7 +38,8 @@ struct thread {
     UInt depth, room;
 
     struct {
-        UInt region, place;
+        UWord region; /* its tag */
+        UInt place;
     } open[MOST_OPEN_REGIONS];
     UInt open_count, too_deep, inherited, place;
 

@@ -15,13 +15,13 @@
 #undef tare_region_items
 #undef tare_region_tag
 
-static void first_use(struct tare_site_ *site, bool end)
+static void first_use(struct tare_site_ *site, bool end, bool all_threads)
 {
     enum tare_mode mode = tare_process_mode();
     if (mode == TARE_MODE_COUNTING) {
         tare_pause_for_first_use(site, end);
     } else if (mode == TARE_MODE_SIMULATED) {
-        tare_simulated_bind(site, end);
+        tare_simulated_bind(site, end, all_threads);
         TARE_PROBE_(site);
     } else {
         __atomic_store_n(&site->probe, NULL, __ATOMIC_RELAXED);
@@ -30,12 +30,12 @@ static void first_use(struct tare_site_ *site, bool end)
 
 void tare_first_begin_(struct tare_site_ *site)
 {
-    first_use(site, false);
+    first_use(site, false, false);
 }
 
 void tare_first_end_(struct tare_site_ *site)
 {
-    first_use(site, true);
+    first_use(site, true, false);
 }
 
 static void probe_all(struct tare_site_ *site, bool end)
@@ -43,7 +43,7 @@ static void probe_all(struct tare_site_ *site, bool end)
     if (tare_process_mode() == TARE_MODE_COUNTING)
         (end ? tare_all_threads_end : tare_all_threads_begin)(site);
     else
-        first_use(site, end);
+        first_use(site, end, true);
 }
 
 void tare_begin_all_(struct tare_site_ *site)

@@ -64,6 +64,58 @@ static void threads(void)
     TARE_END("waiting");
 }
 
+static int orders[2], answers[2];
+
+/* 200,001 instructions for each order. */
+static void *serve(void *unused)
+{
+    for (char order; read(orders[0], &order, 1) == 1;) {
+        SPIN(100000);
+        if (write(answers[1], "", 1) != 1)
+            abort();
+    }
+    return unused;
+}
+
+/* 2,000,001 instructions, which take several turns. */
+static void *labour(void *unused)
+{
+    SPIN(1000000);
+    return unused;
+}
+
+/* One thread is there all along, and in each call two more start and end. */
+static void all_threads(void)
+{
+    pthread_t server, ids[2];
+    char answer;
+    if (pipe(orders) || pipe(answers) || pthread_create(&server, NULL, serve, NULL))
+        abort();
+    for (int call = 0; call < 3; call++) {
+        TARE_BEGIN("caller");
+        TARE_BEGIN_ALL("solve");
+        for (int i = 0; i < 2; i++)
+            pthread_create(&ids[i], NULL, labour, NULL);
+        if (write(orders[1], "", 1) != 1 || read(answers[0], &answer, 1) != 1)
+            abort();
+        leaf(NULL);
+        for (int i = 0; i < 2; i++)
+            pthread_join(ids[i], NULL);
+        TARE_END_ALL("solve");
+        TARE_END("caller");
+    }
+    close(orders[1]);
+    pthread_join(server, NULL);
+
+    TARE_BEGIN("whole");
+    TARE_BEGIN_ALL("never ended");
+    TARE_END("whole");
+    for (int call = 0; call < 3; call++) {
+        TARE_SCOPE_ALL("alone");
+        SPIN(100);
+    }
+}
+
 static void processes(char *program)
 {
     leaves(NULL);
@@ -122,6 +174,8 @@ int main(int argc, char **argv)
         scopes_and_handles();
     if (!strcmp(mode, "threads"))
         threads();
+    if (!strcmp(mode, "all"))
+        all_threads();
     if (!strcmp(mode, "processes"))
         processes(argv[0]);
     if (!strcmp(mode, "crash") && !leaves(NULL))

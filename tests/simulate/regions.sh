@@ -37,6 +37,21 @@ check_region threads.json leaf 30 201
 check_json threads.json '(scope("leaf").threads | length) == 3
   and (scope("waiting").counters["instructions:u"].total | near(125000; 5000))'
 
+# All threads: each call holds 4,200,003 instructions of loops, and some thousands of libc's.
+simulate all.json --functions -e instructions,branches -- ./regions all
+check_region all.json solve 3 4205003 5000
+check_region all.json alone 3 201
+check_region all.json leaf 3 201
+# shellcheck disable=SC2016
+check_json all.json 'def total: .counters["instructions:u"].total;
+  (scope("caller") | total) as $own | scope("solve")
+  | [.threads[].totals["instructions:u"]] as $shares
+  | all(.counters[]; .covers == "process") and (has("graph") | not)
+    and ($shares | add) == total and ($shares[0] | near($own; 12)) and $own < 20000
+    and (.counters["branches:u"].min | near(2101000; 1000))
+    and ($shares[1:] | sort | length == 7 and (.[0] | near(600503; 500)) and all(.[1:][]; near(2000501; 500)))'
+check_json all.json 'scope("caller") | .counters["instructions:u"].covers == "thread" and has("graph")'
+
 # Ten calls before a fork, ten in each process after it, and ten after an exec and before a crash.
 check_status 134 tare stat --simulate -o processes.json -- ./regions processes
 check_region processes.json leaf 40 201

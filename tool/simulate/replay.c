@@ -1,6 +1,7 @@
 #include "simulate/replay.h"
 
 #include "base/array.h"
+#include "simulate/all_threads.h"
 
 enum { MOST_THREADS = 1 << 16 };
 
@@ -25,6 +26,8 @@ struct replay {
     int64_t rehearsed[TARE_REHEARSED_KINDS][2][TARE_MAX_COLUMNS];
     struct thread **threads, *running;
     size_t thread_count;
+    struct tare_costs turn; /* the running thread's, since it took over */
+    struct tare_all_call *all_calls;
 };
 
 static void *take(struct tare_allocator *allocator, size_t size)
@@ -90,7 +93,11 @@ static void play_probe(struct replay *replay, const struct tare_stream_record *r
     bool refunds = record->kind == TARE_RECORD_BOUNDARY && tag & TARE_TAG_END;
     if (refunds)
         refund(&thread->tracker, true);
-    tare_tracker_event(&thread->tracker, tag, readings);
+    if (tag & TARE_PROBE_ALL_THREADS)
+        thread->out_of_memory |=
+            !tare_all_calls_event(&replay->all_calls, &thread->tracker, tag, readings);
+    else
+        tare_tracker_event(&thread->tracker, tag, readings);
     if (refunds)
         refund(&thread->tracker, false);
 }
@@ -105,8 +112,22 @@ static void take_rehearsal(struct replay *replay, const struct tare_stream_recor
             calibrate(replay, &replay->threads[i]->tracker);
 }
 
+static void end_turn(struct replay *replay)
+{
+    struct thread *thread = replay->running;
+    if (thread && replay->all_calls && replay->turn.of[TARE_COST_FETCHES]) {
+        int64_t counts[TARE_MAX_COLUMNS];
+        tare_simulated_columns(replay->counters, &replay->turn, counts);
+        thread->out_of_memory |=
+            !tare_all_calls_add(replay->all_calls, &thread->tracker, thread->tid, counts);
+    }
+    replay->turn = (struct tare_costs){0};
+    replay->running = NULL;
+}
+
 static int switch_thread(struct replay *replay, const uint64_t *numbers)
 {
+    end_turn(replay);
     size_t number = numbers[0] % MOST_THREADS;
     while (replay->thread_count <= number)
         if (TARE_APPEND(replay->threads, replay->thread_count, NULL) < 0)
@@ -129,6 +150,9 @@ static int end_thread(struct replay *replay, size_t number)
     struct thread *thread = number < replay->thread_count ? replay->threads[number] : NULL;
     if (!thread)
         return 0;
+    if (replay->running == thread)
+        end_turn(replay);
+    tare_all_calls_forget(&replay->all_calls, &thread->tracker);
     int result = thread->out_of_memory ? tare_no_memory() : 0;
     if (result == 0 && thread->tracker.root) {
         tare_tracker_abandon(&thread->tracker);
@@ -141,8 +165,6 @@ static int end_thread(struct replay *replay, size_t number)
                                          .pid = replay->program->pid,
                                          .tid = thread->tid});
     }
-    if (replay->running == thread)
-        replay->running = NULL;
     replay->threads[number] = NULL;
     tare_pool_free(&thread->pool);
     free(thread);
@@ -179,6 +201,7 @@ static int play(struct replay *replay, const struct tare_stream_record *record)
         if (!replay->running)
             return 0;
         tare_costs_add(&replay->running->costs, &record->costs, 1);
+        tare_costs_add(&replay->turn, &record->costs, 1);
         tare_costs_add(&program->totals, &record->costs, 1);
         if (record->kind != TARE_RECORD_COSTS)
             play_probe(replay, record);

@@ -68,7 +68,8 @@ bool tare_rule_implausible_ratio(const struct tare_scope *scope, struct tare_evi
     return false;
 }
 
-/* When calls are sampled, the clock is read as seldom as the counters, and nothing took turns. */
+/* When calls are sampled, the clock is read as seldom as the counters, and nothing took turns. Nor
+ * did anything in a simulated profile of 0.1, which sampled calls and had no clock. */
 static bool took_turns(const struct tare_scope *scope, const struct tare_counter *counter)
 {
     if (counter->status != TARE_STATUS_ESTIMATED || counter->source == TARE_SOURCE_CLOCK ||

@@ -8,7 +8,7 @@
  * with the region's own work and depends on caches. */
 static bool is_time_like(const struct tare_counter *counter)
 {
-    return counter->status != TARE_STATUS_UNAVAILABLE && counter->source != TARE_SOURCE_SIMULATOR &&
+    return counter->status != TARE_STATUS_UNAVAILABLE &&
            (counter->unit == TARE_UNIT_NS || counter->unit == TARE_UNIT_CYCLES ||
             counter->unit == TARE_UNIT_TICKS || strstr(counter->event, "cycles"));
 }

@@ -36,8 +36,8 @@ enum tare_request {
 
 enum tare_rehearsed { TARE_REHEARSED_MACROS, TARE_REHEARSED_FUNCTIONS, TARE_REHEARSED_KINDS };
 
-/* A tag is a text's number above these flags. */
-enum { TARE_PROBE_END = 1, TARE_PROBE_FLAG_BITS = 8 };
+/* A tag is a text's number above these flags. From TARE_PROBE_ALL_THREADS up, it names a region. */
+enum { TARE_PROBE_END = 1, TARE_PROBE_ALL_THREADS = 128, TARE_PROBE_FLAG_BITS = 8 };
 
 /* Each program that a process runs writes a stream, the file PREFIX + "PID.N". */
 #define TARE_STREAM_PREFIX "counts."
@@ -62,7 +62,7 @@ enum tare_record_kind {
 
     /* With --functions. A place is a path of open regions. */
     TARE_RECORD_FUNCTION, /* name, object */
-    TARE_RECORD_PLACE,    /* number, parent, name */
+    TARE_RECORD_PLACE,    /* number, parent, tag */
     TARE_RECORD_CALLS,    /* place, caller, callee, 1 if the callee was running, calls, costs */
     TARE_RECORD_PATH,     /* number, place, parent, function, its own costs */
     TARE_RECORD_LINE,     /* function, file, line, costs */

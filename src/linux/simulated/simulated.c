@@ -10,7 +10,8 @@
 #include <pthread.h>
 #include <signal.h>
 
-_Static_assert((int)TARE_TAG_END == TARE_PROBE_END && TARE_TAG_FLAGS < 1 << TARE_PROBE_FLAG_BITS,
+_Static_assert((int)TARE_TAG_END == TARE_PROBE_END &&
+                   (int)TARE_TAG_BINDING < TARE_PROBE_ALL_THREADS,
                "the engine passes a tag's flags on");
 
 /* Valgrind takes these rotations, which change nothing, as a client request. Elsewhere it gives 0.
@@ -70,7 +71,7 @@ static void introduce(void)
         (uintptr_t)tare_first_begin_, (uintptr_t)tare_first_end_,   (uintptr_t)tare_region_,
         (uintptr_t)tare_region_get,   (uintptr_t)tare_region_begin, (uintptr_t)tare_region_end,
         (uintptr_t)lock_names,        (uintptr_t)unlock_names,      (uintptr_t)tare_region_items,
-        (uintptr_t)tare_region_tag,
+        (uintptr_t)tare_region_tag,   (uintptr_t)tare_begin_all_,   (uintptr_t)tare_end_all_,
     };
     request(TARE_REQUEST_PROBE, (uintptr_t)probe, 0);
     for (size_t i = 0; i < sizeof hidden / sizeof *hidden; i++)
@@ -112,11 +113,11 @@ static void bind_site(struct tare_site_ *site, unsigned flags)
     __atomic_store_n(&site->probe, probe, __ATOMIC_RELEASE);
 }
 
-void tare_simulated_bind(struct tare_site_ *site, bool end)
+void tare_simulated_bind(struct tare_site_ *site, bool end, bool all_threads)
 {
     introduce_once();
     rehearse_once(site->rehearse);
-    bind_site(site, end ? TARE_TAG_END : 0);
+    bind_site(site, (end ? TARE_TAG_END : 0) | (all_threads ? TARE_PROBE_ALL_THREADS : 0));
 }
 
 struct tare_handle *tare_simulated_handle(const char *name, tare_rehearsal *rehearsal)
