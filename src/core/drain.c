@@ -57,13 +57,13 @@ INLINE void tally_call(struct tare_tracker *tracker, const struct tare_overhead 
 
     bool usual = !stirred & (calls < node->next_observed) & (net[0] <= node->kept_above);
     struct tare_tally *first = shape.busy < shape.columns ? &node->quiet : &node->columns[0].exact;
-    if (LIKELY(usual && tare_tally_add_within(first, net[0], 1))) {
+    if (LIKELY(usual && (tare_tally_add_within(first, net[0], 1) ||
+                         (shape.busy == shape.columns && tare_tally_add_usual(first, net[0]))))) {
 #pragma GCC unroll 4
         for (int i = 1; i < shape.busy; i++) {
             struct tare_tally *tally = &node->columns[i].exact;
-            if (LIKELY(net[i] == tally->usual))
-                tally->usual_calls++;
-            else if (!tare_tally_add_within(tally, net[i], 1))
+            if (!LIKELY(tare_tally_add_usual(tally, net[i])) &&
+                !tare_tally_add_within(tally, net[i], 1))
                 tare_tally_widen(tally, net[i], 1, tracker->allocator);
         }
     } else {

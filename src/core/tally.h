@@ -65,3 +65,12 @@ static inline bool tare_tally_add_within(struct tare_tally *tally, int64_t value
     *tare_tally_bucket(tally, tare_bucket_of(value)) += weight;
     return true;
 }
+
+/* False, with nothing added, for any value but the usual one. */
+static inline bool tare_tally_add_usual(struct tare_tally *tally, int64_t value)
+{
+    if (value != tally->usual)
+        return false;
+    tally->usual_calls++;
+    return true;
+}

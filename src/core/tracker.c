@@ -296,10 +296,8 @@ static inline bool add_exact(struct tare_tracker *tracker, struct tare_node *nod
                              int64_t net)
 {
     struct tare_tally *tally = &node->columns[column].exact;
-    if (net == tally->usual) {
-        tally->usual_calls++;
+    if (tare_tally_add_usual(tally, net))
         return true;
-    }
     /* Often enough to find a usual value soon, whichever calls are observed. */
     if (node->calls < 16 || node->calls >= node->next_observed)
         tare_tally_elect(tally, net, node->calls, tracker->allocator);
