@@ -243,7 +243,8 @@ static int write_profile(const char *path)
         const char *plain = secure_getenv("NO_COLOR");
         tare_write_stream(
             profile, stderr,
-            &(struct tare_write_options){.color = isatty(STDERR_FILENO) && !(plain && *plain)});
+            &(struct tare_write_options){.color = isatty(STDERR_FILENO) && !(plain && *plain),
+                                         .brief = "'tare stat -v'"});
     }
     tare_profile_free(profile);
     return result;

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stddef.h>
 
-enum { TARE_RANKING_ROOM = 20 };
+enum { TARE_RANKING_ROOM = 500 };
 
 /* Set `room` and leave the rest zero. Heaviest first, and the earlier of equals. */
 struct tare_ranking {

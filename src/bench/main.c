@@ -21,7 +21,7 @@ struct request {
     size_t path_count;
     int64_t iterations;
     enum tare_format format;
-    bool format_given, list, strict, help;
+    bool format_given, list, strict, verbose, help;
 };
 
 static const char usage[] =
@@ -37,6 +37,7 @@ static const char usage[] =
     "                         picks its format (may be repeated; - is stdout)\n"
     "      --format FORMAT    text, markdown, csv, json, html or gbench, which is Google\n"
     "                         Benchmark's JSON: of FILE, or without -o of what is printed\n"
+    "  -v, --verbose          show all the tables and advice, not one screen\n"
     "      --strict           fail if there is a warning\n\n"
     "Two builds of this program are compared by: tare compare --bench OLD NEW\n";
 
@@ -97,6 +98,9 @@ static int take(struct request *request, int code, char **argv)
     case 'F':
         request->filter = optarg;
         return 0;
+    case 'v':
+        request->verbose = true;
+        return 0;
     case 'L':
     case 'W':
     case 'h':
@@ -112,12 +116,20 @@ static int take(struct request *request, int code, char **argv)
 
 static int parse(struct request *request, int argc, char **argv)
 {
-    static const struct option names[] = {
-        {"duration", 1, NULL, 'd'},   {"events", 1, NULL, 'e'}, {"filter", 1, NULL, 'F'},
-        {"list", 0, NULL, 'L'},       {"same", 1, NULL, 'P'},   {"seed", 1, NULL, 'S'},
-        {"iterations", 1, NULL, 'I'}, {"export", 1, NULL, 'o'}, {"format", 1, NULL, 'T'},
-        {"strict", 0, NULL, 'W'},     {"help", 0, NULL, 'h'},   {0}};
-    for (int code; (code = getopt_long(argc, argv, ":d:e:o:h", names, NULL)) != -1;)
+    static const struct option names[] = {{"duration", 1, NULL, 'd'},
+                                          {"events", 1, NULL, 'e'},
+                                          {"filter", 1, NULL, 'F'},
+                                          {"list", 0, NULL, 'L'},
+                                          {"same", 1, NULL, 'P'},
+                                          {"seed", 1, NULL, 'S'},
+                                          {"iterations", 1, NULL, 'I'},
+                                          {"export", 1, NULL, 'o'},
+                                          {"format", 1, NULL, 'T'},
+                                          {"strict", 0, NULL, 'W'},
+                                          {"verbose", 0, NULL, 'v'},
+                                          {"help", 0, NULL, 'h'},
+                                          {0}};
+    for (int code; (code = getopt_long(argc, argv, ":d:e:o:vh", names, NULL)) != -1;)
         if (take(request, code, argv) < 0)
             return -EINVAL;
     if (optind < argc)
@@ -143,10 +155,12 @@ static int write_outputs(const struct request *request, const struct tare_profil
 {
     int status = 0;
     bool stdout_taken = false;
+    const char *brief = request->verbose ? NULL : "-v";
     for (size_t i = 0; i < request->path_count; i++) {
         const char *path = request->paths[i];
         struct tare_write_options options = {
-            .format = request->format_given ? request->format : tare_format_of_path(path)};
+            .format = request->format_given ? request->format : tare_format_of_path(path),
+            .brief = brief};
         status = tare_write_file(profile, path, &options) < 0 ? fail() : status;
         stdout_taken |= tare_path_descriptor(path) == STDOUT_FILENO;
     }
@@ -156,7 +170,8 @@ static int write_outputs(const struct request *request, const struct tare_profil
     struct tare_write_options style = {.format =
                                            request->path_count ? TARE_FORMAT_TEXT : request->format,
                                        .color = terminal && !(plain && *plain),
-                                       .width = size.ws_col};
+                                       .width = size.ws_col,
+                                       .brief = brief};
     return !stdout_taken && tare_write_stream(profile, stdout, &style) < 0 ? fail() : status;
 }
 

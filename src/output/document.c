@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum { MAX_COLUMNS = 32, MARGIN = 2, GAP = 2, ROOMY_NAME = 24, NARROWEST_NAME = 14 };
+enum { NARROWEST_TEXT = 21 };
 
 struct cell {
     char *text;
@@ -26,6 +27,7 @@ struct tare_table {
     struct cell *cells;
     size_t count, room, rows;
     int next_column;
+    bool titled[MAX_COLUMNS]; /* one that is not only draws its neighbour */
     bool marked[TARE_STATUS_UNAVAILABLE + 1];
 };
 
@@ -39,7 +41,9 @@ struct tare_document tare_document_start(FILE *stream, const struct tare_write_o
                                   .markdown = markdown,
                                   .html = options->format == TARE_FORMAT_HTML,
                                   .color = options->color && !markdown,
-                                  .width = width};
+                                  .width = width,
+                                  .brief =
+                                      options->format == TARE_FORMAT_HTML ? NULL : options->brief};
 }
 
 static void end_code_block(struct tare_document *document)
@@ -48,15 +52,44 @@ static void end_code_block(struct tare_document *document)
         fputs("```\n", document->stream);
 }
 
+static void put_omitted(struct tare_document *document)
+{
+    const char *list = tare_list_text(&document->omitted);
+    int width = MARGIN + tare_text_width(document->brief) + tare_text_width(" shows more: .") +
+                tare_text_width(list);
+    if (width <= document->width && !document->markdown)
+        fputc('\n', document->stream);
+    tare_document_note(document, "%s shows more: %s.", document->brief, list);
+}
+
 int tare_document_finish(struct tare_document *document)
 {
+    if (document->omitted.count)
+        put_omitted(document);
     end_code_block(document);
+    if (document->fold == TARE_FOLD_OPEN)
+        fputs("\n</details>\n", document->stream);
     return document->out_of_memory ? tare_no_memory() : 0;
+}
+
+void tare_document_fold(struct tare_document *document)
+{
+    if (document->markdown && document->fold == TARE_FOLD_NONE)
+        document->fold = TARE_FOLD_DUE;
 }
 
 static void start_block(struct tare_document *document, bool attached)
 {
+    if (document->subject) {
+        const char *subject = document->subject;
+        document->subject = NULL;
+        tare_document_heading(document, "More on %.400s", subject);
+    }
     end_code_block(document);
+    if (document->fold == TARE_FOLD_DUE) {
+        fputs("\n<details><summary>Details</summary>\n", document->stream);
+        document->fold = TARE_FOLD_OPEN;
+    }
     if (document->last_block != TARE_BLOCK_NONE && (document->markdown || !attached))
         fputc('\n', document->stream);
     document->last_block = TARE_BLOCK_OTHER;
@@ -186,14 +219,19 @@ void tare_document_paragraph(struct tare_document *document, enum tare_style sty
 
 void tare_document_note(struct tare_document *document, const char *format, ...)
 {
+    bool of_heading = document->last_block == TARE_BLOCK_HEADING;
     start_block(document, true);
     put_block(document, TARE_STYLE_FAINT, FORMATTED(document, format), MARGIN);
+    if (of_heading)
+        document->last_block = TARE_BLOCK_HEADING;
 }
 
 void tare_document_item(struct tare_document *document, enum tare_style style, const char *label,
                         const char *text, const char *more)
 {
-    start_block(document, false);
+    if (document->last_block != TARE_BLOCK_ITEM || document->fold == TARE_FOLD_DUE)
+        start_block(document, document->last_block == TARE_BLOCK_HEADING);
+    document->last_block = TARE_BLOCK_ITEM;
     char *head = printable(document, label), *body = printable(document, text);
     if (document->html) {
         fprintf(document->stream, "<p class=\"item %s\">", style_classes[style]);
@@ -206,7 +244,7 @@ void tare_document_item(struct tare_document *document, enum tare_style style, c
         put_markdown(document, TARE_STYLE_STRONG, head);
         fputc(' ', document->stream);
         put_markdown(document, TARE_STYLE_PLAIN, body);
-        fputs(more && *more ? "\\\n  " : "\n", document->stream);
+        fputs(more && *more ? "<br>" : "\n", document->stream);
     } else if (head && body) {
         put_terminal(document, style, head, strlen(head));
         fputc(' ', document->stream);
@@ -287,6 +325,7 @@ void tare_table_cell(struct tare_document *document, enum tare_style style, cons
     table->cells[table->count++] = (struct cell){text, table->rows - 1, column, style};
     table->widths[column] = tare_wider(table->widths[column], text, 0);
     table->filled[column] |= table->rows > 1 && *text;
+    table->titled[column] |= table->rows == 1 && *text;
 }
 
 void tare_table_text(struct tare_document *document, const char *text)
@@ -314,26 +353,43 @@ int tare_wider(int width, const char *text, int extra)
     return needed > width ? needed : width;
 }
 
+static bool is_name(const struct tare_table *table, int column)
+{
+    return table->kinds[column] == 'n' || table->kinds[column] == 'N';
+}
+
 static int table_width(const struct tare_table *table, int name_limit)
 {
     int sum = MARGIN - GAP;
     for (int i = 0; table->kinds[i]; i++) {
-        bool cut = table->kinds[i] == 'n' && table->widths[i] > name_limit;
+        bool cut = is_name(table, i) && table->widths[i] > name_limit;
         sum += table->widths[i] ? GAP + (cut ? name_limit : table->widths[i]) : 0;
     }
     return sum;
 }
 
-static void fit_columns(struct tare_table *table, int width)
+static int last_column(const struct tare_table *table)
 {
-    for (int i = (int)strlen(table->kinds) - 1; i >= 0; i--)
+    int last = (int)strlen(table->kinds) - 1;
+    while (last > 0 && table->widths[last] == 0)
+        last--;
+    return last;
+}
+
+/* Columns up to `kept` do not give way. */
+static void fit_columns(struct tare_table *table, int width, int kept)
+{
+    for (int i = last_column(table); i > kept; i--)
         if (isupper((unsigned char)table->kinds[i]) && table_width(table, ROOMY_NAME) > width)
             table->widths[i] = 0;
+    int last = last_column(table), excess = table_width(table, ROOMY_NAME) - width;
+    if (table->kinds[last] == 'l' && excess > 0 && table->widths[last] > NARROWEST_TEXT)
+        table->widths[last] = (int)fmax(NARROWEST_TEXT, table->widths[last] - excess);
     int limit = width;
     while (limit > NARROWEST_NAME && table_width(table, limit) > width)
         limit--;
     for (int i = 0; table->kinds[i]; i++)
-        if (table->kinds[i] == 'n' && table->widths[i] > limit)
+        if (is_name(table, i) && table->widths[i] > limit)
             table->widths[i] = limit;
 }
 
@@ -345,7 +401,12 @@ static bool is_right_aligned(const struct tare_table *table, int column)
 /* Names often differ only at their end, so the middle goes. Gives the width written. */
 static int put_shortened(struct tare_document *document, const struct cell *cell, int width)
 {
-    int tail_width = (width - (int)strspn(cell->text, " ") - 1) / 3;
+    int room = width - (int)strspn(cell->text, " ") - 1;
+    const char *slash = strrchr(cell->text, '/');
+    /* Of a path, the last name says most. */
+    int tail_width = slash && tare_text_width(slash) <= room
+                         ? (int)fmax(tare_text_width(slash), room / 2.0)
+                         : room / 3;
     const char *tail =
         cell->text + tare_text_fitting(cell->text, tare_text_width(cell->text) - tail_width);
     if (tail_width < 1)
@@ -369,6 +430,10 @@ static void put_terminal_row(struct tare_document *document, const struct cell *
         if (width > 0) {
             int place = start + (is_right_aligned(table, cell->column) ? room - width : 0);
             fprintf(document->stream, "%*s", place - cursor, "");
+            if (width > room && table->kinds[cell->column] == 'l') {
+                put_wrapped(document, cell->style, cell->text, place, place);
+                return;
+            }
             if (width > room)
                 width = put_shortened(document, cell, room);
             else
@@ -416,15 +481,9 @@ static void put_html_row(struct tare_document *document, const struct cell *cell
     fputs("</tr>\n", document->stream);
 }
 
-static void put_table(struct tare_document *document)
+static void put_rows(struct tare_document *document)
 {
-    struct tare_table *table = document->table;
-    for (int i = 0; table->kinds[i]; i++)
-        if (!table->filled[i])
-            table->widths[i] = 0;
-    if (!document->markdown && !document->html)
-        fit_columns(table, document->width);
-
+    const struct tare_table *table = document->table;
     start_block(document, document->last_block == TARE_BLOCK_HEADING);
     if (document->html)
         fputs("<table>", document->stream);
@@ -440,6 +499,40 @@ static void put_table(struct tare_document *document)
     }
     if (document->html)
         fputs("</table>", document->stream);
+}
+
+static void put_fitted(struct tare_document *document)
+{
+    struct tare_table *table = document->table;
+    int due[MAX_COLUMNS], names = (int)strcspn(table->kinds, "n");
+    memcpy(due, table->widths, sizeof due);
+    for (int first = -1; first < MAX_COLUMNS;) {
+        fit_columns(table, document->width, first);
+        put_rows(document);
+        first = MAX_COLUMNS;
+        for (int i = MAX_COLUMNS - 1; i >= 0; i--) {
+            if (i != names && (table->widths[i] || !table->titled[i]))
+                due[i] = 0;
+            table->widths[i] = due[i];
+            first = due[i] && i != names ? i : first;
+        }
+        if (first < MAX_COLUMNS && document->brief) {
+            tare_list_add_once(&document->omitted, "more columns");
+            return;
+        }
+    }
+}
+
+static void put_table(struct tare_document *document)
+{
+    struct tare_table *table = document->table;
+    for (int i = 0; table->kinds[i]; i++)
+        if (!table->filled[i])
+            table->widths[i] = 0;
+    if (document->markdown || document->html)
+        put_rows(document);
+    else
+        put_fitted(document);
     bool estimated = table->marked[TARE_STATUS_ESTIMATED];
     bool apportioned = table->marked[TARE_STATUS_APPORTIONED];
     if (estimated || apportioned)

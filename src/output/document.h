@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/number.h"
+#include "output/list.h"
 #include "output/write.h"
 
 enum tare_style {
@@ -17,12 +18,25 @@ enum tare_style {
     TARE_STYLE_CAUTION, /* warnings, and numbers that were not measured outright */
 };
 
+enum tare_block_kind {
+    TARE_BLOCK_NONE,
+    TARE_BLOCK_HEADING, /* with its notes */
+    TARE_BLOCK_LINES,
+    TARE_BLOCK_ITEM,
+    TARE_BLOCK_OTHER
+};
+
 struct tare_document {
     FILE *stream;
     bool markdown, html, color;
     int width;
+    const char *brief;   /* as in the options */
+    const char *subject; /* a heading for the next block, if there is one */
 
-    enum { TARE_BLOCK_NONE, TARE_BLOCK_HEADING, TARE_BLOCK_LINES, TARE_BLOCK_OTHER } last_block;
+    enum tare_block_kind last_block;
+    enum { TARE_FOLD_NONE, TARE_FOLD_DUE, TARE_FOLD_OPEN } fold;
+    struct tare_list omitted;   /* from a brief report, whose last line names them */
+    struct tare_screen *screen; /* see screen.h */
     struct tare_table *table;
     bool out_of_memory;
 };
@@ -31,6 +45,8 @@ struct tare_document {
 
 struct tare_document tare_document_start(FILE *stream, const struct tare_write_options *options);
 int tare_document_finish(struct tare_document *document);
+/* In Markdown, all that follows is folded away until a reader opens it. */
+void tare_document_fold(struct tare_document *document);
 
 TARE_PRINTF(2) void tare_document_heading(struct tare_document *document, const char *format, ...);
 /* Wrapped to the width. */
@@ -39,7 +55,8 @@ void tare_document_paragraph(struct tare_document *document, enum tare_style sty
                              const char *format, ...);
 /* A faint paragraph that belongs to the block above it, with no blank line between. */
 TARE_PRINTF(2) void tare_document_note(struct tare_document *document, const char *format, ...);
-/* A list item: a styled label, then text, then `more` (or NULL) on a line of its own. */
+/* A list item: a styled label, then text, then `more` (or NULL) on a line of its own.
+ * Items in a row have no blank lines between them. */
 void tare_document_item(struct tare_document *document, enum tare_style style, const char *label,
                         const char *text, const char *more);
 /* One line of a drawing, never wrapped. In Markdown, lines in a row share a code block. */
@@ -48,9 +65,10 @@ void tare_document_line(struct tare_document *document, enum tare_style style, c
                         ...);
 
 /* `columns` has a letter for each column: l or r to align it left or right; n for names, which are
- * cut in the middle when the table is too wide; L or R for a column that is left out, last first,
- * when it is too wide even so. The first row is the header. A column with nothing below its header
- * is left out. Text tables start two columns in, and have two between cells. */
+ * cut in the middle when the table is too wide; L, R or N for a column that gives way, last first,
+ * when it is too wide even so: a brief report omits it, and any other goes on in a further table. A
+ * last column that is aligned left wraps. The first row is the header. A column with nothing below
+ * its header is left out. Text tables start two columns in, and have two between cells. */
 void tare_table_begin(struct tare_document *document, const char *columns);
 /* Adds to the header from titles with | between them. */
 void tare_table_header(struct tare_document *document, const char *titles);
@@ -70,22 +88,25 @@ void tare_table_end(struct tare_document *document);
 /* `width`, or more if the text and `extra` columns need it. */
 int tare_wider(int width, const char *text, int extra);
 
-/* Sections of the text and Markdown report. Findings follow them. */
+/* Sections of the text and Markdown report. */
 
 /* For any profile, and for the page too: the conclusion, and what could make it wrong apart from
  * findings. Either may be nothing. */
 void tare_section_answer(struct tare_document *document, const struct tare_profile *profile);
 void tare_section_caveats(struct tare_document *document, const struct tare_profile *profile);
-/* In place of all the scope tables, for a profile with comparisons or the view of one. */
+/* The whole report of a profile with comparisons, or with the view of one. */
 void tare_section_comparison(struct tare_document *document, const struct tare_profile *profile);
-/* Among the scope tables. Shows nothing for a profile without benchmarks. */
+/* Among the scope tables, and among their detail. Nothing for a profile without benchmarks. */
 void tare_section_benchmarks(struct tare_document *document, const struct tare_profile *profile);
-/* Once, after the tables of commands and regions, for a profile that has any layer, operator,
- * engine or record, or any calls: all scopes of those kinds, and the timeline. */
+void tare_section_benchmark_detail(struct tare_document *document,
+                                   const struct tare_profile *profile);
+/* For a profile that has any layer, operator, engine or record, or any calls: each run's first
+ * table of those; then the others, and the timeline. */
 void tare_section_device(struct tare_document *document, const struct tare_profile *profile);
+void tare_section_device_detail(struct tare_document *document, const struct tare_profile *profile);
 
 /* Draws nothing for a run that has no times. `run` is as in slices.h; `title` may be NULL. */
 void tare_draw_timeline(struct tare_document *document, const struct tare_profile *profile,
                         const struct tare_scope *run, const char *title);
-/* In place of all the scope tables, for the view of `tare layout`. */
+/* The whole report, for the view of `tare layout`. */
 void tare_section_layout(struct tare_document *document, const struct tare_profile *profile);

@@ -21,6 +21,8 @@ struct tare_write_options {
     enum tare_format format;
     bool color;
     int width; /* of text; 0 for 80 */
+    /* Keeps text to one screen, and is how a reader asks for the rest: "-v". NULL shows all. */
+    const char *brief;
     /* For output that is not a profile: called in place of the format's writer, if set. */
     int (*writer)(void *context, FILE *stream, const struct tare_write_options *options);
     void *context;

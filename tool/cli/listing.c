@@ -8,6 +8,7 @@
 const char tare_listing_help[] =
     "      --format FORMAT     text, markdown, csv or json\n"
     "  -o, --export FILE       also write FILE; its extension picks the format\n"
+    "  -v, --verbose           show all the columns, however narrow the terminal\n"
     "      --color WHEN        auto, always or never\n"
     "  -h, --help              show this help\n";
 

@@ -15,6 +15,7 @@ static const char output_help[] =
     "                         picks its format (may be repeated; - is stdout)\n"
     "      --format FORMAT    text, markdown, csv, json, html, perfetto, gbench,\n"
     "                         callgrind or folded: of FILE, or else of the output\n"
+    "  -v, --verbose          show all the tables, rows and advice, not one screen\n"
     "      --color WHEN       auto, always or never\n"
     "      --strict           fail if there is a warning\n";
 
@@ -195,6 +196,7 @@ int tare_options_parse(const struct tare_syntax *syntax, int argc, char **argv)
                                            .count = &output->path_count,
                                            .most = TARE_COUNT_OF(output->paths)},
                                           {"color", .take = take_color, .place = output},
+                                          {"verbose", 'v', .flag = &output->verbose},
                                           {"strict", .flag = &output->strict},
                                           {0}};
     const struct tare_option for_import[] = {

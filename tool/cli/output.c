@@ -34,9 +34,15 @@ int tare_output_check(const struct tare_output *output)
     return result;
 }
 
+static const char *brief_of(const struct tare_output *output)
+{
+    return output->verbose ? NULL : "-v";
+}
+
 struct tare_write_options tare_output_style(const struct tare_output *output, FILE *terminal)
 {
-    struct tare_write_options style = {.color = output->color == TARE_COLOR_ALWAYS};
+    struct tare_write_options style = {.color = output->color == TARE_COLOR_ALWAYS,
+                                       .brief = brief_of(output)};
     if (output->format_given && output->path_count == 0)
         style.format = output->format;
 
@@ -79,6 +85,7 @@ int tare_output_write_with(const struct tare_output *output, const struct tare_p
     /* One output that fails must not cost the others. Files go first: a pager may block. */
     struct outcome outcome = {0};
     bool terminal_taken = false;
+    options.brief = brief_of(output);
     for (size_t i = 0; i < output->path_count; i++) {
         const char *path = output->paths[i];
         bool is_terminal = terminal && tare_path_descriptor(path) == fileno(terminal);

@@ -6,14 +6,14 @@
 struct tare_output {
     const char *paths[8];
     size_t path_count;
-    bool format_given, strict;
+    bool format_given, strict, verbose;
     enum tare_format format;
     enum { TARE_COLOR_AUTO, TARE_COLOR_ALWAYS, TARE_COLOR_NEVER } color;
 };
 
 /* Fails now if a file could not be written later, so that no measurement is lost. */
 int tare_output_check(const struct tare_output *output);
-/* The colour and width that suit `terminal`. */
+/* The colour, width and length that suit `terminal`. */
 struct tare_write_options tare_output_style(const struct tare_output *output, FILE *terminal);
 /* Writes to each file, and to `terminal` unless that is NULL. */
 int tare_output_write(const struct tare_output *output, const struct tare_profile *profile,

@@ -29,7 +29,7 @@ void tare_view_causes(const struct tare_view *view, struct tare_span span)
 {
     struct tare_document *document = view->document;
     const struct tare_scope *first = span.items[0]->scope;
-    struct tare_ranking largest = {.room = MOST_ROWS};
+    struct tare_ranking largest = {.room = tare_screen_rows(document, MOST_ROWS)};
     for (size_t i = 0; i < span.count; i++)
         if (span.items[i]->details.cause)
             tare_ranking_offer(&largest, span.items[i], fabs(span.items[i]->details.contribution));
@@ -42,6 +42,6 @@ void tare_view_causes(const struct tare_view *view, struct tare_span span)
     for (size_t i = 0; i < largest.count; i++)
         cause_row(document, largest.items[i]);
     tare_table_end(document);
-    tare_document_note(document, "CPI is cycles per instruction.%s",
-                       largest.left_out ? " Smaller changes are in JSON." : "");
+    tare_screen_note_rest(document, largest.left_out, "smaller change");
+    tare_document_note(document, "CPI is cycles per instruction.");
 }

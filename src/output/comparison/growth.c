@@ -71,7 +71,8 @@ void tare_view_growth(const struct tare_view *view)
         if (!begun) {
             tare_table_begin(document, "nRRll");
             tare_table_header(document, "growth|values");
-            tare_table_text(document, lead->key);
+            tare_table_cell(document, TARE_STYLE_FAINT, "%s %s", tare_typical_name(lead),
+                            lead->key);
             tare_table_header(document, "fits|upper half");
         }
         begun = true;

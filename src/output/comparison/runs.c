@@ -5,7 +5,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_BINS = 48, LEAST_RUNS_TO_DRAW = 5, LEAST_RUNS_TO_TRIM = 20, MOST_REGIONS = 30 };
+enum { MOST_BINS = 48, LEAST_RUNS_TO_DRAW = 5, LEAST_RUNS_TO_TRIM = 20 };
+/* In a row with its figures, a histogram gets the columns that they leave. */
+enum { LEAST_BINS = 10, SHORT_ROW = 84 };
 
 int tare_view_number(const struct tare_view *view, const struct tare_scope *command)
 {
@@ -92,13 +94,11 @@ static struct tare_number joined(const struct tare_view *view, double first, con
     return text;
 }
 
-static void spread_row(const struct tare_view *view, const struct tare_scope *command,
-                       const struct tare_counter *counter, struct widths widths)
+static void spread_cells(const struct tare_view *view, const struct tare_scope *command,
+                         const struct tare_counter *counter, struct widths widths)
 {
     struct tare_document *document = view->document;
     const struct tare_spread *spread = &counter->spread;
-    tare_table_row(document);
-    tare_table_text(document, counter->key);
     tare_table_number(
         document, counter->status,
         joined(view, spread->mean, " ± ", spread->stddev, widths.stddev, counter->unit));
@@ -108,63 +108,49 @@ static void spread_row(const struct tare_view *view, const struct tare_scope *co
     tare_table_text(document,
                     joined(view, spread->min, " … ", spread->max, widths.max, counter->unit).text);
     size_t outliers = tare_outliers_of(counter).count;
-    if (counter->sample_count >= LEAST_RUNS_TO_DRAW)
-        tare_table_cell(document, outliers ? TARE_STYLE_PLAIN : TARE_STYLE_FAINT, "%zu", outliers);
+    tare_table_cell(document, outliers ? TARE_STYLE_PLAIN : TARE_STYLE_FAINT, "%s",
+                    counter->sample_count >= LEAST_RUNS_TO_DRAW
+                        ? tare_number_count((int64_t)outliers).text
+                        : "");
+}
+
+static void widen(struct widths *widths, const struct tare_view *view,
+                  const struct tare_counter *counter)
+{
+    const struct tare_spread *spread = &counter->spread;
+    widths->stddev =
+        tare_wider(widths->stddev, tare_view_value(view, spread->stddev, counter->unit).text, 0);
+    widths->max =
+        tare_wider(widths->max, tare_view_value(view, spread->max, counter->unit).text, 0);
 }
 
 static void spread_table(const struct tare_view *view, const struct tare_scope *command)
 {
     struct widths widths = {0};
-    TARE_FOR_EACH (counter, counter, command) {
-        if (is_shown(view, command, counter)) {
-            widths.stddev =
-                tare_wider(widths.stddev,
-                           tare_view_value(view, counter->spread.stddev, counter->unit).text, 0);
-            widths.max = tare_wider(
-                widths.max, tare_view_value(view, counter->spread.max, counter->unit).text, 0);
-        }
-    }
-    tare_table_begin(view->document, "nrrrr");
+    TARE_FOR_EACH (counter, counter, command)
+        if (is_shown(view, command, counter))
+            widen(&widths, view, counter);
+    tare_table_begin(view->document, "nrrRR");
     tare_table_header(view->document, command->count > 1
                                           ? "counter|mean ± σ|median|min … max|outliers"
                                           : "counter|value");
     for (int first = 1; first >= 0; first--) {
-        TARE_FOR_EACH (counter, counter, command)
-            if (tare_is_listed_first(counter->key) == first && is_shown(view, command, counter))
-                spread_row(view, command, counter, widths);
+        TARE_FOR_EACH (counter, counter, command) {
+            if (tare_is_listed_first(counter->key) != first || !is_shown(view, command, counter))
+                continue;
+            tare_table_row(view->document);
+            tare_table_text(view->document, counter->key);
+            spread_cells(view, command, counter, widths);
+        }
     }
     tare_table_end(view->document);
 }
 
-static void region_table(const struct tare_view *view)
-{
-    struct tare_document *document = view->document;
-    size_t regions = 0;
-    tare_table_begin(document, "nlrrr");
-    tare_table_header(document, "region|counter|calls a run|mean|median");
-    TARE_FOR_EACH (scope, scope, view->profile) {
-        const struct tare_counter *lead = tare_scope_lead(view->profile, scope);
-        if (scope->kind != TARE_KIND_REGION || !lead || ++regions > MOST_REGIONS)
-            continue;
-        tare_table_row(document);
-        tare_table_text(document, tare_scope_label(scope).text);
-        tare_table_text(document, lead->key);
-        tare_table_text(document,
-                        tare_number(tare_scope_calls_per_run(scope), TARE_UNIT_COUNT).text);
-        tare_table_number(document, lead->status,
-                          tare_view_value(view, lead->spread.mean, lead->unit));
-        tare_table_number(document, lead->status,
-                          tare_view_value(view, lead->spread.median, lead->unit));
-    }
-    tare_table_end(document);
-    if (regions > MOST_REGIONS)
-        tare_document_note(document, "And %zu more regions, which JSON and HTML list.",
-                           regions - MOST_REGIONS);
-}
-
 void tare_view_runs(const struct tare_view *view, const struct tare_scope *command)
 {
-    bool compared = view->profile->comparison_count > 0;
+    /* The table of changes shows all there is to say about a single run. */
+    if (command->count < 2 && view->profile->comparison_count)
+        return;
     const char *commit = tare_view_commit(command);
     int64_t failed = command->details.failed_runs;
     struct tare_number failures = tare_number_printf(", %" PRId64 " failed", failed);
@@ -172,11 +158,7 @@ void tare_view_runs(const struct tare_view *view, const struct tare_scope *comma
                           tare_view_number(view, command), command->name, commit,
                           *commit ? ", " : "", tare_number_count(command->count).text,
                           command->count == 1 ? "" : "s", failed > 0 ? failures.text : "");
-    /* The table of changes shows all there is to say about a single run. */
-    if (command->count > 1 || !compared)
-        spread_table(view, command);
-    if (!compared && !command->next_sibling)
-        region_table(view);
+    spread_table(view, command);
 }
 
 static const struct tare_counter *drawn_counter(const struct tare_scope *command, const char *key)
@@ -190,8 +172,7 @@ struct axis {
     int bins;
 };
 
-static void draw_histogram(const struct tare_view *view, const struct tare_scope *command,
-                           const struct tare_counter *counter, struct axis axis)
+static struct tare_label histogram_of(const struct tare_counter *counter, struct axis axis)
 {
     static const char *const bars[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     size_t heights[MOST_BINS] = {0}, tallest = 1, beyond = 0;
@@ -210,15 +191,14 @@ static void draw_histogram(const struct tare_view *view, const struct tare_scope
         end = stpcpy(end, bars[(8 * heights[i] + tallest - 1) / tallest]);
     if (beyond)
         snprintf(rest, sizeof rest, " %zu beyond", beyond);
-    tare_document_line(view->document, TARE_STYLE_PLAIN, "%3d │%s│%s",
-                       tare_view_number(view, command), drawing, rest);
+    return tare_label("│%s│%s", drawing, rest);
 }
 
-void tare_view_histograms(const struct tare_view *view)
+/* It is empty if there is nothing to draw. */
+static struct axis axis_of(const struct tare_view *view, const struct tare_counter *lead, int bins)
 {
     const struct tare_scope *first = view->profile->first_root;
-    const struct tare_counter *lead = first ? tare_scope_lead(view->profile, first) : NULL;
-    struct axis axis = {INFINITY, -INFINITY, (int)fmin(MOST_BINS, view->document->width - 20)};
+    struct axis axis = {INFINITY, -INFINITY, bins};
     for (const struct tare_scope *root = first; lead && root; root = root->next_sibling) {
         const struct tare_counter *counter = drawn_counter(root, lead->key);
         if (counter) {
@@ -228,12 +208,51 @@ void tare_view_histograms(const struct tare_view *view)
             axis.high = fmax(axis.high, trims ? outliers.high : counter->spread.max);
         }
     }
+    return axis;
+}
+
+void tare_view_runs_in_short(const struct tare_view *view)
+{
+    struct tare_document *document = view->document;
+    const struct tare_scope *first = view->profile->first_root;
+    const struct tare_counter *lead = tare_scope_lead(view->profile, first);
+    if (!lead || first->count < 2 || !tare_view_has_own_tables(view, first))
+        return;
+    struct axis axis =
+        axis_of(view, lead, (int)fmin(MOST_BINS, fmax(LEAST_BINS, document->width - SHORT_ROW)));
+    struct widths widths = {0};
+    for (const struct tare_scope *root = first; root; root = root->next_sibling)
+        if (tare_counter_has_number(tare_counter_find(root, lead->key)))
+            widen(&widths, view, tare_counter_find(root, lead->key));
+    tare_table_begin(document, "nrrRRL");
+    tare_table_header(document, lead->key);
+    tare_table_header(document, "mean ± σ|median|min … max|outliers|");
+    for (const struct tare_scope *root = first; root; root = root->next_sibling) {
+        const struct tare_counter *counter = tare_counter_find(root, lead->key);
+        if (!tare_counter_has_number(counter))
+            continue;
+        tare_table_row(document);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "in %d", tare_view_number(view, root));
+        spread_cells(view, root, counter, widths);
+        if (drawn_counter(root, lead->key) && axis.low < axis.high)
+            tare_table_text(document, histogram_of(counter, axis).text);
+    }
+    tare_table_end(document);
+}
+
+void tare_view_histograms(const struct tare_view *view)
+{
+    const struct tare_scope *first = view->profile->first_root;
+    const struct tare_counter *lead = first ? tare_scope_lead(view->profile, first) : NULL;
+    struct axis axis = axis_of(view, lead, (int)fmin(MOST_BINS, view->document->width - 20));
     if (!lead || !(axis.low < axis.high))
         return;
     tare_document_heading(view->document, "Runs by %s", lead->key);
     for (const struct tare_scope *root = first; root; root = root->next_sibling)
         if (drawn_counter(root, lead->key))
-            draw_histogram(view, root, drawn_counter(root, lead->key), axis);
+            tare_document_line(view->document, TARE_STYLE_PLAIN, "%3d %s",
+                               tare_view_number(view, root),
+                               histogram_of(drawn_counter(root, lead->key), axis).text);
     struct tare_number low = tare_view_value(view, axis.low, lead->unit);
     struct tare_number high = tare_view_value(view, axis.high, lead->unit);
     int gap = axis.bins + 2 - tare_text_width(low.text) - tare_text_width(high.text);

@@ -1,398 +1,167 @@
-/* The report of a comparison or a diff. The answer comes last on a terminal, where the eye rests,
- * and first in Markdown, where a pull request shows the top. */
+/* The order of a comparison's or a diff's report: the answer, what could make it wrong, the main
+ * tables, the notes, and then as much detail as there is room for. */
 #include "output/comparison/view.h"
 #include "output/report/report.h"
-#include "stats/change.h"
 
-#include <inttypes.h>
-#include <string.h>
+enum { MOST_COUNTERS = 14, MOST_BESIDE_SCOPES = 5, LINES_FOR_RUNS = 4 };
+/* A table's blank line and its two of header; a blank line and the start of the fold. */
+enum { LINES_AROUND_LARGEST = 5, LEAST_LARGEST = 3 };
 
-static bool same_table(const struct tare_comparison *a, const struct tare_comparison *b)
+static bool is_inner(struct tare_span span)
 {
-    if (tare_is_top_command(a->scope) || tare_is_top_command(b->scope))
-        return a->scope == b->scope;
-    const struct tare_scope *top_a = tare_scope_top(a->scope), *top_b = tare_scope_top(b->scope);
-    return a->scope->kind == b->scope->kind &&
-           (top_a == top_b || (!tare_is_top_command(top_a) && !tare_is_top_command(top_b)));
+    return span.count && !tare_is_top_command(span.items[0]->scope) &&
+           span.items[0]->scope->kind != TARE_KIND_BENCHMARK;
 }
 
-static struct tare_span span_at(const struct tare_profile *profile, size_t at)
+/* The first kind of scope in a command is its main one: layers, say, and not their operators. */
+static bool is_main_kind(const struct tare_view *view, struct tare_span span)
 {
-    struct tare_span span = {profile->comparisons + at, 1};
-    while (at + span.count < profile->comparison_count &&
-           same_table(span.items[0], span.items[span.count]))
-        span.count++;
-    return span;
+    return span.items == view->profile->comparisons || tare_is_top_command(span.items[-1]->scope) ||
+           span.items[0]->scope->kind == TARE_KIND_LAYER;
 }
 
-/* Commands that differ by their parameters get a row each, in place of three tables. */
-static bool is_scan(const struct tare_view *view)
+static bool has_standings(const struct tare_view *view)
 {
-    const struct tare_scope *last = view->profile->last_root;
-    return !view->is_diff && last && tare_is_top_command(last) && last->details.parameter &&
-           tare_view_number(view, last) > 2;
+    return tare_profile_has_benchmarks(view->profile) &&
+           (tare_view_has_variants(view) || !view->profile->comparison_count);
 }
 
-/* One program's benchmarks, compared with each other. */
-static bool has_variants(const struct tare_view *view)
+static void write_names(const struct tare_view *view)
 {
-    const struct tare_scope *first = view->profile->first_root;
-    return !view->is_diff && first && first->kind == TARE_KIND_BENCHMARK;
+    for (const struct tare_scope *root = view->profile->first_root; root; root = root->next_sibling)
+        if (tare_is_top_command(root) && tare_has_benchmarks(root))
+            tare_document_line(view->document, TARE_STYLE_STRONG, "%d: %s%s%.10s",
+                               tare_view_number(view, root), root->name,
+                               *tare_view_commit(root) ? ", " : "", tare_view_commit(root));
 }
 
-/* The whole of a benchmark program is mostly set-up. */
-static bool has_own_tables(const struct tare_view *view, const struct tare_scope *scope)
+static void write_runs(const struct tare_view *view)
 {
-    return tare_is_top_command(scope) && !tare_has_benchmarks(scope) && !is_scan(view);
+    for (const struct tare_scope *root = view->profile->first_root; root; root = root->next_sibling)
+        if (tare_view_has_own_tables(view, root) && root->counter_count)
+            tare_view_runs(view, root);
+    tare_view_histograms(view);
 }
 
-static void write_changes(const struct tare_view *view)
+static void write_main_tables(const struct tare_view *view)
 {
-    struct tare_span span, of_command = {0};
-    for (size_t at = 0; at < view->profile->comparison_count; at += span.count) {
-        span = span_at(view->profile, at);
+    if (tare_view_is_scan(view))
+        tare_view_standings(view, TARE_KIND_COMMAND);
+    else if (!view->is_diff)
+        write_names(view);
+    if (has_standings(view))
+        tare_view_standings(view, TARE_KIND_BENCHMARK);
+    if (tare_view_is_scan(view) || tare_view_has_variants(view))
+        tare_view_growth(view);
+    TARE_FOR_EACH_SPAN(span, view)
+    {
         const struct tare_scope *scope = span.items[0]->scope;
-        if (tare_is_top_command(scope)) {
-            of_command = span;
-            if (has_own_tables(view, scope))
-                tare_view_command_changes(view, span);
-        } else if (scope->kind == TARE_KIND_BENCHMARK) {
-            if (!has_variants(view))
-                tare_view_benchmark_changes(view, span);
-        } else {
-            tare_view_inner_changes(view, span, of_command);
-            tare_view_causes(view, span);
-        }
+        if (tare_view_has_own_tables(view, scope))
+            tare_view_command_changes(
+                view, span,
+                is_inner(tare_view_span_after(view, span)) ? MOST_BESIDE_SCOPES : MOST_COUNTERS);
+        else if (scope->kind == TARE_KIND_BENCHMARK && !tare_view_has_variants(view))
+            tare_view_benchmark_changes(view, span);
+        else if (is_inner(span) && is_main_kind(view, span) && !tare_view_is_scan(view))
+            tare_view_inner_changes(view, span);
     }
     tare_view_unmatched(view);
 }
 
-static const struct tare_comparison *find_headline(const struct tare_view *view,
-                                                   struct tare_span span)
+static void write_explanations(const struct tare_view *view)
 {
-    const struct tare_comparison *headline = NULL;
-    int best = 0;
-    for (size_t i = 0; i < span.count; i++) {
-        const struct tare_counter *counter =
-            tare_counter_find(span.items[i]->scope, span.items[i]->counter);
-        if (counter && (!headline || tare_counter_rank(view->profile, counter) < best)) {
-            headline = span.items[i];
-            best = tare_counter_rank(view->profile, counter);
-        }
-    }
-    return headline;
-}
-
-static void write_paths(const struct tare_view *view)
-{
-    struct tare_span span;
-    for (size_t at = 0; at < view->profile->comparison_count; at += span.count) {
-        span = span_at(view->profile, at);
-        const struct tare_comparison *headline = find_headline(view, span);
-        if (headline && tare_is_top_command(headline->scope))
-            tare_view_paths(view, headline);
+    struct tare_document *document = view->document;
+    TARE_FOR_EACH_SPAN(span, view)
+    {
+        const struct tare_comparison *headline = tare_view_headline(view, span);
+        if (is_inner(span))
+            TARE_IF_ROOM(document, "why cycles changed", tare_view_causes(view, span));
+        else if (headline && tare_is_top_command(headline->scope))
+            TARE_IF_ROOM(document, "call paths", tare_view_paths(view, headline));
     }
 }
 
-static struct tare_label rough_duration(double seconds)
+static void write_further_changes(const struct tare_view *view)
 {
-    if (seconds < 100)
-        return tare_label("%.0f s", ceil(seconds));
-    return seconds < 6000 ? tare_label("%.0f min", ceil(seconds / 60))
-                          : tare_label("%.0f h", ceil(seconds / 3600));
-}
-
-/* Up to two significant digits. */
-static double round_up(double count)
-{
-    double step = pow(10, fmax(0, floor(log10(count)) - 1));
-    return ceil(count / step) * step;
-}
-
-static struct tare_label how_to_resolve(const struct tare_view *view,
-                                        const struct tare_comparison *comparison)
-{
-    const struct tare_profile_details *details = &view->profile->details;
-    double needed = round_up(comparison->details.pairs_needed);
-    double seconds = needed * details->round_ns / 1e9;
-    if (comparison->details.means_differ)
-        return tare_label("Typical runs are alike but the means are not: look at the outliers.");
-    if (needed > 0 && details->layouts > 0)
-        return tare_label("About %.0f layouts would resolve it.", needed);
-    if (seconds > 0)
-        return tare_label("Resolving it would take about %s: -r %.0f.",
-                          rough_duration(seconds).text, needed);
-    bool is_unpaired = isfinite(comparison->low) && comparison->details.pairs < 0;
-    return tare_label("%s", is_unpaired ? "Paired runs with tare compare may resolve it." : "");
-}
-
-/* The other counters of this command that are known to have changed. */
-static struct tare_label other_changes(const struct tare_view *view, struct tare_span span,
-                                       const struct tare_comparison *headline)
-{
-    struct tare_label label = {""};
-    for (size_t i = 0; i < span.count && strlen(label.text) < sizeof label.text / 2; i++) {
-        const struct tare_comparison *other = span.items[i];
-        const struct tare_counter *counter = tare_counter_find(other->scope, other->counter);
-        if (other == headline || tare_verdict_style(other->verdict) == TARE_STYLE_PLAIN ||
-            !counter || tare_view_is_minor(view, other->scope, counter))
+    struct tare_span of_command = {0};
+    TARE_FOR_EACH_SPAN(span, view)
+    {
+        const struct tare_scope *scope = span.items[0]->scope;
+        if (tare_is_top_command(scope))
+            of_command = span;
+        if (!is_inner(span))
             continue;
-        struct tare_label change = tare_percent_label(other->change_percent);
-        label = tare_label("%s%s%.64s %.32s", label.text,
-                           *label.text ? ", " : " Changed: ", other->counter,
-                           *change.text ? change.text : tare_verdict_names[other->verdict]);
-    }
-    return *label.text ? tare_label("%s.", label.text) : label;
-}
-
-static void write_answer(const struct tare_view *view, struct tare_span span)
-{
-    const struct tare_comparison *headline = find_headline(view, span);
-    if (!headline)
-        return;
-    const struct tare_counter *counter = tare_counter_find(headline->scope, headline->counter);
-    struct tare_label interval = tare_interval_label(headline);
-    struct tare_label change = tare_percent_label(headline->change_percent), others = {""};
-    bool changed = tare_verdict_style(headline->verdict) != TARE_STYLE_PLAIN;
-    if (!changed)
-        others = other_changes(view, span, headline);
-    bool judged = headline->verdict != TARE_VERDICT_UNRESOLVED || !view->is_diff || *interval.text;
-    char label[32], text[1024];
-    snprintf(label, sizeof label, "%s:", judged ? tare_verdict_names[headline->verdict] : "change");
-    snprintf(text, sizeof text, "%s%.100s %.32s%s%.80s%s in '%.200s'%s%.200s%s.%.256s",
-             counter->source == TARE_SOURCE_SIMULATOR ? "simulated " : "", headline->counter,
-             *change.text ? change.text : "from zero", *interval.text ? " (" : "", interval.text,
-             *interval.text ? ")" : "", headline->scope->name, view->is_diff ? "" : " against '",
-             view->is_diff ? "" : headline->baseline->name, view->is_diff ? "" : "'", others.text);
-    struct tare_label advice = {""};
-    if (headline->verdict == TARE_VERDICT_UNRESOLVED)
-        advice = how_to_resolve(view, headline);
-    tare_document_item(view->document,
-                       changed ? tare_verdict_style(headline->verdict) : TARE_STYLE_STRONG, label,
-                       text, advice.text);
-}
-
-static void write_benchmark_answers(const struct tare_view *view, struct tare_span span)
-{
-    static const enum tare_verdict verdicts[] = {TARE_VERDICT_MORE, TARE_VERDICT_LESS,
-                                                 TARE_VERDICT_UNRESOLVED, TARE_VERDICT_SAME};
-    const struct tare_scope *program = span.items[0]->scope->parent;
-    for (size_t i = 0; i < TARE_COUNT_OF(verdicts); i++) {
-        struct tare_list names = {0};
-        enum tare_style style = tare_verdict_style(verdicts[i]);
-        for (size_t j = 0; j < span.count; j++)
-            if (span.items[j]->verdict == verdicts[i] && tare_view_leads(view, span.items[j]))
-                tare_list_add(&names, "%s %s", span.items[j]->scope->name,
-                              tare_percent_label(span.items[j]->change_percent).text);
-        if (names.count == 0)
-            continue;
-        struct tare_number count =
-            tare_number_of((int64_t)(names.count + names.left_out), "benchmark");
-        char text[1024];
-        bool named = program && !view->is_diff, plain = style == TARE_STYLE_PLAIN;
-        snprintf(text, sizeof text, "%s%s%.200s%s%s%s.", count.text, named ? " in '" : "",
-                 named ? program->name : "", named ? "'" : "", plain ? "" : ": ",
-                 plain ? "" : tare_list_text(&names));
-        tare_document_item(view->document, plain ? TARE_STYLE_STRONG : style,
-                           tare_label("%s:", tare_verdict_names[verdicts[i]]).text, text, NULL);
+        if (!is_main_kind(view, span) || tare_view_is_scan(view))
+            TARE_IF_ROOM(view->document, tare_label("%ss", tare_scope_kind_name(scope)).text,
+                         tare_view_inner_changes(view, span));
+        tare_view_further_changes(view, span, of_command);
     }
 }
 
-static void write_answers(const struct tare_view *view)
+static void write_detail(const struct tare_view *view)
 {
-    struct tare_span span;
-    for (size_t at = 0; at < view->profile->comparison_count; at += span.count) {
-        span = span_at(view->profile, at);
-        if (has_own_tables(view, span.items[0]->scope))
-            write_answer(view, span);
-        else if (span.items[0]->scope->kind == TARE_KIND_BENCHMARK && !has_variants(view))
-            write_benchmark_answers(view, span);
+    struct tare_document *document = view->document;
+    write_explanations(view);
+    if (tare_view_is_scan(view)) {
+        TARE_IF_ROOM(document, "more counters", tare_view_other_standings(view, TARE_KIND_COMMAND));
+    } else if (!view->is_diff && view->profile->comparison_count) {
+        if (tare_screen_is_limited(document))
+            TARE_IF_ROOM(document, NULL, tare_view_runs_in_short(view));
+        TARE_IF_UNLIMITED(document, "each command's runs", write_runs(view));
     }
-    for (size_t i = 0; i < view->profile->gate_count; i++) {
-        struct tare_gate_result gate = view->profile->gates[i];
-        tare_document_item(view->document, gate.passed ? TARE_STYLE_GOOD : TARE_STYLE_BAD,
-                           gate.passed ? "gate passed:" : "gate FAILED:", gate.result, NULL);
+    if (has_standings(view)) {
+        TARE_IF_ROOM(document, "per item", tare_report_items(document, view->profile));
+        tare_section_benchmark_detail(document, view->profile);
+    }
+    write_further_changes(view);
+    TARE_IF_ROOM(document, "gates", tare_view_counted_gates(view));
+}
+
+/* With nothing to compare, the figures themselves are the answer. */
+static void write_lone(const struct tare_view *view)
+{
+    struct tare_document *document = view->document;
+    const struct tare_scope *first = view->profile->first_root;
+    if (!view->is_diff && !tare_view_is_scan(view))
+        write_runs(view);
+    write_main_tables(view);
+    tare_report_warnings(document, view->profile);
+    tare_section_caveats(document, view->profile);
+    bool is_alone = first && !first->next_sibling;
+    if (is_alone)
+        tare_report_regions(document, view->profile, first->first_child);
+    tare_report_notes(document, view->profile, 0);
+    tare_document_fold(document);
+    if (is_alone) {
+        tare_report_region_detail(document, first->first_child);
+        tare_report_region_statistics(document, first->first_child);
     }
 }
 
-struct basis {
-    bool on_cpu, simulated, sign, few_pairs, unpaired, unjudged, assumed, predicted, thread_only;
-};
-
-static struct basis find_basis(const struct tare_profile *profile)
+static void write_comparison(const struct tare_view *view)
 {
-    struct basis basis = {0};
-    TARE_FOR_EACH (comparison, comparison, profile) {
-        enum tare_method method = comparison->details.method;
-        const struct tare_counter *counter =
-            tare_counter_find(comparison->scope, comparison->counter);
-        basis.thread_only |= counter && counter->covers == TARE_COVERS_THREAD &&
-                             comparison->scope->kind == TARE_KIND_REGION;
-        basis.on_cpu |= comparison->details.on_cpu;
-        const struct tare_counter *partner =
-            tare_counter_find(comparison->baseline, comparison->counter);
-        bool predicted =
-            (counter && counter->details.predicted) || (partner && partner->details.predicted);
-        basis.predicted |= predicted;
-        basis.assumed |= comparison->details.assumed && !predicted;
-        basis.unjudged |= !method && !comparison->details.assumed &&
-                          !isnan(comparison->change_percent) &&
-                          comparison->verdict == TARE_VERDICT_UNRESOLVED;
-        basis.sign |= method == TARE_METHOD_SIGN;
-        basis.few_pairs |= method == TARE_METHOD_STUDENT;
-        basis.unpaired |= method == TARE_METHOD_UNPAIRED;
+    struct tare_document *document = view->document;
+    tare_report_warnings(document, view->profile);
+    if (document->markdown) {
+        int room = TARE_COMMENT_LINES - LINES_AROUND_LARGEST - tare_screen_lines(document);
+        tare_view_largest_changes(view, (size_t)fmax(room, LEAST_LARGEST));
+        tare_document_fold(document);
     }
-    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
-        for (size_t i = 0; i < root->counter_count; i++)
-            basis.simulated |= root->counters[i]->source == TARE_SOURCE_SIMULATOR &&
-                               tare_counter_has_number(root->counters[i]);
-    return basis;
-}
-
-/* The caches are named if all commands share them; `scope-mismatch` names those that differ. */
-static struct tare_label describe_simulation(const struct tare_profile *profile)
-{
-    const char *const *models = profile->first_root->details.caches;
-    bool shared = true;
-    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
-        for (size_t i = 0; i < TARE_CACHES; i++)
-            shared =
-                shared && root->details.caches[i] && !strcmp(root->details.caches[i], models[i]);
-    struct tare_label named = {""};
-    if (shared)
-        named = tare_label(", with I1 %.32s, D1 %.32s, LL %.32s", models[0], models[1], models[2]);
-    bool fixed = profile->last_root->details.random == TARE_RANDOM_FIXED;
-    return tare_label("Simulated counts, of user code only%s; they say nothing of time. %s",
-                      named.text, fixed ? "Random bytes were fixed. " : "");
-}
-
-/* How benchmarks were paired, or "". */
-static struct tare_label describe_batches(const struct tare_profile *profile)
-{
-    int64_t least = INT64_MAX, most = 0;
-    bool counted = false;
-    TARE_FOR_EACH (scope, scope, profile) {
-        if (scope->details.processes <= 0)
-            continue;
-        least = scope->details.processes < least ? scope->details.processes : least;
-        most = scope->details.processes > most ? scope->details.processes : most;
-        TARE_FOR_EACH (counter, counter, scope)
-            counted |= !strcmp(counter->event, "instructions") && tare_counter_has_number(counter);
-    }
-    if (most == 0)
-        return (struct tare_label){""};
-    struct tare_label range =
-        least < most ? tare_label("%" PRId64 " to ", least) : (struct tare_label){""};
-    return tare_label(
-        "Batches ran in random order (--seed %" PRId64 "), in %.24s%" PRId64 " process%s each. %s",
-        profile->details.seed, range.text, most, most > 1 ? "es" : "",
-        counted ? ""
-                : "Placement alone can change time: tare stat --simulate shows whether "
-                  "instructions differ. ");
-}
-
-static void write_basis(const struct tare_view *view)
-{
-    const struct tare_profile_details *details = &view->profile->details;
-    struct basis basis = find_basis(view->profile);
-    int64_t layouts = details->layouts;
-    const char *caveat = basis.sign ? "" : " if noise is normal, which so few cannot show";
-    bool is_paired = basis.sign || basis.few_pairs;
-    char paired[512] = "";
-    struct tare_label batches = describe_batches(view->profile);
-    if (is_paired && *batches.text)
-        snprintf(paired, sizeof paired, "%sThe intervals hold together at 95%%%s. ", batches.text,
-                 caveat);
-    else if (is_paired && layouts > 0)
-        snprintf(paired, sizeof paired,
-                 "Each of %" PRId64
-                 " layouts is one sample. The intervals hold together at 95%%%s. ",
-                 layouts, caveat);
-    else if (is_paired)
-        snprintf(paired, sizeof paired,
-                 "A change is that of a typical pair of runs, in random order (--seed %" PRId64
-                 "), of one build each. The intervals hold together at 95%%%s. ",
-                 details->seed, caveat);
-    char text[1024];
-    int size = snprintf(
-        text, sizeof text, "%s%s%s%s%s%s%s",
-        basis.simulated ? describe_simulation(view->profile).text : "", paired,
-        basis.unpaired ? "These runs were not paired, so the intervals allow for drift, and may "
-                         "still miss a change in the machine. "
-                       : "",
-        basis.unjudged ? "A change with no verdict has too few runs to tell it from noise. " : "",
-        basis.assumed ? "An estimate (~) with no verdict only assumes that what was not counted is "
-                        "like the rest. "
-                      : "",
-        basis.predicted ? "A figure with ~ is a compiler's prediction, in its device's cycles, and "
-                          "gets no verdict. "
-                        : "",
-        basis.thread_only ? "Regions count the calling thread only. " : "");
-    if (size > 0)
-        tare_document_paragraph(view->document, TARE_STYLE_FAINT, "%.*s", size - 1, text);
-}
-
-static void write_commands(const struct tare_view *view)
-{
-    const struct tare_profile *profile = view->profile;
-    if (is_scan(view))
-        tare_view_standings(view, TARE_KIND_COMMAND);
-    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling) {
-        if (has_own_tables(view, root) && root->counter_count)
-            tare_view_runs(view, root);
-        else if (tare_is_top_command(root) && !is_scan(view))
-            tare_document_line(view->document, TARE_STYLE_STRONG, "%d: %s%s%.10s",
-                               tare_view_number(view, root), root->name,
-                               *tare_view_commit(root) ? ", " : "", tare_view_commit(root));
-    }
-    if (!is_scan(view))
-        tare_view_histograms(view);
-    if (tare_profile_has_benchmarks(profile) &&
-        (has_variants(view) || !profile->comparison_count)) {
-        tare_view_standings(view, TARE_KIND_BENCHMARK);
-        tare_report_items(view->document, profile);
-    }
-    if (is_scan(view) || has_variants(view))
-        tare_view_growth(view);
-}
-
-static struct tare_view view_of(struct tare_document *document, const struct tare_profile *profile)
-{
-    return (struct tare_view){document, profile,
-                              .is_diff = profile->details.view == TARE_VIEW_DIFF};
-}
-
-void tare_section_answer(struct tare_document *document, const struct tare_profile *profile)
-{
-    struct tare_view view = view_of(document, profile);
-    write_answers(&view);
-}
-
-void tare_section_caveats(struct tare_document *document, const struct tare_profile *profile)
-{
-    struct tare_view view = view_of(document, profile);
-    if (!view.is_diff)
-        tare_view_coverage(&view, tare_profile_has_benchmarks(profile) ? TARE_KIND_BENCHMARK
-                                                                       : TARE_KIND_COMMAND);
-    write_basis(&view);
+    tare_section_caveats(document, view->profile);
+    write_main_tables(view);
+    tare_report_notes(document, view->profile, view->is_diff ? 0 : LINES_FOR_RUNS);
 }
 
 void tare_section_comparison(struct tare_document *document, const struct tare_profile *profile)
 {
-    const char *before = profile->details.before;
-    const char *after = profile->details.after;
-    struct tare_view view = view_of(document, profile);
-    if (before && after)
-        tare_document_heading(document, "From %s to %s", before, after);
-    if (document->markdown)
-        write_answers(&view);
-    else if (!view.is_diff)
-        write_commands(&view);
-    write_changes(&view);
-    write_paths(&view);
-    if (document->markdown && !view.is_diff)
-        write_commands(&view);
-    tare_section_caveats(document, profile);
-    if (!document->markdown)
-        write_answers(&view);
+    struct tare_view view = tare_view_of(document, profile);
+    if (profile->details.before && profile->details.after)
+        tare_document_heading(document, "From %s to %s", profile->details.before,
+                              profile->details.after);
+    tare_section_answer(document, profile);
+    if (profile->comparison_count)
+        write_comparison(&view);
+    else
+        write_lone(&view);
+    write_detail(&view);
 }

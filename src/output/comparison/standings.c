@@ -1,7 +1,6 @@
 /* Many rivals in one table, a row each: benchmarks, or the commands of a scan. */
 #include "analysis/compare/counters.h"
 #include "output/comparison/view.h"
-#include "output/report/report.h"
 
 #include <string.h>
 
@@ -95,17 +94,19 @@ static size_t choose_columns(const struct tare_view *view, enum tare_kind kind, 
     return counters;
 }
 
-static void other_counters(const struct tare_view *view, enum tare_kind kind, const char *lead)
+void tare_view_other_standings(const struct tare_view *view, enum tare_kind kind)
 {
+    const struct tare_counter *lead = first_lead(view->profile, kind);
     struct tare_document *document = view->document;
     const char *keys[MOST_COLUMNS + 1] = {0};
-    size_t counters = choose_columns(view, kind, lead, keys);
+    size_t counters = lead ? choose_columns(view, kind, lead->key, keys) : 0;
     if (!keys[0])
         return;
     tare_table_begin(document, "nrRRRRRRR");
-    tare_table_text(document, kind == TARE_KIND_COMMAND ? "median run" : "an iteration");
+    tare_table_cell(document, TARE_STYLE_FAINT, "%s %s", tare_typical_name(lead),
+                    kind == TARE_KIND_COMMAND ? "run" : "iteration");
     for (size_t i = 0; keys[i]; i++)
-        tare_table_text(document, keys[i]);
+        tare_table_header(document, keys[i]);
     TARE_FOR_EACH (scope, scope, view->profile) {
         if (scope->kind != kind)
             continue;
@@ -136,54 +137,29 @@ void tare_view_standings(const struct tare_view *view, enum tare_kind kind)
                               tare_number_of(view->profile->first_root->count, "run").text);
     else
         tare_document_heading(document, "%s of an iteration", lead ? key : "The counters");
-    tare_table_begin(document, "nrRrrrl");
+    tare_table_begin(document, "nrRrrRl");
     tare_table_header(document, commands ? "command" : "benchmark");
-    tare_table_header(document, lead && isnan(lead->spread.median) ? "mean" : "median");
+    tare_table_header(document, lead ? tare_typical_name(lead) : "");
     tare_table_header(document, "mean|from|change|interval|verdict");
     TARE_FOR_EACH (scope, scope, view->profile)
         if (scope->kind == kind)
             lead_row(view, scope, key);
     tare_table_end(document);
-    other_counters(view, kind, key);
-}
-
-void tare_view_coverage(const struct tare_view *view, enum tare_kind kind)
-{
-    const struct tare_scope *first = NULL;
-    double waited = 0, measured = 0;
-    TARE_FOR_EACH (scope, scope, view->profile) {
-        const struct tare_counter *wall = tare_counter_find(scope, "wall-time");
-        first = first ?: scope->kind == kind && scope->counter_count ? scope : NULL;
-        waited += fmax(0, tare_real(scope->details.waited_ns));
-        measured += wall ? fmax(0, tare_real(wall->raw)) : 0;
-    }
-    struct tare_list phrase = {0};
-    if (first)
-        tare_describe_coverage(&phrase, first);
-    if (!phrase.count)
-        return;
-    struct tare_label waiting = {""}, pinned = {""};
-    if (waited > measured / 100)
-        waiting = tare_label(" Waiting while others had the CPU, %s of the time, is left out.",
-                             tare_number_share(waited, waited + measured).text);
-    if (view->profile->details.pinned)
-        pinned = tare_label(", pinned to CPU %.100s", view->profile->details.pinned);
-    tare_document_paragraph(view->document, TARE_STYLE_FAINT, "Covers: %s%s.%s%s",
-                            tare_list_text(&phrase), pinned.text,
-                            first->counters[0]->overhead >= 0 && kind == TARE_KIND_BENCHMARK
-                                ? " The loop's own cost is taken off."
-                                : "",
-                            waiting.text);
-    if (view->profile->details.events)
-        tare_note_unavailable(view->document, first, NULL);
 }
 
 void tare_section_benchmarks(struct tare_document *document, const struct tare_profile *profile)
 {
-    struct tare_view view = {document, profile, false};
+    struct tare_view view = tare_view_of(document, profile);
     if (!tare_profile_has_benchmarks(profile))
         return;
     tare_view_standings(&view, TARE_KIND_BENCHMARK);
     tare_view_growth(&view);
-    tare_view_coverage(&view, TARE_KIND_BENCHMARK);
+    tare_section_caveats(document, profile);
+}
+
+void tare_section_benchmark_detail(struct tare_document *document,
+                                   const struct tare_profile *profile)
+{
+    struct tare_view view = tare_view_of(document, profile);
+    TARE_IF_ROOM(document, "more counters", tare_view_other_standings(&view, TARE_KIND_BENCHMARK));
 }

@@ -103,16 +103,17 @@ void tare_put_limits(struct table *table)
     }
     if (count == 0 || !table->rows.run)
         return;
+    size_t shown =
+        (size_t)fmin((double)count, (double)tare_screen_rows(table->document, MOST_ROWS));
     qsort(layers, count, sizeof(struct tare_scope *), most_to_win_first);
     tare_document_heading(table->document, "Limits%s%s, %s first", table->title ? " of " : "",
                           table->title ?: "", has_roof ? "most to win" : "longest");
     tare_table_begin(table->document, "nrrllrLr");
     tare_table_header(table->document,
                       "layer|MACs/cycle|MACs/byte|waits on|roof|reached||cycles to win");
-    for (size_t i = 0; i < count && i < MOST_ROWS; i++)
+    for (size_t i = 0; i < shown; i++)
         put_layer(table, layers[i]);
     tare_table_end(table->document);
-    if (count > MOST_ROWS)
-        tare_document_note(table->document, "JSON, CSV and HTML have %zu more.", count - MOST_ROWS);
+    tare_screen_note_rest(table->document, count - shown, "more layer");
     note_roof(table, to_win);
 }

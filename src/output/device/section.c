@@ -9,6 +9,8 @@
 enum {
     MOST_IN_ORDER = 100,
     MOST_RANKED = 24,
+    MOST_IN_ORDER_ON_SCREEN = 20,
+    MOST_RANKED_ON_SCREEN = 14,
     MOST_OPERATORS = 10,
     MOST_EXACT_BYTES = 100000000,
 };
@@ -283,7 +285,6 @@ static void put_layers(struct table *table)
                   put_device_row);
         tare_document_note(table->document,
                            "busy: while any of its records ran; cycles: summed over engines");
-        put_memory(table);
     } else if (table->is_trace && uses_gpu(table)) {
         put_table(table, "Layers", "nrrrrrrL", "layer|calls|host|kernels|on GPU|copies|share|",
                   put_gpu_trace_row);
@@ -297,7 +298,6 @@ static void put_layers(struct table *table)
     } else {
         put_plain_layers(table);
     }
-    tare_put_limits(table);
 }
 
 static void put_operators(const struct table *table)
@@ -329,9 +329,6 @@ static void put_kind(struct table *table, bool is_only_kind)
     if (table->kind == TARE_KIND_ENGINE)
         put_table(table, "Engines", "nlrrlrrRR",
                   "engine|work|busy|utilised||idle gaps|longest|at|records", put_engine_row);
-    if (table->is_device &&
-        (table->kind == TARE_KIND_RECORD || (table->kind == TARE_KIND_ENGINE && is_only_kind)))
-        put_memory(table);
     if (table->is_trace && table->kind == TARE_KIND_ENGINE && is_only_kind)
         note_gpu(table);
 }
@@ -386,53 +383,120 @@ static void note_runs(const struct table *table)
                            tare_layer_duration(outside, table->time_unit).text);
 }
 
+/* False if there is no scope of the table's kind. */
+static bool choose_rows(struct table *table, const struct tare_scope *first)
+{
+    struct tare_document *document = table->document;
+    bool is_operator = table->kind == TARE_KIND_OPERATOR,
+         on_screen = tare_screen_is_limited(document);
+    bool ranks = is_operator || (table->is_trace && table->kind == TARE_KIND_LAYER);
+    size_t ranked = tare_screen_rows(document, is_operator ? MOST_OPERATORS
+                                               : on_screen ? MOST_RANKED_ON_SCREEN
+                                                           : MOST_RANKED);
+    size_t in_order =
+        tare_screen_rows(document, on_screen ? MOST_IN_ORDER_ON_SCREEN : MOST_IN_ORDER);
+    document->out_of_memory |=
+        !tare_rows_choose(&table->rows, first, table->kind, ranks ? ranked : in_order, ranks);
+    if (table->rows.shown < table->rows.count && table->rows.shown > ranked)
+        table->rows.shown = ranked;
+    table->time_key = table->rows.time ? table->rows.time->key : "cycles";
+    table->time_unit = table->rows.time ? table->rows.time->unit : TARE_UNIT_CYCLES;
+    return table->rows.count;
+}
+
+static void put_with_notes(struct table *table, bool is_first)
+{
+    put_kind(table, is_first);
+    note_gathered(table);
+    if (is_first)
+        note_runs(table);
+    note_lost_runs(table);
+}
+
+/* Whoever gave a roof is after the limits. */
+static bool has_roof(const struct table *table)
+{
+    const struct tare_scope *run = table->rows.run;
+    return run && (run->details.peak_macs > 0 || run->details.peak_bandwidth > 0);
+}
+
+static void put_main(struct table *table)
+{
+    put_with_notes(table, true);
+    if (table->kind == TARE_KIND_LAYER && has_roof(table))
+        tare_put_limits(table);
+}
+
+static void put_detail(struct table *table, bool is_first)
+{
+    struct tare_document *document = table->document;
+    if (!is_first)
+        TARE_IF_ROOM(document, tare_label("%ss", tare_kind_names[table->kind]).text,
+                     put_with_notes(table, false));
+    if (table->is_device && table->kind != TARE_KIND_OPERATOR &&
+        (is_first || table->kind == TARE_KIND_RECORD))
+        TARE_IF_ROOM(document, "bytes moved", put_memory(table));
+    if (table->kind == TARE_KIND_LAYER && !has_roof(table))
+        TARE_IF_ROOM(document, "limits", tare_put_limits(table));
+}
+
 /* `first` is the first child of a run, or the first root. */
 static void put_tables(struct tare_document *document, const struct tare_scope *first,
-                       const char *title)
+                       const char *title, bool in_detail)
 {
     static const enum tare_kind kinds[] = {TARE_KIND_LAYER, TARE_KIND_OPERATOR, TARE_KIND_RECORD,
                                            TARE_KIND_ENGINE};
     bool is_first = true;
-    for (size_t i = 0; first && i < TARE_COUNT_OF(kinds); i++) {
+    for (size_t i = 0; first && i < TARE_COUNT_OF(kinds) && (is_first || in_detail); i++) {
         struct table table = {.document = document,
                               .title = title,
                               .kind = kinds[i],
                               .is_device = tare_counter_find(first->parent, "engine-cycles"),
                               .is_trace = tare_counter_find(first->parent, "engine-time")};
-        bool is_operator = table.kind == TARE_KIND_OPERATOR;
-        bool ranks = is_operator || (table.is_trace && table.kind == TARE_KIND_LAYER);
-        size_t most = !ranks ? MOST_IN_ORDER : is_operator ? MOST_OPERATORS : MOST_RANKED;
-        document->out_of_memory |= !tare_rows_choose(&table.rows, first, table.kind, most, ranks);
-        if (table.rows.shown < table.rows.count && table.rows.shown > MOST_RANKED)
-            table.rows.shown = MOST_RANKED;
-        if (table.rows.count) {
-            table.time_key = table.rows.time ? table.rows.time->key : "cycles";
-            table.time_unit = table.rows.time ? table.rows.time->unit : TARE_UNIT_CYCLES;
-            put_kind(&table, is_first);
-            note_gathered(&table);
-            if (is_first)
-                note_runs(&table);
-            note_lost_runs(&table);
+        if (choose_rows(&table, first)) {
+            if (in_detail)
+                put_detail(&table, is_first);
+            else
+                put_main(&table);
             is_first = false;
         }
         free(table.rows.items);
     }
     const char *ignored = first && first->parent ? first->parent->details.ignored_columns : NULL;
-    if (ignored)
-        tare_document_paragraph(document, TARE_STYLE_FAINT, "Columns not read: %s.", ignored);
+    if (ignored && !in_detail)
+        tare_document_note(document, "Columns not read: %s.", ignored);
 }
 
-void tare_section_device(struct tare_document *document, const struct tare_profile *profile)
+static bool has_several_runs(const struct tare_profile *profile)
 {
     size_t runs = 0;
     for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
         runs += root->kind == TARE_KIND_COMMAND;
+    return runs > 1;
+}
 
-    put_tables(document, profile->first_root, NULL);
+static void put_runs(struct tare_document *document, const struct tare_profile *profile,
+                     bool in_detail)
+{
+    bool several = has_several_runs(profile);
+    put_tables(document, profile->first_root, NULL, in_detail);
     TARE_FOR_EACH (scope, scope, profile)
-        put_tables(document, scope->first_child, runs > 1 || scope->parent ? scope->name : NULL);
+        put_tables(document, scope->first_child, several || scope->parent ? scope->name : NULL,
+                   in_detail);
+}
+
+void tare_section_device(struct tare_document *document, const struct tare_profile *profile)
+{
+    put_runs(document, profile, false);
+}
+
+void tare_section_device_detail(struct tare_document *document, const struct tare_profile *profile)
+{
+    bool several = has_several_runs(profile);
+    put_runs(document, profile, true);
     for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling)
         if (root->kind == TARE_KIND_COMMAND)
-            tare_draw_timeline(document, profile, root, runs > 1 ? root->name : NULL);
-    tare_draw_timeline(document, profile, NULL, NULL);
+            TARE_IF_ROOM(document, "the timeline",
+                         tare_draw_timeline(document, profile, root, several ? root->name : NULL));
+    TARE_IF_ROOM(document, "the timeline", tare_draw_timeline(document, profile, NULL, NULL));
 }

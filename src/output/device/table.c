@@ -205,6 +205,9 @@ static void put_rest(const struct table *table, tare_row_writer *writer)
     struct tare_label label = tare_label("%s more", tare_number_count(tare_whole(count)).text);
     tare_put_row(writer,
                  (struct row){table, NULL, rows->shown, rows->count, label.text, TARE_STYLE_FAINT});
+    if (table->document->brief)
+        tare_screen_omit(table->document,
+                         tare_label("every %s", tare_kind_names[table->kind]).text);
 }
 
 void tare_put_rows(const struct table *table, tare_row_writer *writer)

@@ -1,7 +1,7 @@
 /* Which layers, operators, records or engines a table shows, and the cells of its rows. */
 #pragma once
 
-#include "output/document.h"
+#include "output/screen.h"
 
 enum { TARE_MOST_EXTRA_COUNTERS = 4 };
 

@@ -49,9 +49,9 @@ static void put_function(struct tare_document *document, const struct tare_graph
 static void put_functions(struct tare_document *document, const struct tare_graph *graph,
                           enum tare_status status)
 {
-    struct tare_ranking ranking = {.room = MOST_FUNCTIONS};
+    struct tare_ranking ranking = {.room = tare_screen_rows(document, MOST_FUNCTIONS)};
     double total = rank(&ranking, graph, TARE_GRAPH_FUNCTIONS);
-    tare_table_begin(document, "nrrrrn");
+    tare_table_begin(document, "nRrrrN");
     tare_table_header(document, "function|calls|self||in all|main caller");
     for (size_t i = 0; i < ranking.count; i++) {
         tare_table_row(document);
@@ -59,9 +59,7 @@ static void put_functions(struct tare_document *document, const struct tare_grap
         tare_table_text(document, main_caller(graph, ranking.items[i]));
     }
     tare_table_end(document);
-    if (ranking.left_out)
-        tare_document_note(document, "and %s in CSV and JSON",
-                           tare_number_of((int64_t)ranking.left_out, "smaller function").text);
+    tare_screen_note_rest(document, ranking.left_out, "smaller function");
 }
 
 static void rank_regions(struct tare_ranking *regions, const struct tare_scope *command)
@@ -83,12 +81,12 @@ static void rank_regions(struct tare_ranking *regions, const struct tare_scope *
 static void put_regions(struct tare_document *document, const struct tare_scope *command,
                         enum tare_status status)
 {
-    struct tare_ranking regions = {.room = MOST_REGIONS};
+    struct tare_ranking regions = {.room = tare_screen_rows(document, MOST_REGIONS)};
     rank_regions(&regions, command);
     if (regions.count == 0)
         return;
-    tare_table_begin(document, "nnrrrr");
-    tare_table_header(document, "in region|function|calls|self||in all");
+    tare_table_begin(document, "nnRrrR");
+    tare_table_header(document, "in region|largest functions|calls|self||in all");
     for (size_t i = 0; i < regions.count; i++) {
         const struct tare_scope *region = regions.items[i];
         struct tare_ranking ranking = {.room = MOST_IN_REGION};
@@ -100,6 +98,7 @@ static void put_regions(struct tare_document *document, const struct tare_scope 
         }
     }
     tare_table_end(document);
+    tare_screen_note_rest(document, regions.left_out, "smaller region");
 }
 
 static void put_lines(struct tare_document *document, const struct tare_graph *graph,
@@ -112,7 +111,7 @@ static void put_lines(struct tare_document *document, const struct tare_graph *g
     if (ranking.count == 0 || ranking.weights[0] < total / 100)
         return;
     tare_table_begin(document, "nrrn");
-    tare_table_header(document, "line|self||function");
+    tare_table_header(document, "costliest lines|self||function");
     for (size_t i = 0; i < ranking.count; i++) {
         const struct tare_graph_row *row = ranking.items[i];
         const char *path = tare_graph_text(graph, row->key.text), *slash = strrchr(path, '/');
@@ -126,16 +125,27 @@ static void put_lines(struct tare_document *document, const struct tare_graph *g
     tare_table_end(document);
 }
 
+/* The counter that its graph is ranked by, or NULL. */
+static const struct tare_counter *graph_counter(const struct tare_scope *command)
+{
+    return tare_counter_find(command, tare_graph_text(command->graph, 0));
+}
+
 void tare_report_callers(struct tare_document *document, const struct tare_scope *command)
 {
-    const struct tare_graph *graph = command->graph;
-    const struct tare_counter *counter =
-        graph ? tare_counter_find(command, tare_graph_text(graph, 0)) : NULL;
+    const struct tare_counter *counter = graph_counter(command);
     if (!counter)
         return;
     tare_document_heading(document, "Functions by %s", counter->key);
     tare_document_note(document, "\"self\" is without callees, and \"in all\" with them");
-    put_functions(document, graph, counter->status);
-    put_regions(document, command, counter->status);
-    put_lines(document, graph, counter->status);
+    put_functions(document, command->graph, counter->status);
+}
+
+void tare_report_caller_detail(struct tare_document *document, const struct tare_scope *command)
+{
+    const struct tare_counter *counter = graph_counter(command);
+    if (!counter)
+        return;
+    TARE_IF_ROOM(document, "functions in regions", put_regions(document, command, counter->status));
+    TARE_IF_ROOM(document, "lines", put_lines(document, command->graph, counter->status));
 }

@@ -195,11 +195,12 @@ static void put_counters(struct tare_document *document, const struct tare_scope
     tare_table_end(document);
 }
 
-static void put_breakdown(struct tare_document *document, const struct tare_scope *scope)
+void tare_report_breakdown(struct tare_document *document, const struct tare_scope *scope)
 {
     double runs = scope->count > 1 ? (double)scope->count : 1;
     tare_table_begin(document, "nrrrrrr");
-    tare_table_header(document, "where it went|regions||probes||outside|");
+    tare_table_header(document, runs > 1 ? "where it went, mean run|regions||probes||outside|"
+                                         : "where it went|regions||probes||outside|");
     for (int rank = 0; rank <= 3; rank++) {
         TARE_FOR_EACH (counter, counter, scope) {
             const int64_t parts[] = {counter->breakdown.regions, counter->breakdown.probes,
@@ -218,6 +219,23 @@ static void put_breakdown(struct tare_document *document, const struct tare_scop
         }
     }
     tare_table_end(document);
+}
+
+void tare_note_breakdown(struct tare_document *document, const struct tare_scope *command)
+{
+    const struct tare_counter *counter = tare_leading_counter(command);
+    if (!counter || counter->breakdown.regions == TARE_ABSENT || counter->total == 0)
+        return;
+    const int64_t parts[] = {counter->breakdown.regions, counter->breakdown.probes,
+                             counter->breakdown.outside};
+    static const char *const places[] = {"in regions", "in probes", "outside"};
+    struct tare_list list = {0};
+    for (size_t i = 0; i < TARE_COUNT_OF(parts); i++)
+        if (parts[i] != TARE_ABSENT)
+            tare_list_add(&list, "%s%s %s", counter->status == TARE_STATUS_ESTIMATED ? "~" : "",
+                          tare_number_share((double)parts[i], (double)counter->total).text,
+                          places[i]);
+    tare_document_note(document, "%s of the command: %s", counter->key, tare_list_text(&list));
 }
 
 /* perf stat -r gives means, and does not say of how many runs. */
@@ -262,13 +280,16 @@ static void note_simulator(struct tare_document *document, const struct tare_sco
         scope->details.random == TARE_RANDOM_FIXED ? "; random bytes were fixed" : "");
 }
 
-void tare_report_command(struct tare_document *document, const struct tare_scope *command)
+void tare_report_command(struct tare_document *document, const struct tare_profile *profile,
+                         const struct tare_scope *command)
 {
     tare_document_heading(document, "%.400s%s", command->name,
                           strlen(command->name) > 400 ? "…" : "");
     put_subtitle(document, command);
     put_counters(document, command);
-    tare_note_unavailable(document, command, NULL);
-    note_simulator(document, command);
-    put_breakdown(document, command);
+    tare_note_unavailable(document, profile, command, NULL);
+    if (command->first_child)
+        TARE_IF_UNLIMITED(document, "the simulator", note_simulator(document, command));
+    else
+        note_simulator(document, command);
 }

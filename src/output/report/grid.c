@@ -3,23 +3,34 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ACROSS = 12, ROOMY_LABEL = 26, DEEPEST_INDENT = 8 };
+enum { MOST_ACROSS = 12, ROOMY_LABEL = 26, NARROW_LABEL = 18, DEEPEST_INDENT = 8 };
 
 struct tare_grid *tare_grid_new(struct tare_document *document, const char *title,
                                 const char *count_title)
 {
     struct tare_grid *grid = calloc(1, sizeof *grid);
-    document->out_of_memory |= !grid;
-    if (grid) {
-        grid->title = title;
-        grid->count_title = count_title;
+    if (!grid || !(grid->scratch = tare_profile_new())) {
+        document->out_of_memory = true;
+        free(grid);
+        return NULL;
     }
+    grid->title = title;
+    grid->count_title = count_title;
     return grid;
+}
+
+void tare_grid_free(struct tare_grid *grid)
+{
+    tare_profile_free(grid->scratch);
+    free(grid);
 }
 
 void tare_grid_add_line(struct tare_grid *grid, struct tare_grid_line line)
 {
-    line.depth = line.depth < DEEPEST_INDENT ? line.depth : DEEPEST_INDENT;
+    if (line.depth > DEEPEST_INDENT) {
+        line.label = tare_profile_printf(grid->scratch, "(%d) %s", line.depth + 1, line.label);
+        line.depth = DEEPEST_INDENT;
+    }
     if (grid->line_count < TARE_GRID_LINES)
         grid->lines[grid->line_count++] = line;
 }
@@ -48,12 +59,19 @@ static struct entry counter_entry(const struct tare_grid_line *line,
     return entry;
 }
 
-static struct entry entry_at(const struct tare_grid_line *line,
+/* A scope's only call is its total. */
+static struct entry call_entry(const struct tare_grid_line *line,
+                               const struct tare_counter *counter, double value)
+{
+    bool is_news = line->count > 1 && counter->status != TARE_STATUS_UNAVAILABLE;
+    return (struct entry){tare_number(is_news ? value : NAN, counter->unit), counter->status,
+                          value == 0};
+}
+
+static struct entry entry_at(const struct tare_grid *grid, const struct tare_grid_line *line,
                              const struct tare_grid_column *column)
 {
     struct entry none = {{""}, TARE_STATUS_MEASURED, false};
-    if (!line->scope)
-        return none;
     if (column->figure == TARE_GRID_PREEMPTED || column->figure == TARE_GRID_MIGRATED) {
         int64_t value = column->figure == TARE_GRID_PREEMPTED ? line->scope->details.preempted_calls
                                                               : line->scope->details.migrated_calls;
@@ -66,7 +84,21 @@ static struct entry entry_at(const struct tare_grid_line *line,
                       : none;
     }
     const struct tare_counter *counter = tare_counter_find(line->scope, column->key);
-    return counter ? counter_entry(line, counter, column->figure == TARE_GRID_SELF) : none;
+    if (!counter)
+        return none;
+    switch (column->figure) {
+    case TARE_GRID_SHARE:
+        return (struct entry){tare_number_share(tare_own_cost(counter), grid->whole),
+                              counter->status, false};
+    case TARE_GRID_MEAN:
+        return call_entry(line, counter, counter->spread.mean);
+    case TARE_GRID_MEDIAN:
+        return call_entry(line, counter, counter->spread.median);
+    case TARE_GRID_P99:
+        return call_entry(line, counter, counter->spread.p99);
+    default:
+        return counter_entry(line, counter, column->figure == TARE_GRID_SELF);
+    }
 }
 
 void tare_grid_add_column(struct tare_grid *grid, const char *key, enum tare_grid_figure figure,
@@ -76,7 +108,17 @@ void tare_grid_add_column(struct tare_grid *grid, const char *key, enum tare_gri
         if (grid->columns[i].figure == figure && !strcmp(grid->columns[i].key, key))
             return;
     if (grid->column_count < TARE_GRID_COLUMNS)
-        grid->columns[grid->column_count++] = (struct tare_grid_column){key, figure, title};
+        grid->columns[grid->column_count++] = (struct tare_grid_column){key, figure, title, 0};
+}
+
+bool tare_grid_drop_column(struct tare_grid *grid, const char *key)
+{
+    size_t count = grid->column_count;
+    grid->column_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(grid->columns[i].key, key) != 0)
+            grid->columns[grid->column_count++] = grid->columns[i];
+    return grid->column_count < count;
 }
 
 const struct tare_counter *tare_leading_counter(const struct tare_scope *scope)
@@ -92,16 +134,20 @@ const struct tare_counter *tare_leading_counter(const struct tare_scope *scope)
     return first;
 }
 
-void tare_grid_add_counters(struct tare_grid *grid, bool with_self)
+double tare_own_cost(const struct tare_counter *counter)
+{
+    return counter && counter->total != TARE_ABSENT
+               ? fmax(0, (double)(counter->self != TARE_ABSENT ? counter->self : counter->total))
+               : NAN;
+}
+
+void tare_grid_add_counters(struct tare_grid *grid)
 {
     for (size_t i = 0; i < grid->line_count; i++) {
         const struct tare_scope *scope = grid->lines[i].scope;
-        const struct tare_counter *leading = scope ? tare_leading_counter(scope) : NULL;
-        if (leading && grid->column_count == 0) {
+        const struct tare_counter *leading = tare_leading_counter(scope);
+        if (leading && grid->column_count == 0)
             tare_grid_add_column(grid, leading->key, TARE_GRID_TOTAL, NULL);
-            if (with_self)
-                tare_grid_add_column(grid, leading->key, TARE_GRID_SELF, "self");
-        }
         for (size_t j = 0; leading && j < scope->counter_count; j++)
             tare_grid_add_column(grid, scope->counters[j]->key, TARE_GRID_TOTAL, NULL);
     }
@@ -111,7 +157,7 @@ void tare_grid_add_metrics(struct tare_grid *grid)
 {
     for (size_t i = 0; i < grid->line_count; i++) {
         const struct tare_scope *scope = grid->lines[i].scope;
-        for (size_t j = 0; scope && j < scope->metric_count; j++)
+        for (size_t j = 0; j < scope->metric_count; j++)
             tare_grid_add_column(grid, scope->metrics[j]->key, TARE_GRID_METRIC, NULL);
     }
 }
@@ -133,7 +179,7 @@ static int measure_column(struct tare_grid *grid, const struct tare_grid_column 
     int width = 0;
     bool moved = false, has_zero = false;
     for (size_t i = 0; i < grid->line_count; i++) {
-        struct entry entry = entry_at(&grid->lines[i], column);
+        struct entry entry = entry_at(grid, &grid->lines[i], column);
         moved |= *entry.number.text && !entry.is_zero;
         has_zero |= entry.is_zero;
         width = tare_wider(width, entry.number.text, entry.status != TARE_STATUS_MEASURED);
@@ -161,54 +207,63 @@ static void put_table(struct tare_document *document, const struct tare_grid *gr
                         mark_of(grid, column).text);
     for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count;
          line++) {
-        enum tare_style style = line->scope ? TARE_STYLE_PLAIN : TARE_STYLE_FAINT;
-        if (first > 0 && !line->scope)
-            continue;
         tare_table_row(document);
-        tare_table_cell(document, style, "%*s%s", 2 * line->depth, "", line->label);
-        tare_table_cell(document, style, "%s",
-                        tare_number_count(first ? TARE_ABSENT : line->count).text);
+        tare_table_cell(document, TARE_STYLE_PLAIN, "%*s%s", 2 * line->depth, "", line->label);
+        tare_table_text(document, tare_number_count(first ? TARE_ABSENT : line->count).text);
         for (size_t i = first; i < end; i++) {
-            struct entry entry = entry_at(line, &grid->columns[i]);
+            struct entry entry = entry_at(grid, line, &grid->columns[i]);
             tare_table_number(document, entry.status, entry.number);
         }
     }
     tare_table_end(document);
 }
 
-void tare_grid_put(struct tare_document *document, struct tare_grid *grid, int most_tables)
+/* Drops the columns with nothing to tell. Gives where the table that starts at `first` ends. */
+static size_t end_of_table(const struct tare_document *document, struct tare_grid *grid,
+                           size_t first)
 {
-    int widths[TARE_GRID_COLUMNS], label_width = tare_wider(0, grid->title, 0), count_width = 0;
+    int label_width = tare_wider(0, grid->title, 0), count_width = 0;
     for (const struct tare_grid_line *line = grid->lines; line < grid->lines + grid->line_count;
          line++) {
         label_width = tare_wider(label_width, line->label, 2 * line->depth);
-        if (line->count != TARE_ABSENT)
+        if (line->count != TARE_ABSENT && first == 0)
             count_width = tare_wider(tare_wider(count_width, grid->count_title, 2),
                                      tare_number_count(line->count).text, 2);
     }
     size_t count = 0;
-    for (size_t i = 0; i < grid->column_count; i++)
-        if ((widths[count] = measure_column(grid, &grid->columns[i])) > 0)
-            grid->columns[count++] = grid->columns[i];
+    for (struct tare_grid_column *column = grid->columns;
+         column < grid->columns + grid->column_count; column++)
+        if (column->width || (column->width = measure_column(grid, column)))
+            grid->columns[count++] = *column;
     grid->column_count = count;
 
-    int page = document->markdown ? 120 : document->width;
-    int room =
-        page - 2 - (label_width < ROOMY_LABEL + page - 80 ? label_width : ROOMY_LABEL + page - 80);
-    size_t first = 0;
-    do {
-        size_t end = first;
-        for (int left = room - (first ? 0 : count_width);
-             end < count && end - first < MOST_ACROSS && (end == first || widths[end] + 2 <= left);
-             end++)
-            left -= widths[end] + 2;
-        put_table(document, grid, first, end);
-        first = end;
-    } while (first < count && --most_tables > 0);
+    int page = document->markdown || document->html ? 120 : document->width;
+    int most_for_label = (int)fmax(NARROW_LABEL, ROOMY_LABEL + page - 80);
+    int left = page - 2 - (int)fmin(label_width, most_for_label) - count_width;
+    size_t end = first;
+    for (; end < count && end - first < MOST_ACROSS; end++)
+        if ((left -= grid->columns[end].width + 2) < 0 && end > first)
+            break;
+    return end;
+}
 
-    struct tare_list rest = {0};
-    for (; first < count; first++)
-        tare_list_add(&rest, "%s", grid->columns[first].key);
-    if (rest.count && most_tables == 0)
-        tare_document_note(document, "in CSV and JSON too: %s", tare_list_text(&rest));
+void tare_grid_put_first(struct tare_document *document, struct tare_grid *grid)
+{
+    document->out_of_memory |= grid->scratch->incomplete;
+    put_table(document, grid, 0, end_of_table(document, grid, 0));
+}
+
+void tare_grid_put_rest(struct tare_document *document, struct tare_grid *grid)
+{
+    for (size_t first = end_of_table(document, grid, 0), end; first < grid->column_count;
+         first = end) {
+        end = end_of_table(document, grid, first);
+        put_table(document, grid, first, end);
+    }
+}
+
+void tare_grid_put(struct tare_document *document, struct tare_grid *grid)
+{
+    tare_grid_put_first(document, grid);
+    TARE_IF_ROOM(document, "more counters", tare_grid_put_rest(document, grid));
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_ROWS = 60, MOST_COUNTERS = 8 };
+enum { MOST_ROWS = 20, MOST_COUNTERS = 8 };
 
 static bool has_items(const struct tare_scope *scope)
 {
@@ -55,15 +55,13 @@ void tare_report_items(struct tare_document *document, const struct tare_profile
     if (count == 0)
         return;
     tare_table_begin(document, tare_label("nrrr%.*s", (int)count - 1, "RRRRRRR").text);
-    tare_table_header(document, "per item|items each|items/s");
+    tare_table_header(document, "mean per item|items each|items/s");
     for (size_t i = 0; i < count; i++)
         tare_table_text(document, keys[i]);
-    int64_t rows = 0;
+    size_t rows = 0, most = tare_screen_rows(document, MOST_ROWS);
     TARE_FOR_EACH (scope, scope, profile)
-        if (has_items(scope) && rows++ < MOST_ROWS)
+        if (has_items(scope) && rows++ < most)
             put_row(document, scope, keys);
     tare_table_end(document);
-    if (rows > MOST_ROWS)
-        tare_document_note(document, "and %s in JSON",
-                           tare_number_of(rows - MOST_ROWS, "more row").text);
+    tare_screen_note_rest(document, rows > most ? rows - most : 0, "more row");
 }

@@ -1,7 +1,7 @@
 /* The text and Markdown view of `tare layout`: what changed between the builds, and each build's
  * hot functions with its map of the cache. */
 #include "base/ranking.h"
-#include "output/document.h"
+#include "output/report/report.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -68,12 +68,6 @@ static double change_weight(const struct tare_scope *function)
     return 3 + is_hot(function) - 1 / (size + 1);
 }
 
-static void note_left_out(struct tare_document *document, const struct tare_ranking *selection)
-{
-    if (selection->left_out)
-        tare_document_note(document, "%zu more are listed by --format json.", selection->left_out);
-}
-
 static void sets_cell(struct tare_document *document, const struct tare_scope *function,
                       uint64_t sets)
 {
@@ -107,7 +101,7 @@ static void write_hot_table(struct tare_document *document, const struct tare_ra
                     total_of(function, "conflicting-lines"));
     }
     tare_table_end(document);
-    note_left_out(document, hot);
+    tare_screen_note_rest(document, hot->left_out, "more function");
 }
 
 /* The start of a name's last word before its arguments, as far as it is plain ASCII. */
@@ -129,6 +123,7 @@ static void shorten(char label[LABEL_WIDTH + 1], size_t number, const char *name
 static void write_map(struct tare_document *document, const struct tare_scope *build,
                       const struct tare_ranking *hot, uint64_t sets)
 {
+    tare_document_heading(document, "Sets that they use in %s", build->name);
     for (size_t i = 0; i < hot->count; i++) {
         const struct tare_scope *function = hot->items[i];
         char label[LABEL_WIDTH + 1];
@@ -145,46 +140,58 @@ static void write_map(struct tare_document *document, const struct tare_scope *b
 
 static void write_order(struct tare_document *document, const char *order)
 {
-    tare_document_paragraph(document, TARE_STYLE_PLAIN, "Suggested order:");
-    for (int row = 0; *order && row < MOST_ROWS; row++) {
+    tare_document_heading(document, "Suggested order:");
+    for (size_t row = 0; *order && row < tare_screen_rows(document, MOST_ROWS); row++) {
         size_t length = strcspn(order, "\n");
         tare_document_line(document, TARE_STYLE_PLAIN, "    %.*s", (int)length, order);
         order += length + (order[length] == '\n');
     }
     if (*order)
-        tare_document_note(document, "The rest is in the \"order\" of --format json.");
+        tare_document_note(document, "and more, which %s shows",
+                           document->brief ?: "the \"order\" in JSON");
+}
+
+/* Profiles of release 0.1 do not count loops. */
+static bool has_conflict(const struct tare_scope *build)
+{
+    return total_of(build, tare_counter_find(build, "conflicting-loops") ? "conflicting-loops"
+                                                                         : "conflicting-sets");
+}
+
+static void write_verdict(struct tare_document *document, const struct tare_scope *build,
+                          uint64_t sets)
+{
+    int64_t crowded = total_of(build, "conflicting-sets");
+    struct tare_ranking hot = {.room = 1};
+    select_from(&hot, build, conflict_weight);
+    struct tare_label over =
+        tare_label("%" PRId64 " of %" PRIu64 " sets are over-full", crowded, sets);
+    tare_document_item(document, has_conflict(build) ? TARE_STYLE_BAD : TARE_STYLE_STRONG,
+                       tare_label("%s:", build->name).text,
+                       hot.count == 0        ? "no hot function; name them with --hot"
+                       : has_conflict(build) ? over.text
+                       : crowded
+                           ? "no conflict; hot code shares sets, but rarely takes turns in them"
+                           : "the hot code fits",
+                       NULL);
 }
 
 static void write_build(struct tare_document *document, const struct tare_scope *build,
-                        uint64_t sets, bool is_alone)
+                        uint64_t sets, bool in_detail)
 {
-    int64_t crowded = total_of(build, "conflicting-sets");
-    /* Profiles of release 0.1 do not count loops. */
-    bool has_conflict = tare_counter_find(build, "conflicting-loops")
-                            ? total_of(build, "conflicting-loops")
-                            : crowded;
-    struct tare_ranking hot = {.room = MOST_ROWS};
+    struct tare_ranking hot = {.room = tare_screen_rows(document, MOST_ROWS)};
     select_from(&hot, build, conflict_weight);
     qsort(hot.items, hot.count, sizeof(struct tare_scope *), by_id);
-    if (hot.count == 0) {
-        tare_document_heading(document, "%s: no hot function; name them with --hot", build->name);
+    if (hot.count == 0)
+        return;
+    if (!in_detail) {
+        tare_document_heading(document, "Hot functions of %s", build->name);
+        write_hot_table(document, &hot, sets);
         return;
     }
-    if (has_conflict)
-        tare_document_heading(document, "%s: %" PRId64 " of %" PRIu64 " sets are over-full",
-                              build->name, crowded, sets);
-    else if (crowded)
-        tare_document_heading(
-            document, "%s: no conflict; hot code shares sets, but rarely takes turns in them",
-            build->name);
-    else
-        tare_document_heading(document, "%s: the hot code fits", build->name);
-    if (!has_conflict && !is_alone)
-        return;
-    write_hot_table(document, &hot, sets);
-    write_map(document, build, &hot, sets);
+    TARE_IF_ROOM(document, "the cache's map", write_map(document, build, &hot, sets));
     if (build->details.order)
-        write_order(document, build->details.order);
+        TARE_IF_ROOM(document, "the suggested order", write_order(document, build->details.order));
 }
 
 static void signed_cell(struct tare_document *document, int64_t value)
@@ -196,7 +203,7 @@ static void signed_cell(struct tare_document *document, int64_t value)
 static void write_changes(struct tare_document *document, const struct tare_scope *before,
                           const struct tare_scope *after)
 {
-    struct tare_ranking changes = {.room = MOST_ROWS};
+    struct tare_ranking changes = {.room = tare_screen_rows(document, MOST_ROWS)};
     select_from(&changes, after, change_weight);
     select_from(&changes, before, change_weight);
     tare_document_heading(document, "From %s to %s%s", before->name, after->name,
@@ -215,20 +222,33 @@ static void write_changes(struct tare_document *document, const struct tare_scop
         signed_cell(document, or_zero(function->details.moved_by));
     }
     tare_table_end(document);
-    note_left_out(document, &changes);
+    tare_screen_note_rest(document, changes.left_out, "more function");
+}
+
+static void write_builds(struct tare_document *document, const struct tare_scope *first,
+                         uint64_t sets, bool in_detail)
+{
+    for (const struct tare_scope *build = first; build; build = build->next_sibling)
+        if (has_conflict(build) || !first->next_sibling)
+            write_build(document, build, sets, in_detail);
 }
 
 void tare_section_layout(struct tare_document *document, const struct tare_profile *profile)
 {
     uint64_t sets = (uint64_t)or_zero(profile->details.sets);
     const struct tare_scope *first = profile->first_root;
+    for (const struct tare_scope *build = first; build; build = build->next_sibling)
+        write_verdict(document, build, sets);
+    tare_report_warnings(document, profile);
+    tare_document_paragraph(document, TARE_STYLE_FAINT,
+                            "Instruction cache %s (size, ways, line): %" PRIu64
+                            " sets. Hot functions: %s. %s",
+                            profile->details.icache ?: "", sets, profile->details.hot ?: "",
+                            profile->details.caveats ?: "");
     if (first && first->next_sibling)
         write_changes(document, first, first->next_sibling);
-    tare_document_paragraph(document, TARE_STYLE_PLAIN,
-                            "Instruction cache %s (size, ways, line): %" PRIu64
-                            " sets. Hot functions: %s.",
-                            profile->details.icache ?: "", sets, profile->details.hot ?: "");
-    for (const struct tare_scope *build = first; build; build = build->next_sibling)
-        write_build(document, build, sets, !first->next_sibling);
-    tare_document_paragraph(document, TARE_STYLE_FAINT, "%s", profile->details.caveats ?: "");
+    write_builds(document, first, sets, false);
+    tare_report_notes(document, profile, 0);
+    tare_document_fold(document);
+    write_builds(document, first, sets, true);
 }

@@ -13,6 +13,7 @@ static void put_cost(struct tare_document *document, const struct tare_compariso
     struct tare_number high = tare_number(details->difference_high, unit);
     tare_table_row(document);
     tare_table_text(document, counter->key);
+    tare_table_text(document, details->of_medians ? "median" : "mean");
     tare_table_number(document, counter->status, tare_number(details->difference, unit));
     tare_table_cell(document, TARE_STYLE_PLAIN, "%s%s%s", low.text, *low.text ? " … " : "",
                     high.text);
@@ -22,8 +23,8 @@ static void put_cost(struct tare_document *document, const struct tare_compariso
 void tare_report_observer(struct tare_document *document, const struct tare_profile *profile)
 {
     tare_document_heading(document, "Cost of probes in a run");
-    tare_table_begin(document, "nrrr");
-    tare_table_header(document, "counter|real|95% interval|calibrated");
+    tare_table_begin(document, "nlrrr");
+    tare_table_header(document, "counter|of pairs|real|95% interval|calibrated");
     TARE_FOR_EACH (comparison, comparison, profile)
         put_cost(document, comparison);
     tare_table_end(document);

@@ -1,31 +1,7 @@
 /* What a report says in words. */
 #include "output/report/report.h"
 
-#include <stdarg.h>
 #include <string.h>
-
-void tare_list_add(struct tare_list *list, const char *format, ...)
-{
-    char item[160];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(item, sizeof item, format, arguments);
-    va_end(arguments);
-    size_t used = strlen(list->text);
-    if (list->left_out || used + strlen(item) + 40 > sizeof list->text)
-        list->left_out++;
-    else
-        stpcpy(stpcpy(list->text + used, list->count++ ? ", " : ""), item);
-}
-
-const char *tare_list_text(struct tare_list *list)
-{
-    size_t used = strlen(list->text);
-    if (list->left_out)
-        snprintf(list->text + used, sizeof list->text - used, " and %zu more", list->left_out);
-    list->left_out = 0;
-    return list->text;
-}
 
 struct tare_number tare_number_error(const struct tare_counter *counter)
 {
@@ -165,8 +141,19 @@ static const char *metric_gap(const struct tare_metric *metric, const struct tar
                : reason;
 }
 
-void tare_note_unavailable(struct tare_document *document, const struct tare_scope *scope,
-                           const struct tare_scope *said)
+/* The id of the finding that gives this reason, or NULL. */
+static const char *explained_by(const struct tare_profile *profile, const char *reason)
+{
+    TARE_FOR_EACH (finding, finding, profile)
+        if (!strcmp(finding->id, "no-pmu")       ? strstr(reason, "has no hardware counters")
+            : !strcmp(finding->id, "permission") ? strstr(finding->message, reason)
+                                                 : NULL)
+            return finding->id;
+    return NULL;
+}
+
+void tare_note_unavailable(struct tare_document *document, const struct tare_profile *profile,
+                           const struct tare_scope *scope, const struct tare_scope *said)
 {
     struct {
         const char *reason;
@@ -191,7 +178,10 @@ void tare_note_unavailable(struct tare_document *document, const struct tare_sco
         tare_list_add(&groups[group].keys, "%s",
                       is_counter ? scope->counters[i]->key : metric->key);
     }
-    for (size_t i = 0; i < count; i++)
-        tare_document_note(document, "unavailable: %s (%s)", tare_list_text(&groups[i].keys),
-                           groups[i].reason);
+    for (size_t i = 0; i < count; i++) {
+        const char *id = explained_by(profile, groups[i].reason);
+        if (!id || !document->brief)
+            tare_document_note(document, "unavailable: %s (%s%s)", tare_list_text(&groups[i].keys),
+                               id ? "see " : "", id ?: groups[i].reason);
+    }
 }

@@ -1,125 +1,9 @@
 /* The tree of regions: totals, then how single calls spread. */
-#include "base/array.h"
 #include "output/report/report.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_REGIONS = 40, MOST_RECURSIONS = 2, SPREAD_ROWS = 60, MOST_THREADED_REGIONS = 4 };
-
-struct node {
-    const struct tare_scope *scope;
-    size_t parent; /* 1 + its place among the nodes, or 0 */
-    int depth;
-    double weight;
-    bool is_recursion, shown; /* a recursion stands for itself and all below it */
-};
-
-struct tree {
-    struct node *nodes;
-    size_t count;
-};
-
-static bool repeats_too_often(const struct tare_scope *scope)
-{
-    int repeats = 0;
-    for (const struct tare_scope *up = scope->parent; up && up->kind == TARE_KIND_REGION;
-         up = up->parent)
-        repeats += strcmp(up->name, scope->name) == 0;
-    return repeats >= MOST_RECURSIONS && scope->first_child;
-}
-
-static const struct tare_scope *next_region(const struct tare_scope *scope)
-{
-    while (scope && scope->kind != TARE_KIND_REGION)
-        scope = scope->next_sibling;
-    return scope;
-}
-
-/* The next in preorder, without leaving `top`. Keeps `depth` up to date. */
-static const struct tare_scope *step(const struct tare_scope *scope, const struct tare_scope *top,
-                                     bool descend, int *depth)
-{
-    if (descend && next_region(scope->first_child)) {
-        ++*depth;
-        return next_region(scope->first_child);
-    }
-    for (; scope != top; scope = scope->parent, --*depth)
-        if (next_region(scope->next_sibling))
-            return next_region(scope->next_sibling);
-    return NULL;
-}
-
-static int64_t calls_from(const struct tare_scope *top)
-{
-    double calls = 0;
-    int depth = 0;
-    for (const struct tare_scope *scope = top; scope; scope = step(scope, top, true, &depth))
-        calls += tare_real(scope->count);
-    return tare_whole(calls);
-}
-
-static bool add_node(struct tree *tree, const struct tare_scope *scope, int depth)
-{
-    size_t parent = tree->count;
-    while (parent && tree->nodes[parent - 1].depth >= depth)
-        parent = tree->nodes[parent - 1].parent;
-    const struct tare_counter *leading = tare_leading_counter(scope);
-    struct node node = {.scope = scope,
-                        .parent = parent,
-                        .depth = depth,
-                        .weight = leading ? (double)leading->total : 0,
-                        .is_recursion = repeats_too_often(scope)};
-    return TARE_APPEND(tree->nodes, tree->count, node) == 0;
-}
-
-/* The heaviest, each with the regions around it. Gives how many are shown. */
-static size_t choose_nodes(struct tree *tree)
-{
-    size_t shown = 0;
-    while (shown < MOST_REGIONS && shown < tree->count) {
-        struct node *best = NULL;
-        for (struct node *node = tree->nodes; node < tree->nodes + tree->count; node++)
-            if (!node->shown && (!best || node->weight > best->weight))
-                best = node;
-        if (!best)
-            break;
-        while (best->parent && !tree->nodes[best->parent - 1].shown)
-            best = &tree->nodes[best->parent - 1];
-        best->shown = true;
-        shown++;
-    }
-    return shown;
-}
-
-/* Gives how many regions were left out. */
-static size_t fill_grid(struct tare_document *document, struct tare_grid *grid,
-                        const struct tare_scope *first)
-{
-    struct tree tree = {0};
-    int depth = 0;
-    for (const struct tare_scope *scope = first; scope;
-         scope = step(scope, first->parent, !tree.nodes[tree.count - 1].is_recursion, &depth)) {
-        if (!add_node(&tree, scope, depth)) {
-            document->out_of_memory = true;
-            break;
-        }
-    }
-    size_t left_out = tree.count - choose_nodes(&tree);
-    for (size_t i = 0; i < tree.count; i++) {
-        const struct node *node = &tree.nodes[i];
-        if (node->shown && node->is_recursion)
-            tare_grid_add_line(grid, (struct tare_grid_line){.label = "… deeper",
-                                                             .depth = node->depth,
-                                                             .count = calls_from(node->scope)});
-        else if (node->shown)
-            tare_grid_add_line(grid,
-                               (struct tare_grid_line){node->scope->name, node->depth,
-                                                       node->scope->count, node->scope, NULL});
-    }
-    free(tree.nodes);
-    return left_out;
-}
+enum { MOST_ON_SCREEN = 12, MOST_REGIONS = 40, SPREAD_ROWS = 60, MOST_THREADED_REGIONS = 4 };
 
 struct distribution {
     struct tare_spread spread;
@@ -132,7 +16,7 @@ struct distribution {
 static bool find_distribution(const struct tare_scope *scope, const struct tare_grid_column *column,
                               struct distribution *found)
 {
-    if (!scope || scope->count < 2)
+    if (scope->count < 2)
         return false;
     const struct tare_counter *counter =
         column->figure == TARE_GRID_TOTAL ? tare_counter_find(scope, column->key) : NULL;
@@ -169,15 +53,15 @@ static void put_distribution(struct tare_document *document, const struct tare_g
 }
 
 /* For regions that never left the CPU, task-clock would only repeat wall-time. */
-static bool repeats_wall_time(const struct tare_grid *grid, const struct tare_grid_column *column)
+static bool repeats_wall_time(const struct tare_grid *grid, const char *key)
 {
-    if (strcmp(column->key, "task-clock") != 0)
+    if (strcmp(key, "task-clock") != 0)
         return false;
     for (size_t i = 0; i < grid->line_count; i++) {
-        const struct tare_counter *on_cpu = tare_counter_find(grid->lines[i].scope, column->key);
+        const struct tare_counter *on_cpu = tare_counter_find(grid->lines[i].scope, key);
         const struct tare_counter *wall = tare_counter_find(grid->lines[i].scope, "wall-time");
-        if (on_cpu && (!wall || fabs(on_cpu->spread.mean - wall->spread.mean) >
-                                    0.01 * fabs(wall->spread.mean)))
+        if (on_cpu && (!wall || !(fabs(tare_real(on_cpu->total) - tare_real(wall->total)) <=
+                                  0.01 * fabs(tare_real(wall->total)))))
             return false;
     }
     return true;
@@ -195,9 +79,9 @@ static void put_distributions(struct tare_document *document, const struct tare_
         size_t count = 0;
         for (size_t i = 0; i < grid->line_count; i++)
             count += find_distribution(grid->lines[i].scope, column, &found);
-        if (count == 0 || repeats_wall_time(grid, column))
+        if (count == 0 || repeats_wall_time(grid, column->key))
             continue;
-        if (rows > 0 && rows + count > SPREAD_ROWS) {
+        if (rows > 0 && rows + count > SPREAD_ROWS && document->brief) {
             tare_list_add(&left_out, "%s", column->key);
             continue;
         }
@@ -210,7 +94,8 @@ static void put_distributions(struct tare_document *document, const struct tare_
     }
     tare_table_end(document);
     if (left_out.count)
-        tare_document_note(document, "per call in CSV and JSON too: %s", tare_list_text(&left_out));
+        tare_document_note(document, "%s shows these too: %s", document->brief,
+                           tare_list_text(&left_out));
 }
 
 static void note_overhead(struct tare_document *document, const struct tare_scope *scope)
@@ -233,7 +118,7 @@ static const struct tare_scope *typical_region(const struct tare_grid *grid,
     for (size_t i = 0; i < grid->line_count; i++) {
         const struct tare_scope *scope = grid->lines[i].scope;
         size_t counted = 0;
-        for (size_t j = 0; scope && j < scope->counter_count; j++)
+        for (size_t j = 0; j < scope->counter_count; j++)
             counted += scope->counters[j]->status != TARE_STATUS_UNAVAILABLE;
         if (counted > most) {
             most = counted;
@@ -258,7 +143,7 @@ static void put_heading(struct tare_document *document, const struct tare_grid *
         tare_document_note(document, "%s", tare_list_text(&phrase));
     bool whole = tare_region_covers_process(typical);
     for (size_t i = 0; i < grid->line_count; i++)
-        if (grid->lines[i].scope && tare_region_covers_process(grid->lines[i].scope) != whole)
+        if (tare_region_covers_process(grid->lines[i].scope) != whole)
             tare_list_add(&unlike, "%s", grid->lines[i].label);
     if (unlike.count)
         tare_document_note(document, "but %s in: %s",
@@ -266,47 +151,133 @@ static void put_heading(struct tare_document *document, const struct tare_grid *
                            tare_list_text(&unlike));
 }
 
-static void put_totals(struct tare_document *document, struct tare_grid *grid)
+/* What says most about a region comes first, since the first table may be the only one. */
+static void add_telling_columns(struct tare_grid *grid, const struct tare_scope *typical)
+{
+    static const char *const events[] = {"task-clock", "instructions", "cycles", "cache-misses",
+                                         "branch-misses"};
+    TARE_FOR_EACH (metric, metric, typical)
+        if (metric->details.asked)
+            tare_grid_add_column(grid, metric->key, TARE_GRID_METRIC, NULL);
+    for (size_t i = 0; i < TARE_COUNT_OF(events); i++) {
+        TARE_FOR_EACH (counter, counter, typical) {
+            if (strcmp(counter->event, events[i]) != 0 || repeats_wall_time(grid, counter->key))
+                continue;
+            tare_grid_add_column(grid, counter->key, TARE_GRID_TOTAL, NULL);
+            if (!strcmp(counter->event, "instructions"))
+                tare_grid_add_column(grid, "ipc", TARE_GRID_METRIC, NULL);
+            break;
+        }
+    }
+}
+
+static void add_columns(struct tare_grid *grid, const struct tare_scope *typical,
+                        struct tare_document *document)
 {
     bool nests = false;
     for (size_t i = 0; i < grid->line_count; i++)
-        nests |= grid->lines[i].depth > 0;
-    tare_grid_add_counters(grid, nests);
+        nests |= grid->lines[i].depth > 0 || tare_next_region(grid->lines[i].scope->first_child);
+    const struct tare_counter *leading = tare_leading_counter(typical);
+    if (leading) {
+        tare_grid_add_column(grid, leading->key, TARE_GRID_TOTAL, NULL);
+        if (nests) {
+            tare_grid_add_column(grid, leading->key, TARE_GRID_SELF, "self");
+            tare_grid_add_column(grid, leading->key, TARE_GRID_SHARE, "share");
+        }
+        if (isnan(leading->spread.median))
+            tare_grid_add_column(grid, leading->key, TARE_GRID_MEAN, "mean call");
+        tare_grid_add_column(grid, leading->key, TARE_GRID_MEDIAN, "median call");
+        tare_grid_add_column(grid, leading->key, TARE_GRID_P99, "p99");
+    }
+    add_telling_columns(grid, typical);
+    tare_grid_add_counters(grid);
+    if (tare_screen_is_limited(document) && repeats_wall_time(grid, "task-clock") &&
+        tare_grid_drop_column(grid, "task-clock"))
+        tare_screen_omit(document, "more counters");
     tare_grid_add_metrics(grid);
     tare_grid_add_column(grid, "preempted_calls", TARE_GRID_PREEMPTED, "preempted");
     tare_grid_add_column(grid, "migrated_calls", TARE_GRID_MIGRATED, "migrated");
-    tare_grid_put(document, grid, grid->line_count > 20 ? 2 : 8);
 }
 
-void tare_report_regions(struct tare_document *document, const struct tare_scope *first)
+/* NULL if there are no regions. */
+static struct tare_grid *grid_of(struct tare_document *document, const struct tare_scope *first,
+                                 size_t most, size_t *left_out)
 {
-    first = next_region(first);
+    first = tare_next_region(first);
     struct tare_grid *grid = first ? tare_grid_new(document, "total", "calls") : NULL;
+    if (grid) {
+        *left_out = tare_grid_add_regions(document, grid, first, most);
+        add_columns(grid, typical_region(grid, first), document);
+    }
+    return grid;
+}
+
+static size_t most_lines(const struct tare_document *document)
+{
+    return tare_screen_is_limited(document) ? MOST_ON_SCREEN
+                                            : tare_screen_rows(document, MOST_REGIONS);
+}
+
+void tare_report_regions(struct tare_document *document, const struct tare_profile *profile,
+                         const struct tare_scope *first)
+{
+    size_t left_out;
+    struct tare_grid *grid = grid_of(document, first, most_lines(document), &left_out);
     if (!grid)
         return;
-    size_t left_out = fill_grid(document, grid, first);
     const struct tare_scope *typical = typical_region(grid, first);
     put_heading(document, grid, typical, first->parent);
-    put_totals(document, grid);
-    if (left_out)
-        tare_document_note(document, "and %s in CSV and JSON",
-                           tare_number_of((int64_t)left_out, "smaller region").text);
-    else if (grid->zeros.count)
-        tare_document_note(document, "0 in every region: %s", tare_list_text(&grid->zeros));
-    tare_note_unavailable(document, typical, first->parent);
-    put_distributions(document, grid);
-    note_overhead(document, typical);
-    tare_report_slowest(document, grid);
+    tare_grid_put_first(document, grid);
+    tare_screen_note_rest(document, left_out, "smaller region");
+    tare_note_unavailable(document, profile, typical, first->parent);
+    if (first->parent && tare_screen_is_limited(document))
+        tare_note_breakdown(document, first->parent);
+    tare_grid_free(grid);
+}
 
-    /* Every run has new threads, so their rows would say nothing. */
-    bool repeated = first->parent && first->parent->count > 1;
-    bool by_rank = tare_report_ranks(document, grid);
-    for (size_t i = 0, shown = 0;
-         !repeated && !by_rank && i < grid->line_count && shown < MOST_THREADED_REGIONS; i++) {
-        if (grid->lines[i].scope && grid->lines[i].scope->thread_count > 1) {
-            tare_report_threads(document, grid->lines[i].scope);
-            shown++;
-        }
+/* Every run has new threads, so for several their rows would say nothing. */
+static void put_threads(struct tare_document *document, const struct tare_grid *grid,
+                        const struct tare_scope *parent)
+{
+    bool by_rank;
+    TARE_IF_ROOM(document, "ranks", by_rank = tare_report_ranks(document, grid));
+    size_t shown = 0, most = tare_screen_rows(document, MOST_THREADED_REGIONS);
+    for (size_t i = 0; !by_rank && !(parent && parent->count > 1) && i < grid->line_count; i++) {
+        const struct tare_scope *scope = grid->lines[i].scope;
+        if (scope->thread_count > 1 && shown++ < most)
+            TARE_IF_ROOM(document, "threads", tare_report_threads(document, scope));
     }
-    free(grid);
+    if (shown > most)
+        tare_screen_omit(document, "threads");
+}
+
+static void put_other_counters(struct tare_document *document, struct tare_grid *grid, bool has_all)
+{
+    tare_grid_put_rest(document, grid);
+    if (grid->zeros.count && has_all)
+        tare_document_paragraph(document, TARE_STYLE_FAINT, "0 in every region: %s",
+                                tare_list_text(&grid->zeros));
+}
+
+void tare_report_region_detail(struct tare_document *document, const struct tare_scope *first)
+{
+    size_t left_out;
+    struct tare_grid *grid = grid_of(document, first, most_lines(document), &left_out);
+    if (!grid)
+        return;
+    TARE_IF_ROOM(document, "slowest calls", tare_report_slowest(document, grid));
+    put_threads(document, grid, first->parent);
+    tare_grid_free(grid);
+}
+
+void tare_report_region_statistics(struct tare_document *document, const struct tare_scope *first)
+{
+    size_t left_out;
+    struct tare_grid *grid = grid_of(document, first, most_lines(document), &left_out);
+    if (!grid)
+        return;
+    TARE_IF_ROOM(document, "more counters", put_other_counters(document, grid, left_out == 0));
+    TARE_IF_UNLIMITED(document, "per call", put_distributions(document, grid);
+                      note_overhead(document, typical_region(grid, first)));
+    tare_grid_free(grid);
 }

@@ -1,16 +1,8 @@
-/* The order of the text and Markdown report, and its findings. */
+/* The order of the text and Markdown report: the answer, the warnings, the main tables, the notes,
+ * and then as much detail as there is room for. */
 #include "output/report/report.h"
 
-#include <string.h>
-
-enum { MOST_COMMANDS = 20, MOST_FINDINGS = 30 };
-
-static void put_children(struct tare_document *document, const struct tare_scope *first)
-{
-    tare_report_regions(document, first);
-    tare_report_functions(document, first);
-    tare_report_intervals(document, first);
-}
+enum { MOST_COMMANDS = 20, LINES_FOR_DETAIL = 8 };
 
 static bool is_for_device_section(const struct tare_scope *scope)
 {
@@ -19,69 +11,110 @@ static bool is_for_device_section(const struct tare_scope *scope)
            scope->kind == TARE_KIND_RECORD;
 }
 
-static void put_scopes(struct tare_document *document, const struct tare_profile *profile)
+/* A later release's kind is shown as a command is, with all its counters. */
+static bool stands_alone(const struct tare_scope *scope)
 {
-    int64_t commands = 0;
-    bool has_device = false;
+    return scope->kind == TARE_KIND_COMMAND || scope->kind == TARE_KIND_LATER;
+}
+
+struct contents {
+    size_t commands;
+    bool has_device, has_regions;
+};
+
+static struct contents contents_of(const struct tare_profile *profile)
+{
+    struct contents contents = {0};
     TARE_FOR_EACH (scope, scope, profile) {
-        has_device |= is_for_device_section(scope);
-        /* A later release's kind is shown as a command is, with all its counters. */
-        bool stands_alone = scope->kind == TARE_KIND_COMMAND || scope->kind == TARE_KIND_LATER;
-        if (!stands_alone || commands++ >= MOST_COMMANDS)
-            continue;
-        tare_report_command(document, scope);
-        tare_report_threads(document, scope);
-        put_children(document, scope->first_child);
+        contents.commands += stands_alone(scope);
+        contents.has_device |= is_for_device_section(scope);
+        contents.has_regions |= scope->kind == TARE_KIND_REGION;
     }
-    if (commands > MOST_COMMANDS)
-        tare_document_paragraph(document, TARE_STYLE_FAINT, "and %s in CSV and JSON",
-                                tare_number_of(commands - MOST_COMMANDS, "more command").text);
-    put_children(document, profile->first_root);
+    return contents;
+}
+
+static void put_children(struct tare_document *document, const struct tare_profile *profile,
+                         const struct tare_scope *first)
+{
+    tare_report_regions(document, profile, first);
+    tare_report_functions(document, first);
+    tare_report_intervals(document, first);
+}
+
+static void put_main_tables(struct tare_document *document, const struct tare_profile *profile,
+                            struct contents contents)
+{
+    size_t shown = 0, most = tare_screen_rows(document, MOST_COMMANDS);
+    if (profile->details.view == TARE_VIEW_OBSERVER)
+        tare_report_observer(document, profile);
+    TARE_FOR_EACH (scope, scope, profile) {
+        if (!stands_alone(scope) || shown == most)
+            continue;
+        tare_report_command(document, profile, scope);
+        if (shown++ == 0)
+            tare_report_warnings(document, profile);
+        tare_report_threads(document, scope);
+        put_children(document, profile, scope->first_child);
+    }
+    tare_screen_note_rest(document, contents.commands - shown, "more command");
+    put_children(document, profile, profile->first_root);
     tare_section_benchmarks(document, profile);
-    tare_report_items(document, profile);
-    if (has_device)
+    if (contents.has_device)
         tare_section_device(document, profile);
     if (profile->scope_count == 0)
         tare_document_paragraph(document, TARE_STYLE_PLAIN, "Nothing was counted.");
+    if (shown == 0)
+        tare_report_warnings(document, profile);
 }
 
-/* A region's name may be any common word, so it counts only in quotes. */
-static bool names_scope(const char *message, const struct tare_scope *scope)
+static void put_particulars(struct tare_document *document, const struct tare_scope *first)
 {
-    struct tare_label quoted = tare_label("\"%s\"", scope->name);
-    return strstr(message, scope->kind == TARE_KIND_REGION ? quoted.text : scope->name);
+    tare_report_function_detail(document, first);
+    tare_report_region_detail(document, first);
 }
 
-static void put_finding(struct tare_document *document, const struct tare_profile *profile,
-                        const struct tare_finding *finding)
+static void put_statistics(struct tare_document *document, const struct tare_scope *first)
 {
-    const struct tare_scope *scope = finding->scope, *root = scope ? tare_scope_top(scope) : NULL;
-    /* The two sides of a diff often have one name. */
-    const char *side = root && root->details.side ? tare_side_names[root->details.side] : NULL;
-    bool is_obvious = !scope || (!side && names_scope(finding->message, scope)) ||
-                      (!scope->parent && profile->first_root == profile->last_root);
-    char label[96], text[2048];
-    snprintf(label, sizeof label, "%s[%.64s]:", tare_severity_names[finding->severity],
-             finding->id);
-    if (!is_obvious)
-        snprintf(text, sizeof text, "in \"%.80s\"%s%.16s%s: %s", scope->name, side ? " (" : "",
-                 side ? side : "", side ? ")" : "", finding->message);
-    tare_document_item(document,
-                       finding->severity == TARE_SEVERITY_WARNING ? TARE_STYLE_CAUTION
-                                                                  : TARE_STYLE_STRONG,
-                       label, is_obvious ? finding->message : text, finding->advice);
+    tare_report_region_statistics(document, first);
+    if (first && first->parent)
+        TARE_IF_UNLIMITED(document, "where it went",
+                          tare_report_breakdown(document, first->parent));
 }
 
-static void put_findings(struct tare_document *document, const struct tare_profile *profile)
+/* `put` is given the first child of each command, and the first root. */
+static void put_for_each(struct tare_document *document, const struct tare_profile *profile,
+                         struct contents contents,
+                         void (*put)(struct tare_document *, const struct tare_scope *))
 {
-    int64_t count = 0;
-    for (int severity = TARE_SEVERITY_WARNING; severity >= TARE_SEVERITY_NOTE; severity--)
-        TARE_FOR_EACH (finding, finding, profile)
-            if ((int)finding->severity == severity && count++ < MOST_FINDINGS)
-                put_finding(document, profile, finding);
-    if (count > MOST_FINDINGS)
-        tare_document_paragraph(document, TARE_STYLE_FAINT, "and %s in JSON",
-                                tare_number_of(count - MOST_FINDINGS, "more finding").text);
+    size_t shown = 0, most = tare_screen_rows(document, MOST_COMMANDS);
+    TARE_FOR_EACH (scope, scope, profile) {
+        if (!stands_alone(scope) || shown++ >= most)
+            continue;
+        document->subject = contents.commands > 1 ? scope->name : NULL;
+        put(document, scope->first_child);
+        document->subject = NULL;
+    }
+    put(document, profile->first_root);
+}
+
+static void put_detail(struct tare_document *document, const struct tare_profile *profile,
+                       struct contents contents)
+{
+    put_for_each(document, profile, contents, put_particulars);
+    TARE_IF_ROOM(document, "per item", tare_report_items(document, profile));
+    put_for_each(document, profile, contents, put_statistics);
+    tare_section_benchmark_detail(document, profile);
+    if (contents.has_device)
+        tare_section_device_detail(document, profile);
+}
+
+static void put_scopes(struct tare_document *document, const struct tare_profile *profile)
+{
+    struct contents contents = contents_of(profile);
+    put_main_tables(document, profile, contents);
+    tare_report_notes(document, profile, contents.has_regions ? LINES_FOR_DETAIL : 0);
+    tare_document_fold(document);
+    put_detail(document, profile, contents);
 }
 
 int tare_write_report(const struct tare_profile *profile, FILE *stream,
@@ -91,14 +124,13 @@ int tare_write_report(const struct tare_profile *profile, FILE *stream,
     bool compares = profile->details.view == TARE_VIEW_COMPARE ||
                     profile->details.view == TARE_VIEW_DIFF ||
                     (profile->comparison_count && profile->details.view != TARE_VIEW_OBSERVER);
+    tare_screen_begin(&document);
     if (profile->details.view == TARE_VIEW_LAYOUT)
         tare_section_layout(&document, profile);
     else if (compares)
         tare_section_comparison(&document, profile);
     else
         put_scopes(&document, profile);
-    if (profile->details.view == TARE_VIEW_OBSERVER)
-        tare_report_observer(&document, profile);
-    put_findings(&document, profile);
+    tare_screen_end(&document);
     return tare_document_finish(&document);
 }

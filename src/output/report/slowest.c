@@ -9,6 +9,8 @@ enum { MOST_ROWS = 5, ENOUGH_WORDS = 28, LEAST_CALLS = 3 };
 
 /* How many times the median stands out. */
 #define SLOW 1.5
+/* The part of one call's excess that makes another the same delay. */
+#define MOST_OF 0.8
 
 /* Over the median call's; NAN without both. */
 static double excess_of(const struct tare_slow_call *call, const struct tare_counter *counter)
@@ -77,7 +79,10 @@ static void tell_more(struct tare_list *list, double excess, double median, cons
 static bool follows_time(const struct tare_counter *counter)
 {
     static const char *const events[] = {"cycles", "ref-cycles", "context-switches", NULL};
-    return counter->unit == TARE_UNIT_NS || tare_name_index(events, counter->event) >= 0;
+    bool is_fetch =
+        counter->source == TARE_SOURCE_SIMULATOR && !strcmp(counter->event, "L1-icache-loads");
+    return counter->unit == TARE_UNIT_NS || is_fetch ||
+           tare_name_index(events, counter->event) >= 0;
 }
 
 static void tell_differences(struct tare_list *list, const struct tare_scope *scope,
@@ -115,35 +120,51 @@ static void put_call(struct tare_document *document, const struct tare_scope *sc
     tare_table_text(document, scope->thread_count > 1 && call->track ? call->track : "");
 }
 
+/* Its slowest call is one link of a chain: a region around it and one inside it show the same. */
+static bool is_between(const struct tare_scope *scope)
+{
+    const struct tare_slow_call *call = scope->slowest;
+    if (call->tagged || count_slow(scope->parent) == 0 ||
+        worst_of(scope->parent) < MOST_OF * worst_of(scope))
+        return false;
+    for (const struct tare_scope *child = scope->first_child; child; child = child->next_sibling)
+        if (count_slow(child) && worst_of(child) >= MOST_OF * worst_of(scope))
+            return true;
+    return false;
+}
+
 void tare_report_slowest(struct tare_document *document, const struct tare_grid *grid)
 {
-    const struct tare_scope *worst[MOST_ROWS + 1];
-    size_t count = 0;
+    /* A blank line and the header come first. */
+    int room = tare_screen_room(document) - 2;
+    size_t most = (size_t)fmin(fmax(room, 1), (double)tare_screen_rows(document, MOST_ROWS));
+    struct tare_ranking worst = {.room = most};
+    size_t unshown = 0;
     for (size_t i = 0; i < grid->line_count; i++) {
         const struct tare_scope *scope = grid->lines[i].scope;
-        if (count_slow(scope) == 0)
-            continue;
-        size_t place = count;
-        for (; place > 0 && worst_of(worst[place - 1]) < worst_of(scope); place--)
-            worst[place] = worst[place - 1];
-        worst[place] = scope;
-        count += count < MOST_ROWS;
+        unshown += count_slow(scope);
+        if (count_slow(scope) && !(document->brief && is_between(scope)))
+            tare_ranking_offer(&worst, scope, worst_of(scope));
     }
-    if (count == 0)
+    if (worst.count == 0)
         return;
 
+    const struct tare_counter *first = ((const struct tare_scope *)worst.items[0])->counters[0];
     bool sampled = false;
     tare_table_begin(document, "nRrrRlL");
     tare_table_header(document, "slowest calls|call|tag");
-    tare_table_text(document, worst[0]->counters[0]->key);
+    tare_table_text(document, first->key);
     tare_table_header(document, "median|against a median call|on");
-    for (size_t i = 0; i < count; i++) {
-        size_t rows = (MOST_ROWS + count - 1 - i) / count;
-        for (size_t j = 0; j < rows && j < count_slow(worst[i]); j++)
-            put_call(document, worst[i], &worst[i]->slowest[j]);
-        sampled |= worst[i]->counters[0]->status == TARE_STATUS_ESTIMATED;
+    for (size_t i = 0; i < worst.count; i++) {
+        const struct tare_scope *scope = worst.items[i];
+        size_t rows = (most + worst.count - 1 - i) / worst.count;
+        for (size_t j = 0; j < rows && j < count_slow(scope); j++, unshown--)
+            put_call(document, scope, &scope->slowest[j]);
+        sampled |= scope->counters[0]->status == TARE_STATUS_ESTIMATED;
     }
     tare_table_end(document);
     if (sampled)
         tare_document_note(document, "of the calls that were measured");
+    if (unshown && document->brief)
+        tare_screen_omit(document, "more slow calls");
 }

@@ -5,19 +5,10 @@
 #include "output/report/report.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_THREADS = 16, MOST_REGION_THREADS = 8, MOST_FUNCTIONS = 15, MOST_INTERVALS = 40 };
+enum { MOST_THREADS = 16, MOST_REGION_THREADS = 8, MOST_FUNCTIONS = 15, MOST_INTERVALS = 20 };
 enum { MOST_BESIDE_GRAPH = 6 };
-
-static void note_rest(struct tare_document *document, size_t rest, const char *noun,
-                      const char *where)
-{
-    if (rest)
-        tare_document_note(document, "and %s in %s", tare_number_of((int64_t)rest, noun).text,
-                           where);
-}
 
 static struct tare_label thread_label(const struct tare_thread *thread)
 {
@@ -52,14 +43,15 @@ void tare_report_threads(struct tare_document *document, const struct tare_scope
     if (!measure)
         return;
     bool is_region = scope->kind == TARE_KIND_REGION, are_cpus = measure->covers == TARE_COVERS_CPU;
-    struct tare_ranking ranking = {.room = is_region ? MOST_REGION_THREADS : MOST_THREADS};
+    struct tare_ranking ranking = {
+        .room = tare_screen_rows(document, is_region ? MOST_REGION_THREADS : MOST_THREADS)};
     bool in_order = scope->thread_count <= ranking.room;
     for (const struct tare_thread *thread = scope->threads;
          thread < scope->threads + scope->thread_count; thread++)
         tare_ranking_offer(&ranking, thread,
                            in_order ? 0 : tare_real(tare_row_value(&thread->totals, measure)));
 
-    struct tare_label title, labels[MOST_THREADS];
+    struct tare_label title;
     snprintf(title.text, sizeof title.text, "%.64s%sby %s", is_region ? scope->name : "",
              is_region ? " " : "", are_cpus ? "CPU" : "thread");
     struct tare_grid *grid = tare_grid_new(document, title.text, "calls");
@@ -67,15 +59,15 @@ void tare_report_threads(struct tare_document *document, const struct tare_scope
         return;
     for (size_t i = 0; i < ranking.count; i++) {
         const struct tare_thread *thread = ranking.items[i];
-        labels[i] = thread_label(thread);
-        tare_grid_add_line(grid, (struct tare_grid_line){labels[i].text, 0,
+        const char *label = tare_profile_text(grid->scratch, thread_label(thread).text);
+        tare_grid_add_line(grid, (struct tare_grid_line){label, 0,
                                                          is_region ? thread->count : TARE_ABSENT,
                                                          scope, &thread->totals});
     }
-    tare_grid_add_counters(grid, false);
-    tare_grid_put(document, grid, is_region ? 0 : 3);
-    note_rest(document, ranking.left_out, are_cpus ? "quieter CPU" : "smaller thread", "JSON");
-    free(grid);
+    tare_grid_add_counters(grid);
+    tare_grid_put(document, grid);
+    tare_screen_note_rest(document, ranking.left_out, are_cpus ? "quieter CPU" : "smaller thread");
+    tare_grid_free(grid);
 }
 
 bool tare_report_ranks(struct tare_document *document, const struct tare_grid *regions)
@@ -83,8 +75,7 @@ bool tare_report_ranks(struct tare_document *document, const struct tare_grid *r
     const struct tare_counter *measure = NULL;
     for (const struct tare_grid_line *line = regions->lines;
          line < regions->lines + regions->line_count; line++) {
-        struct tare_balance ranks =
-            line->scope ? tare_rank_balance(line->scope) : (struct tare_balance){0};
+        struct tare_balance ranks = tare_rank_balance(line->scope);
         if (!ranks.counter || (measure && strcmp(measure->key, ranks.counter->key) != 0))
             continue;
         if (!measure) {
@@ -107,14 +98,16 @@ bool tare_report_ranks(struct tare_document *document, const struct tare_grid *r
     return measure;
 }
 
-void tare_report_functions(struct tare_document *document, const struct tare_scope *first)
+static const struct tare_graph *graph_above(const struct tare_scope *first)
 {
-    const struct tare_graph *graph = first && first->parent ? first->parent->graph : NULL;
-    if (graph)
-        tare_report_callers(document, first->parent);
-    if (graph && graph->counter_count == 1)
-        return;
-    struct tare_ranking ranking = {.room = graph ? MOST_BESIDE_GRAPH : MOST_FUNCTIONS};
+    return first && first->parent ? first->parent->graph : NULL;
+}
+
+static void put_function_counters(struct tare_document *document, const struct tare_scope *first)
+{
+    const struct tare_graph *graph = graph_above(first);
+    struct tare_ranking ranking = {
+        .room = tare_screen_rows(document, graph ? MOST_BESIDE_GRAPH : MOST_FUNCTIONS)};
     for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling) {
         const struct tare_counter *leading =
             scope->kind == TARE_KIND_FUNCTION ? tare_leading_counter(scope) : NULL;
@@ -141,40 +134,55 @@ void tare_report_functions(struct tare_document *document, const struct tare_sco
         TARE_FOR_EACH (counter, counter, top)
             if (strcmp(counter->event, misses[i].event) == 0)
                 tare_grid_add_column(grid, counter->key, TARE_GRID_TOTAL, misses[i].title);
-    tare_grid_add_counters(grid, false);
+    tare_grid_add_counters(grid);
 
     struct tare_list phrase = {0};
     tare_describe_coverage(&phrase, top);
     tare_document_heading(document, graph ? "Other events by function" : "Functions");
     tare_document_note(document, "%s, without their callees", tare_list_text(&phrase));
-    tare_grid_put(document, grid, 0);
-    note_rest(document, ranking.left_out, "smaller function", "CSV and JSON");
-    free(grid);
+    tare_grid_put(document, grid);
+    tare_screen_note_rest(document, ranking.left_out, "smaller function");
+    tare_grid_free(grid);
+}
+
+void tare_report_functions(struct tare_document *document, const struct tare_scope *first)
+{
+    if (graph_above(first))
+        tare_report_callers(document, first->parent);
+    else
+        put_function_counters(document, first);
+}
+
+void tare_report_function_detail(struct tare_document *document, const struct tare_scope *first)
+{
+    const struct tare_graph *graph = graph_above(first);
+    if (graph)
+        tare_report_caller_detail(document, first->parent);
+    if (graph && graph->counter_count > 1)
+        TARE_IF_ROOM(document, "other events by function", put_function_counters(document, first));
 }
 
 void tare_report_intervals(struct tare_document *document, const struct tare_scope *first)
 {
-    struct tare_label labels[MOST_INTERVALS];
     struct tare_grid *grid = NULL;
-    size_t count = 0;
+    size_t count = 0, most = tare_screen_rows(document, MOST_INTERVALS);
     for (const struct tare_scope *scope = first; scope; scope = scope->next_sibling) {
-        if (scope->kind != TARE_KIND_INTERVAL || count++ >= MOST_INTERVALS)
+        if (scope->kind != TARE_KIND_INTERVAL || count++ >= most)
             continue;
         if (!grid && !(grid = tare_grid_new(document, "until", "")))
             return;
-        struct tare_label *label = &labels[count - 1];
-        if (scope->end != TARE_ABSENT && scope->clock == TARE_UNIT_NS)
-            snprintf(label->text, sizeof label->text, "%.3f s", (double)scope->end / 1e9);
-        else
-            snprintf(label->text, sizeof label->text, "%s", scope->name);
-        tare_grid_add_line(grid, (struct tare_grid_line){label->text, 0, TARE_ABSENT, scope, NULL});
+        const char *label =
+            scope->end != TARE_ABSENT && scope->clock == TARE_UNIT_NS
+                ? tare_profile_printf(grid->scratch, "%.3f s", (double)scope->end / 1e9)
+                : scope->name;
+        tare_grid_add_line(grid, (struct tare_grid_line){label, 0, TARE_ABSENT, scope, NULL});
     }
     if (!grid)
         return;
-    tare_grid_add_counters(grid, false);
+    tare_grid_add_counters(grid);
     tare_grid_add_metrics(grid);
     tare_document_heading(document, "Intervals");
-    tare_grid_put(document, grid, 2);
-    note_rest(document, count - grid->line_count, "later interval", "CSV and JSON");
-    free(grid);
+    tare_grid_put(document, grid);
+    tare_screen_note_rest(document, count - grid->line_count, "later interval");
+    tare_grid_free(grid);
 }
