@@ -103,7 +103,8 @@ static void write_answer(const struct tare_view *view, struct tare_span span)
     bool judged = headline->verdict != TARE_VERDICT_UNRESOLVED || !view->is_diff || *interval.text;
     char text[1536];
     snprintf(text, sizeof text, "%s%.100s %.32s%s%.80s%s in '%.200s'%s%.200s%s%.64s.%.256s%s%.256s",
-             counter->source == TARE_SOURCE_SIMULATOR ? "simulated " : "", headline->counter,
+             counter->source == TARE_SOURCE_SIMULATOR ? "simulated " : "",
+             tare_label("%s%s", headline->counter, tare_waits_mark(headline)).text,
              *change.text ? change.text : "from zero", *interval.text ? " (" : "", interval.text,
              *interval.text ? ")" : "", headline->scope->name, view->is_diff ? "" : " against '",
              view->is_diff ? "" : headline->baseline->name, view->is_diff ? "" : "'",

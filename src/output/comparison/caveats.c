@@ -7,7 +7,7 @@
 #include <string.h>
 
 struct basis {
-    bool simulated, sign, few_pairs, unpaired, unjudged, assumed, predicted, thread_only;
+    bool on_cpu, simulated, sign, few_pairs, unpaired, unjudged, assumed, predicted, thread_only;
 };
 
 static struct basis find_basis(const struct tare_profile *profile)
@@ -19,6 +19,7 @@ static struct basis find_basis(const struct tare_profile *profile)
             tare_counter_find(comparison->scope, comparison->counter);
         basis.thread_only |= counter && counter->covers == TARE_COVERS_THREAD &&
                              comparison->scope->kind == TARE_KIND_REGION;
+        basis.on_cpu |= comparison->details.on_cpu && tare_is_top_command(comparison->scope);
         const struct tare_counter *partner =
             tare_counter_find(comparison->baseline, comparison->counter);
         bool predicted =
@@ -138,6 +139,9 @@ static void tell_pairing(FILE *words, const struct tare_profile *profile, const 
 
 static void tell_doubts(FILE *words, const struct basis *basis)
 {
+    if (basis->on_cpu)
+        fputs(" The machine was busy, so the change in wall-time leaves out waits for a CPU.",
+              words);
     if (basis->unpaired)
         fputs(" These runs were not paired, so the intervals allow for drift, and may still miss a "
               "change in the machine.",

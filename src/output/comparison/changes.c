@@ -126,7 +126,7 @@ static bool has_medians(struct tare_span span)
 static struct tare_label row_label(const struct tare_comparison *comparison, const char *name,
                                    bool among_medians)
 {
-    return tare_label("%s%s", name,
+    return tare_label("%s%s%s", name, tare_waits_mark(comparison),
                       among_medians && !comparison->details.of_medians ? " (mean)" : "");
 }
 

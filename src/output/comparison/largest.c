@@ -14,8 +14,9 @@ static void put_row(const struct tare_view *view, const struct tare_comparison *
                         tare_scope_label(scope).text);
     else
         tare_table_text(view->document, tare_scope_label(scope).text);
-    tare_table_cell(view->document, TARE_STYLE_PLAIN, "%s%s%s%s", comparison->counter,
-                    is_region ? ", mean call" : "", statistic ? ", " : "",
+    tare_table_cell(view->document, TARE_STYLE_PLAIN, "%s%s%s%s%s", comparison->counter,
+                    tare_waits_mark(comparison), is_region ? ", mean call" : "",
+                    statistic ? ", " : "",
                     statistic ? tare_label("%s %s", statistic,
                                            scope->kind == TARE_KIND_BENCHMARK ? "iteration" : "run")
                                     .text

@@ -58,6 +58,14 @@ static inline bool tare_may_be_news(const struct tare_comparison *comparison)
            (!tare_was_judged(comparison) && fabs(comparison->details.difference) > 0);
 }
 
+/* For a command's wall time, if that is not what its runs' figures show. */
+static inline const char *tare_waits_mark(const struct tare_comparison *comparison)
+{
+    return comparison->details.on_cpu && tare_is_top_command(comparison->scope)
+               ? " less waits for a CPU"
+               : "";
+}
+
 /* What tare_typical() gives for it. */
 static inline const char *tare_typical_name(const struct tare_counter *counter)
 {
