@@ -35,4 +35,4 @@ start late, and cycles, bytes and a whole record are gone. tare keeps them all,
 and tells the sum over engines from the time that passed:
 
 END
-"${TARE:-tare}" report "$records"
+"${TARE:-tare}" report -v "$records"

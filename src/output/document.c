@@ -6,12 +6,13 @@
 #include "output/html/markup.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_COLUMNS = 32, MARGIN = 2, GAP = 2, ROOMY_NAME = 24, NARROWEST_NAME = 14 };
-enum { NARROWEST_TEXT = 21 };
+enum { ROOMY_TEXT = 26, NARROWEST_TEXT = 21 };
 
 struct cell {
     char *text;
@@ -358,16 +359,6 @@ static bool is_name(const struct tare_table *table, int column)
     return table->kinds[column] == 'n' || table->kinds[column] == 'N';
 }
 
-static int table_width(const struct tare_table *table, int name_limit)
-{
-    int sum = MARGIN - GAP;
-    for (int i = 0; table->kinds[i]; i++) {
-        bool cut = is_name(table, i) && table->widths[i] > name_limit;
-        sum += table->widths[i] ? GAP + (cut ? name_limit : table->widths[i]) : 0;
-    }
-    return sum;
-}
-
 static int last_column(const struct tare_table *table)
 {
     int last = (int)strlen(table->kinds) - 1;
@@ -376,17 +367,32 @@ static int last_column(const struct tare_table *table)
     return last;
 }
 
+/* With names cut to `name_limit`, and a last text wrapped to `text_limit`. */
+static int table_width(const struct tare_table *table, int name_limit, int text_limit)
+{
+    int sum = MARGIN - GAP, last = last_column(table);
+    for (int i = 0; table->kinds[i]; i++) {
+        int limit = is_name(table, i)                     ? name_limit
+                    : i == last && table->kinds[i] == 'l' ? text_limit
+                                                          : INT_MAX;
+        sum += table->widths[i] ? GAP + (table->widths[i] > limit ? limit : table->widths[i]) : 0;
+    }
+    return sum;
+}
+
 /* Columns up to `kept` do not give way. */
 static void fit_columns(struct tare_table *table, int width, int kept)
 {
     for (int i = last_column(table); i > kept; i--)
-        if (isupper((unsigned char)table->kinds[i]) && table_width(table, ROOMY_NAME) > width)
+        if (isupper((unsigned char)table->kinds[i]) &&
+            table_width(table, table->kinds[i] == 'N' ? NARROWEST_NAME : ROOMY_NAME, ROOMY_TEXT) >
+                width)
             table->widths[i] = 0;
-    int last = last_column(table), excess = table_width(table, ROOMY_NAME) - width;
+    int last = last_column(table), excess = table_width(table, ROOMY_NAME, INT_MAX) - width;
     if (table->kinds[last] == 'l' && excess > 0 && table->widths[last] > NARROWEST_TEXT)
         table->widths[last] = (int)fmax(NARROWEST_TEXT, table->widths[last] - excess);
     int limit = width;
-    while (limit > NARROWEST_NAME && table_width(table, limit) > width)
+    while (limit > NARROWEST_NAME && table_width(table, limit, INT_MAX) > width)
         limit--;
     for (int i = 0; table->kinds[i]; i++)
         if (is_name(table, i) && table->widths[i] > limit)

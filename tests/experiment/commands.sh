@@ -7,7 +7,7 @@ change='def change($name; $counter): . as $profile | first(.comparisons[] |
   select(.counter == $counter and $profile.scopes[.scope - 1].name == $name));'
 
 # Faults are exact, so the verdicts hold on a loaded machine.
-check_status 0 tare compare -r 16 -e page-faults -o regions.json -o regions.md -n few -n many \
+check_status 0 tare compare -v -r 16 -e page-faults -o regions.json -o regions.md -n few -n many \
   'compare_work 100 2' 'compare_work 300 4 extra'
 check_json regions.json '[.scopes[] | select(.parent == null) | [.name, .count]] == [["few", 16], ["many", 16]]'
 check_json regions.json 'scope("few").counters | .["cpu-time"].total == .["user-time"].total + .["system-time"].total
@@ -19,8 +19,7 @@ if [[ -z ${TARE_SANITIZE:-} ]]; then
   check_json regions.json "$change"'change("touch"; "'"$key"'") | .verdict == "more"
     and (.change_percent | near(200; 1e-6)) and (.details.contribution | near(1000; 1e-6))'
   check_json regions.json "$change"'change("steady"; "'"$key"'").verdict == "same"'
-  check_text out '^  touch +100 +300 +\+200% +\+1,?000 +more$'
-  check_text out '^    calls +2 +4 +\+100%$'
+  check_text out '^  touch +100 +300 +\+200% +\+1,?000 +2 → 4 +more$'
   check_text out 'only in 2 +region +extra'
 fi
 check_text out 'counter +mean ± σ +median +min … max +outliers'
@@ -86,7 +85,7 @@ check_status 1 tare compare --prepare 'echo no disk >&2; false' true
 check_text err 'no disk'
 check_status 0 tare compare -f -r 4 -w 0 -o failed.json --shell sh true 'rm flag || { touch flag; false; }'
 check_json failed.json '.scopes[1] | .details.failed_runs == 2 and .details.failed_at == "1,3"'
-check_text out '4 runs, 2 failed'
+check_text out '\(2 failed\)'
 
 refuses() {
   check_status "$1" tare compare "${@:3}"

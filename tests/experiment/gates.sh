@@ -22,7 +22,7 @@ gate 1 'tare: gate failed' --fail-above instructions:u=1.9 --format json base.js
 check_json out '.details.gate_1_passed == 0'
 gate 0 'gate passed' --fail-above instructions=0% worse.json base.json
 gate 1 'gate FAILED' --fail-above instructions=-5% worse.json base.json
-gate 1 'gate passed.*gate FAILED: faults went from 0 to 3' --fail-above instructions=5% \
+gate 1 'gate FAILED: faults went from 0 to 3.*gate passed' --fail-above instructions=5% \
   --fail-above page-faults=1000% base.json worse.json
 
 gate 1 "\+50.0% in 'parse/lex'" --fail-above instructions=5% --gate-scope '*' base.json worse.json

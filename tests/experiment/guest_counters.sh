@@ -5,7 +5,7 @@
 source "$TARE_SOURCE/tests/check.sh"
 "$TARE_SOURCE/tests/guest/run" '
   tare compare -r 12 -e instructions:u,cycles -o named.json "compare_spin 100000" "compare_spin 102000" >named.txt &&
-  tare compare -r 14 -o regions.json "compare_work 100" "compare_work 200" >regions.txt'
+  tare compare -v -r 14 -o regions.json "compare_work 100" "compare_work 200" >regions.txt'
 
 check_json named.json '.comparisons[] | select(.counter == "instructions:u") |
   .verdict == "more" and (.details.difference / 2000 | . >= 3 and near(round; 0.05))'

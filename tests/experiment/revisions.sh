@@ -33,7 +33,7 @@ check_status 0 tare compare --revs HEAD~,main,. -r 2 -o ../../three.json --build
 check_json ../../three.json '[.scopes[].name] == ["./app @ HEAD~", "./app @ main", "./app @ working tree"]
   and (.scopes[0].details | .commit == "'"$(git rev-parse HEAD~)"'" and .commit_date == "2020-01-02T03:04:05+01:00")
   and .details.commit == "'"$(git rev-parse HEAD)"'" and (.details.date | test("^2...-..-..T"))'
-check_text out "^1: ./app @ HEAD~ \($(git rev-parse --short=10 HEAD~), 2 runs"
+check_text out "^1: ./app @ HEAD~ \($(git rev-parse --short=10 HEAD~)\) → 2: "
 
 tare compare --revs HEAD~,HEAD -r 1 --format json 'true a' 'true b' >../../two.json
 check_json ../../two.json '[.comparisons[] | [.baseline, .scope]] | unique == [[1, 2], [3, 4]]'

@@ -73,7 +73,9 @@ static void text_fits_its_width(void **state)
     (void)state;
     check_rendering(TARE_FORMAT_TEXT, "a|b <i>\n"
                                       "  name                             value\n"
-                                      "    a_long_name_that_…n_here_2  ~1.50 µs\n"
+                                      "    a_long_name_that_…n_here_2  ~1.50 µs\n\n"
+                                      "  name                             extra\n"
+                                      "    a_long_name_th…_here_2  *wide extra*\n"
                                       "  ~ estimated\n\n"
                                       "note: one two three four five six seven\n"
                                       "  eight nine\n"
@@ -89,7 +91,7 @@ static void markdown_keeps_text_as_text(void **state)
                     "| &nbsp;&nbsp;a_long_name_that_cannot_fit_in_here_2 | \\~1.50 µs | **\\*wide "
                     "extra\\*** |\n\n"
                     "\\~ estimated\n\n"
-                    "- **note:** one two three four five six seven eight nine\\\n  \\- act\n");
+                    "- **note:** one two three four five six seven eight nine<br>\\- act\n");
 }
 
 int main(void)

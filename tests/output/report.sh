@@ -10,7 +10,7 @@ fits() {
   [[ $(jq -Rn '[inputs | length] | max' "$1") -le 80 ]] || fail "a line is over 80 columns: $(cat "$1")"
 }
 
-check_status 0 tare report p.json -o p.md -o p.csv -o again.json
+check_status 0 tare report -v p.json -o p.md -o p.csv -o again.json
 fits out
 check_text out '^  3 runs, whole process, user and kernel'
 check_text out '^  instructions +3\.00M +1\.00M +4,000,000 +1\.50 per cycle$'
@@ -65,9 +65,9 @@ jq -n '{tare: 1, scopes: [range(500) as $i | {name: "a_rather_long_region_name_n
   | from_entries)}]}' >many.json
 tare report many.json >out
 fits out
-check_text out 'and 460 smaller regions'
+check_text out 'and 488 smaller regions, which -v shows'
 check_text out '_499 +10 +61,728,394,500'
-[[ $(wc -l <out) -lt 150 ]] || fail "$(wc -l <out) lines"
+[[ $(wc -l <out) -le 40 ]] || fail "$(wc -l <out) lines"
 
 # A reader that leaves early is not worth a message, and hides no other failure.
 into_head() {
@@ -84,7 +84,7 @@ check_text err 'cannot write /dev/full'
 TARE_OUTPUT=real.json output_regions
 tare report real.json >out
 fits out
-check_text out '^ +… deeper +54$'
+check_text out '^ +descend \(all deeper\) +54 '
 
 # perf's output gets the same audit.
 printf '%s\n' '6.00,msec,task-clock,6000000,100.00,,' '14300,,cycles,3000000,50.00,,' \

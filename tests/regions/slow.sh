@@ -18,9 +18,9 @@ done
 [[ -n $TARE_SANITIZE ]] || check_json profile.json 'scope("request").slowest[] | select(.tag == 1300).values
   | .["page-faults"] // .["page-faults:u"] | near(20000; 4)'
 
-tare report profile.json >report.txt
+tare report -v profile.json >report.txt
 grep -Eq 'request +(701 +)?700 .* (waiting|preempted).* for ' report.txt || fail "no wait in: $(<report.txt)"
-grep -Eq '^ +per item ' report.txt || fail "no items in: $(<report.txt)"
+grep -Eq '^ +mean per item ' report.txt || fail "no items in: $(<report.txt)"
 
 tare report -o again.json profile.json >/dev/null
 [[ $(jq -c '.scopes[].slowest' again.json) == "$(jq -c '.scopes[].slowest' profile.json)" ]] || fail "a copy differs"

@@ -51,7 +51,7 @@ static void put_functions(struct tare_document *document, const struct tare_grap
 {
     struct tare_ranking ranking = {.room = tare_screen_rows(document, MOST_FUNCTIONS)};
     double total = rank(&ranking, graph, TARE_GRAPH_FUNCTIONS);
-    tare_table_begin(document, "nRrrrN");
+    tare_table_begin(document, "nrrrrN");
     tare_table_header(document, "function|calls|self||in all|main caller");
     for (size_t i = 0; i < ranking.count; i++) {
         tare_table_row(document);

@@ -123,7 +123,6 @@ static void shorten(char label[LABEL_WIDTH + 1], size_t number, const char *name
 static void write_map(struct tare_document *document, const struct tare_scope *build,
                       const struct tare_ranking *hot, uint64_t sets)
 {
-    tare_document_heading(document, "Sets that they use in %s", build->name);
     for (size_t i = 0; i < hot->count; i++) {
         const struct tare_scope *function = hot->items[i];
         char label[LABEL_WIDTH + 1];
@@ -177,21 +176,18 @@ static void write_verdict(struct tare_document *document, const struct tare_scop
 }
 
 static void write_build(struct tare_document *document, const struct tare_scope *build,
-                        uint64_t sets, bool in_detail)
+                        uint64_t sets)
 {
     struct tare_ranking hot = {.room = tare_screen_rows(document, MOST_ROWS)};
     select_from(&hot, build, conflict_weight);
     qsort(hot.items, hot.count, sizeof(struct tare_scope *), by_id);
     if (hot.count == 0)
         return;
-    if (!in_detail) {
-        tare_document_heading(document, "Hot functions of %s", build->name);
-        write_hot_table(document, &hot, sets);
-        return;
-    }
-    TARE_IF_ROOM(document, "the cache's map", write_map(document, build, &hot, sets));
+    tare_document_heading(document, "Hot functions of %s", build->name);
+    write_hot_table(document, &hot, sets);
+    write_map(document, build, &hot, sets);
     if (build->details.order)
-        TARE_IF_ROOM(document, "the suggested order", write_order(document, build->details.order));
+        write_order(document, build->details.order);
 }
 
 static void signed_cell(struct tare_document *document, int64_t value)
@@ -225,14 +221,6 @@ static void write_changes(struct tare_document *document, const struct tare_scop
     tare_screen_note_rest(document, changes.left_out, "more function");
 }
 
-static void write_builds(struct tare_document *document, const struct tare_scope *first,
-                         uint64_t sets, bool in_detail)
-{
-    for (const struct tare_scope *build = first; build; build = build->next_sibling)
-        if (has_conflict(build) || !first->next_sibling)
-            write_build(document, build, sets, in_detail);
-}
-
 void tare_section_layout(struct tare_document *document, const struct tare_profile *profile)
 {
     uint64_t sets = (uint64_t)or_zero(profile->details.sets);
@@ -247,8 +235,9 @@ void tare_section_layout(struct tare_document *document, const struct tare_profi
                             profile->details.caveats ?: "");
     if (first && first->next_sibling)
         write_changes(document, first, first->next_sibling);
-    write_builds(document, first, sets, false);
     tare_report_notes(document, profile, 0);
     tare_document_fold(document);
-    write_builds(document, first, sets, true);
+    for (const struct tare_scope *build = first; build; build = build->next_sibling)
+        if (has_conflict(build) || !first->next_sibling)
+            write_build(document, build, sets);
 }

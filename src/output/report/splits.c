@@ -65,7 +65,11 @@ void tare_report_threads(struct tare_document *document, const struct tare_scope
                                                          scope, &thread->totals});
     }
     tare_grid_add_counters(grid);
-    tare_grid_put(document, grid);
+    tare_grid_put_first(document, grid);
+    if (is_region)
+        TARE_IF_UNLIMITED(document, "more counters", tare_grid_put_rest(document, grid));
+    else
+        tare_grid_put_rest(document, grid);
     tare_screen_note_rest(document, ranking.left_out, are_cpus ? "quieter CPU" : "smaller thread");
     tare_grid_free(grid);
 }
