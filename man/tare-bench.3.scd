@@ -68,7 +68,7 @@ each of up to 24 such processes. Counters cover the thread that runs the loop.
 *--iterations* _n_
 	How many to count under *tare stat --simulate*. The default is 20.
 
-*-o*, *--export* _file_, *--format* _format_, *--strict*
+*-o*, *--export* _file_, *--format* _format_, *-v*, *--verbose*, *--strict*
 	As in *tare*(1). *gbench*, or a name that ends in .gbench.json, gives Google
 	Benchmark's JSON.
 

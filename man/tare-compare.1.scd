@@ -128,7 +128,7 @@ Commands run without a shell. Quotes, variables, ~ and wildcards work.
 	As in *tare-stat*(1). The default is then one run and no warm-up, and there are
 	no times.
 
-*-o*, *--export* _file_, *--format* _format_, *--color* _when_, *--strict*
+*-o*, *--export* _file_, *--format* _format_, *-v*, *--verbose*, *--color* _when_, *--strict*
 	As in *tare*(1).
 
 # ENVIRONMENT

@@ -48,7 +48,7 @@ allows for drift, and is wider than that of *tare-compare*(1).
 	The band for the verdict *same*. The default is 1, or a gated counter's limit if
 	that is lower.
 
-*-o*, *--export* _file_, *--format* _format_, *--color* _when_, *--strict*
+*-o*, *--export* _file_, *--format* _format_, *-v*, *--verbose*, *--color* _when_, *--strict*
 	As in *tare*(1). Markdown starts with the result, to suit a pull request.
 
 *--max-size* _size_, *--max-rows* _n_, *--tick-cycles* _n_, *--level* _level_, *--columns* _list_

@@ -29,6 +29,9 @@ where there is no PMU, and compares the count with the known answer.
 *-o*, *--export* _file_
 	Also write _file_. Its extension picks the format.
 
+*-v*, *--verbose*
+	Show all the columns, however narrow the terminal.
+
 *--color* _when_
 	*auto*, *always* or *never*.
 

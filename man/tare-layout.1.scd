@@ -46,6 +46,9 @@ it.
 *-o*, *--export* _file_
 	Also write _file_, in the format that its extension names. May be repeated.
 
+*-v*, *--verbose*
+	Show all the tables, rows and advice. See *tare*(1).
+
 *--color* _when_
 	*auto*, *always* or *never*.
 

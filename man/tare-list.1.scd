@@ -29,6 +29,9 @@ searches vendors' events and tracepoints too. The families are *hardware*,
 *-o*, *--export* _file_
 	Also write _file_. Its extension picks the format.
 
+*-v*, *--verbose*
+	Show all the columns, however narrow the terminal.
+
 *--color* _when_
 	*auto*, *always* or *never*.
 

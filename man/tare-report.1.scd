@@ -41,6 +41,9 @@ measured runs of one command.
 *--color* auto|always|never
 	The default is colour on a terminal.
 
+*-v*, *--verbose*
+	Show all the tables, rows and advice. See *tare*(1).
+
 *--strict*
 	Exit with status 1 if there is a warning.
 

@@ -146,6 +146,9 @@ What cannot be counted is marked unavailable, and a finding says why.
 	*callgrind* or *folded*: of the files, or
 	without *-o* of what is printed.
 
+*-v*, *--verbose*
+	Show all the tables, rows and advice. See *tare*(1).
+
 *--color* _when_
 	*auto*, *always* or *never*.
 

@@ -77,6 +77,11 @@ profile, it takes these options:
 	*callgrind* or *folded*: of the files, or
 	without *-o* of what is printed.
 
+*-v*, *--verbose*
+	Show all the tables, advice and columns, and up to 500 rows of a table. Without
+	it, text gives the answer, every warning and the main tables, then the detail
+	that fits in 40 lines, and its last line names the rest.
+
 *--color* _when_
 	*auto*, *always* or *never*.
 

@@ -27,7 +27,7 @@ check_text out '^  2 │.*█.*│'
 check_text out "^more: $key \+"
 [[ $(LC_ALL=C.UTF-8 wc -L <out) -le 80 ]] || fail "wider than 80 columns: $(cat out)"
 head -1 regions.md | grep -q '^- \*\*more:\*\*' || fail "Markdown does not start with the answer"
-tare report regions.json >stored
+tare report -v regions.json >stored
 cmp out stored || fail "a stored comparison reads differently: $(diff out stored)"
 check_status 0 tare diff --format json regions.json regions.json
 check_json out 'all(.scopes[]; .details.match == null) and all(.comparisons[]; .details.difference == 0)'
