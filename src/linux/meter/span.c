@@ -103,7 +103,8 @@ static void share_post(const struct tare_meter *meter, const struct tare_meter_r
     }
 }
 
-/* What the threads without a share did is what the total has beyond the shares. */
+/* What the threads without a share did is what the total has beyond the shares. Those are read a
+ * moment later, so they can be a little more than it. */
 static void share_rest(const struct tare_meter *meter, const struct tare_meter_reading *before,
                        const struct tare_meter_reading *after, const struct tare_share *others,
                        struct tare_share *rest)
@@ -118,7 +119,7 @@ static void share_rest(const struct tare_meter *meter, const struct tare_meter_r
             total.total -= exact ? other->counts[event].total : 0;
         }
         rest->counts[event] =
-            exact ? tare_measured(total.total)
+            exact ? tare_measured(total.total > 0 ? total.total : 0)
                   : tare_unavailable(total.reason ? total.reason
                                                   : "not every other share was measured");
     }
