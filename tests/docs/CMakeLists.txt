@@ -1,0 +1,5 @@
+tare_script_test(links)
+if(TARE_INSTALL)
+  tare_script_test(recipes)
+  set_tests_properties(docs/recipes PROPERTIES RESOURCE_LOCK install LABELS unsanitized)
+endif()
