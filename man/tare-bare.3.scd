@@ -14,10 +14,12 @@ void tare_bare_report(void (*put)(char));
 void tare_bare_enable_regions(bool on);
 void tare_bare_enable_layers(bool on);
 void tare_bare_tick(void);
+void tare_bare_switch(const void *task, const char *name);
 uint32_t tare_bare_layer_begin(const char *tag);
 void tare_bare_layer_end(uint32_t handle);
 
 #include <tare/tflm.h>           tare::LayerProfiler<Interface>
+#include <tare/freertos.h>       the switch hook, for FreeRTOSConfig.h
 #include <tare/compat/perf.h>    CFU Playground's perf_ calls
 ```
 
@@ -47,6 +49,12 @@ add that _src/bare_ as a subdirectory and link *tare::bare*.
 	thing in *SysTick_Handler*, and nowhere else. For other counters, call it
 	from anywhere at least once between wraps.
 
+*tare_bare_switch*(_task_, _name_)
+	With *TARE_BARE_TASKS*, the kernel calls this when it has chosen the next
+	task. _task_ is any address that tells it from the others, and _name_ is
+	copied. Each task has regions of its own, which count its running time and
+	also give their elapsed time.
+
 *tare_bare_layer_begin*(_tag_), *tare_bare_layer_end*(_handle_)
 	One event, kept with its start and end. _tag_ is not copied. The handle is
 	valid until the run ends, even if the event was dropped.
@@ -56,8 +64,10 @@ add that _src/bare_ as a subdirectory and link *tare::bare*.
 	*tflite::MicroProfilerInterface* as its base, or none.
 
 Regions and layers that begin and end in an interrupt handler are safe there,
-and so is *tare_bare_tick*(). The other calls are not. There is one stack of
-regions, for one core and one task.
+and so is *tare_bare_tick*(). The other calls are not. Use tare on one core.
+
+On a core with caches, a count that its probes could have moved by more than 3%
+is printed with its bounds.
 
 # WHAT THE FIRMWARE MAY DEFINE
 
@@ -86,14 +96,18 @@ These are macros for compiling tare's files, with their defaults.
 *TARE_BARE_REGIONS* (32), *TARE_BARE_DEPTH* (12), *TARE_BARE_LAYERS* (128)
 	Sizes of the tables. What does not fit is reported.
 
+*TARE_BARE_TASKS* (0)
+	Tasks that *tare_bare_switch*() can tell apart.
+
 *TARE_BARE_HANDLES* (16), *TARE_BARE_NAME_BYTES* (256)
 	Room for the names given to *TARE_REGION*().
 
 *TARE_BARE_TABLE* (1)
 	0 leaves the readable table out.
 
-*TARE_BARE_USER_SOURCE*, *TARE_BARE_SYSTICK*, *TARE_BARE_CFU*=_N_
-	Read the firmware's own counters, SysTick, or CFU Playground's counter _N_.
+*TARE_BARE_USER_SOURCE*, *TARE_BARE_SYSTICK*, *TARE_BARE_ESP32C3*, *TARE_BARE_CFU*=_N_
+	Read the firmware's own counters, SysTick, Espressif's _mpccr_, or CFU
+	Playground's counter _N_.
 
 *TARE_BARE_LOCK*(), *TARE_BARE_UNLOCK*(_state_)
 	Mask and restore interrupts, where tare's way does not apply.
@@ -103,9 +117,12 @@ These are macros for compiling tare's files, with their defaults.
 
 # CFU PLAYGROUND'S CALLS
 
-There are *NUM_PERF_COUNTERS* counters: 64, unless *TARE_PERF_COUNTERS* is
-defined. Other numbers are ignored and reported. Text goes to *putchar*, or to
-the function that *TARE_PERF_PUTCHAR* names. *NPROFILE* compiles the probes out.
+There are *NUM_PERF_COUNTERS* counters. They are the core's own eight if LiteX
+defines *CONFIG_CPU_PERF_CSRS* or *TARE_PERF_CFU* is 1, and otherwise 64 sums of
+tare's first counter. Defining *TARE_PERF_COUNTERS* asks for that many sums.
+Other numbers are ignored and reported. Text goes to *putchar*, or to the
+function that *TARE_PERF_PUTCHAR* names. Outside a LiteX build, *NPROFILE*
+compiles the probes out.
 
 *perf_enable_counter*(_n_), *perf_disable_counter*(_n_), *perf_set_counter_enable*(_n_, _on_)
 	Start and stop counter _n_. Counters may overlap.
@@ -126,7 +143,12 @@ the function that *TARE_PERF_PUTCHAR* names. *NPROFILE* compiles the probes out.
 	Stops and clears every counter.
 
 *perf_get_mcycle64*(), *perf_get_mcycle*(), *perf_set_mcycle*(_cycles_)
-	tare's first counter, its low half, and moving what those two read.
+	tare's first counter, its low half, and moving what those two read. The
+	first also keeps the wraps of the core's own counters.
+
+*perf_reset_litex_timer*(), *perf_get_litex_timer*()
+	With *USE_LITEX_TIMER*: start LiteX's timer at 4294967295, and read it. It
+	counts down.
 
 *perf_print_all_counters*()
 	Stops every counter, and prints the first eight and any others in use.

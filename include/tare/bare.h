@@ -46,6 +46,7 @@ extern const struct tare_bare_event tare_bare_events[];
 #define tare_bare_enable_regions(on) ((void)sizeof(!(on)))
 #define tare_bare_enable_layers(on) ((void)sizeof(!(on)))
 #define tare_bare_tick() ((void)0)
+#define tare_bare_switch(task, name) ((void)sizeof(!(task)), (void)sizeof(!(name)))
 #define tare_bare_layer_begin(tag) ((void)sizeof(!(tag)), (uint32_t)0)
 #define tare_bare_layer_end(handle) ((void)sizeof(handle))
 
@@ -65,6 +66,10 @@ void tare_bare_enable_layers(bool on);
 /* Keeps a narrow counter's wraps. Call it first thing in SysTick_Handler; for other counters, from
  * anywhere, at least once between wraps. */
 void tare_bare_tick(void);
+
+/* With TARE_BARE_TASKS, the kernel calls this as it switches to a task, which then has regions of
+ * its own. `task` is any address that tells it from the others. The name is copied. */
+void tare_bare_switch(const void *task, const char *name);
 
 /* One event with its start and end. The tag is not copied. */
 uint32_t tare_bare_layer_begin(const char *tag);

@@ -13,8 +13,8 @@ static struct layer {
     const char *tag;
     uint16_t parent; /* 1 + its place; 0 for none */
     bool finished;
-    uint64_t start, end;             /* on the first counter */
-    int64_t net[TARE_BARE_COUNTERS]; /* while it is open, the run's net count at its start */
+    uint64_t start, end;       /* on the first counter */
+    int64_t net[TARE_COLUMNS]; /* and doubts; while it is open, the run's at its start */
 } layers[TARE_BARE_LAYERS];
 
 static uint32_t count, dropped, innermost;
@@ -46,14 +46,17 @@ __attribute__((noinline)) uint32_t tare_bare_layer_begin(const char *tag)
         return NO_LAYER;
     }
     tare_read_all(now);
+    tare_charge_inline_probes();
     uint32_t handle = count++;
     struct layer *layer = &layers[handle];
     layer->tag = tag ? tag : "(null)";
     layer->parent = (uint16_t)innermost;
     layer->finished = false;
     innermost = count;
-    TARE_EACH_COUNTER(c)
+    TARE_EACH_COUNTER(c) {
         layer->net[c] = net_now(now, c);
+        layer->net[TARE_DOUBT(c)] = tare_probe_cost(tare_state.nodes, TARE_DOUBT(c));
+    }
     layer->start = tare_source_read(0);
     tare_charge(tare_innermost(), now, TARE_COST_NONE);
     tare_unlock(state);
@@ -67,12 +70,17 @@ __attribute__((noinline)) void tare_bare_layer_end(uint32_t handle)
     uint64_t now[TARE_BARE_COUNTERS];
     unsigned long state = tare_lock();
     tare_read_all(now);
+    tare_charge_inline_probes();
     struct layer *layer = &layers[handle];
     layer->end = now[0];
     layer->finished = true;
-    TARE_EACH_COUNTER(c)
-        layer->net[c] = tare_unscale(net_now(now, c) - layer->net[c] -
-                                     tare_state.costs[TARE_COST_LAYER_INSIDE][c]);
+    const int32_t *inside = tare_state.costs[TARE_COST_LAYER_INSIDE];
+    TARE_EACH_COUNTER(c) {
+        unsigned doubt = TARE_DOUBT(c);
+        layer->net[c] = tare_unscale(net_now(now, c) - layer->net[c] - inside[c]);
+        layer->net[doubt] = tare_unscale(tare_probe_cost(tare_state.nodes, doubt) -
+                                         layer->net[doubt] + inside[doubt]);
+    }
     while (innermost && layers[innermost - 1].finished)
         innermost = layers[innermost - 1].parent;
     tare_charge(tare_innermost(), now, TARE_COST_LAYER);
@@ -91,20 +99,20 @@ void tare_layers_clear(void)
 #define KEPT register
 #endif
 
-static void rehearse(enum tare_cost inside, int64_t *inner)
+static void rehearse(enum tare_cost inside, unsigned calls, int32_t *inner)
 {
     (void)inside;
     bool was_off = off;
     off = false;
     tare_clear(inner, TARE_BARE_COUNTERS * sizeof *inner);
-    for (int i = 0; i < TARE_REHEARSALS; i++) {
+    while (calls--) {
         tare_layers_clear();
         TARE_AROUND_BEGIN();
         KEPT uint32_t handle = tare_bare_layer_begin("layer");
         tare_bare_layer_end(handle);
         TARE_AROUND_END();
         TARE_EACH_COUNTER(c)
-            inner[c] += layers[0].net[c];
+            inner[c] += (int32_t)layers[0].net[c];
     }
     off = was_off;
 }
@@ -130,8 +138,8 @@ void tare_layers_print_lines(void)
             tare_line_number((int64_t)(layer->start - tare_state.nodes[0].start[0]));
             tare_line_number((int64_t)(layer->end - tare_state.nodes[0].start[0]));
             tare_line_count(TARE_BARE_COUNTERS);
-            TARE_EACH_COUNTER(c)
-                tare_line_number(layer->net[c]);
+            for (unsigned column = 0; column < TARE_COLUMNS; column++)
+                tare_line_number(layer->net[column]);
         }
         tare_line_end();
     }
@@ -151,6 +159,7 @@ void tare_layers_print_rows(void)
         for (uint32_t above = layer->parent; above; above = layers[above - 1].parent)
             depth++;
         tare_table_row(depth, layer->tag, layer->finished, layer->net);
+        tare_print("\n");
     }
     tare_table_note(dropped, "layers dropped because their table is full: ");
 }

@@ -1,27 +1,31 @@
 /* Begin and end. An entry is changed only while it is open, and a handler's regions become children
  * of the open one, so the quick paths need no lock. */
 #include "regions.h"
+#include "hooks.h"
 #include "statistics.h"
 
 const char tare_no_name[] = "";
 
-static void make_innermost(struct tare_node_ *node)
+void tare_make_innermost(struct tare_node_ *node)
 {
     tare_state.innermost = node;
-    tare_current = tare_state.paused || tare_state.skipped || !node ? &tare_bare_aside_ : node;
+    tare_state.current =
+        tare_state.paused || tare_state.skipped || !node ? &tare_bare_aside_ : node;
 }
 
 void tare_pause(unsigned reasons)
 {
     unsigned long state = tare_lock();
     tare_state.paused = reasons;
-    make_innermost(tare_innermost());
+    tare_make_innermost(tare_innermost());
     tare_unlock(state);
 }
 
 void tare_bare_enable_regions(bool on)
 {
     tare_pause((tare_state.paused & TARE_PAUSE_BUSY) | (on ? 0 : TARE_PAUSE_OFF));
+    if (tare_perf_follow && tare_state.free)
+        tare_perf_follow();
 }
 
 __attribute__((noinline)) void tare_snapshot(uint64_t *counts)
@@ -42,13 +46,31 @@ void tare_charge(struct tare_node_ *node, const uint64_t *since, enum tare_cost 
     TARE_EACH_COUNTER_UNROLLED(c) {
         int32_t charge = tare_state.costs[cost][c];
         if (since)
-            charge += (int32_t)((uint32_t)(tare_source_read(c) - since[c]) << TARE_COST_BITS);
+            charge += (int32_t)((tare_source_read_low(c) - (uint32_t)since[c]) << TARE_COST_BITS);
         node->tally.charged[c] += charge;
-#if TARE_BARE_STATISTICS
+        node->tally.charged[TARE_DOUBT(c)] += (uint32_t)tare_state.costs[cost][TARE_DOUBT(c)];
+#if TARE_KEEPS_SPENT
         tare_state.spent[c] += charge;
 #endif
     }
 }
+
+void tare_charge_pairs(struct tare_node_ *node, uint64_t pairs)
+{
+    for (unsigned column = 0; column < TARE_COLUMNS; column++)
+        node->tally.charged[column] += (int64_t)pairs * tare_state.costs[TARE_COST_INLINE][column];
+}
+
+#if !TARE_IS_MINIMAL
+void tare_charge_inline_probes(void)
+{
+    const int32_t *cost = tare_state.costs[TARE_COST_INLINE];
+    uint64_t pairs = tare_perf_take_pairs && cost[0] ? tare_perf_take_pairs() : 0;
+    tare_charge_pairs(tare_state.nodes, pairs);
+    TARE_EACH_COUNTER(c)
+        tare_state.errors.unplaced[c] += (int64_t)pairs * (cost[c] + cost[TARE_DOUBT(c)]);
+}
+#endif
 
 static struct tare_node_ *find_or_add(struct tare_node_ *parent, const char *name)
 {
@@ -56,7 +78,8 @@ static struct tare_node_ *find_or_add(struct tare_node_ *parent, const char *nam
         return NULL;
     struct tare_node_ *node = parent + 1;
     for (; node < tare_state.free; node++)
-        if (node->parent == parent && tare_same_name(node->name, name))
+        if (node->parent == parent && (!TARE_BARE_TASKS || tare_is_region(node)) &&
+            tare_same_name(node->name, name))
             return node;
 
     unsigned depth = 1;
@@ -74,7 +97,13 @@ static __attribute__((noinline)) void begin_slowly(struct tare_region *site)
 {
     tare_ensure_started();
     unsigned long state = tare_lock();
-    struct tare_node_ *parent = tare_current, *node = NULL;
+    struct tare_node_ *parent = tare_state.current, *node = NULL;
+    if (tare_is_between_runs() && !tare_state.skipped &&
+        (node = find_or_add(tare_state.innermost, site->name_))) {
+        tare_state.innermost = node;
+        tare_unlock(state);
+        return;
+    }
     if (parent != &tare_bare_aside_) {
         uint64_t since[TARE_BARE_COUNTERS];
         tare_snapshot(since);
@@ -87,7 +116,7 @@ static __attribute__((noinline)) void begin_slowly(struct tare_region *site)
         tare_bare_begin_(site);
         tare_charge(node, NULL, TARE_COST_FIND_INSIDE);
     } else {
-        tare_current = &tare_bare_aside_;
+        tare_state.current = &tare_bare_aside_;
         tare_state.skipped++;
         tare_state.errors.uncounted[tare_state.paused]++;
     }
@@ -98,8 +127,11 @@ static __attribute__((noinline)) void begin_slowly(struct tare_region *site)
 static __attribute__((noinline)) void end_slowly(const struct tare_region *site)
 {
     if (tare_state.skipped) {
+        unsigned long held = TARE_BARE_TASKS ? tare_lock() : 0;
         if (--tare_state.skipped == 0 && !tare_state.paused)
-            tare_current = tare_state.innermost;
+            tare_state.current = tare_state.innermost;
+        if (TARE_BARE_TASKS)
+            tare_unlock(held);
         return;
     }
     tare_ensure_started();
@@ -108,17 +140,19 @@ static __attribute__((noinline)) void end_slowly(const struct tare_region *site)
     unsigned long state = tare_lock();
     tare_snapshot(since);
     struct tare_node_ *open = tare_innermost(), *node = open;
-    while (node->parent && !tare_same_name(node->name, site->name_))
+    while (tare_is_region(node) && !tare_same_name(node->name, site->name_))
         node = node->parent;
-    if (node->parent) {
+    if (tare_is_region(node) && tare_is_between_runs()) {
+        tare_state.innermost = node->parent;
+    } else if (tare_is_region(node)) {
         for (; open != node; open = open->parent)
             open->tally.unclosed++;
         struct tare_region same = {node->name, node};
-        tare_current = node;
+        tare_state.current = node;
         tare_charge(node, since, TARE_COST_MATCH_INSIDE);
         tare_bare_end_(&same);
         tare_charge(node->parent, NULL, TARE_COST_MATCH);
-        make_innermost(node->parent);
+        tare_make_innermost(node->parent);
     } else {
         tare_state.errors.strays++;
         tare_state.errors.stray = site->name_;
@@ -126,35 +160,46 @@ static __attribute__((noinline)) void end_slowly(const struct tare_region *site)
     tare_unlock(state);
 }
 
-/* Statistics share a histogram and a running cost, so their probes do lock. */
-TARE_INLINE unsigned long lock_statistics(void)
+/* Statistics share a histogram and a running cost, and a task switch moves the start of each open
+ * call. With either, probes do lock. */
+enum { PROBES_LOCK = TARE_BARE_STATISTICS || TARE_BARE_TASKS };
+
+TARE_INLINE unsigned long lock_probe(void)
 {
-    return TARE_BARE_STATISTICS ? tare_lock() : 0;
+    return PROBES_LOCK ? tare_lock() : 0;
 }
 
-TARE_INLINE void unlock_statistics(unsigned long state)
+TARE_INLINE void unlock_probe(unsigned long state)
 {
-    if (TARE_BARE_STATISTICS)
+    if (PROBES_LOCK)
         tare_unlock(state);
 }
 
-/* Never inlined, even at link time: calibration must run the code that the firmware does. */
-__attribute__((noinline, used)) void tare_bare_begin_(struct tare_region *site)
+/* Never inlined, even at link time: calibration must run the code that the firmware does. In one
+ * section with their rehearsal, the probes share no cache line with it or with each other. */
+#define PROBE __attribute__((noinline, used, section(".text.tare_probes")))
+
+PROBE void tare_bare_begin_(struct tare_region *site)
 {
     struct tare_node_ *node = ((volatile struct tare_region *)site)->node_;
-    if (__builtin_expect(node->parent != tare_current, 0)) {
+    struct tare_node_ *parent = tare_state.current;
+    if (__builtin_expect(!parent || node->parent != parent, 0)) {
         begin_slowly(site);
         return;
     }
-    unsigned long state = lock_statistics();
-    tare_current = node;
+    unsigned long state = lock_probe();
+    tare_state.current = node;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-#if TARE_BARE_STATISTICS
+#if TARE_KEEPS_SPENT
     TARE_EACH_COUNTER_UNROLLED(c)
         node->spent_at_start[c] = tare_state.spent[c];
 #endif
+#if TARE_BARE_TASKS
+    node->away = 0;
+    node->is_stale = false;
+#endif
     tare_read_all(node->start);
-    unlock_statistics(state);
+    unlock_probe(state);
 }
 
 #if TARE_BARE_STATISTICS
@@ -170,23 +215,66 @@ static void record_call(struct tare_node_ *node, const uint64_t *now)
 }
 #endif
 
-__attribute__((noinline, used)) void tare_bare_end_(const struct tare_region *site)
+#if TARE_BARE_TASKS
+__attribute__((noinline)) void tare_leave_call_out(struct tare_node_ *node)
 {
-    struct tare_node_ *node = tare_current;
-    if (__builtin_expect(node->name != site->name_, 0)) {
+    TARE_EACH_COUNTER(c) {
+        int64_t spent = tare_state.spent[c] - node->spent_at_start[c];
+        node->tally.charged[c] -= spent;
+        node->parent->tally.charged[c] += spent;
+    }
+}
+#endif
+
+PROBE void tare_bare_end_(const struct tare_region *site)
+{
+    struct tare_node_ *node = tare_state.current;
+    if (__builtin_expect(!node || node->name != site->name_, 0)) {
         end_slowly(site);
         return;
     }
     uint64_t now[TARE_BARE_COUNTERS];
-    unsigned long state = lock_statistics();
+    unsigned long state = lock_probe();
     tare_read_all(now);
+#if TARE_BARE_TASKS
+    if (__builtin_expect(node->is_stale, 0)) {
+        tare_leave_call_out(node);
+        tare_state.current = node->parent;
+        unlock_probe(state);
+        return;
+    }
+#endif
     TARE_EACH_COUNTER_UNROLLED(c)
         node->tally.raw[c] += now[c] - node->start[c];
     node->tally.calls++;
+#if TARE_BARE_TASKS
+    node->tally.away += node->away;
+#endif
 #if TARE_BARE_STATISTICS
     record_call(node, now);
+#elif TARE_KEEPS_SPENT
+    TARE_EACH_COUNTER_UNROLLED(c)
+        tare_state.spent[c] += tare_state.costs[TARE_COST_PAIR][c];
 #endif
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    tare_current = node->parent;
-    unlock_statistics(state);
+    tare_state.current = node->parent;
+    unlock_probe(state);
+}
+
+PROBE void tare_rehearse_regions(enum tare_cost inside, unsigned count, int32_t *inner)
+{
+    /* Equal names at two addresses, as a literal in two files may be. */
+    static const char names[] = "i\0i";
+    struct tare_node_ *node = tare_state.around.node_ + 1;
+    node->name = tare_state.inner_begin.name_ = names;
+    tare_state.inner_end.name_ = inside == TARE_COST_MATCH_INSIDE ? names + 2 : names;
+    do {
+        tare_state.inner_begin.node_ = inside == TARE_COST_FIND_INSIDE ? node - 2 : node;
+        TARE_AROUND_BEGIN();
+        TARE_CALL_SITE_(tare_bare_begin_, &tare_state.inner_begin);
+        TARE_CALL_SITE_(tare_bare_end_, &tare_state.inner_end);
+        TARE_AROUND_END();
+    } while (--count);
+    TARE_EACH_COUNTER(c)
+        inner[c] = (int32_t)tare_region_net(node, c);
 }

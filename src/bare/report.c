@@ -4,6 +4,7 @@
 #include "serial.h"
 #include "statistics.h"
 #include "table.h"
+#include "tasks.h"
 
 void tare_print_counter_line(const char *kind, unsigned counter, enum tare_cost inside)
 {
@@ -18,7 +19,11 @@ void tare_print_counter_line(const char *kind, unsigned counter, enum tare_cost 
     tare_line_number((int64_t)info->period);
     tare_line_count(TARE_REHEARSALS);
     tare_line_number(tare_state.costs[inside][counter]);
+#if TARE_PROBES_TIME_THEMSELVES
     tare_line_number(tare_state.pair_total[inside / 2][counter]);
+#else
+    tare_line_number(tare_state.costs[inside + 1][counter]);
+#endif
     tare_line_end();
 }
 
@@ -29,6 +34,8 @@ static void print_values(const struct tare_node_ *node)
         tare_line_number((int64_t)node->tally.raw[c]);
         tare_line_number(tare_region_net(node, c));
     }
+    TARE_EACH_COUNTER(c)
+        tare_line_number(tare_region_doubt(node, c));
     tare_line_end();
 }
 
@@ -55,6 +62,13 @@ static void print_region(const struct tare_node_ *node)
     tare_line_number((int64_t)node->tally.calls);
     tare_line_count(node->tally.unclosed);
     print_values(node);
+#if TARE_BARE_TASKS
+    tare_line_begin("away");
+    tare_line_count((uint32_t)(node - tare_state.nodes));
+    tare_line_number((int64_t)node->tally.away);
+    tare_line_count(node->tally.is_open);
+    tare_line_end();
+#endif
 #if TARE_BARE_STATISTICS
     tare_statistics_print(node);
 #endif
@@ -65,11 +79,16 @@ void tare_bare_report(void (*put)(char))
     struct tare_node_ *run = tare_state.nodes;
     tare_ensure_started();
     tare_pause(tare_state.paused | TARE_PAUSE_BUSY);
-    tare_snapshot(run->tally.raw);
-    TARE_EACH_COUNTER(c)
-        run->tally.raw[c] -= run->start[c];
+#if TARE_BARE_TASKS
+    tare_tasks_end_run();
+#else
     for (struct tare_node_ *open = tare_state.innermost; open->parent; open = open->parent)
         open->tally.unclosed++;
+#endif
+    tare_snapshot(run->tally.raw);
+    tare_charge_inline_probes();
+    TARE_EACH_COUNTER(c)
+        run->tally.raw[c] -= run->start[c];
 
     tare_print_to(put, ++tare_state.runs);
 #if TARE_BARE_TABLE

@@ -80,6 +80,18 @@ void tare_print_number(int64_t value, int width)
     emit_number(value);
 }
 
+void tare_print_bounds(const char *unit, int64_t count, const struct tare_bounds *bounds)
+{
+    if (!tare_needs_bounds(count, bounds))
+        return;
+    tare_print(tare_is_swamped(bounds) ? "  probe-dominates: between " : "  between ");
+    tare_print_number(bounds->low, 0);
+    tare_print(" and ");
+    tare_print_number(bounds->high, 0);
+    emit(' ');
+    tare_print(unit);
+}
+
 void tare_line_begin(const char *kind)
 {
     tare_printer.checksum = UINT32_MAX;

@@ -1,7 +1,7 @@
 /* Text through the firmware's character function. */
 #pragma once
 
-#include <stdint.h>
+#include "../core/bounds.h"
 
 extern struct tare_printer {
     void (*put)(char);
@@ -25,6 +25,8 @@ uint64_t tare_mean(uint64_t total, uint64_t calls);
 void tare_print(const char *text);
 /* Right-aligned in `width` columns. */
 void tare_print_number(int64_t value, int width);
+/* Gives a count's bounds if its probes could have moved it by more than 3%, and else nothing. */
+void tare_print_bounds(const char *unit, int64_t count, const struct tare_bounds *bounds);
 
 /* A checksummed line: "@tare1 RUN PLACE KIND FIELD... *CRC". docs/firmware.md has the format. */
 void tare_line_begin(const char *kind);

@@ -18,6 +18,7 @@ enum tare_health {
     TARE_HEALTH_UNTENDED = 2,  /* its owner makes it wrap often, and tare_bare_tick() never ran */
     TARE_HEALTH_DISTURBED = 3, /* its owner changed its period during the run */
     TARE_HEALTH_LAPPED = 4,    /* it went unread for a whole period, and maybe for more */
+    TARE_HEALTH_ZEROED = 5,    /* something set it back during the run */
 };
 
 struct tare_counter_info {
@@ -55,9 +56,15 @@ TARE_INLINE uint64_t tare_source_read(unsigned counter)
 #undef READ
     return TARE_CSR_READ64(TARE_MCYCLE);
 }
+
+TARE_INLINE uint32_t tare_source_read_low(unsigned counter)
+{
+    return (uint32_t)(counter ? tare_source_read(counter) : TARE_CSR_READ(TARE_MCYCLE));
+}
 #else
 /* Safe in any context. */
 uint64_t tare_source_read(unsigned counter);
+#define tare_source_read_low(counter) ((uint32_t)tare_source_read(counter))
 #endif
 
 TARE_INLINE void tare_read_all(uint64_t *counts)
@@ -71,9 +78,9 @@ enum { TARE_READS_FOR_A_TICK = 16384 };
 
 static inline bool tare_source_advances(unsigned counter)
 {
-    uint64_t first = tare_source_read(counter);
+    uint32_t first = tare_source_read_low(counter);
     for (unsigned i = 0; i < TARE_READS_FOR_A_TICK; i++)
-        if (tare_source_read(counter) != first)
+        if (tare_source_read_low(counter) != first)
             return true;
     return false;
 }

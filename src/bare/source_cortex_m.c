@@ -58,6 +58,9 @@ static uint64_t read_systick(bool in_handler)
         info->period = period;
         info->health = TARE_HEALTH_DISTURBED;
         owns_systick = false;
+        /* What passed since the last reading is lost, but the count never falls. */
+        wide += phase;
+        phase = 0;
     }
     bool is_due = wrap_is_due(in_handler);
     if (is_due)
@@ -74,12 +77,25 @@ static uint64_t read_systick(bool in_handler)
     return wide + now;
 }
 
+/* A wrap and a write both make it fall. After half a period or more, a write is the likelier, and
+ * it is taken to have been of 0. */
+static uint64_t read_dwt(void)
+{
+    static uint32_t last;
+    uint32_t now = DWT_CYCCNT, passed = now - last;
+    if ((int32_t)passed < 0 && now < last) {
+        tare_counter_info[0].health = TARE_HEALTH_ZEROED;
+        passed = now;
+    }
+    last = now;
+    return wide += passed;
+}
+
 uint64_t tare_source_read(unsigned counter)
 {
     (void)counter;
     unsigned long state = tare_lock();
-    uint64_t count =
-        chosen == DWT ? tare_widen(&wide, DWT_CYCCNT, UINT32_MAX) : read_systick(false);
+    uint64_t count = chosen == DWT ? read_dwt() : read_systick(false);
     tare_unlock(state);
     return count;
 }
@@ -103,7 +119,7 @@ void tare_source_restart(void)
     tare_source_read(0);
     if (tare_counter_info[0].health == TARE_HEALTH_DISTURBED)
         tare_counter_info[0].health = TARE_HEALTH_UNTENDED;
-    if (tare_counter_info[0].health == TARE_HEALTH_LAPPED)
+    if (tare_counter_info[0].health >= TARE_HEALTH_LAPPED)
         tare_counter_info[0].health = TARE_HEALTH_GOOD;
 }
 
@@ -116,10 +132,15 @@ static bool moves(const volatile uint32_t *counter, int reads)
     return false;
 }
 
+/* tflite::GetCurrentTimeTicks(). On Cortex-M its first call zeroes CYCCNT, so we make that call. */
+__attribute__((weak)) uint32_t tflite_ticks(void) __asm__("_ZN6tflite19GetCurrentTimeTicksEv");
+
 static bool open_dwt(struct tare_counter_info *info)
 {
     /* Armv6-M and Armv8-M Baseline have no cycle counter, and may fault on its registers. */
 #if __ARM_ARCH_ISA_THUMB >= 2 && !defined(TARE_BARE_SYSTICK)
+    if (tflite_ticks)
+        tflite_ticks();
     DEMCR |= DEMCR_TRCENA;
     DWT_LAR = DWT_KEY;
     DWT_CTRL |= DWT_CYCCNTENA;

@@ -92,7 +92,7 @@ static void print_bins(const struct tare_node_ *node, unsigned counter)
 
 void tare_statistics_print(const struct tare_node_ *node)
 {
-    if (!node->tally.calls)
+    if (!node->tally.calls || !tare_is_region(node))
         return;
     TARE_EACH_COUNTER(c) {
         const struct spread *spread = &spreads[node - tare_state.nodes][c];

@@ -61,18 +61,36 @@ void tare_table_row(unsigned depth, const char *name, uint64_t calls, const int6
             print_right("n/a", MEAN_WIDTH);
         }
     }
-    tare_printer.put('\n');
+    TARE_EACH_COUNTER(c) {
+        struct tare_bounds bounds;
+        tare_bound(&bounds, totals[c], totals[TARE_DOUBT(c)]);
+        if (calls && tare_counter_info[c].health != TARE_HEALTH_STUCK)
+            tare_print_bounds(tare_counter_info[c].name, totals[c], &bounds);
+    }
 }
 
 static void print_tree(const struct tare_node_ *parent, unsigned depth)
 {
-    int64_t totals[TARE_BARE_COUNTERS];
-    TARE_EACH_COUNTER(c)
+    int64_t totals[TARE_COLUMNS];
+    TARE_EACH_COUNTER(c) {
         totals[c] = depth ? tare_region_net(parent, c) : (int64_t)parent->tally.raw[c];
+        totals[TARE_DOUBT(c)] = depth ? tare_region_doubt(parent, c) : 0;
+    }
     if (depth)
         tare_table_row(depth, parent->name, parent->tally.calls, totals);
     else
         tare_table_row(0, tare_state.name ? tare_state.name : "firmware", 1, totals);
+    /* Even where probes have no doubt, their time overlaps with the region's. */
+    if (depth && !totals[TARE_DOUBT(0)] && tare_probe_counts(parent, 0) > totals[0] &&
+        parent->tally.calls)
+        tare_print("  probe-dominates");
+#if TARE_BARE_TASKS
+    if (parent->tally.away) {
+        tare_print("  elapsed ");
+        tare_print_number(totals[0] + (int64_t)parent->tally.away, 0);
+    }
+#endif
+    tare_printer.put('\n');
     for (const struct tare_node_ *node = parent; node < tare_state.free; node++)
         if (node->parent == parent && tare_was_entered(node))
             print_tree(node, depth + 1);
@@ -93,7 +111,8 @@ static void print_notes(void)
         [TARE_HEALTH_STUCK] = " does not advance\n",
         [TARE_HEALTH_UNTENDED] = " may have wrapped: call tare_bare_tick() in its handler\n",
         [TARE_HEALTH_DISTURBED] = " was reprogrammed during the run\n",
-        [TARE_HEALTH_LAPPED] = " may have wrapped unseen: call tare_bare_tick() more often\n"};
+        [TARE_HEALTH_LAPPED] = " may have wrapped unseen: call tare_bare_tick() more often\n",
+        [TARE_HEALTH_ZEROED] = " was set back during the run, which lost some counts\n"};
     TARE_EACH_COUNTER(c) {
         const struct tare_counter_info *info = &tare_counter_info[c];
         if (info->replaces) {

@@ -60,7 +60,7 @@ const struct tare_field tare_scope_fields[] = {
 #define OWNER tare_counter_details
 const struct tare_field tare_counter_fields[] = {
     NUMBER(probe_pair), INTEGER(resolution), NUMBER(standard_error_percent), NUMBER(scale),
-    TEXT(scale_unit), FLAG(predicted), FLAG(clock_checked), {0}};
+    SUM(at_least), SUM(at_most), TEXT(scale_unit), FLAG(predicted), FLAG(clock_checked), {0}};
 #undef OWNER
 
 #define OWNER tare_metric_details

@@ -102,6 +102,7 @@ struct tare_scope_details {
 struct tare_counter_details {
     struct tare_detail *others;
     double probe_pair;             /* what a begin and an end add to firmware */
+    int64_t at_least, at_most;     /* firmware's total, whatever caches did to its probes */
     int64_t resolution;            /* the step in which it was reported */
     double standard_error_percent; /* of a mean that perf stat -r gave */
     double scale;                  /* from sysfs: one count, in `scale_unit` */

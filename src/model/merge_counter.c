@@ -155,6 +155,11 @@ static void merge_estimates(struct tare_counter *into, double into_weight,
     double total = tare_real(into->total) + tare_real(from->total);
     double below = hypot(error_to(into, into->low), error_to(from, from->low));
     double above = hypot(error_to(into, into->high), error_to(from, from->high));
+    /* Not so firmware's probes, which cost the same in every run. */
+    if (into->details.at_most != TARE_ABSENT && from->details.at_most != TARE_ABSENT) {
+        below = total - tare_real(into->details.at_least) - tare_real(from->details.at_least);
+        above = tare_real(into->details.at_most) + tare_real(from->details.at_most) - total;
+    }
     into->low = tare_whole(floor(total - below));
     into->high = tare_whole(ceil(total + above));
     into->coverage =

@@ -14,6 +14,6 @@ target_link_libraries(rv32_core PRIVATE tare_flags elf)
 set_target_properties(firmware_scenes rv32_core
                       PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
 
-foreach(test scenes logs damage riscv cortex_m builds core)
+foreach(test scenes logs damage riscv cortex_m builds core caches perf tasks)
   tare_script_test(${test})
 endforeach()

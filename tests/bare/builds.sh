@@ -27,13 +27,13 @@ check 'cycles("outer").total == 21002 and (scope("outer").counters | length == 1
 compile -O0 -DTARE_DISABLE -c "$programs/loops.c" -o off.o
 [[ $("${tools}nm" -u off.o) != *tare* ]] || fail "TARE_DISABLE left calls"
 
-# Nothing is needed but the compiler's integer helpers, and putchar for compat/perf.h.
+# Nothing is needed but the compiler's integer helpers, and putchar for compat/perf.h. TFLM's clock is weak.
 needs_no_library() {
   "$1gcc" "${@:2}" -ffreestanding -DTARE_BARE_STATISTICS=1 -Wall -Wextra -Werror -nostdlib -r \
     -Iprefix/share/tare/firmware/include prefix/share/tare/firmware/src/bare/*.c "$programs/loops.c" \
     -I"$board_folder" -o all.o
   "$1nm" -uj all.o >needed
-  ! grep -Ev '^(putchar|board_put|__(mul|u?div|u?mod|ashl|lshr|ashr|clz)[sd]i[23]|__aeabi_(lmul|llsl|llsr|lasr|u?idiv(mod)?))$' needed ||
+  ! grep -Ev '^(putchar|board_put|_ZN6tflite19GetCurrentTimeTicksEv|__(mul|u?div|u?mod|ashl|lshr|ashr|clz)[sd]i[23]|__aeabi_(lmul|llsl|llsr|lasr|u?idiv(mod)?))$' needed ||
     fail "$* needs the above"
 }
 needs_no_library riscv64-unknown-elf- -march=rv32e -mabi=ilp32e -Os

@@ -20,7 +20,7 @@ check 'def run($name): scope($name).id as $id |
     {ticks: [.scopes[] | select(.parent == $id) | .counters.ticks.total],
      wrapped: any(.findings[]; .scope == $id and .id == "counter-wrapped")};
   (run("tended") | (.ticks[0] | near(20000; 50)) and (.ticks[1] | near(1500; 2)) and .wrapped == false)
-  and run("untended").wrapped and run("reprogrammed").wrapped'
+  and run("untended").wrapped and (run("reprogrammed") | .wrapped and .ticks[0] >= 390)'
 
 # At 1,024 cycles an instruction, a tick is 1/25.6 of one, and 2^24 ticks pass in 655,360.
 ICOUNT_SHIFT=10 measure plain idle_systick.c
@@ -35,7 +35,11 @@ check 'def calls($name): [.scopes[] | select(.name == $name) | .count] | add;
 
 build_library dwt -DTARE_DWT=0x40028014
 measure dwt dwt.c
-check '(cycles("across a wrap").total | near(100000; 2)) and .findings == []'
+check '(cycles("across a wrap").total | near(100000; 2)) and (cycles("across a write").total | near(10000; 4))'
+check '[.findings[] | [.id, .scope]] == [["counter-wrapped", scope("zeroed").id]]'
+check_text serial.log '^DWT-CYCCNT was set back'
+measure dwt dwt.c -DWITH_TFLM
+check '(cycles("invoke").total | near(10000; 4)) and .findings == []'
 
 "$TARE_SOURCE/examples/firmware/run.sh" cortex-m | tare report --format json - >p.json
 check '.scopes[0].count == 3 and scope("pixel").count == 3 * 373 and (all_of("layer") | length == 5)'

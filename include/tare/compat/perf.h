@@ -1,20 +1,41 @@
-/* CFU Playground's perf.h on tare's counter, for any core that tare supports.
+/* CFU Playground's perf.h, for any core that tare supports. See tare-bare(3).
  *
- * Put this folder before CFU Playground's on the include path, and build tare's firmware files in
- * place of perf.cc. Counts are 64 bits wide and net of calibrated probe costs, and a counter number
- * out of range is reported, not written to. Text goes to putchar(). See tare-bare(3). */
+ * Counts are 64 bits wide and net of calibrated probe costs, and a counter number out of range is
+ * reported, not written to. Text goes to putchar(). Define any TARE_PERF_ option for tare's files
+ * and yours alike. Names that end in an underscore serve the probes: do not use them. */
 #ifndef TARE_COMPAT_PERF_H
 #define TARE_COMPAT_PERF_H
+#ifdef CFU_PLAYGROUND_PERF_H_
+#error "CFU Playground's own perf.h came first: replace it, as docs/firmware.md says"
+#endif
 /* Keeps the original out, should it be included later. */
 #define CFU_PLAYGROUND_PERF_H_
 
 #include <stdint.h>
 
-/* To change it, define it for tare's files and yours alike. */
+/* In a LiteX build, the original's users count on it to include these. */
+#if __has_include(<generated/soc.h>)
+#define TARE_PERF_LITEX_
+#include <generated/csr.h>
+#include <generated/soc.h>
+#include <stdio.h>
+#endif
+
+/* Whether the core has CFU Playground's eight counters, and they are enough. */
+#ifndef TARE_PERF_CFU
+#if defined(CONFIG_CPU_PERF_CSRS) && !defined(TARE_PERF_COUNTERS)
+#define TARE_PERF_CFU 1
+#else
+#define TARE_PERF_CFU 0
+#endif
+#endif
+
 #ifndef TARE_PERF_COUNTERS
-#define TARE_PERF_COUNTERS 64
+#define TARE_PERF_COUNTERS (TARE_PERF_CFU ? 8 : 64)
 #endif
 #define NUM_PERF_COUNTERS TARE_PERF_COUNTERS
+
+#include "perf_probes.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,10 +55,25 @@ void perf_zero_start_counts(void);
 void perf_reset_all_counters(void);
 unsigned perf_get_counter_enable(int counter);
 
-void tare_perf_enable_(int counter);
-void tare_perf_disable_(int counter);
+#ifdef USE_LITEX_TIMER
+/* LiteX's timer counts down from 4294967295, for cores without mcycle. */
+static inline void perf_reset_litex_timer(void)
+{
+    timer_en_write(0);
+    timer_reload_write(0);
+    timer_load_write(UINT32_MAX);
+    timer_en_write(1);
+}
 
-#if defined(NPROFILE) || defined(TARE_DISABLE)
+static inline uint64_t perf_get_litex_timer(void)
+{
+    timer_update_value_write(1);
+    return timer_value_read();
+}
+#endif
+
+/* In CFU Playground's own tree, NPROFILE only stops the printing. */
+#if (defined(NPROFILE) && !defined(TARE_PERF_LITEX_)) || defined(TARE_DISABLE)
 #define TARE_PERF_PROBE_(probe, counter) ((void)(counter))
 #else
 #define TARE_PERF_PROBE_(probe, counter) probe(counter)
@@ -45,12 +81,12 @@ void tare_perf_disable_(int counter);
 
 static inline __attribute__((always_inline)) void perf_enable_counter(int counter)
 {
-    TARE_PERF_PROBE_(tare_perf_enable_, counter);
+    TARE_PERF_PROBE_(tare_perf_start_, counter);
 }
 
 static inline __attribute__((always_inline)) void perf_disable_counter(int counter)
 {
-    TARE_PERF_PROBE_(tare_perf_disable_, counter);
+    TARE_PERF_PROBE_(tare_perf_stop_, counter);
 }
 
 static inline __attribute__((always_inline)) void perf_set_counter_enable(int counter, unsigned on)

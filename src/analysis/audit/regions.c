@@ -1,6 +1,7 @@
 /* Rules about the calls of a region. */
 #include "analysis/audit/invariants.h"
 #include "analysis/audit/rule.h"
+#include "core/bounds.h"
 
 #include <string.h>
 
@@ -44,11 +45,31 @@ static const struct tare_counter *dominated_counter(const struct tare_scope *sco
     return NULL;
 }
 
+/* Firmware bounds what its probes could have cost. */
+static bool is_in_doubt(const struct tare_scope *scope, struct tare_evidence *evidence)
+{
+    TARE_FOR_EACH (counter, counter, scope) {
+        struct tare_bounds bounds = {counter->details.at_least, counter->details.at_most};
+        if (bounds.low < 0 || counter->total < bounds.low || counter->total > bounds.high ||
+            !tare_needs_bounds(counter->total, &bounds))
+            continue;
+        return tare_evidence(
+            evidence, tare_severe_if(tare_is_swamped(&bounds), TARE_FINDING_PROBES_IN_DOUBT),
+            1 - (double)bounds.low / (double)bounds.high,
+            "The cost of probes is uncertain: \"%.80s\" read %s %s in all, and took between %s and "
+            "%s.",
+            scope->name, tare_number_count(counter->total).text, counter->key,
+            tare_number_count(bounds.low).text, tare_number_count(bounds.high).text);
+    }
+    return false;
+}
+
 bool tare_rule_probe_dominates(const struct tare_scope *scope, struct tare_evidence *evidence)
 {
     const struct tare_counter *counter = dominated_counter(scope);
-    if (!counter)
-        return false;
+    bool has_bounds = is_in_doubt(scope, evidence);
+    if (!counter || (has_bounds && evidence->finding.severity == TARE_SEVERITY_WARNING))
+        return has_bounds;
     double cost = probe_cost(scope, counter), net = net_per_call(scope, counter);
     return tare_evidence(
         evidence,

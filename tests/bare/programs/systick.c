@@ -50,7 +50,15 @@ int main(void)
     tare_bare_report(board_put);
 
     tare_bare_start("reprogrammed");
-    LOAD = 4999;
+    TARE_BEGIN("across");
+    SPIN(8000);
+    while (VALUE > 200) {
+    }
+    TARE_BEGIN("last reading");
+    TARE_END("last reading");
+    LOAD = 99;
+    VALUE = 0;
+    TARE_END("across");
     tare_bare_report(board_put);
     return 0;
 }

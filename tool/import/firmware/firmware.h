@@ -1,6 +1,7 @@
 /* A serial log's runs, between the readers of its lines and the profile. */
 #pragma once
 
+#include "core/bounds.h"
 #include "import/import.h"
 
 enum {
@@ -17,7 +18,8 @@ enum tare_log_health {
     TARE_LOG_STUCK,
     TARE_LOG_UNTENDED,
     TARE_LOG_DISTURBED,
-    TARE_LOG_LAPPED
+    TARE_LOG_LAPPED,
+    TARE_LOG_ZEROED
 };
 
 struct tare_log_cost {
@@ -34,6 +36,8 @@ struct tare_log_counter {
 
 struct tare_log_value {
     int64_t raw, net;
+    struct tare_bounds bounds; /* the same where the probes leave no doubt */
+    bool may_have_wrapped;
     int64_t min, max, first, sum, squares; /* absent unless the firmware kept them */
     struct tare_log_bin {
         struct tare_log_bin *next;
@@ -44,6 +48,8 @@ struct tare_log_value {
 struct tare_log_region {
     struct tare_log_region *next;
     int64_t id, parent, calls, unclosed;
+    bool has_tasks; /* then these two are known */
+    int64_t away, open;
     const char *name;
     struct tare_log_value values[]; /* one for each of the run's counters */
 };
@@ -53,6 +59,7 @@ struct tare_log_layer {
     int64_t index, parent; /* from 0; -1 for no parent */
     const char *tag;
     int64_t start, end;
+    int64_t doubt; /* of the first counter */
     int64_t net[]; /* one for each of the run's counters; absent if it never finished */
 };
 
@@ -140,6 +147,9 @@ struct tare_counter *tare_log_add_counter(struct tare_profile *profile, struct t
 /* regions.c: one run's command scope and regions. */
 void tare_log_add_command(struct tare_profile *profile, const struct tare_log_run *run,
                           const char *name);
+
+/* Widens a counter's bounds by those of one more count. */
+void tare_log_add_bounds(struct tare_counter *counter, struct tare_bounds bounds, int64_t scale);
 
 /* Runs of the same thing. */
 struct tare_log_group {

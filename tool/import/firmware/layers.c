@@ -137,6 +137,11 @@ static void add_layer(const struct builder *builder, const struct tare_log_layer
     }
     row->summary->seen++;
     add_samples(builder, row, values);
+    if (layer->doubt && row->counters[0] && values[0] != TARE_ABSENT) {
+        struct tare_bounds bounds;
+        tare_bound(&bounds, layer->net[0], layer->doubt);
+        tare_log_add_bounds(row->counters[0], bounds, builder->views[0].scale);
+    }
     add_timeline(builder, row, layer, values);
     if (layer->net[0] == TARE_ABSENT && row->scope)
         tare_finding_add(builder->profile, TARE_FINDING_LAYER_NEVER_ENDED, builder->command,

@@ -93,6 +93,31 @@ static void add_spread(struct tare_counter *counter, const struct tare_log_value
         counter->spread.stddev = sqrt(fmax(squares, 0) / (calls - 1)) * scale;
 }
 
+void tare_log_add_bounds(struct tare_counter *counter, struct tare_bounds bounds, int64_t scale)
+{
+    struct tare_counter_details *details = &counter->details;
+    bool is_first = details->at_least == TARE_ABSENT;
+    details->at_least =
+        tare_add_or_absent(is_first ? 0 : details->at_least, tare_log_scale(bounds.low, scale));
+    details->at_most =
+        tare_add_or_absent(is_first ? 0 : details->at_most, tare_log_scale(bounds.high, scale));
+}
+
+/* A count that may be all probes is no measurement. */
+static void add_bounds(struct tare_counter *counter, struct tare_bounds bounds, int64_t scale)
+{
+    if (bounds.low == bounds.high)
+        return;
+    tare_log_add_bounds(counter, bounds, scale);
+    if (!tare_is_swamped(&bounds) || counter->details.at_most == TARE_ABSENT)
+        return;
+    counter->status = TARE_STATUS_ESTIMATED;
+    counter->coverage = 1;
+    counter->low = 0;
+    counter->high = counter->details.at_most;
+    counter->total = counter->total < 0 ? 0 : counter->total;
+}
+
 static void add_value(const struct builder *builder, struct tare_scope *scope,
                       const struct tare_log_value *value, size_t index)
 {
@@ -100,6 +125,12 @@ static void add_value(const struct builder *builder, struct tare_scope *scope,
     int64_t total = tare_log_scale(value->net, view.scale);
     if (!view.unavailable && (scope->count == 0 || total == TARE_ABSENT))
         view.unavailable = scope->count ? "too large" : "no call of it ended";
+    if (value->may_have_wrapped) {
+        view.unavailable = "its 32-bit counter may have wrapped";
+        tare_finding_add(builder->profile, TARE_FINDING_PERF_COUNTER_UNREAD, scope,
+                         "\"%s\" went unread for more than 2^32 cycles, and may have wrapped.",
+                         scope->name);
+    }
     struct tare_counter *counter =
         tare_log_add_counter(builder->profile, scope, view, builder->run->counters[index].region);
     if (!counter)
@@ -110,11 +141,36 @@ static void add_value(const struct builder *builder, struct tare_scope *scope,
     }
     counter->raw = tare_log_scale(value->raw, view.scale);
     counter->total = total;
-    counter->spread.mean = (double)total / (double)scope->count;
+    add_bounds(counter, value->bounds, view.scale);
+    counter->spread.mean = (double)counter->total / (double)scope->count;
     if (value->min != TARE_ABSENT) {
         add_spread(counter, value, (double)scope->count, (double)view.scale);
         add_bins(builder, scope, counter, value, view.scale);
     }
+}
+
+/* In a task, the first counter is its running time. This adds the time when other tasks ran. */
+static void add_elapsed(const struct builder *builder, struct tare_scope *scope,
+                        const struct tare_log_region *region)
+{
+    int64_t away = region->away;
+    struct tare_log_view view = builder->views[0];
+    const struct tare_counter *running =
+        view.identity.key ? tare_counter_find(scope, view.identity.key) : NULL;
+    int64_t total = running ? tare_add_or_absent(running->total, tare_log_scale(away, view.scale))
+                            : TARE_ABSENT;
+    if (total == TARE_ABSENT)
+        return;
+    view.identity.key = tare_profile_printf(builder->profile, "elapsed-%s", running->key);
+    struct tare_counter *elapsed =
+        tare_log_add_counter(builder->profile, scope, view, (struct tare_log_cost){NAN, NAN});
+    if (!elapsed)
+        return;
+    elapsed->total = total;
+    struct tare_bounds bounds = region->values[0].bounds;
+    if (!__builtin_add_overflow(bounds.high, away, &bounds.high))
+        add_bounds(elapsed, (struct tare_bounds){bounds.low + away, bounds.high}, view.scale);
+    elapsed->spread.mean = (double)total / (double)scope->count;
 }
 
 static struct tare_scope *parent_of(struct builder *builder, const struct tare_log_region *region)
@@ -141,6 +197,10 @@ static void add_region(struct builder *builder, const struct tare_log_region *re
     for (size_t i = 0; i < builder->run->counter_count; i++)
         if (builder->views[i].identity.key)
             add_value(builder, scope, &region->values[i], i);
+    if (region->has_tasks)
+        add_elapsed(builder, scope, region);
+    if (region->open)
+        scope->details.open_calls = region->open;
     if (region->unclosed)
         tare_finding_add(builder->profile, TARE_FINDING_BARE_LEFT_OPEN, scope,
                          "\"%s\" was left open in %s of its calls, which are not counted.",
@@ -163,7 +223,8 @@ static void split_counts(const struct builder *builder)
     const struct tare_log_run *run = builder->run;
     for (const struct tare_log_region *region = run->regions; region; region = region->next) {
         const struct tare_scope *scope = builder->scopes[region->id];
-        for (size_t i = 0; scope && !run->is_damaged && i < scope->counter_count; i++)
+        for (size_t i = 0; scope && !run->is_damaged && !region->open && i < scope->counter_count;
+             i++)
             scope->counters[i]->self =
                 minus(scope->counters[i]->total, children_total(scope, scope->counters[i]));
     }
@@ -199,6 +260,11 @@ static void judge_wraps(const struct builder *builder, const struct tare_log_cou
         tare_finding_add(profile, TARE_FINDING_TIMER_REPROGRAMMED, command,
                          "%s was reprogrammed during the run, so counts across that moment are "
                          "wrong.",
+                         counter->origin);
+    else if (counter->health == TARE_LOG_ZEROED)
+        tare_finding_add(profile, TARE_FINDING_COUNTER_ZEROED, command,
+                         "%s was set back during the run. It is taken to have been zeroed, so what "
+                         "it had counted since the last probe is lost.",
                          counter->origin);
     else if (!counter->origin && counter->period && builder->run->regions &&
              total >= counter->period)

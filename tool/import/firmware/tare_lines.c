@@ -115,12 +115,22 @@ static bool next_values(struct tare_log_run *run, struct fields *fields, size_t 
     return !fields->are_bad;
 }
 
+/* Release 0.1 wrote none, and allowed any other field in its place. */
+static int64_t next_doubt(struct fields *fields)
+{
+    bool were_bad = fields->are_bad;
+    int64_t doubt = next_count(fields);
+    fields->are_bad = were_bad;
+    return doubt;
+}
+
 static void set_values(const struct tare_log_run *run, struct tare_log_region *region,
-                       const int64_t *values)
+                       const int64_t *values, struct fields *fields)
 {
     for (size_t i = 0; i < run->counter_count; i++) {
         region->values[i].raw = values[2 * i];
         region->values[i].net = values[2 * i + 1];
+        tare_bound(&region->values[i].bounds, values[2 * i + 1], next_doubt(fields));
     }
 }
 
@@ -138,7 +148,7 @@ static void read_run(struct tare_log *log, struct tare_log_run *run, struct fiel
     run->strays = strays;
     run->stray = tare_profile_text(log->memory, stray);
     if ((run->total = tare_log_new_region(log, run)))
-        set_values(run, run->total, values);
+        set_values(run, run->total, values, fields);
 }
 
 static void read_region(struct tare_log *log, struct tare_log_run *run, struct fields *fields)
@@ -158,7 +168,19 @@ static void read_region(struct tare_log *log, struct tare_log_run *run, struct f
     region->name = tare_profile_text(log->memory, name);
     region->calls = calls;
     region->unclosed = unclosed;
-    set_values(run, region, values);
+    set_values(run, region, values, fields);
+}
+
+static void read_away(struct tare_log *log, struct tare_log_run *run, struct fields *fields)
+{
+    (void)log;
+    int64_t id = next_count(fields), away = next_count(fields), open = next_count(fields);
+    struct tare_log_region *region = run->last_region;
+    if (fields->are_bad || !region || region->id != id)
+        return;
+    region->has_tasks = true;
+    region->away = away;
+    region->open = open;
 }
 
 /* Statistics follow their region's line, and are of no use if that was lost. */
@@ -222,6 +244,7 @@ static void read_layer(struct tare_log *log, struct tare_log_run *run, struct fi
     layer->parent = parent - 1;
     layer->start = start;
     layer->end = end;
+    layer->doubt = finished ? next_doubt(fields) : 0;
     if (finished)
         memcpy(layer->net, values, run->counter_count * sizeof *values);
 }
@@ -245,6 +268,18 @@ static void read_end(struct tare_log *log, struct tare_log_run *run, struct fiel
     log->tare.run = NULL;
 }
 
+static void read_perf_bounds(struct tare_log_run *run, struct fields *fields)
+{
+    int64_t id = next_between(fields, 0, TARE_LOG_REGIONS) + 1, low = next_count(fields);
+    int64_t high = next_between(fields, low, INT64_MAX), may_have_wrapped = next_count(fields);
+    for (struct tare_log_region *region = run->regions; region; region = region->next) {
+        if (region->id == id && !fields->are_bad) {
+            region->values[0].bounds = (struct tare_bounds){low, high};
+            region->values[0].may_have_wrapped = may_have_wrapped;
+        }
+    }
+}
+
 /* compat/perf.h's lines follow its table, and say what that table's numbers are. */
 static void read_perf(struct tare_log *log, struct fields *fields)
 {
@@ -254,6 +289,8 @@ static void read_perf(struct tare_log *log, struct fields *fields)
         next_counter(log, fields, &counter);
         if (!fields->are_bad)
             run->counters[0] = counter;
+    } else if (run && strcmp(fields->kind, "perf-bounds") == 0) {
+        read_perf_bounds(run, fields);
     } else if (run && strcmp(fields->kind, "perf-ignored") == 0) {
         run->ignored = next_count(fields);
         run->perf_counters = next_count(fields);
@@ -290,11 +327,11 @@ static void read_fields(struct tare_log *log, struct fields *fields)
     static const struct {
         const char *kind;
         void (*read)(struct tare_log *, struct tare_log_run *, struct fields *);
-    } readers[] = {{"counter", read_counter}, {"run", read_run},
-                   {"region", read_region},   {"spread", read_spread},
-                   {"bins", read_bins},       {"layer-probe", read_counter},
-                   {"layer", read_layer},     {"unfinished", read_layer},
-                   {"layers", read_layers},   {"end", read_end}};
+    } readers[] = {
+        {"counter", read_counter}, {"run", read_run},          {"region", read_region},
+        {"spread", read_spread},   {"bins", read_bins},        {"layer-probe", read_counter},
+        {"layer", read_layer},     {"unfinished", read_layer}, {"layers", read_layers},
+        {"end", read_end},         {"away", read_away}};
 
     int64_t version = next_between(fields, VERSION, INT64_MAX);
     if (version > VERSION) {

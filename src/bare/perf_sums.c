@@ -1,0 +1,352 @@
+/* perf.h's counts as sums of differences of tare's first counter. They may overlap.
+ *
+ * On RV32 with mcycle, inline probes keep 32-bit sums (see perf_probes.h). Whatever else works on a
+ * counter first parks it, which moves those sums here, and then arms it again. */
+#include "hooks.h"
+#include "perf_counts.h"
+#include "run.h"
+
+#if !TARE_PERF_CFU
+
+static struct slot {
+    uint64_t raw;    /* while it is enabled, less the reading at its start */
+    uint64_t nested; /* other counters' stops meanwhile, kept in the same way */
+    uint64_t spans;  /* the starts that `raw` holds */
+    uint64_t starts;
+    bool enabled;
+} slots[TARE_PERF_COUNTERS];
+
+uint32_t tare_perf_ignored_;
+static uint64_t slow_stops;
+/* Whether the firmware's probes are calls, rather than inline. */
+static bool is_called;
+
+#if defined(__riscv) && __riscv_xlen == 32
+#define HAS_INLINE_PROBES
+struct tare_perf_quick_ tare_perf_quick_;
+#endif
+
+#if defined(HAS_INLINE_PROBES) && defined(TARE_USES_RISCV)
+
+enum { PARKED = INT32_MAX };
+
+/* Added to tare_perf_quick_.stops, it gives all stops. Each epoch begins that count anew. */
+static uint64_t stops_base, base_when_armed[TARE_PERF_COUNTERS];
+static uint32_t epoch;
+
+static uint64_t all_stops(void)
+{
+    return stops_base + (uint32_t)tare_perf_quick_.stops;
+}
+
+static void count_stop(void)
+{
+    tare_perf_quick_.stops++;
+    slow_stops++;
+}
+
+static void add_sums(int counter, struct slot *slot)
+{
+    const struct tare_perf_sums_ *sums = &tare_perf_quick_.counters[counter];
+    bool is_running = sums->key < 0;
+    slot->raw += sums->sum;
+    slot->nested += sums->nested;
+    slot->spans += sums->spans + is_running;
+    slot->starts += sums->spans + is_running;
+    if (is_running) {
+        slot->enabled = true;
+        slot->raw -= (uint64_t)sums->epoch << 32 | sums->start;
+        slot->nested -= base_when_armed[counter] + (uint32_t)sums->key;
+    }
+}
+
+static void park(int counter)
+{
+    struct tare_perf_sums_ *sums = &tare_perf_quick_.counters[counter];
+    add_sums(counter, &slots[counter]);
+    sums->key = PARKED;
+    sums->sum = sums->nested = sums->spans = 0;
+}
+
+static bool arm(int counter)
+{
+    if (is_called || slots[counter].enabled || tare_state.paused & TARE_PAUSE_OFF)
+        return false;
+    uint32_t now = (uint32_t)(tare_source_read(0) >> 32);
+    if (now != epoch || tare_perf_quick_.stops >= 0) {
+        stops_base = all_stops() - (uint32_t)INT32_MIN;
+        tare_perf_quick_.stops = INT32_MIN;
+        epoch = now;
+    }
+    base_when_armed[counter] = stops_base;
+    tare_perf_quick_.counters[counter].epoch = now;
+    tare_perf_quick_.counters[counter].key = (int32_t)now;
+    return true;
+}
+
+#else
+
+#define all_stops() slow_stops
+#define count_stop() slow_stops++
+#define add_sums(counter, slot) ((void)0)
+#define park(counter) ((void)(counter))
+
+static bool arm(int counter)
+{
+    (void)counter;
+    return false;
+}
+
+#endif
+
+enum tare_cost tare_perf_cost(void)
+{
+#ifdef HAS_INLINE_PROBES
+    if (!is_called)
+        return TARE_COST_INLINE_INSIDE;
+#endif
+    return TARE_COST_PERF_INSIDE;
+}
+
+TARE_INLINE bool is_in_range(int counter)
+{
+    if (__builtin_expect((unsigned)counter < TARE_PERF_COUNTERS, 1))
+        return true;
+    tare_perf_ignored_++;
+    return false;
+}
+
+/* These two need the lock, and a parked counter. */
+TARE_INLINE void start(struct slot *slot)
+{
+    if (tare_state.paused)
+        return;
+    slot->starts++;
+    if (!slot->enabled) {
+        slot->enabled = true;
+        slot->spans++;
+        slot->nested -= all_stops();
+        slot->raw -= tare_source_read(0);
+    }
+}
+
+TARE_INLINE void stop(struct slot *slot)
+{
+    if (!slot->enabled)
+        return;
+    slot->raw += tare_source_read(0);
+    slot->nested += all_stops();
+    count_stop();
+    slot->enabled = false;
+    tare_charge(tare_innermost(), NULL, tare_perf_cost() + 1);
+}
+
+__attribute__((noinline)) void tare_perf_enable_(int counter)
+{
+    tare_ensure_started();
+    if (!is_in_range(counter))
+        return;
+    unsigned long state = tare_lock();
+    is_called = true;
+    park(counter);
+    start(&slots[counter]);
+    tare_unlock(state);
+}
+
+__attribute__((noinline)) void tare_perf_disable_(int counter)
+{
+    if (!is_in_range(counter))
+        return;
+    unsigned long state = tare_lock();
+    park(counter);
+    stop(&slots[counter]);
+    tare_unlock(state);
+}
+
+#ifdef HAS_INLINE_PROBES
+__attribute__((used)) void tare_perf_start_at(struct tare_perf_sums_ *sums)
+{
+    int counter = (int)(sums - tare_perf_quick_.counters);
+    tare_ensure_started();
+    unsigned long state = tare_lock();
+    park(counter);
+    if (arm(counter))
+        TARE_PERF_ASM_(TARE_PERF_START_, &tare_perf_quick_, sums, 0);
+    else
+        start(&slots[counter]);
+    tare_unlock(state);
+}
+
+__attribute__((used)) void tare_perf_stop_at(struct tare_perf_sums_ *sums)
+{
+    tare_perf_disable_((int)(sums - tare_perf_quick_.counters));
+}
+
+#ifdef __riscv_32e
+#define SAVED "1,5,10,11,12,13,14"
+#else
+#define SAVED "1,5,10,11,12,13,14,16,17,28,29,30,31"
+#endif
+#ifndef __riscv_flen
+#define EACH_SAVED(access) ".irp n," SAVED "\n" access "w x\\n, 4 * \\n(sp)\n.endr\n"
+#define FRAME "128"
+#else
+#define EACH_SAVED(access)                                         \
+    ".irp n," SAVED "\n" access "w x\\n, 4 * \\n(sp)\n.endr\n"     \
+    ".irp n,0,1,2,3,4,5,6,7,10,11,12,13,14,15,16,17,28,29,30,31\n" \
+    "f" access FLOAT " f\\n, 128 + 8 * \\n(sp)\n.endr\n"
+#define FRAME "384"
+#if __riscv_flen == 32
+#define FLOAT "w"
+#else
+#define FLOAT "d"
+#endif
+#endif
+
+/* So that the code around an inline probe need not prepare for a call. */
+#define SLOW_PATH(name, function)                                                           \
+    __attribute__((naked, used)) void name(void)                                            \
+    {                                                                                       \
+        __asm__("addi sp, sp, -" FRAME                                                      \
+                "\n" EACH_SAVED("s") "mv a0, a5\ncall " #function                           \
+                                     "\n" EACH_SAVED("l") "addi sp, sp, " FRAME "\njr t0"); \
+    }
+SLOW_PATH(tare_perf_start_slowly_, tare_perf_start_at)
+SLOW_PATH(tare_perf_stop_slowly_, tare_perf_stop_at)
+#endif
+
+void tare_perf_halt(int counter)
+{
+    tare_perf_disable_(counter);
+}
+
+/* Regions were switched on or off, and counters follow them from their next start. */
+void tare_perf_follow(void)
+{
+    for (int i = 0; i < TARE_PERF_COUNTERS; i++) {
+        unsigned long state = tare_lock();
+        park(i);
+        arm(i);
+        tare_unlock(state);
+    }
+}
+
+uint64_t tare_perf_clock(void)
+{
+    tare_ensure_started();
+    return tare_source_read(0);
+}
+
+static int64_t cost_in(const struct slot *slot, unsigned column)
+{
+    enum tare_cost inside = tare_perf_cost();
+    return tare_unscale((int64_t)slot->spans * tare_state.costs[inside][column] +
+                        (int64_t)slot->nested * tare_state.costs[inside + 1][column]);
+}
+
+/* Without parking it, since a probe may be half done. */
+void tare_perf_read(int counter, struct tare_perf_count *count)
+{
+    const struct slot *kept = &slots[counter];
+    unsigned long state = tare_lock();
+    struct slot slot = {kept->raw, kept->nested, kept->spans, kept->starts, kept->enabled};
+    add_sums(counter, &slot);
+    if (slot.enabled) {
+        slot.raw += tare_source_read(0);
+        slot.nested += all_stops();
+    }
+    tare_unlock(state);
+    count->net = (int64_t)slot.raw - cost_in(&slot, 0);
+    tare_bound(&count->bounds, count->net, cost_in(&slot, TARE_DOUBT(0)));
+    count->starts = slot.starts;
+    count->is_running = slot.enabled;
+    count->may_have_wrapped = false;
+}
+
+void tare_perf_set(int counter, uint32_t cycles)
+{
+    struct slot *slot = &slots[counter];
+    tare_ensure_started();
+    unsigned long state = tare_lock();
+    park(counter);
+    slot->spans = slot->enabled;
+    slot->nested = slot->enabled ? -all_stops() : 0;
+    slot->raw = cycles - (slot->enabled ? tare_source_read(0) : 0);
+    arm(counter);
+    tare_unlock(state);
+}
+
+void tare_perf_zero_starts(int counter)
+{
+    tare_ensure_started();
+    unsigned long state = tare_lock();
+    park(counter);
+    slots[counter].starts = 0;
+    arm(counter);
+    tare_unlock(state);
+}
+
+uint64_t tare_perf_take_pairs(void)
+{
+    static uint64_t taken;
+    uint64_t before = taken;
+    taken = all_stops() - slow_stops;
+    return taken - before;
+}
+
+static void read_rehearsal(int32_t *inner)
+{
+    tare_charge_pairs(tare_state.around.node_, tare_perf_take_pairs());
+    tare_clear(inner, TARE_BARE_COUNTERS * sizeof *inner);
+    struct tare_perf_count count;
+    tare_perf_read(0, &count);
+    inner[0] = (int32_t)count.net;
+}
+
+static void rehearse_calls(enum tare_cost inside, unsigned count, int32_t *inner)
+{
+    (void)inside;
+    tare_perf_set(0, 0);
+    while (count--) {
+        TARE_AROUND_BEGIN();
+        tare_perf_enable_(0);
+        tare_perf_disable_(0);
+        TARE_AROUND_END();
+    }
+    read_rehearsal(inner);
+}
+
+#ifdef HAS_INLINE_PROBES
+/* Optimised as the firmware that has these probes is, however this file is compiled. */
+#if !defined(__OPTIMIZE__) && !defined(__clang__)
+__attribute__((optimize("O2")))
+#endif
+static void
+rehearse_inline(enum tare_cost inside, unsigned count, int32_t *inner)
+{
+    (void)inside;
+    tare_perf_set(0, 0);
+    struct tare_perf_quick_ *all = &tare_perf_quick_;
+    __asm__("" : "+r"(all)); /* as a loop keeps it in a register */
+    while (count--) {
+        TARE_AROUND_BEGIN();
+        TARE_PERF_ASM_(TARE_PERF_START_, all, all, 4);
+        TARE_PERF_ASM_(TARE_PERF_STOP_, all, all, 4);
+        TARE_AROUND_END();
+    }
+    read_rehearsal(inner);
+}
+#endif
+
+void tare_perf_calibrate(void)
+{
+#ifdef HAS_INLINE_PROBES
+    tare_calibrate(TARE_COST_INLINE_INSIDE, rehearse_inline);
+#endif
+    tare_calibrate(TARE_COST_PERF_INSIDE, rehearse_calls);
+    is_called = false;
+    tare_clear(&slots[0], sizeof slots[0]);
+    tare_perf_follow();
+}
+
+#endif
