@@ -15,12 +15,17 @@ read_back table.txt '(.scopes | length == 1 and (.[0].name | test("^./sort it.s 
     and .["cycles:u"].coverage == 0.75 and .["instructions:u"].coverage == 0.5)'
 jq .scopes out >expected
 for script in 'y/,./.,/; s/,\/sort/.\/sort/' 's/\([0-9]\),/\1 /g' 's/\([0-9]\),/\1\xe2\x80\xaf/g' "s/\([0-9]\),/\1'/g" \
-  's/\([0-9]\),/\1/g' 's/4,000,000,000/4,00,00,00,000/' 's/$/\r/' 's/^/> /' 's/   */\t/g' 's/2.25/\x1b[32m&\x1b[m/'; do
+  's/\([0-9]\),/\1/g' 's/4,000,000,000/4,00,00,00,000/' 's/$/\r/' 's/^/> /' 's,^,// ,' 's/   */\t/g' 's/2.25/\x1b[32m&\x1b[m/'; do
   sed "$script" table.txt >variant.txt
   tare report --format json variant.txt | jq .scopes | cmp - expected || fail "after sed '$script'"
 done
+printf '%s\n' '  500  cycles  # 1.0 GHz  (60.00%)' '    # 0.2 GHz  of_another  (42.80%)' >metric.txt
+read_back metric.txt '.scopes[0].counters.cycles.coverage == 0.6'
 sed -n 5,8p table.txt >paste.txt
 read_back paste.txt '.scopes[0].counters | length == 4 and .["page-faults:u"].total == 12345'
+printf '%s\n' '$ perf stat -e uops.any,r1a8 ./old' '12 apples' '  1,200  uops.any' '  7  r1a8' '$ perf stat -e cs ./new' '  9  cs' >typed.txt
+read_back typed.txt '[.scopes[] | [.name, (.counters | map_values(.total))]] ==
+  [["perf stat -e uops.any,r1a8 ./old", {"uops.any": 1200, r1a8: 7}], ["perf stat -e cs ./new", {cs: 9}]]'
 sed 's/12,345/12,3?5/' table.txt >smudged.txt
 read_back smudged.txt 'any(.findings[]; .id == "unread-input" and .severity == "warning" and (.message | test("line 6 ")))'
 
@@ -48,6 +53,20 @@ cat >intervals.txt <<'END'
 END
 read_back intervals.txt '(.scopes | map(.counters.cs.total)) == [1334, 1300, 34] and (.scopes[0] |
   (.threads | map(.totals.cs)) == [1130, 204] and .counters.faults.status == "unavailable")'
+
+# Output with no newline at its end runs into perf's next line.
+sed '6s/^/frame 8/' intervals.txt >glued.txt
+read_back glued.txt '.scopes[0].counters.cs.total == 1334'
+for place in CPU S0-D0-C N; do
+  printf "done 3${place}0,%s5,,cs,9,100.00,,\n${place}1,%s6,,cs,9,100.00,,\n" "$([[ $place == CPU ]] || echo 2,)"{,} >glued.csv
+  read_back glued.csv '.scopes[0].counters.cs.total == 11 and .findings == []'
+done
+check_status 2 tare report - <<<'done441,,cs,9,100.00,,'
+check_text err 'see line 1'
+printf '%s\n' '#  time  counts unit events' '  0.100000000,CPU0,?,,cs,9,100.00,,' '  0.100000000,CPU1,1,,cs,9,100.00,,' \
+  '  0.200000000,CPU'{0,1}',2,,cs,9,100.00,,' >cleared.csv
+read_back cleared.csv '(.scopes | map(.counters[].total)) == [5, 1, 4] and any(.findings[]; .message | test("line 2 "))'
+
 printf '%s\n' " Performance counter stats for process id '7':" '  Web Content-7      1,500      cs' '     io-8   2   cs' >threads.txt
 read_back threads.txt '.scopes[0] | .name == "process id 7" and (.threads | map([.tid, .totals.cs])) == [[7, 1500], [8, 2]]'
 
@@ -62,6 +81,8 @@ read_back hybrid.txt '(finding("unread-input") | not) and (.scopes[0].counters |
   (.["cycles:u"] | .total == 9e6 and .status == "measured" and .privilege == "user") and .["cpu_atom/cycles/u"].total == 1e6
   and .["branches:u"].total == 700 and (.["cpu_core/branches:u/"] | .privilege == "user" and .event == "cpu_core/branches/")
   and (.instructions | .total == 1800 and .status == "estimated" and .coverage == 0.5))'
+printf '%s\n' 1000,,cpu_core/cycles/,756,75.00,, 1000,,cpu_atom/cycles/,244,24.00,, >rounded.csv
+read_back rounded.csv '.scopes[0].counters | .cycles.status == "measured" and map(.total) == [1000, 756, 244]'
 sed "s/'spin'/'system wide'/" hybrid.txt >wide.txt
 read_back wide.txt '.scopes[0].counters["cycles:u"] | .total == 15e6 and .status == "estimated"'
 

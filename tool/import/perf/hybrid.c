@@ -77,6 +77,9 @@ static void unscale(struct group *group, double covered)
     double running = 0;
     for (size_t i = 0; i < group->count; i++)
         running += group->rows[i]->running;
+    /* Since perf 6.2, -x and -j round percentages down to whole ones. */
+    bool is_rounded = running > 0 && fabs(remainder(covered, 0.01)) < 1e-6;
+    bool is_whole = covered >= (is_rounded ? 1.005 - 0.01 * (double)group->count : 0.9998);
     for (size_t i = 0; i < group->count; i++) {
         struct tare_perf_row *row = group->rows[i];
         if (!row->supported)
@@ -84,7 +87,7 @@ static void unscale(struct group *group, double covered)
         /* Times have more digits than percentages. */
         double share = running > 0 ? row->running / running : row->coverage / covered;
         row->value = isnan(row->value) ? 0 : row->value * share;
-        row->coverage = covered < 0.9998 ? covered : 1;
+        row->coverage = is_whole ? 1 : covered;
     }
 }
 

@@ -12,7 +12,13 @@
 
 #define DIGITS "0123456789"
 
-enum { LONGEST_LINE = 2048, MOST_FIELDS = 64, LONGEST_SEPARATOR = 8, MOST_LEADING = 3 };
+enum {
+    LONGEST_LINE = 2048,
+    MOST_FIELDS = 64,
+    LONGEST_SEPARATOR = 8,
+    MOST_LEADING = 3,
+    LONGEST_PLACE = 32
+};
 
 struct line {
     char text[LONGEST_LINE], event[LONGEST_LINE];
@@ -146,11 +152,7 @@ static void join_fractions(struct line *line)
 static bool read_leading(char *const *fields, size_t count, struct tare_perf_row *row)
 {
     size_t at = 0;
-    /* The command's own output may run into the spaces before a time. */
-    const char *time = count ? strrchr(fields[0], ' ') : NULL;
-    if (time && tare_perf_time_size(time + 1))
-        row->time = (double)number_of(strrchr(fields[at++], ' ') + 1, "");
-    else if (at < count && is_number(fields[at]) && strpbrk(fields[at], ".,"))
+    if (at < count && is_number(fields[at]) && strpbrk(fields[at], ".,"))
         row->time = (double)number_of(fields[at++], "");
     else if (at < count && strcmp(fields[at], "summary") == 0)
         at++;
@@ -214,17 +216,34 @@ static bool read_glued(struct line *line, const char *separator, struct tare_per
     return false;
 }
 
+/* Where that output runs into a time or the name of some CPUs, its end is plain. */
+static char *skip_output(char *field)
+{
+    char *space = strrchr(field, ' ');
+    if (space && tare_perf_time_size(space + 1))
+        return space + 1;
+    size_t size = strlen(field);
+    for (char *at = field + (size > LONGEST_PLACE ? size - LONGEST_PLACE : 0);
+         (at = strpbrk(at, "CSN")); at++) {
+        enum tare_perf_place place = tare_perf_place_of(at);
+        if (place == TARE_PERF_CPU || place == TARE_PERF_GROUP)
+            return at;
+    }
+    return field;
+}
+
 static bool read_columns(struct line *line, const char *separator, struct tare_perf_row *row)
 {
+    line->fields[0] = skip_output(line->fields[0]);
     if (strcmp(separator, ",") == 0)
         join_fractions(line);
     for (size_t at = 0; at <= MOST_LEADING && at + 4 < line->count; at++) {
         *row = (struct tare_perf_row){.time = NAN, .unit = line->fields[at + 1]};
         const char *event = line->fields[at + 2];
         struct tare_perf_row next;
-        if (read_value(line->fields[at], row) && !read_value(row->unit, &next) && *event &&
-            !read_value(event, &next) && read_leading(line->fields, at, row) &&
-            read_trailing(line, at + 2, separator, row)) {
+        if (read_value(line->fields[at], row) && !read_value(row->unit, &next) &&
+            !tare_perf_place_of(row->unit) && *event && !read_value(event, &next) &&
+            read_leading(line->fields, at, row) && read_trailing(line, at + 2, separator, row)) {
             if (!*row->unit && tare_perf_is_clock(row->event) && strpbrk(line->fields[at], ".,"))
                 row->unit = "msec";
             return true;
@@ -254,14 +273,19 @@ static bool find_separator(const char *text, size_t size, char separator[LONGEST
     for (size_t at = 1; at < size && tries < 6; at++) {
         if (!isalnum((unsigned char)text[at - 1]) && !strchr(">\"", text[at - 1]))
             continue;
-        size_t length = 0;
+        /* A line that other output runs into cannot be read, but it can be named. */
+        size_t length = 0, number = at;
+        while (number && strchr(DIGITS ".", text[number - 1]))
+            number--;
         for (; length < LONGEST_SEPARATOR && at + length < size; length++) {
             char next = text[at + length];
             if (isalnum((unsigned char)next) || strchr(".-\"<>", next))
                 break;
             separator[length] = next;
             separator[length + 1] = '\0';
-            if (is_counter_line(text, size, separator))
+            if (is_counter_line(text, size, separator) ||
+                (number && number < at && next != ' ' &&
+                 is_counter_line(text + number, size - number, separator)))
                 return true;
         }
         tries += length > 0;
@@ -325,6 +349,7 @@ static int read_separated(const char *text, struct tare_perf_rows *rows)
     if (!find_columns(text, separator))
         return 0;
     bool starts_run = false;
+    rows->unread = (struct tare_unread){0};
     for (size_t number = 1; *text; text = tare_next_line(text), number++) {
         struct line line;
         struct tare_perf_row row;
@@ -430,5 +455,7 @@ int tare_perf_rows_read(const char *text, struct tare_perf_rows *rows)
 {
     if (is_json(text))
         return read_json(text, rows);
-    return tare_perf_is_table(text) ? tare_perf_table_read(text, rows) : read_separated(text, rows);
+    /* --interval-clear prints a table's heading above separated lines too. */
+    int result = tare_perf_is_table(text) ? tare_perf_table_read(text, rows) : 0;
+    return result || rows->count ? result : read_separated(text, rows);
 }

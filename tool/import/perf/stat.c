@@ -45,7 +45,7 @@ struct sum {
 /* One event of one run. */
 struct column {
     struct tare_counter *counter;
-    const struct tare_perf_row *first, *last;
+    const struct tare_perf_row *first, *last; /* of the latest interval */
     long double scale;
     struct sum whole, interval;
     bool in_interval;
@@ -303,6 +303,8 @@ static int add_row(struct run *run, const struct tare_perf_row *row)
     /* perf repeats its own clocks for each core or socket. */
     bool is_clock = column->counter->source == TARE_SOURCE_CLOCK;
     bool repeated = is_clock && column->last && same_time(column->last, row);
+    if (column->last && !same_time(column->last, row))
+        column->first = row;
     column->last = row;
     if (repeated)
         return 0;

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #define HEADING "Performance counter stats for "
+#define COMMAND "perf stat "
 #define BLANKS " \t"
 
 enum { LONGEST_LINE = 4096, MOST_WORDS = 4 };
@@ -19,9 +20,17 @@ struct table {
     struct tare_perf_rows *rows;
     struct tare_perf_row heading; /* what every row under it starts as */
     bool is_open;                 /* between a heading and the time elapsed */
+    bool has_headings, has_times; /* anywhere in the text */
     bool has_intervals;
     size_t row_end; /* the last line of the latest row */
 };
+
+static const struct tare_perf_row blank_row = {.unit = "",
+                                               .supported = true,
+                                               .time = NAN,
+                                               .running = NAN,
+                                               .coverage = 1,
+                                               .standard_error = NAN};
 
 static char *skip_blanks(char *text)
 {
@@ -227,6 +236,28 @@ static bool has_perf_words(const char *text)
     return false;
 }
 
+/* Or it follows the command that was typed, and its event is named there, or as vendors do. */
+static bool is_typed_for(const char *command, const char *text)
+{
+    char copy[LONGEST_LINE];
+    struct tare_perf_row row = blank_row;
+    struct tare_label event;
+    tare_copy_line(copy, sizeof copy, text);
+    const char *list = command ? strstr(command, " -e") : NULL;
+    return command && read_row(copy, &row, &event) &&
+           (has_perf_words(row.event) ||
+            (list && (strstr(list, row.event) || strpbrk(row.event, "._"))));
+}
+
+/* Output with no newline at its end runs into the spaces before an interval's time. */
+static char *skip_output(char *text)
+{
+    for (char *at = text; !tare_perf_time_size(text) && (at = strchr(at, ' '));)
+        if (tare_perf_time_size(++at))
+            return at;
+    return text;
+}
+
 /* A row with several metrics has its percentages after the last, on a later line. */
 static bool continues_row(struct table *table, const char *line)
 {
@@ -238,14 +269,21 @@ static bool continues_row(struct table *table, const char *line)
     struct tare_perf_row *row = &table->rows->items[table->rows->count - 1];
     if (*text != '#' && (!row->place || !take_place(&text, &(struct tare_perf_row){0})))
         return false;
-    if (*text != '#' || !take_percentages(text, row))
+    if (*text != '#' || row->coverage < 1 || !take_percentages(text, row))
         return false;
     table->row_end++;
     return true;
 }
 
-static int read_line(struct table *table, char *text, bool has_headings)
+static int read_line(struct table *table, char *text)
 {
+    const char *command = table->has_headings ? NULL : strstr(text, COMMAND);
+    if (command) {
+        table->heading.title = tare_profile_text(table->rows->texts, command);
+        table->heading.starts_run = true;
+        table->is_open = false;
+        return 0;
+    }
     struct tare_perf_row row = table->heading;
     struct tare_label event;
     char *heading = strstr(text, HEADING);
@@ -258,8 +296,10 @@ static int read_line(struct table *table, char *text, bool has_headings)
     if (read_seconds(text, &row)) {
         table->is_open = false;
     } else {
+        text = table->has_times || table->has_intervals ? skip_output(text) : text;
         bool is_inside = table->is_open || tare_perf_time_size(text) ||
-                         (!has_headings && (has_perf_words(text) || strstr(text, " # ")));
+                         (!table->has_headings && (has_perf_words(text) || strstr(text, " # ") ||
+                                                   is_typed_for(row.title, text)));
         bool is_data = is_inside && looks_like_row(text);
         if (!is_inside || !read_row(text, &row, &event)) {
             if (is_data)
@@ -274,46 +314,46 @@ static int read_line(struct table *table, char *text, bool has_headings)
     return tare_perf_row_keep(table->rows, row);
 }
 
-/* Mail and commit messages quote it. */
+/* Mail, commit messages and comments in code quote it. */
 static char *skip_quoting(char *text)
 {
-    return skip_blanks(text + strspn(text, BLANKS ">"));
+    return skip_blanks(text + strspn(text, BLANKS ">/*"));
 }
 
-static const struct tare_perf_row blank_row = {.unit = "",
-                                               .supported = true,
-                                               .time = NAN,
-                                               .running = NAN,
-                                               .coverage = 1,
-                                               .standard_error = NAN};
+static bool has_times(const char *text)
+{
+    return strstr(text, " counts unit events") || strstr(text, " counts events");
+}
 
 int tare_perf_table_read(const char *text, struct tare_perf_rows *rows)
 {
-    struct table table = {.rows = rows, .heading = blank_row};
-    bool has_headings = strstr(text, HEADING);
+    struct table table = {.rows = rows,
+                          .heading = blank_row,
+                          .has_headings = strstr(text, HEADING),
+                          .has_times = has_times(text)};
     int result = 0;
     for (; *text && result == 0; text = tare_next_line(text)) {
         char line[LONGEST_LINE];
         tare_copy_line(line, sizeof line, text);
         table.heading.line++;
-        result = read_line(&table, skip_quoting(line), has_headings);
+        result = read_line(&table, skip_quoting(line));
     }
     return result;
 }
 
 bool tare_perf_is_table(const char *text)
 {
-    if (strstr(text, HEADING) || strstr(text, " seconds time elapsed") ||
-        strstr(text, " counts unit events") || strstr(text, " counts events"))
+    if (strstr(text, HEADING) || strstr(text, " seconds time elapsed") || has_times(text))
         return true;
+    char line[LONGEST_LINE], command[LONGEST_LINE] = "";
     for (; *text; text = tare_next_line(text)) {
-        if (!memmem(text, strcspn(text, "\r\n"), "  # ", 4))
+        size_t size = strcspn(text, "\r\n");
+        if (memmem(text, size, COMMAND, strlen(COMMAND)))
+            tare_copy_line(command, sizeof command, text);
+        if (!*command && !memmem(text, size, " # ", 3))
             continue;
-        char line[LONGEST_LINE];
-        struct tare_perf_row row = blank_row;
-        struct tare_label event;
         tare_copy_line(line, sizeof line, text);
-        if (read_row(skip_quoting(line), &row, &event) && has_perf_words(row.event))
+        if (is_typed_for(command, skip_quoting(line)))
             return true;
     }
     return false;
