@@ -42,6 +42,15 @@ sed '/"ts":100}/d' plain.json >unended.json
 read_as_json unended.json
 check_json profile 'finding("unbalanced-region") and all(.scopes[]; .name != "frame")'
 
+# Numbers that JSON lacks, some across the end of a chunk, and a comma after the last event.
+awk 'BEGIN {
+  printf "{\"traceEvents\":["
+  for (i = 0; i < 9000; i++)
+    printf "{\"ph\":\"X\",\"name\":\"a\\\": inf,\",\"ts\":%d,\"dur\":1,\"args\":{\"a\": -Infinity,\"b\":NaN,\"c\": inf }},\n", i
+  print "{\"ph\":\"X\",\"name\":\"b\",\"ts\":0,\"dur\":nan},]}" }' >loose.json
+read_as_json loose.json
+check_json profile 'scope("a\": inf,").count == 9000 and (.findings | map(.message) | length == 1 and (.[0] | test(".b. on line 9001")))'
+
 # A file may end anywhere.
 { head -6 torch.json; printf '{"ph":"X","name":"cut sh'; } >cut.json
 read_as_json cut.json

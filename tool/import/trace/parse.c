@@ -1,4 +1,5 @@
 /* Streams a trace's JSON, keeping only the fields of one event at a time. */
+#include "base/ascii.h"
 #include "base/error.h"
 #include "import/json_stream.h"
 #include "import/trace/trace.h"
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 16, MAX_DEPTH = 256, LONGEST_ESCAPE = 6 };
+enum { CHUNK_BYTES = 1 << 16, MAX_DEPTH = 256, LONGEST_ESCAPE = 6, LONGEST_MEMBER = 64 };
 
 /* Stands for a backslash that starts no escape, on its way through YAJL. UTF-8 has no such byte. */
 #define STRAY_BACKSLASH '\xF9'
@@ -229,6 +230,37 @@ static bool starts_escape(const unsigned char *text, size_t size)
     return true;
 }
 
+/* Gives the chunk's new size: it grows up to the next comma, so as not to end inside a member. */
+static long finish_member(struct parser *parser, size_t *room, size_t size)
+{
+    if (!tare_array_reserve(&parser->chunk, room, size + LONGEST_MEMBER + 1, 1))
+        return -ENOMEM;
+    long more = 1;
+    for (size_t end = size + LONGEST_MEMBER;
+         more > 0 && size < end && parser->chunk[size - 1] != ','; size += (size_t)more)
+        if ((more = tare_input_read(parser->trace->input, parser->chunk + size, 1)) < 0)
+            return more;
+    parser->chunk[size] = '\0';
+    return (long)size;
+}
+
+/* Python and printf write numbers that JSON lacks. They become empty strings. */
+static void blank_non_numbers(char *text)
+{
+    static const char *const words[] = {"Infinity", "inf", "NaN", "nan"};
+    for (char *at = text; (at = strchr(at, ':')); at++) {
+        char *value = at + 1 + (at[1] == ' '), *word = value + (*value == '-');
+        if (!isalpha((unsigned char)*word) || at < text + 2 || at[-1] != '"' || at[-2] == '\\')
+            continue;
+        for (size_t i = 0; i < TARE_COUNT_OF(words); i++) {
+            if (!tare_starts_with(word, words[i]) || !strchr(",} \r\n", word[strlen(words[i])]))
+                continue;
+            memset(value, ' ', (size_t)(word - value) + strlen(words[i]));
+            memset(value, '"', 2);
+        }
+    }
+}
+
 /* Tracers print names as they are, with tabs and Windows paths. Gives the chunk's new size: it
  * grows so as not to end inside an escape. */
 static long mend_chunk(struct parser *parser, size_t *room, size_t size)
@@ -257,6 +289,16 @@ static long mend_chunk(struct parser *parser, size_t *room, size_t size)
     return (long)size;
 }
 
+/* Many tracers put a comma after every event, even the last. Nothing after the events is needed. */
+static bool has_spare_comma(const struct parser *parser)
+{
+    size_t consumed = yajl_get_bytes_consumed(parser->yajl);
+    return !parser->error && parser->depth + 1 == parser->event_depth && consumed &&
+           parser->chunk[consumed - 1] == ']';
+}
+
+enum { ENDED = 1 };
+
 static int parse_chunks(struct parser *parser)
 {
     /* YAJL scans an unfinished token again with each chunk, so chunks grow while one lasts. */
@@ -264,12 +306,15 @@ static int parse_chunks(struct parser *parser)
         if (!tare_array_reserve(&parser->chunk, &room, wanted, 1))
             return -ENOMEM;
         long size = tare_input_read(parser->trace->input, parser->chunk, wanted);
+        size = size > 0 ? finish_member(parser, &room, (size_t)size) : size;
+        if (size > 0)
+            blank_non_numbers((char *)parser->chunk);
         size = size > 0 ? mend_chunk(parser, &room, (size_t)size) : size;
         if (size <= 0)
             return (int)size;
         parser->counted = parser->tokens = 0;
         if (yajl_parse(parser->yajl, parser->chunk, (size_t)size) != yajl_status_ok)
-            return refuse_json(parser, false);
+            return has_spare_comma(parser) ? ENDED : refuse_json(parser, false);
         line_at(parser, (size_t)size);
     }
 }
@@ -281,7 +326,7 @@ static int parse(yajl_handle yajl, void *context)
     yajl_config(yajl, yajl_dont_validate_strings, 1);
     int error = parse_chunks(parser);
     if (error)
-        return error;
+        return error == ENDED ? 0 : error;
     /* A writer that is killed stops anywhere. tare's own trace is a profile, whole or not at all.
      */
     parser->trace->cut_short = parser->has_events && parser->depth > 0 && !parser->trace->restored;
