@@ -63,7 +63,8 @@ measured runs of one command.
 *--columns* _role_=_title_[:_unit_],...
 	Read any table of layers. It needs *name*, and *time* in *ns*, *us*, *ms*, *s* or
 	*cycles*. Other roles are *operator*, *engine*, *start*, *end*, *mean*, *calls*, *macs*
-	and *bytes*. *clock*=_hertz_ gives the clock, and *estimated* marks a prediction.
+	and *bytes*. *estimated* marks a prediction. *clock*=_hertz_ gives the clock, and alone
+	applies to a table that tare knows.
 
 *--peak-macs* _n_, *--peak-bandwidth* _n_
 	The most multiply-accumulates, and bytes, in one cycle of the device. Layers

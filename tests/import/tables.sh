@@ -46,10 +46,41 @@ check_json out 'scope("Conv:stem").counters | .["wall-time"].status == "measured
 sed 's/Time(us) /Other    /; /^Total/d' rknn.log >build.log
 clean build.log '[["InputOperator:x", 0], ["Conv:stem", 8000], ["Reshape", 900]]'
 clean st.txt '[["ai_node_0", 1500000], ["ai_node_1", 500000]]'
+clean st_older.txt '[["10011/(Merged Conv2d / Pool)", 1500000], ["10005/(Dense)", 500000]]'
+printf '%s\n' ' c_id  type                id       time (ms)' ' 0     CONV2D              0         12,250  98.00 %' \
+  ' 1     DENSE               1          0,250   2.00 %' '                                     12,500 ms' >target.txt
+clean target.txt '[["CONV2D", 12250000], ["DENSE", 250000]]'
+printf '%s\n' 'Layer ID    Name            Time(us)' '0           convolution     700' '2           pooling         40' 'Total Time(us): 740' >first.log
+clean first.log '[["convolution", 700000], ["pooling", 40000]]'
 clean nsys.txt '[["void gemm<float, 4>(float *, int)", 1200000], ["relu", 50000]]'
 check_json out 'scope("relu").details.operator_calls == 20 and (.scopes[0].counters | keys) == ["engine-time"]'
 clean rocprof.csv '[["gemm(float*, int) [clone .kd]", 4001], ["relu", 1500]]'
 check_json out '.scopes[0].counters["wall-time"].total == 5500 and scope("stream 1").kind == "engine"'
+
+{ seq -f 'Counter %g' -s, 2000 && seq -s, 2000; } | paste -d, - <(printf '%s\n' Kernel_Name,Start_Timestamp,End_Timestamp k,10,35) >wide.csv
+clean wide.csv '[["k", 25]]'
+
+# Each release of OpenVINO prints its times in another way.
+for script in '' 's/ (ms): \([0-9]\)\./: \1/; s/1.625 milli/1625 micro/' 's/ (ms): /: 0:00:00.00/; s/1.625 milli/0:00:00.001625 micro/; s/\(00.00[0-9]\)\./\1/'; do
+  sed "$script" openvino.log >printed.log
+  clean printed.log '[["sub 1: stem, \"a\"...", 1250000], ["head", 375000]]'
+done
+cat openvino.log openvino.log | sed '1d; 4s/0.375/?/' >twice.log
+has twice.log '[.findings[].message] | any(test("line 3 looked like data")) and any(test("total is 1.6")) and any(test("first table.*line 6"))'
+
+# Cells that hold the delimiter unquoted, or are too wide for their column.
+clean tflite.csv '[["Delegate/Convolution (NHWC\t F32) IGEMM:0", 250000], ["[net/a, net/b]:1", 750000]]'
+check_json out 'scope("Convolution (NHWC, F32) IGEMM").kind == "operator"'
+clean vela.txt '[["stem", 4000], ["mix", 3000], ["up", 1000]]'
+check_json out '.findings == [] and scope("mix").counters.macs.total == 25600'
+sed 's/ mix$/ m x/' vela.txt >pushed.txt
+has pushed.txt "$layers"' == [["stem", 4000], ["up", 1000]] and any(.findings[]; .message | test("line 5 looked like data"))'
+printf '\t%24s\t%9s\t%9s\t%s\n' '[node type]' '[first]' '[avg ms]' '[Name]' 'Add (ND, F32)' 0.300 0.250 a:0 \
+  'Global Average Pooling (NWC, F32) Reduce' 2.100 2.000 b:1 | expand >expanded.log
+clean expanded.log '[["a:0", 250000], ["b:1", 2000000]]'
+check_json out '[.scopes[].details.operator | values] == ["Add (ND, F32)", "Global Average Pooling (NWC, F32) Reduce"]'
+sed -n '/^Number/,$p' tflite.log >summary.log
+clean summary.log '[["CONV_2D", 2000000]]'
 
 sed 's/ /\xc2\xa0/g' tflite.log >pasted.log
 clean pasted.log '[["[net/stem]:0", 2000000], ["[net/loop]:1", 1000000]]'
@@ -63,6 +94,10 @@ sed 's/1.625/2.625/' openvino.csv >total.csv
 has total.csv '.scopes[0].counters["wall-time"].total == 1625000 and any(.findings[]; .severity == "warning" and (.message | test("total is 2.6")))'
 sed 's/(us): 150/(us): 190/' rknn.log >total.log
 has total.log 'finding("unattributed")'
+for file in tflite.csv st_older.txt target.txt; do
+  sed 's/avg=1000/avg=1200/; s/2.000 (/2.100 (/; s/12,500/13,500/' $file >total.log
+  has total.log 'any(.findings[]; .message | test("total is"))'
+done
 for script in 's/0.375/failed/' 's/^head/he;ad/' 's/0.375/-1/'; do
   sed "$script" openvino.csv >bad.csv
   has bad.csv 'any(.findings[]; .severity == "warning" and (.message | test("line 5 looked like data")))'
@@ -79,6 +114,11 @@ has own.csv 'scope("conv").counters["wall-time"].status == "estimated"' --column
 refused 'no header has all the titles' own.csv --columns name=op,time=Spent:us
 refused 'time needs a unit' own.csv --columns name=op,time=Begin
 refused "'tim' is not name" own.csv --columns name=op,tim=Begin:us
+has rknn.log 'scope("Conv:stem").metrics["roof-share"].value | round == 7' --columns clock=1e9 --peak-bandwidth 8
+refused 'clock takes hertz' rknn.log --columns clock=fast
+check_status 0 tare report --format markdown --peak-macs 128 --peak-bandwidth 8 vela.csv
+check_text out 'At 128 MACs a cycle'
+check_text out 'peak-bandwidth is not used'
 printf 'layer\ttime\nconv\t1,500\n' >either.tsv
 refused 'either.tsv:2: "1,500" may be thousands or a fraction' either.tsv --columns name=layer,time=time:ms
 clean either.tsv '[["conv", 1500]]' --columns name=layer,time=time:cycles
@@ -92,7 +132,7 @@ changes='[.scopes as $all | .comparisons[] | select(.counter == "cycles" and $al
   [$all[.baseline - 1].name, (.change_percent | round), .verdict]] | sort'
 check_status 0 tare diff --tick-cycles 1 --format json vela.csv board.log
 check_json out "($changes)"' == [["net/head", 0, "unresolved"], ["net/mix", -10, "unresolved"],
-  ["net/stem/Relu;net/stem/Conv2D", 25, "unresolved"]] and (finding("scope-mismatch") | not)'
+  ["net/stem/Relu;net/stem/Conv2D", 25, "unresolved"]] and ((finding("scope-mismatch") or finding("cycles-unexplained")) | not)'
 tare diff vela.csv board.log >out
 check_text out 'one side counts ticks'
 tare diff --format json vela.csv kit.log >out

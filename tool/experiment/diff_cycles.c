@@ -86,6 +86,12 @@ static bool lacks_instructions(const struct tare_scope *command)
            !tare_counter_has_number(tare_counter_find(command, "instructions"));
 }
 
+static bool is_predicted(const struct tare_scope *scope)
+{
+    const struct tare_counter *cycles = tare_counter_find(scope, "cycles");
+    return cycles && cycles->details.predicted;
+}
+
 void tare_sides_split_cycles(const struct tare_sides *sides)
 {
     bool before_lacks = false, after_lacks = false;
@@ -101,7 +107,8 @@ void tare_sides_split_cycles(const struct tare_sides *sides)
                 cause_of(comparison->details.from_instructions, comparison->details.from_cpi);
             if (tare_is_top_command(comparison->scope))
                 explain(sides->profile, comparison);
-        } else if (is_cycles || counter->unit == TARE_UNIT_TICKS) {
+        } else if ((is_cycles || counter->unit == TARE_UNIT_TICKS) &&
+                   !is_predicted(comparison->scope) && !is_predicted(comparison->baseline)) {
             before_lacks |= lacks_instructions(tare_scope_top(comparison->baseline));
             after_lacks |= lacks_instructions(tare_scope_top(comparison->scope));
         }

@@ -212,6 +212,9 @@ static int read_by_content(struct tare_input *input, struct tare_profile *profil
             return -ENOMEM;
         return result < 0 ? result : check_options(input, importers[i], profile);
     }
+    if (strlen(input->head) < input->head_size)
+        return tare_fail(EINVAL, "%s: byte %zu is NUL, and tare reads only text", input->name,
+                         strlen(input->head));
     return tare_fail(EINVAL,
                      "%s: not a tare profile, perf stat's, poop's or hyperfine's output, "
                      "Google Benchmark's JSON, a Chrome trace, device records, a firmware log or a "

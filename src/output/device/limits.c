@@ -51,11 +51,14 @@ static struct tare_number as_count(double value)
     return tare_number_count(tare_whole(value));
 }
 
-static void put_layer(const struct table *table, const struct tare_scope *layer)
+/* A peak counts only if some layer has the work that it limits. */
+struct peaks {
+    bool macs, bytes;
+};
+
+static void put_layer(const struct table *table, const struct tare_scope *layer, struct peaks used)
 {
     const struct tare_detail *roof = tare_detail_find(layer->details.others, "roof");
-    const struct tare_scope_details *run = &table->rows.run->details;
-    bool has_both_peaks = run->peak_macs > 0 && run->peak_bandwidth > 0;
     tare_table_row(table->document);
     tare_table_text(table->document, tare_layer_label(layer).text);
     put_metric(table, layer, "macs-per-cycle", as_ratio);
@@ -63,16 +66,21 @@ static void put_layer(const struct table *table, const struct tare_scope *layer)
     /* A device's first table has this already. */
     tare_table_text(table->document,
                     table->is_device ? "" : tare_bound_names[layer->details.bound]);
-    tare_table_text(table->document, roof && has_both_peaks ? roof->value : "");
+    tare_table_text(table->document, roof && used.macs && used.bytes ? roof->value : "");
     put_metric(table, layer, "roof-share", as_share);
     tare_cell_bar(table, tare_metric_value_of(layer, "roof-share") / 100);
     put_metric(table, layer, "cycles-to-win", as_count);
 }
 
-static void note_roof(const struct table *table, double to_win)
+static void note_roof(const struct table *table, double to_win, struct peaks used)
 {
     const struct tare_scope_details *run = &table->rows.run->details;
-    bool has_macs = run->peak_macs > 0, has_bytes = run->peak_bandwidth > 0;
+    bool has_macs = used.macs, has_bytes = used.bytes;
+    if (run->peak_macs > 0 && !has_macs)
+        tare_document_note(table->document, "No layer gives its MACs, so --peak-macs is not used.");
+    if (run->peak_bandwidth > 0 && !has_bytes)
+        tare_document_note(table->document,
+                           "No layer gives its bytes, so --peak-bandwidth is not used.");
     if (!has_macs && !has_bytes) {
         tare_document_note(table->document,
                            "--peak-macs and --peak-bandwidth rank layers by the time to win.");
@@ -92,12 +100,16 @@ void tare_put_limits(struct table *table)
     size_t count = 0;
     double to_win = 0;
     bool has_roof = false;
+    struct peaks used = {0};
     for (size_t i = 0; i < table->rows.count; i++) {
         const struct tare_scope *layer = layers[i];
         if (!has_rates(layer))
             continue;
         to_win += fmax(0, tare_metric_value_of(layer, "cycles-to-win"));
         has_roof |= tare_metric_find(layer, "roof-share") != NULL;
+        used.macs |= tare_metric_find(layer, "macs-per-cycle") != NULL;
+        used.bytes |= tare_metric_find(layer, "bytes-per-cycle") ||
+                      tare_metric_find(layer, "dram-bytes-per-cycle");
         layers[i] = layers[count];
         layers[count++] = layer;
     }
@@ -105,6 +117,8 @@ void tare_put_limits(struct table *table)
         return;
     size_t shown =
         (size_t)fmin((double)count, (double)tare_screen_rows(table->document, MOST_ROWS));
+    used.macs &= table->rows.run->details.peak_macs > 0;
+    used.bytes &= table->rows.run->details.peak_bandwidth > 0;
     qsort(layers, count, sizeof(struct tare_scope *), most_to_win_first);
     tare_document_heading(table->document, "Limits%s%s, %s first", table->title ? " of " : "",
                           table->title ?: "", has_roof ? "most to win" : "longest");
@@ -112,8 +126,8 @@ void tare_put_limits(struct table *table)
     tare_table_header(table->document,
                       "layer|MACs/cycle|MACs/byte|waits on|roof|reached||cycles to win");
     for (size_t i = 0; i < shown; i++)
-        put_layer(table, layers[i]);
+        put_layer(table, layers[i], used);
     tare_table_end(table->document);
     tare_screen_note_rest(table->document, count - shown, "more layer");
-    note_roof(table, to_win);
+    note_roof(table, to_win, used);
 }

@@ -120,6 +120,11 @@ static int check(const struct tare_table_column *of)
     return 0;
 }
 
+bool tare_table_is_clock(const char *text)
+{
+    return text && tare_starts_with(text, "clock=") && !strchr(text, ',');
+}
+
 int tare_table_columns_parse(struct tare_table_columns *columns, const char *text)
 {
     *columns = (struct tare_table_columns){0};
@@ -128,7 +133,7 @@ int tare_table_columns_parse(struct tare_table_columns *columns, const char *tex
         memcpy(columns->text, text, strlen(text) + 1);
     for (char *rest = columns->text; rest && !error;)
         error = take_item(columns, strsep(&rest, ","));
-    error = error ?: check(columns->of);
+    error = error ?: tare_table_is_clock(text) ? 0 : check(columns->of);
     if (!error && columns->predicted && columns->of[TARE_TABLE_START].titles)
         error = tare_fail(EINVAL, "start does not go with estimated");
     return error ? tare_fail(EINVAL, "--columns: %s", tare_last_error()) : 0;

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LONGEST_HEADER = 8192, LINES_FOR_MARK = 2000, MOST_LINES_IN_ROW = 8 };
+enum { LONGEST_HEADER = 1 << 16, LINES_FOR_MARK = 2000, MOST_LINES_IN_ROW = 8 };
 
 struct reader {
     const struct tare_input *input;
@@ -15,11 +15,10 @@ struct reader {
     struct tare_table_vendor own; /* for --columns */
     struct tare_cells cells;
     struct tare_place places[TARE_TABLE_ROLES];
-    size_t width; /* of the header, in cells */
     char ignored[256];
 
     const char *text, *at; /* all of it, and the next line */
-    size_t line, next_line;
+    size_t first_line, line, next_line;
     char *copy; /* of the current line */
     size_t copy_room;
 
@@ -65,7 +64,7 @@ static int split_line(struct reader *reader)
     const char *found = prefix ? strstr(reader->copy, prefix) : NULL;
     if (found)
         memset(reader->copy, ' ', (size_t)(found - reader->copy) + strlen(prefix));
-    return tare_cells_split(&reader->cells, reader->copy, strlen(reader->copy));
+    return tare_cells_split(&reader->cells, reader->copy);
 }
 
 static bool find_places(struct reader *reader, struct tare_place *places)
@@ -123,7 +122,7 @@ static int find_header(struct reader *reader, const struct tare_table_vendor *ve
         return 0;
     const char *from = runs ?: vendor->after ? strstr(reader->text, vendor->after) : NULL;
     table->vendor = vendor;
-    reader->next_line = 1;
+    reader->next_line = reader->first_line;
     for (reader->at = reader->text; *reader->at && result == 0;) {
         char squeezed[LONGEST_HEADER];
         if (take_line(reader, false) < 0)
@@ -143,12 +142,17 @@ static int find_table(struct reader *reader)
     if (!squeezed)
         return -ENOMEM;
     tare_squeeze(squeezed, reader->text, size);
-    reader->own =
-        (struct tare_table_vendor){.name = "table", .columns = reader->input->options->columns};
-    int result = reader->own.columns ? find_header(reader, &reader->own, squeezed) : 0;
+    const char *columns = reader->input->options->columns;
+    int result = columns ? tare_table_columns_parse(&reader->table.columns, columns) : 0;
+    double clock_hz = reader->table.columns.clock_hz;
+    reader->own = (struct tare_table_vendor){
+        .name = "table", .columns = tare_table_is_clock(columns) ? NULL : columns};
+    if (result == 0 && reader->own.columns)
+        result = find_header(reader, &reader->own, squeezed);
     for (const struct tare_table_vendor *vendor = tare_table_vendors; vendor->name && !result;
          vendor++)
         result = find_header(reader, vendor, squeezed);
+    reader->table.columns.clock_hz = clock_hz;
     free(squeezed);
     return result;
 }
@@ -156,7 +160,6 @@ static int find_table(struct reader *reader)
 static void list_ignored(struct reader *reader)
 {
     const struct tare_cells *header = &reader->cells;
-    reader->width = header->count;
     for (size_t i = 0, last = SIZE_MAX; i < header->count; i++) {
         bool is_read = !*header->items[i].text;
         for (const struct tare_place *place = reader->places;
@@ -172,31 +175,6 @@ static void list_ignored(struct reader *reader)
                          : "",
                  header->items[i].text);
         last = i;
-    }
-}
-
-/* A title may be centred over its column. Then dashes below it show how wide that is. */
-static void widen_to_dashes(struct reader *reader)
-{
-    const char *rule = reader->at;
-    size_t size = strcspn(rule, "\r\n");
-    if (reader->cells.delimiter != ' ' || strspn(rule, "- ") < size)
-        return;
-    const char *gap = rule + strspn(rule, " ");
-    gap += strspn(gap, "-");
-    if (gap[strspn(gap, " ")] != '-')
-        return;
-    for (struct tare_place *place = reader->places; place < reader->places + TARE_TABLE_ROLES;
-         place++) {
-        if (!place->is_found || place->start >= size || rule[place->start] != '-')
-            continue;
-        size_t start = place->start, end = start + strspn(rule + start, "-");
-        while (start > 0 && rule[start - 1] == '-')
-            start--;
-        if (end >= place->end) {
-            place->start = start;
-            place->end = end;
-        }
     }
 }
 
@@ -237,13 +215,15 @@ static int read_number(struct reader *reader, const char *text, size_t role, int
     if (!*text || !strcmp(text, "-") || !strcmp(text, "\\") || !strcasecmp(text, "n/a"))
         return 0;
     long double value, other;
-    char mark = reader->mark ?: tare_decimal_mark(text) ?: '.';
-    const char *end = tare_scan_number(text, mark, &value, step);
+    char mark = reader->mark ?: tare_decimal_mark(text);
+    if (reader->table.vendor->never_groups)
+        mark = strchr(text, ',') ? ',' : '.';
+    const char *end = tare_scan_number(text, mark ?: '.', &value, step);
     if (!end || *end)
         return UNREADABLE;
     /* 1.234 is a fraction if the unit has use for one, and 1,234 is not if it has none. */
-    if (!reader->mark && !tare_decimal_mark(text) && tare_scan_number(text, ',', &other, NULL) &&
-        other != value && (column->scale > 1) == (other < value))
+    if (!mark && tare_scan_number(text, ',', &other, NULL) && other != value &&
+        (column->scale > 1) == (other < value))
         return tare_fail(EINVAL,
                          "%s:%zu: \"%s\" may be thousands or a fraction; save the table with "
                          "plain digits and decimal points",
@@ -266,6 +246,14 @@ static bool is_total(const char *text)
     char word[16];
     tare_squeeze(word, text, strnlen(text, sizeof word - 1));
     return !strcmp(word, "total") || !strcmp(word, "totals") || !strcmp(word, "grandtotal");
+}
+
+/* A number under the table, with no more than "ms" or "(total)" after it. */
+static bool is_bare_total(const struct tare_cells *row)
+{
+    return row->delimiter == ' ' && row->count == 2 &&
+           isdigit((unsigned char)*row->items[0].text) &&
+           (is_total(row->items[1].text) || !strcmp(row->items[1].text, "ms"));
 }
 
 static bool is_skipped(const struct reader *reader, const char *status)
@@ -306,10 +294,12 @@ static void settle_time(const struct reader *reader, int64_t *values, long doubl
     if (values[TARE_TABLE_MEAN] != TARE_ABSENT && values[TARE_TABLE_CALLS] != TARE_ABSENT) {
         /* TFLite rounds calls for each run down, even to none. */
         int64_t calls = values[TARE_TABLE_CALLS] = values[TARE_TABLE_CALLS] ?: 1;
-        steps[TARE_TABLE_TIME] = steps[TARE_TABLE_MEAN] * calls;
+        steps[TARE_TABLE_TIME] = steps[TARE_TABLE_MEAN];
         if (__builtin_mul_overflow(values[TARE_TABLE_MEAN], calls, time))
             *time = TARE_ABSENT;
     }
+    if (values[TARE_TABLE_CALLS] > 1)
+        steps[TARE_TABLE_TIME] *= values[TARE_TABLE_CALLS];
     if (start != TARE_ABSENT && values[TARE_TABLE_END] >= start)
         *time = values[TARE_TABLE_END] - start;
     if (reader->places[TARE_TABLE_START].is_found &&
@@ -324,7 +314,7 @@ static int read_row(struct reader *reader, bool is_closed)
     const char *texts[TARE_TABLE_TIME];
     long double steps[TARE_TABLE_ROLES] = {0};
     for (size_t role = 0; role < TARE_TABLE_TIME; role++)
-        texts[role] = tare_cells_at(cells, reader->places[role], role == TARE_TABLE_NAME);
+        texts[role] = tare_cells_at(cells, reader->places[role], role != TARE_TABLE_STATUS);
     if (strcmp(texts[TARE_TABLE_NAME], "n/a") == 0)
         texts[TARE_TABLE_NAME] = "";
     bool is_whole = true;
@@ -336,17 +326,17 @@ static int read_row(struct reader *reader, bool is_closed)
         is_whole &= result == 0;
     }
     /* A cell too many has moved the others, and one too few may have been cut. */
-    for (size_t i = reader->width; cells->delimiter != ' ' && i < cells->count; i++)
+    for (size_t i = cells->width; cells->delimiter != ' ' && i < cells->count; i++)
         is_whole &= !*cells->items[i].text;
     for (size_t role = TARE_TABLE_TIME; cells->delimiter != ' ' && role < TARE_TABLE_ROLES; role++)
         is_whole &=
             !(reader->places[role].is_found && !*reader->at && reader->at[-1] != '\n' &&
-              cells->count < reader->width && reader->places[role].first + 1 >= cells->count);
+              cells->count < cells->width && reader->places[role].first + 1 >= cells->count);
     settle_time(reader, row.values, steps);
 
     const char *name = texts[TARE_TABLE_NAME], *type = texts[TARE_TABLE_OPERATOR];
-    if (!*name || !*type ? is_total(name) || is_total(type) || is_total(cells->items[0].text)
-                         : false) {
+    if ((!*name || !*type) && (is_total(name) || is_total(type) || is_total(cells->items[0].text) ||
+                               is_bare_total(cells))) {
         reader->stated_total = row.values[TARE_TABLE_TIME];
         reader->rounding += steps[TARE_TABLE_TIME];
     } else if (is_skipped(reader, texts[TARE_TABLE_STATUS]) && row.values[TARE_TABLE_TIME] <= 0) {
@@ -373,6 +363,8 @@ static enum line kind_of_line(struct reader *reader)
         words += isalpha((unsigned char)text[*text == '[']) != 0;
     }
     struct tare_place places[TARE_TABLE_ROLES];
+    if (is_bare_total(cells))
+        return ROW;
     if (cells->count == 0 || *cells->items[0].text == '#' || words + numbers < 2)
         return PROSE;
     if (numbers == 0 && find_places(reader, places))
@@ -380,18 +372,25 @@ static enum line kind_of_line(struct reader *reader)
     if (cells->delimiter == ' ' && !strstr(reader->copy + strspn(reader->copy, " "), "  "))
         return PROSE;
     /* A row whose numbers are words, such as "failed", is still as wide as the table. */
-    bool is_as_wide = cells->delimiter != ' ' && cells->count == reader->width &&
+    bool is_as_wide = cells->delimiter != ' ' && cells->count == cells->width &&
                       !reader->table.vendor->has_summaries;
     return numbers || is_as_wide ? ROW : OTHER_HEADER;
 }
 
-/* "Total Operator Elapsed Time(us): 2513" */
-static int read_stated_total(struct reader *reader)
+/* The first number after the vendor's words. */
+static int read_stated_total(struct reader *reader, char *words)
 {
     long double step = 0;
-    char *colon = strrchr(reader->copy, ':') ?: reader->copy, *number = colon + strspn(colon, ": ");
-    number[strcspn(number, " ")] = '\0';
-    int result = read_number(reader, number, TARE_TABLE_TIME, &reader->stated_total, &step);
+    int divisor = reader->table.vendor->total_divisor ?: 1;
+    char *number = words + strcspn(words, "0123456789");
+    number[strcspn(number, " \t\";|")] = '\0';
+    for (size_t size = strlen(number); size && number[size - 1] == ','; size--)
+        number[size - 1] = '\0';
+    size_t role = reader->places[TARE_TABLE_MEAN].is_found ? TARE_TABLE_MEAN : TARE_TABLE_TIME;
+    int result = read_number(reader, number, role, &reader->stated_total, &step);
+    if (reader->stated_total != TARE_ABSENT)
+        reader->stated_total /= divisor;
+    reader->rounding += step / divisor;
     return result < 0 ? result : 0;
 }
 
@@ -401,17 +400,21 @@ static int read_rows(struct reader *reader)
     bool is_aligned = reader->cells.delimiter == ' ', is_open = true, is_closed = false;
     int result = 0, repeats = 0;
     while (*reader->at && result == 0) {
-        if (take_line(reader, !is_aligned && is_open) < 0 || split_line(reader) < 0)
+        if (take_line(reader, !is_aligned && is_open) < 0)
             return -ENOMEM;
         bool has_total = reader->stated_total != TARE_ABSENT;
-        if (vendor->total && strstr(reader->copy, vendor->total)) {
-            result = has_total || reader->later_tables.count ? 0 : read_stated_total(reader);
+        char *total = vendor->total ? strstr(reader->copy, vendor->total) : NULL;
+        if (total) {
+            result = has_total || reader->later_tables.count ? 0 : read_stated_total(reader, total);
             is_open = false;
             continue;
         }
+        if (split_line(reader) < 0)
+            return -ENOMEM;
         enum line kind = kind_of_line(reader);
-        /* Files that were joined, and Vela's subgraphs, go on under the same header. */
-        if (kind == HEADER && (!is_open || is_closed || vendor->has_summaries)) {
+        /* Files that were joined go on under the same header. */
+        if (kind == HEADER &&
+            (!is_open || is_closed || (vendor->has_summaries && !vendor->has_subgraphs))) {
             is_open = false;
             if (repeats++ >= vendor->repeats)
                 tare_unread_add(&reader->later_tables, reader->line);
@@ -463,7 +466,7 @@ static int read_found(struct reader *reader, struct tare_profile *profile)
         if (table->columns.of[role].titles)
             table->unit = table->columns.of[role].unit;
     list_ignored(reader);
-    widen_to_dashes(reader);
+    tare_cells_take_header(&reader->cells, reader->at, reader->places);
     size_t header_line = reader->line;
     int result = find_mark(reader) ?: read_rows(reader);
     if (result == 0 && table->row_count == 0)
@@ -481,13 +484,11 @@ static int read_found(struct reader *reader, struct tare_profile *profile)
 }
 
 /* With no profile, it only looks for a header, and gives 1 if there is one. */
-static int read_text(const struct tare_input *input, const char *text, struct tare_profile *profile)
+static int read_text(const struct tare_input *input, const char *text, size_t first_line,
+                     struct tare_profile *profile)
 {
-    char *plain = strdup(text);
-    if (!plain)
-        return -ENOMEM;
-    tare_make_plain(plain);
-    struct reader reader = {.input = input, .text = plain, .stated_total = TARE_ABSENT};
+    struct reader reader = {
+        .input = input, .text = text, .first_line = first_line, .stated_total = TARE_ABSENT};
     tare_cells_start(&reader.cells);
     int result = find_table(&reader);
     if (profile && result >= 0)
@@ -500,7 +501,6 @@ static int read_text(const struct tare_input *input, const char *text, struct ta
     tare_name_table_free(&reader.table.names);
     free(reader.table.rows);
     free(reader.copy);
-    free(plain);
     return result;
 }
 
@@ -512,11 +512,18 @@ static bool is_json(const char *text)
 
 static int recognizes(const struct tare_input *input)
 {
-    if (!is_json(input->head))
-        return read_text(input, input->head, NULL);
-    return input->head[strspn(input->head, " \t\r\n")] == '[' && !strstr(input->head, "\"ph\"") &&
-           (input->options->columns || strstr(input->head, "\"averageMs\"") ||
-            strstr(input->head, "\"timeMs\""));
+    if (is_json(input->head))
+        return input->head[strspn(input->head, " \t\r\n")] == '[' &&
+               !strstr(input->head, "\"ph\"") &&
+               (input->options->columns || strstr(input->head, "\"averageMs\"") ||
+                strstr(input->head, "\"timeMs\""));
+    char *plain = strdup(input->head);
+    if (!plain)
+        return -ENOMEM;
+    tare_make_plain(plain);
+    int result = tare_table_is_labelled(plain) ? 1 : read_text(input, plain, 1, NULL);
+    free(plain);
+    return result;
 }
 
 static int read_table(struct tare_input *input, struct tare_profile *profile)
@@ -526,7 +533,11 @@ static int read_table(struct tare_input *input, struct tare_profile *profile)
                          strlen(input->text));
     char *lines = NULL;
     int result = is_json(input->text) ? tare_table_from_json(input, &lines) : 0;
-    result = result ?: read_text(input, lines ?: input->text, profile);
+    tare_make_plain(input->text);
+    bool is_labelled = !lines && tare_table_is_labelled(input->text);
+    if (result == 0 && is_labelled)
+        result = tare_table_from_labelled(input->text, &lines);
+    result = result ?: read_text(input, lines ?: input->text, !is_labelled, profile);
     free(lines);
     return result;
 }

@@ -1,6 +1,6 @@
 /* Reading a table of layers. vendors.c describes the known ones in the words of --columns, which
- * columns.c parses. cells.c cuts lines into cells, json.c turns an array into such lines, read.c
- * takes the rows, and profile.c makes scopes of them. */
+ * columns.c parses. cells.c cuts lines into cells, rewrite.c turns other shapes into such lines,
+ * read.c takes the rows, and profile.c makes scopes of them. */
 #pragma once
 
 #include "base/name_table.h"
@@ -8,7 +8,7 @@
 
 #include <csv.h>
 
-enum { TARE_MOST_CELLS = 256, TARE_MOST_EXTRAS = 6 };
+enum { TARE_MOST_CELLS = 4096, TARE_MOST_EXTRAS = 6 };
 
 enum tare_table_role {
     TARE_TABLE_NAME,
@@ -35,9 +35,12 @@ struct tare_table_vendor {
     const char *prefix;  /* ends what a log puts before each line */
     const char *skipped; /* statuses of rows that have no time, with | between them */
     int repeats;         /* how often the same rows come again in another order */
+    int total_divisor;   /* if that total is in a smaller unit than the rows */
     bool has_summaries;  /* other tables that follow only sum this one up */
+    bool has_subgraphs;  /* rows go on under the same header, in spite of that */
     bool is_concurrent;  /* its rows may overlap, so their sum is not the run's length */
     bool predicts_bytes;
+    bool never_groups; /* so a comma in a number is before its fraction */
 };
 
 /* Ends with one that has no name. */
@@ -56,6 +59,8 @@ struct tare_table_columns {
     char text[1024];
 };
 
+/* Whether it gives only the clock, for a table that tare knows. */
+bool tare_table_is_clock(const char *text);
 int tare_table_columns_parse(struct tare_table_columns *columns, const char *text);
 
 /* Lower case, with only letters, digits and %, so that titles match however they were saved. Gives
@@ -70,6 +75,12 @@ struct tare_cells {
         size_t start, end; /* in an aligned line */
     } items[TARE_MOST_CELLS];
     size_t count;
+    size_t width; /* of the header, in cells, once it is found */
+    struct tare_span {
+        size_t start, end;
+    } columns[TARE_MOST_CELLS]; /* of an aligned header */
+    size_t column_count;
+    size_t sound_end; /* in an aligned line, cells past this are out of place */
     char *text, *end;
     size_t room;
     struct csv_parser parser;
@@ -77,7 +88,7 @@ struct tare_cells {
 
 void tare_cells_start(struct tare_cells *cells);
 /* An aligned line is cut into words. */
-int tare_cells_split(struct tare_cells *cells, const char *line, size_t size);
+int tare_cells_split(struct tare_cells *cells, char *line);
 void tare_cells_free(struct tare_cells *cells);
 
 /* Where a column is in the header: its cell, or for aligned ones its place in the line. */
@@ -87,11 +98,16 @@ struct tare_place {
 };
 
 struct tare_place tare_cells_find(const struct tare_cells *header, const char *titles);
+/* Later lines are rows under this one. `below` is the next, whose dashes may show how wide the
+ * columns are; `places` widen to them. */
+void tare_cells_take_header(struct tare_cells *cells, const char *below, struct tare_place *places);
 /* "" if the row has nothing there. With `is_phrase`, an aligned cell may have several words. */
 const char *tare_cells_at(struct tare_cells *row, struct tare_place place, bool is_phrase);
 
-/* An array of flat objects as CSV, to be freed. */
+/* Both give CSV, to be freed. Labelled rows keep their lines' numbers, counting from 0. */
 int tare_table_from_json(const struct tare_input *input, char **text);
+int tare_table_from_labelled(const char *rows, char **text);
+bool tare_table_is_labelled(const char *text);
 
 struct tare_table_row {
     uint32_t texts[TARE_TABLE_STATUS]; /* in the table's names, or TARE_NO_NAME */
