@@ -113,7 +113,8 @@ Commands run without a shell. Quotes, variables, ~ and wildcards work.
 	revision.
 
 *--fail-above* _counter_[._figure_]=_percent_, *--gate-scope* _name_
-	As in *tare-diff*(1). A mean that was not simulated passes only if the whole
+	As in *tare-diff*(1). A mean that was not simulated, or depends on random
+	bytes, passes only if the whole
 	interval of its change is within the limit.
 
 *--layouts* _n_ *--build* _script_

@@ -204,7 +204,7 @@ static const struct tare_comparison *paired_change(const struct tare_profile *pr
 {
     TARE_FOR_EACH (comparison, comparison, profile)
         if (comparison->scope == after && comparison->details.pairs > 0 &&
-            counter->source != TARE_SOURCE_SIMULATOR && !strcmp(comparison->counter, counter->key))
+            !strcmp(comparison->counter, counter->key))
             return comparison;
     return NULL;
 }
@@ -235,8 +235,9 @@ static const char *judge_counter(struct judgement *judgement, const struct tare_
                         .figure = gate->figure ?: "",
                         .remark = estimated ? " at worst (estimated)" : ""};
     struct rise rise = rise_between(from, to, like);
+    bool repeats = tare_counter_repeats(after, counter) && tare_counter_repeats(before, partner);
     const struct tare_comparison *paired =
-        figure == FIGURE_MEAN ? paired_change(sides->profile, after, counter) : NULL;
+        figure == FIGURE_MEAN && !repeats ? paired_change(sides->profile, after, counter) : NULL;
     if (paired && (paired->details.means_differ || !paired->details.method))
         return tare_profile_printf(sides->profile, "%s of '%s' has %s", counter->key,
                                    tare_scope_label(after).text,
@@ -244,7 +245,8 @@ static const char *judge_counter(struct judgement *judgement, const struct tare_
                                                                 : "no interval to judge it by");
     if (paired && isfinite(paired->high)) {
         rise.percent = paired->high;
-        rise.remark = " at worst";
+        rise.remark = counter->source == TARE_SOURCE_SIMULATOR ? " at worst without --fixed-random"
+                                                               : " at worst";
     }
     double calls = tare_scope_calls_per_run(after), calls_before = tare_scope_calls_per_run(before);
     if (!gate->figure && after->kind == TARE_KIND_REGION && calls > calls_before) {
