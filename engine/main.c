@@ -2,6 +2,7 @@
 /* The engine of `tare stat --simulate`: a tool on Valgrind's core. README.md has its outline. */
 #include "environment.h"
 #include "instrument.h"
+#include "maps.h"
 #include "marks.h"
 #include "models.h"
 #include "probes.h"
@@ -28,6 +29,7 @@ static void before_syscall(ThreadId id, UInt number, UWord *arguments, UInt coun
 {
     (void)id, (void)count;
     turns_before_syscall(number, arguments);
+    maps_before_syscall(number, arguments);
     if (number == __NR_execve || number == __NR_execveat) {
         threads_write();
         stream_notice(TARE_NOTICE_EXEC);
@@ -39,10 +41,12 @@ static void before_syscall(ThreadId id, UInt number, UWord *arguments, UInt coun
 static void after_syscall(ThreadId id, UInt number, UWord *arguments, UInt count, SysRes result)
 {
     (void)id, (void)count;
-    if (!sr_isError(result))
+    if (!sr_isError(result)) {
         random_after_syscall(number, arguments, sr_Res(result));
-    else if (number == __NR_execve || number == __NR_execveat)
+        maps_after_syscall(number, arguments, sr_Res(result));
+    } else if (number == __NR_execve || number == __NR_execveat) {
         stream_notice(TARE_NOTICE_EXEC_FAILED);
+    }
 }
 
 static void before_signal(ThreadId id, Int signal, Bool other_stack)

@@ -1,4 +1,5 @@
-/* Work that depends on chance: on random bytes from the source that is named, or on threads. */
+/* Work that depends on chance: on random bytes from the source that is named, threads or mappings.
+ */
 #include "spin.h"
 
 #include <fcntl.h>
@@ -6,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -51,6 +53,16 @@ static void run_pool(void)
         pthread_join(workers[i], NULL);
 }
 
+/* Prints its mappings, which it reads again after adding one. */
+static int print_maps(void)
+{
+    static char text[1 << 16];
+    int fd = open("/proc/self/maps", O_RDONLY);
+    ssize_t before = read(fd, text, sizeof text);
+    return mmap(NULL, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED ||
+           lseek(fd, 0, SEEK_SET) != 0 || read(fd, text, sizeof text) <= before || puts(text) < 0;
+}
+
 int main(int argc, char **argv)
 {
     unsigned long long drawn = 0;
@@ -67,6 +79,8 @@ int main(int argc, char **argv)
 #endif
         if (!strcmp(argv[i], "pool"))
             run_pool();
+        if (!strcmp(argv[i], "maps"))
+            return print_maps();
         printf("%llx\n", drawn);
     }
     for (drawn %= 10000; drawn; drawn--)
