@@ -22,7 +22,6 @@ static void start_cache(struct cache *cache, struct geometry geometry)
 {
     UWord sets = geometry.size / geometry.ways / geometry.line;
     cache->ways = geometry.ways;
-    cache->line_size = geometry.line;
     cache->line_bits = __builtin_ctz(geometry.line);
     cache->set_mask = sets - 1;
     cache->recent_mask = cache->set_mask & (MOST_RECENT_LINES - 1);
@@ -44,11 +43,6 @@ void models_start(void)
 /* The loops below avoid branches that depend on the program's data, as the host would mispredict
  * them as often as the program misses. */
 
-INLINE UWord *set_of(const struct cache *cache, UWord line)
-{
-    return cache->lines + (line & cache->set_mask) * cache->ways;
-}
-
 INLINE UWord cache_of(const struct access *access)
 {
     return access->recent_base / MOST_RECENT_LINES;
@@ -57,7 +51,8 @@ INLINE UWord cache_of(const struct access *access)
 /* One pass both searches the set and moves its lines back. */
 INLINE bool misses_line(const struct cache *cache, UWord line)
 {
-    UWord *way = set_of(cache, line), *end = way + cache->ways, moved = line;
+    UWord *way = cache->lines + (line & cache->set_mask) * cache->ways;
+    UWord *end = way + cache->ways, moved = line;
     do {
         UWord held = *way;
         *way = moved;
@@ -115,12 +110,10 @@ INLINE bool reads_probe(const struct access *access)
     return mark_at(*word);
 }
 
-static __attribute__((noinline, cold)) void note_lines(const struct access *access, UWord which)
+static __attribute__((noinline, cold)) void note_lines(UWord which, UWord line, UWord last)
 {
-    const struct cache *cache = &caches[which];
-    for (UWord line = access->address >> cache->line_bits;
-         line <= (access->address + access->beyond) >> cache->line_bits; line++)
-        recent[which][line & cache->recent_mask] = line;
+    for (; line <= last; line++)
+        recent[which][line & caches[which].recent_mask] = line;
 }
 
 /* Whether an access may change a cache, which is so unless it lies in a recent line. */
@@ -131,8 +124,9 @@ INLINE bool may_change(const struct access *access, UWord which, bool usual)
                           : &recent[which][line & caches[which].recent_mask];
     UWord before = *latest;
     *latest = line;
-    if (UNLIKELY((access->address + access->beyond) >> bits != line)) {
-        note_lines(access, which);
+    UWord last = (access->address + access->beyond) >> bits;
+    if (UNLIKELY(last != line)) {
+        note_lines(which, line, last);
         before = ~line;
     }
     return before != line;
@@ -157,11 +151,13 @@ INLINE void run_accesses(const struct access *end, bool usual, bool probed)
         missing += missed;
     }
     for (const struct access **at = passed; at < missing; at++) {
-        const struct access *access = *at;
-        count(TARE_COST_L1_FETCH_MISSES + access->kind, access->line);
-        if (caches[LLCACHE].lines && may_change(access, LLCACHE, false) &&
-            misses(&caches[LLCACHE], access, false))
-            count(TARE_COST_LL_FETCH_MISSES + access->kind, access->line);
+        struct access whole = **at;
+        whole.address -= whole.skipped;
+        whole.beyond += whole.skipped;
+        count(TARE_COST_L1_FETCH_MISSES + whole.kind, whole.line);
+        if (caches[LLCACHE].lines && may_change(&whole, LLCACHE, false) &&
+            misses(&caches[LLCACHE], &whole, false))
+            count(TARE_COST_LL_FETCH_MISSES + whole.kind, whole.line);
     }
 }
 
@@ -219,8 +215,7 @@ void models_take_access(Addr address, UWord size, enum tare_cost kind, UWord lin
         return;
     count(kind, line);
     if (caches[DCACHE].lines)
-        *queues.next_access++ =
-            (struct access){address, size - 1, kind, DCACHE * MOST_RECENT_LINES, line};
+        *queues.next_access++ = access_of(address, size, kind, line);
 }
 
 void models_miss_target(Addr *predicted, Addr target, UWord line)

@@ -7,7 +7,7 @@
 
 enum { MOST_RECENT_LINES = 8192 };
 extern struct cache {
-    UInt ways, line_size, line_bits;
+    UInt ways, line_bits;
     UWord set_mask, recent_mask;
     UWord *lines; /* each set's, most recently used first */
 } caches[CACHES];
@@ -25,10 +25,17 @@ extern struct predictor {
 struct access {
     Addr address;
     UChar beyond;       /* its size less 1 */
-    UChar kind;         /* TARE_COST_FETCHES, _READS or _WRITES */
+    UChar kind : 2;     /* TARE_COST_FETCHES, _READS or _WRITES */
+    UChar skipped : 6;  /* bytes before `address`, in a line that the first level has just used */
     UShort recent_base; /* its cache times MOST_RECENT_LINES */
     UInt line;
 };
+
+static inline struct access access_of(Addr address, UInt size, enum tare_cost kind, UInt line)
+{
+    UInt cache = kind == TARE_COST_FETCHES ? ICACHE : DCACHE;
+    return (struct access){address, size - 1, kind, 0, cache * MOST_RECENT_LINES, line};
+}
 
 struct branch {
     UShort counters, taken;

@@ -19,12 +19,7 @@ static struct cursor {
 
 static UWord fetched_line;
 static bool passing_branch;
-static UInt last_outcome;
-
-static IRExpr *word32(UInt value)
-{
-    return IRExpr_Const(IRConst_U32(value));
-}
+static struct branch last_branch;
 
 static UInt number_of(const struct line *line)
 {
@@ -49,10 +44,10 @@ void trace_begin_block(void)
     fetched_line = 0;
 }
 
-static IRExpr *field(struct cursor *cursor, Int offset)
+static IRExpr *field(struct cursor *cursor, UInt offset)
 {
     cursor->start = cursor->start ?: ir_load(ir_place(cursor->next));
-    offset += (Int)cursor->noted;
+    offset += cursor->noted;
     return offset ? ir_op(Iop_Add64, cursor->start, ir_word(offset)) : cursor->start;
 }
 
@@ -69,18 +64,19 @@ void trace_commit(void)
     commit(&branches);
 }
 
-static void note_pair(struct cursor *cursor, UInt offset, UInt low, const struct line *line)
+/* Stores a word of a record that is known now. */
+static void note_word(struct cursor *cursor, const void *record, UInt offset)
 {
-    ir_store(field(cursor, offset), ir_word((ULong)number_of(line) << 32 | low));
+    UWord word;
+    __builtin_memcpy(&word, (const UChar *)record + offset, sizeof word);
+    ir_store(field(cursor, offset), ir_word(word));
 }
 
-static void note_access(IRExpr *address, UInt size, enum tare_cost kind, const struct line *line)
+static void note_access(IRExpr *address, struct access access)
 {
-    UInt cache = kind == TARE_COST_FETCHES ? ICACHE : DCACHE;
     ir_store(field(&accesses, offsetof(struct access, address)), address);
-    note_pair(&accesses, offsetof(struct access, beyond),
-              (size - 1) | kind << 8 | cache * MOST_RECENT_LINES << 16, line);
-    accesses.noted += sizeof(struct access);
+    note_word(&accesses, &access, offsetof(struct access, beyond));
+    accesses.noted += sizeof access;
 }
 
 /* A block that stays in the cache line of its last instruction changes nothing. */
@@ -92,13 +88,15 @@ void trace_fetch(Addr address, UInt size, const struct line *line)
         return;
     Addr start = first == fetched_line ? (first + 1) << cache->line_bits : address;
     fetched_line = last;
-    note_access(ir_word(start), address + size - start, TARE_COST_FETCHES, line);
+    struct access access = access_of(0, address + size - start, TARE_COST_FETCHES, number_of(line));
+    access.skipped = start - address;
+    note_access(ir_word(start), access);
 }
 
 void trace_access(IRExpr *address, UInt size, enum tare_cost kind, const struct line *line)
 {
     if (caches[DCACHE].lines)
-        note_access(address, size, kind, line);
+        note_access(address, access_of(0, size, kind, number_of(line)));
 }
 
 void trace_guarded_access(IRExpr *guard, IRExpr *address, UInt size, enum tare_cost kind,
@@ -117,17 +115,21 @@ void trace_conditional(Addr address, bool taken, const struct line *line)
     if (!wants(COST(BRANCH_MISSES)))
         return;
     UInt counters = (address >> ALIGNMENT_BITS) % (1 << ADDRESS_BITS) << HISTORY_BITS;
-    last_outcome = counters | taken << 16;
+    last_branch = (struct branch){counters, taken, number_of(line)};
     passing_branch = true;
-    note_pair(&branches, 0, last_outcome, line);
-    branches.noted += sizeof(struct branch);
+    note_word(&branches, &last_branch, 0);
+    branches.noted += sizeof last_branch;
 }
 
 void trace_stayed(void)
 {
-    if (passing_branch)
-        ir_store(field(&branches, -(Int)sizeof(struct branch)), word32(last_outcome ^ 1 << 16));
+    if (!passing_branch)
+        return;
     passing_branch = false;
+    last_branch.taken = !last_branch.taken;
+    branches.noted -= sizeof last_branch;
+    note_word(&branches, &last_branch, 0);
+    branches.noted += sizeof last_branch;
 }
 
 void trace_indirect(Addr address, IRExpr *target, const struct line *line)

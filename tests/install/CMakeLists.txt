@@ -1,5 +1,5 @@
 if(TARE_INSTALL)
-  foreach(test consumers packages symbols completions)
+  foreach(test consumers no_valgrind packages symbols completions)
     tare_script_test(${test})
   endforeach()
   # Both write install_manifest.txt in the build folder.

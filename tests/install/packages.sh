@@ -20,6 +20,17 @@ for tree in deb/usr tarball; do
     done
     $tree/bin/tare stat -o run.json -- true 2>/dev/null
     check_json run.json '.scopes[0].name == "true"'
+
+    # The engine is found from the command's place, and opens no file of Valgrind's.
+    [[ -x $TARE_BUILD/libexec/tare/tare-engine ]] || continue
+    check_text files '/doc/tare/ENGINE.md$'
+    mv $tree 'moved 100%'
+    check_status 0 strace -f -e trace=%file -o opened \
+        'moved 100%/bin/tare' stat --simulate --functions -o simulated.json -- sh -c /bin/true
+    check_json simulated.json '.scopes[0].counters["instructions:u"] | .status == "measured" and .total > 50000'
+    check_text opened 'execve.*/moved 100%/.*/tare-engine"'
+    ! grep -i '"/usr/[^"]*valgrind' opened || fail "the engine needs an installed Valgrind"
+    rm -r 'moved 100%'
 done
 
 dpkg-deb -f packages/tare_*.deb Depends >depends

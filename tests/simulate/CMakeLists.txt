@@ -11,5 +11,5 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 # The scripts build these with flags of their own. This only holds them to the project's warnings.
-add_library(simulate_programs OBJECT calls.c chance.c large.c regions.c work.c)
+add_library(simulate_programs OBJECT bare.c calls.c chance.c large.c regions.c work.c)
 target_link_libraries(simulate_programs PRIVATE tare_flags)

@@ -33,6 +33,7 @@ check_units() {
     | .total == $1 * 100002 and .status == \"measured\""
 }
 check_units 8 unit thread fork fork-twice fork-thread signal unit
+check_units 1000 alarms
 check_units 6 unit fork thread exec unit fork spawn unit
 
 # Valgrind's own settings must not change the counts.

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # shellcheck source=tests/check.sh
 . "$TARE_SOURCE/tests/check.sh"
-command -v valgrind >/dev/null || skip "valgrind is not installed"
+[[ -x $TARE_BUILD/libexec/tare/tare-engine ]] || pkg-config --exists 'valgrind >= 3.18' ||
+  skip "Valgrind's development files are not installed"
 ulimit -c 0
 export TMPDIR=$PWD/100%q
 mkdir "$TMPDIR"

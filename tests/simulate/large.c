@@ -59,6 +59,20 @@ int main(int argc, char **argv)
         touch(guarded);
         return *guarded != 1;
     }
+#if defined(__x86_64__)
+    if (argc > 1 && !strcmp(argv[1], "made")) {
+        /* incb (%rsi); mov $7, %eax; mov %al, (%rdi); mov $0, %eax; ret */
+        static const char bytes[] = "\xfe\x06\xb8\7\0\0\0\x88\x07\xb8\0\0\0\0\xc3";
+        char runs = 0, *pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE | PROT_EXEC,
+                                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        int (*made)(char *, char *);
+        memcpy(pages, bytes, sizeof bytes);
+        memcpy(&made, &pages, sizeof made);
+        mprotect(guarded = pages + 4096, 1, PROT_NONE);
+        signal(SIGSEGV, unguard);
+        return made(guarded, &runs) || runs != 1 || *guarded != 7;
+    }
+#endif
     bss[BSS - 1] = 1;
     return bss[0] && BSS > 1;
 }

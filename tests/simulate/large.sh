@@ -14,6 +14,9 @@ check_json stack.json 'any(.scopes[0].graph.functions[]; .name == "descend" and 
 simulate fault.json --functions -e instructions -- ./large fault
 check_json fault.json 'scope("touch").counters["instructions:u"].total | . == 2 * 407 or . == 2 * 408'
 
+# So it does in code that is made at run time, which goes on with its registers as they were.
+[[ $(uname -m) != x86_64 ]] || simulate made.json -e instructions -- ./large made
+
 build bss large.c -DBSS=1500000000 -no-pie
 simulate bss.json -e instructions -- ./bss
 if [[ $(uname -m) == x86_64 ]]; then
@@ -23,4 +26,6 @@ if [[ $(uname -m) == x86_64 ]]; then
 fi
 
 simulate map.json -e instructions -- ./large map 3000
+check_status 125 tare stat --simulate -e instructions -- ./large map 40000
+check_text err 'more memory mappings.* fewer and larger'
 check_no_litter

@@ -1,7 +1,48 @@
 #!/bin/bash
-# Every event of a real program against Cachegrind's, with small caches so that misses are many.
+# Every event against Cachegrind's: equal where the addresses are, and near on a program with libc.
 # shellcheck source=tests/simulate/common.sh
 . "$TARE_SOURCE/tests/simulate/common.sh"
+command -v valgrind >/dev/null || skip "valgrind is not installed"
+
+# run_both PROGRAM ICACHE DCACHE LLCACHE
+run_both() {
+  simulate ours.json --icache "$2" --dcache "$3" --llcache "$4" -- "$1"
+  check_status 0 valgrind --tool=cachegrind --cache-sim=yes --branch-sim=yes --vex-guest-chase=no \
+    --vex-iropt-unroll-thresh=0 --I1="$2" --D1="$3" --LL="$4" --cachegrind-out-file=theirs "$1"
+  read -r _ ir i1 il dr d1r dlr dw d1w dlw bc bcm bi bim < <(grep '^summary:' theirs)
+}
+
+# agrees EVENTS COUNT PERCENT
+agrees() {
+  check_json ours.json ".scopes[0].counters | $1 | near($2; $2 * $3 / 100)"
+}
+of() { echo ".[\"$1:u\"].total"; }
+
+# all_agree PERCENT_OF_COUNTS PERCENT_OF_CODE_MISSES PERCENT_OF_DATA_MISSES
+all_agree() {
+  agrees "$(of instructions)" "$ir" "$1"
+  agrees "$(of branches)" $((bc + bi)) "$1"
+  agrees "$(of L1-dcache-loads) + $(of L1-dcache-stores)" $((dr + dw)) "$1"
+  agrees "$(of branch-misses)" $((bcm + bim)) "$2"
+  agrees "$(of L1-icache-load-misses)" "$i1" "$2"
+  agrees "$(of L1-dcache-load-misses) + $(of L1-dcache-store-misses)" $((d1r + d1w)) "$3"
+  agrees "$(of cache-misses)" $((il + dlr + dlw)) "$3"
+}
+
+flags=(-static -nostdlib -fno-stack-protector)
+! grep -qw avx2 /proc/cpuinfo || flags+=(-mavx2)
+build bare bare.c "${flags[@]}"
+run_both ./bare 4096,1,32 1048576,1,32 196608,3,128
+all_agree 0 0 0
+run_both ./bare 32768,8,64 32768,8,64 524288,16,64
+all_agree 0 0 0
+
+# An event is the same alone, or with the work of --functions beside it.
+for event in instructions branches branch-misses L1-dcache-{loads,store-misses} L1-icache-load-misses; do
+  simulate alone.json --functions -e "$event" -- ./bare
+  check_json alone.json ".scopes[0].counters | $(of "$event") == $(jq ".scopes[0].counters | $(of "$event")" ours.json)"
+done
+
 cat >sorter.c <<'END'
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,22 +55,6 @@ int main(void) {
 }
 END
 gcc -O2 -static sorter.c -o sorter
-simulate ours.json --icache 4K,2,64 --dcache 8K,4,64 --llcache 64K,8,64 -- ./sorter
-check_status 0 valgrind --tool=cachegrind --cache-sim=yes --branch-sim=yes --vex-guest-chase=no \
-  --vex-iropt-unroll-thresh=0 --I1=4096,2,64 --D1=8192,4,64 --LL=65536,8,64 \
-  --cachegrind-out-file=theirs ./sorter
-read -r _ ir i1 il dr d1r dlr dw d1w dlw bc bcm bi bim < <(grep '^summary:' theirs)
-
 # The two start with other environments, which cost some instructions and move the stack.
-# agrees EVENTS COUNT PERCENT
-agrees() {
-  check_json ours.json ".scopes[0].counters | $1 | near($2; $2 * $3 / 100)"
-}
-of() { echo ".[\"$1:u\"].total"; }
-agrees "$(of instructions)" "$ir" 0.02
-agrees "$(of branches)" $((bc + bi)) 0.02
-agrees "$(of branch-misses)" $((bcm + bim)) 0.2
-agrees "$(of L1-dcache-loads) + $(of L1-dcache-stores)" $((dr + dw)) 0.02
-agrees "$(of L1-icache-load-misses)" "$i1" 0.1
-agrees "$(of L1-dcache-load-misses) + $(of L1-dcache-store-misses)" $((d1r + d1w)) 3
-agrees "$(of cache-misses)" $((il + dlr + dlw)) 3
+run_both ./sorter 4096,2,64 8192,4,64 65536,8,64
+all_agree 0.02 0.2 3

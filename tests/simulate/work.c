@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -66,6 +67,25 @@ static void on_signal(int number)
     unit();
 }
 
+static volatile sig_atomic_t alarms;
+
+static void on_alarm(int number)
+{
+    alarms += number == SIGALRM;
+}
+
+/* Calls unit() 1,000 times, and gives false unless signals cut in at places of their own choosing.
+ */
+static bool run_with_alarms(void)
+{
+    signal(SIGALRM, on_alarm);
+    ualarm(500, 500);
+    for (int i = 0; i < 1000; i++)
+        unit();
+    ualarm(0, 0);
+    return alarms > 1;
+}
+
 /* Each argument is one step. "exec" and "spawn" hand the rest to a new program. */
 int main(int argc, char **argv)
 {
@@ -85,6 +105,8 @@ int main(int argc, char **argv)
             in_child(run_thread);
         if (!strcmp(step, "signal") && signal(SIGUSR1, on_signal) != SIG_ERR)
             raise(SIGUSR1);
+        if (!strcmp(step, "alarms") && !run_with_alarms())
+            return 1;
         if (!strcmp(step, "killed-child"))
             in_child(die);
         if (!strcmp(step, "killed"))
