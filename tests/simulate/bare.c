@@ -19,12 +19,18 @@ __attribute__((used)) static _Alignas(16) unsigned char stack[4096];
     {                               \
         __asm__ volatile(PADDING);  \
         memory[(size_t)(n)*4096]++; \
-    }
-LONG(0)
-LONG(1)
-LONG(2) LONG(3) LONG(4) LONG(5) LONG(6) LONG(7)
+    }                               \
+    _Static_assert(n < 8, "work() calls eight")
+LONG(0);
+LONG(1);
+LONG(2);
+LONG(3);
+LONG(4);
+LONG(5);
+LONG(6);
+LONG(7);
 
-    __attribute__((used)) static void work(void)
+__attribute__((used)) static void work(void)
 {
     static void (*const longs[])(void) = {long_0, long_1, long_2, long_3,
                                           long_4, long_5, long_6, long_7};

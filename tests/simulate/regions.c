@@ -146,6 +146,20 @@ static void many(void)
     TARE_END("later");
 }
 
+/* Fills a cache of 4 KiB, uses tare for the first time, and reads the same again. */
+static void warm(void)
+{
+    static _Alignas(4096) volatile char bytes[4096];
+    for (size_t i = 0; i < sizeof bytes; i += 64)
+        (void)bytes[i];
+    TARE_BEGIN("first");
+    TARE_ITEMS(1);
+    TARE_END("first");
+    TARE_SCOPE_REGION(TARE_REGION("again"));
+    for (size_t i = 0; i < sizeof bytes; i += 64)
+        (void)bytes[i];
+}
+
 static void unbalanced(void)
 {
     TARE_BEGIN("whole");
@@ -180,6 +194,8 @@ int main(int argc, char **argv)
         processes(argv[0]);
     if (!strcmp(mode, "crash") && !leaves(NULL))
         abort();
+    if (!strcmp(mode, "warm"))
+        warm();
     if (!strcmp(mode, "many"))
         many();
     if (!strcmp(mode, "unbalanced"))

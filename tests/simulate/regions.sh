@@ -31,6 +31,11 @@ for run in regions:0 unoptimised:4; do
 done
 check_json nested.json '.scopes[0].counters["instructions:u"] | (.breakdown | add) == .total'
 
+# Of 64 lines, only those of the caller's own stack and call sites may have left the cache.
+simulate warm.json -e L1-dcache-loads,L1-dcache-load-misses --dcache 4K,1,64 -- ./regions warm
+check_json warm.json 'scope("again").counters
+  | .["L1-dcache-loads:u"].total == 64 and .["L1-dcache-load-misses:u"].total <= 3'
+
 # Other threads' work stays out of a region.
 simulate threads.json -- ./regions threads
 check_region threads.json leaf 30 201
