@@ -15,12 +15,12 @@ judge() {
   [[ $2 == - ]] || { (($1 <= $2)) && echo "$2 met"; } || echo "$2 MISSED"
 }
 
-# row NAME CPU MOST_INSTRUCTIONS MOST_BYTES OPTIONS...
+# row NAME CPU MOST_INSTRUCTIONS MOST_BYTES OPTIONS...: of $program.
 row() {
   use_board "$2" || return 0
   rm -rf "$folder/tare"
   build_library "$folder/tare" "${@:5}"
-  build_firmware "$folder/tare" "$TARE_SOURCE/bench/firmware/probe.c"
+  build_firmware "$folder/tare" "$TARE_SOURCE/bench/firmware/$program"
   # Under QEMU, SysTick ticks once in 40 instructions.
   local pair with without
   pair=$(run_firmware "$folder/tare" | "$TARE" report --tick-cycles 40 --format json - |
@@ -32,6 +32,7 @@ row() {
   print_row "$1" "$pair" "$(judge "$pair" "$3")" "$code" "$(judge "$code" "$4")" "$memory"
 }
 
+program=probe.c
 echo "Firmware at -Os: a begin and end, and what the image grows by (code and constants)"
 print_row build instructions target "code bytes" target "RAM bytes"
 row "rv32, minimal" rv32 60 3072 -DTARE_BARE_COUNTERS=1 -DTARE_BARE_TABLE=0 -DTARE_BARE_LAYERS=0
@@ -41,3 +42,7 @@ row "rv32, cycles and instructions" rv32 - -
 row "rv32, one counter, statistics" rv32 - - -DTARE_BARE_COUNTERS=1 -DTARE_BARE_STATISTICS=1
 row "rv64, one counter" rv64 - - -DTARE_BARE_COUNTERS=1
 row "Cortex-M4, SysTick" cortex-m4 - -
+program=counter.c
+row "perf.h, rv32" rv32 30 - -DTARE_BARE_COUNTERS=1
+row "perf.h, rv64" rv64 30 - -DTARE_BARE_COUNTERS=1
+row "perf.h, Cortex-M4, SysTick" cortex-m4 30 -

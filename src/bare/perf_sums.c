@@ -1,7 +1,7 @@
 /* perf.h's counts as sums of differences of tare's first counter. They may overlap.
  *
- * On RV32 with mcycle, inline probes keep 32-bit sums (see perf_probes.h). Whatever else works on a
- * counter first parks it, which moves those sums here, and then arms it again. */
+ * On RISC-V with mcycle, inline probes keep 32-bit sums (see perf_probes.h). Whatever else works on
+ * a counter first parks it, which moves those sums here, and then arms it again. */
 #include "hooks.h"
 #include "perf_counts.h"
 #include "run.h"
@@ -21,7 +21,7 @@ static uint64_t slow_stops;
 /* Whether the firmware's probes are calls, rather than inline. */
 static bool is_called;
 
-#if defined(__riscv) && __riscv_xlen == 32
+#ifdef __riscv
 #define HAS_INLINE_PROBES
 struct tare_perf_quick_ tare_perf_quick_;
 #endif
@@ -187,29 +187,36 @@ __attribute__((used)) void tare_perf_stop_at(struct tare_perf_sums_ *sums)
 #else
 #define SAVED "1,5,10,11,12,13,14,16,17,28,29,30,31"
 #endif
+#if __riscv_xlen == 32
+#define EACH_INTEGER(access) ".irp n," SAVED "\n" access "w x\\n, 4 * \\n(sp)\n.endr\n"
+#define INTEGER_BYTES "128"
+#else
+#define EACH_INTEGER(access) ".irp n," SAVED "\n" access "d x\\n, 8 * \\n(sp)\n.endr\n"
+#define INTEGER_BYTES "256"
+#endif
 #ifndef __riscv_flen
-#define EACH_SAVED(access) ".irp n," SAVED "\n" access "w x\\n, 4 * \\n(sp)\n.endr\n"
-#define FRAME "128"
+#define EACH_SAVED EACH_INTEGER
+#define FRAME INTEGER_BYTES
 #else
 #define EACH_SAVED(access)                                         \
-    ".irp n," SAVED "\n" access "w x\\n, 4 * \\n(sp)\n.endr\n"     \
+    EACH_INTEGER(access)                                           \
     ".irp n,0,1,2,3,4,5,6,7,10,11,12,13,14,15,16,17,28,29,30,31\n" \
-    "f" access FLOAT " f\\n, 128 + 8 * \\n(sp)\n.endr\n"
-#define FRAME "384"
+    "f" access FLOAT " f\\n, " INTEGER_BYTES " + 8 * \\n(sp)\n.endr\n"
+#define FRAME "(" INTEGER_BYTES " + 256)"
 #if __riscv_flen == 32
 #define FLOAT "w"
 #else
 #define FLOAT "d"
 #endif
 #endif
+#define SAVE "addi sp, sp, -" FRAME "\n" EACH_SAVED("s")
+#define RESTORE EACH_SAVED("l") "addi sp, sp, " FRAME "\n"
 
 /* So that the code around an inline probe need not prepare for a call. */
-#define SLOW_PATH(name, function)                                                           \
-    __attribute__((naked, used)) void name(void)                                            \
-    {                                                                                       \
-        __asm__("addi sp, sp, -" FRAME                                                      \
-                "\n" EACH_SAVED("s") "mv a0, a5\ncall " #function                           \
-                                     "\n" EACH_SAVED("l") "addi sp, sp, " FRAME "\njr t0"); \
+#define SLOW_PATH(name, function)                                        \
+    __attribute__((naked, used)) void name(void)                         \
+    {                                                                    \
+        __asm__(SAVE "mv a0, a5\ncall " #function "\n" RESTORE "jr t0"); \
     }
 SLOW_PATH(tare_perf_start_slowly_, tare_perf_start_at)
 SLOW_PATH(tare_perf_stop_slowly_, tare_perf_stop_at)

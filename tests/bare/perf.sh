@@ -78,3 +78,9 @@ read -r -a defines < <(sed -n 's/^DEFINES += /-D/p' project/Makefile)
 run_on_model build $model >serial.log || fail "$(cat serial.log)"
 read_log serial.log
 check '(cycles("counter 7").mean | near(2000; 4)) and cycles("counter 7").details.probe_pair <= 8'
+
+use_board rv64
+build_library wide -DTARE_BARE_COUNTERS=1
+ICOUNT_SHIFT=10 measure wide perf_wraps.c -O2
+check 'all(cycles("counter 0", "counter 1").total / 1024; near(1e7; 2000))'
+check 'cycles("counter 1").details.probe_pair <= 30 * 1024'

@@ -55,7 +55,7 @@ TARE_PERF_INLINE_ void tare_perf_stop_(int counter)
 void tare_perf_enable_(int counter);
 void tare_perf_disable_(int counter);
 
-#if defined(__riscv) && __riscv_xlen == 32
+#ifdef __riscv
 
 /* Sums of mcycle's low half, good for one epoch: one value of its high half. Anything else is left
  * to the slow paths, which also keep 64-bit totals. */
@@ -68,14 +68,19 @@ struct tare_perf_quick_ {
 };
 extern struct tare_perf_quick_ tare_perf_quick_;
 
+#if __riscv_xlen == 32
+#define TARE_PERF_EPOCH_ ".insn i 0x73, 2, t2, zero, 0xB80 - 0x1000\n" /* mcycleh */
+#else
+#define TARE_PERF_EPOCH_ "srli t2, t1, 32\n"
+#endif
+
 /* The same 8 and 22 instructions under every compiler, so that one calibration holds for all. A
  * slow path gets the counter's sums in a5, returns to t0, and keeps all other registers. */
 #define TARE_PERF_CHECK_(sign, word, slowly)                   \
     ".option push\n.option norelax\n"                          \
     "lw t0, " sign "\n bgez t0, 1f\n"                          \
     ".insn i 0x73, 2, t1, zero, 0xB00 - 0x1000\n" /* mcycle */ \
-    ".insn i 0x73, 2, t2, zero, 0xB80 - 0x1000\n"              \
-    "lw a5, " word "\n bne a5, t2, 1f\n"                       \
+        TARE_PERF_EPOCH_ "lw a5, " word "\n bne a5, t2, 1f\n"  \
     ".subsection 1\n1: addi a5, %1, %2\n call t0, " slowly "\n j 2f\n.previous\n"
 #define TARE_PERF_START_                                           \
     TARE_PERF_CHECK_("0(%0)", "%2(%1)", "tare_perf_start_slowly_") \
