@@ -155,7 +155,7 @@ static void warm(void)
     TARE_BEGIN("first");
     TARE_ITEMS(1);
     TARE_END("first");
-    TARE_SCOPE_REGION(TARE_REGION("again"));
+    TARE_SCOPE("again");
     for (size_t i = 0; i < sizeof bytes; i += 64)
         (void)bytes[i];
 }
