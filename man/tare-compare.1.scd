@@ -21,6 +21,9 @@ least 95% confidence.
 
 Commands run without a shell. Quotes, variables, ~ and wildcards work.
 
+On a busy machine, the change in wall time leaves out waits for a CPU, if the
+commands neither sleep nor run threads side by side. The report says so.
+
 # OPTIONS
 
 *-e*, *--events* _events_

@@ -15,7 +15,9 @@ check_text out '^  true b\{n\} +1 … 2 .* n\^'
 check_text out 'Covers: whole process'
 
 tare compare -r 1 -P x 0.5 1 -D 0.25 --format json 'true {x}' >scan.json
-check_json scan.json "$pairs"'pairs == ["true 0.75 < true 0.50", "true 1.00 < true 0.50"]'
+check_json scan.json "$pairs"'pairs == ["true 0.75 < true 0.5", "true 1.00 < true 0.5"]'
+tare compare -r 1 -P x -0.9 0.001 -D 0.3 --format json 'true {x}' >zero.json
+check_json zero.json '[.scopes[].details.parameters.x] == ["-0.9", "-0.6", "-0.3", "0.0"]'
 tare compare -r 1 -P x -1 0 -n 'x={x}' --reference 'true ref' --format json 'true {x}' >reference.json
 check_json reference.json "$pairs"'pairs == ["x=-1 < true ref", "x=0 < true ref"]'
 tare compare -r 1 -L k a,b -P x 1 2 --reference 'true {k}{x}' --format json 'true {k} {x}' >each.json
@@ -23,8 +25,9 @@ check_json each.json "$pairs"'pairs[3] == "true b 2 < true b2" and scope("true b
 
 tare compare -d 1 -m 7 --format json true >least.json
 check_json least.json '.scopes[0].count >= 7'
-tare compare -d 600000 --max-runs 4 -M 'twice=2*page-faults' -e page-faults --format json true >most.json
-check_json most.json '.scopes[0] | .count == 4 and (.metrics | has("twice"))'
+tare compare -d 600000 --max-runs 4 -M 'twice=2*page-faults,busy=cpu-time/wall-time' -e page-faults --format json true >most.json
+check_json most.json '.scopes[0] | .count == 4 and (.metrics | has("twice")) and
+  ((.counters["cpu-time"].total / .counters["wall-time"].total) as $busy | .metrics.busy.value | near($busy; 0.001))'
 
 check_status 0 tare compare -r 2 -S sh -p 'echo prepare' -C 'echo conclude' --show-output 'echo run'
 [[ $(head -9 out | xargs) == "$(printf 'prepare run conclude %.0s' 1 2 3 | xargs)" ]] || fail "$(cat out)"

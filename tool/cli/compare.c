@@ -1,3 +1,4 @@
+#include "base/ascii.h"
 #include "base/error.h"
 #include "bench/conductor.h"
 #include "cli/commands.h"
@@ -6,6 +7,7 @@
 #include "experiment/schedule.h"
 #include "linux/events/cpu.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -146,7 +148,7 @@ static int add_scan(const struct tare_option *option)
     return result;
 }
 
-/* Values get as many decimals as the most that were typed. */
+/* As in hyperfine, the first is as typed, and the rest have the decimals of it or of the step. */
 static int list_scan(struct request *request)
 {
     const char *texts[] = {request->scan.least, request->scan.most, request->scan.step ?: "1"};
@@ -162,7 +164,7 @@ static int list_scan(struct request *request)
             return tare_fail(EINVAL, "-P and -D take plain numbers of up to 15 digits, not '%s'",
                              texts[i]);
         const char *point = strchr(texts[i], '.');
-        decimals = point ? (int)fmax(decimals, (double)strlen(point + 1)) : decimals;
+        decimals = point && i != 1 ? (int)fmax(decimals, (double)strlen(point + 1)) : decimals;
     }
     double steps = floor((numbers[1] - numbers[0]) / numbers[2] + 1e-9);
     if (!(numbers[2] > 0 && steps >= 0))
@@ -170,10 +172,14 @@ static int list_scan(struct request *request)
     if (steps >= TARE_MOST_COMMANDS)
         return tare_fail(E2BIG, "-P gives more than %d values; raise -D", TARE_MOST_COMMANDS);
     char *end = request->scan.values = calloc((size_t)steps + 1, sizeof(struct tare_number));
-    for (int i = 0; end && i <= steps; i++)
+    end = end ? stpcpy(end, texts[0]) : NULL;
+    for (int i = 1; end && i <= steps; i++) {
+        double value = numbers[0] + i * numbers[2];
+        /* Rounding must not leave a minus on zero. */
         end = stpcpy(
-            end,
-            tare_number_printf("%s%.*f", i ? "," : "", decimals, numbers[0] + i * numbers[2]).text);
+            end, tare_number_printf(",%.*f", decimals, fabs(value) < numbers[2] * 1e-9 ? 0 : value)
+                     .text);
+    }
     request->schedule.contenders.parameters[request->scan.place].values = request->scan.values;
     return end ? 0 : tare_no_memory();
 }
@@ -325,6 +331,29 @@ static int run(struct tare_schedule *schedule, const struct tare_output *output,
     return status ? status : result < 0;
 }
 
+static bool is_in_name(char c)
+{
+    return c && (isalnum((unsigned char)c) || strchr("-_.=", c));
+}
+
+/* cpu-time is in every report, but is no event that a formula could ask for. */
+static int parse_metrics(struct tare_metrics **metrics, const char *text)
+{
+    static const char name[] = "cpu-time", sum[] = "(user-time + system-time)";
+    char *spelled = calloc(strlen(text) + 1, sizeof sum / strlen(name) + 1), *end = spelled;
+    if (!spelled)
+        return tare_no_memory();
+    for (const char *at = text; *at;) {
+        bool is_name = at > text && (at[-1] == '=' || !is_in_name(at[-1])) &&
+                       tare_starts_with(at, name) && !is_in_name(at[strlen(name)]);
+        end = is_name ? stpcpy(end, sum) : mempcpy(end, at, 1);
+        at += is_name ? strlen(name) : 1;
+    }
+    int result = tare_metrics_parse(metrics, spelled);
+    free(spelled);
+    return result;
+}
+
 static int compare(struct request *request)
 {
     const struct tare_output *output = &request->shared.output;
@@ -340,7 +369,7 @@ static int compare(struct request *request)
     options.context = &progress;
     struct tare_schedule *schedule = NULL;
     struct tare_metrics *metrics = NULL;
-    int result = request->metrics ? tare_metrics_parse(&metrics, request->metrics) : 0;
+    int result = request->metrics ? parse_metrics(&metrics, request->metrics) : 0;
     options.metrics = metrics;
     result = result ?: tare_schedule_open(&schedule, &options);
     int status = result < 0 ? tare_cli_fail(2) : run(schedule, output, &progress);
