@@ -28,6 +28,9 @@ first, with the verdicts of *tare-compare*(1).
 Each benchmark runs in a process of its own, and its function is called once in
 each of up to 24 such processes. Counters cover the thread that runs the loop.
 
+Where times differ and instructions cannot be counted, *tare stat --simulate* is
+run from PATH, to tell whether placement alone may be the cause.
+
 *TARE_BENCH*(_group_, _variant_) { ... }
 	Defines the benchmark _group_/_variant_. Both are identifiers.
 

@@ -2,6 +2,7 @@
 
 #include "analysis/audit/audit.h"
 #include "base/array.h"
+#include "bench/placement.h"
 #include "bench/results.h"
 #include "bench/stamp.h"
 #include "linux/counters/set.h"
@@ -184,6 +185,8 @@ int tare_conduct(const struct tare_conductor_options *options, struct tare_profi
         result = run_contests(&conductor);
     }
     if (result == 0) {
+        tare_explain_placement(options->programs, options->program_count, options->interrupted,
+                               *profile);
         tare_metrics_apply(options->metrics, *profile);
         tare_audit(*profile);
     }

@@ -57,7 +57,10 @@ static int start_worker(struct tare_contest *contest, struct tare_rival *rival, 
             if (strncmp(keys.keys[j], contest->events->items[i].name, sizeof keys.keys[j]) == 0)
                 rival->places[i] = j;
     }
-    return hear_batch(contest, rival, &(struct tare_bench_batch){0});
+    struct tare_bench_batch set_up = {0};
+    result = hear_batch(contest, rival, &set_up);
+    rival->set_up_ns = set_up.elapsed_ns;
+    return result;
 }
 
 /* Finds how many iterations fill a batch, and how many pass before the body stops touching new
@@ -110,6 +113,7 @@ static int64_t start_workers(struct tare_contest *contest)
         if (result < 0)
             return result;
         spent += batch.elapsed_ns;
+        rival->set_up_ns += batch.elapsed_ns;
     }
     return spent;
 }
@@ -194,13 +198,15 @@ int tare_contest_run(struct tare_contest *contest)
     int64_t start_ns = start_workers(contest), budget = contest->duration_ns * contest->rival_count;
     if (start_ns < 0)
         return (int)start_ns;
-    /* Starting may take as long as measuring. Builds differ by the luck of their addresses, so
-     * they restart whatever it takes. */
-    int64_t affordable = budget / (start_ns + 1);
-    contest->restarts = affordable >= LEAST_STRETCHES || contest->rivals[0].program->argv;
+    int64_t affordable = budget / (start_ns + 1), set_up_ns = 0;
     bool is_slow = false;
-    for (int i = 0; i < contest->rival_count; i++)
+    for (int i = 0; i < contest->rival_count; i++) {
         is_slow |= !contest->rivals[i].lead_in;
+        set_up_ns += contest->rivals[i].set_up_ns;
+    }
+    /* Setting up may take as long as measuring. Builds differ by the luck of their addresses, so
+     * they restart whatever it takes. */
+    contest->restarts = LEAST_STRETCHES * set_up_ns <= budget || contest->rivals[0].program->argv;
     int64_t stretches = contest->restarts || is_slow ? affordable : TARE_MOST_STRETCHES;
     stretches = (int64_t)fmin(fmax((double)stretches, LEAST_STRETCHES), TARE_MOST_STRETCHES);
 

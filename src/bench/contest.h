@@ -16,6 +16,7 @@ struct tare_rival {
     int64_t lead_in, warm_up;
     int64_t items, items_each; /* named inside the loop, in all; and outside it */
     int64_t waited_ns;
+    int64_t set_up_ns; /* with the warm-up, and without waits for a CPU */
     /* For one iteration, by round and then by event. NAN where a counter was lost. */
     double *raw, *cost;
     size_t raw_room, cost_room;

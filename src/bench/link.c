@@ -86,7 +86,11 @@ int tare_link_hear(struct tare_link *link, void *message, size_t size, int (*sto
     if (got > 0)
         return tare_fail(EPROTO, "it was built with a release of tare-bench that this one cannot "
                                  "drive");
-    int status = reap(link);
+    return tare_link_explain_death(reap(link));
+}
+
+int tare_link_explain_death(int status)
+{
     if (WIFSIGNALED(status))
         return tare_fail(ECHILD, "it was killed by signal %d (%s)", WTERMSIG(status),
                          strsignal(WTERMSIG(status)));

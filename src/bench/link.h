@@ -19,4 +19,6 @@ int tare_link_open(struct tare_link *link, const struct tare_bench_program *prog
                    const struct tare_bench_request *request);
 /* -EINTR once `stop` says so, which may be NULL. If the worker died, the error says how. */
 int tare_link_hear(struct tare_link *link, void *message, size_t size, int (*stop)(void));
+/* Makes an error, -ECHILD, of the status that waitpid gave. */
+int tare_link_explain_death(int status);
 void tare_link_close(struct tare_link *link);

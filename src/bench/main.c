@@ -180,7 +180,6 @@ static int conduct(struct request *request)
     struct tare_conductor_options *options = &request->options;
     struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND};
     sigaction(SIGINT, &action, NULL);
-    signal(SIGCHLD, SIG_DFL);
     options->interrupted = interrupted;
     options->on_step = isatty(STDERR_FILENO) ? show_step : NULL;
     struct tare_profile *profile;
@@ -205,6 +204,7 @@ int main(int argc, char **argv)
         return fail();
     if (request.help)
         return printf("Usage: %s [OPTIONS]\n\n%s", argv[0], usage) < 0;
+    signal(SIGCHLD, SIG_DFL);
     const char *socket = getenv(TARE_WORKER_VARIABLE);
     if (socket) {
         int fd = (int)strtol(socket, NULL, 10);

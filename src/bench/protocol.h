@@ -33,7 +33,7 @@ struct tare_bench_entry {
 };
 
 /* With a name, it is answered with the events that batches will give, and after the set-up with an
- * empty batch. */
+ * empty batch that tells how long it took. */
 struct tare_bench_keys {
     char keys[TARE_MAX_EVENTS][sizeof((struct tare_event *)0)->name];
 };

@@ -12,7 +12,7 @@
 /* An empty loop takes one cycle or two, as its place and the core's other thread allow. */
 #define EMPTY_LOOPS 2.2
 #define MEANS_NOISE_PERCENT 10
-#define EQUAL_INSTRUCTIONS_PERCENT 0.1
+enum { ROUNDS_FOR_OWN_COST = 5 };
 
 /* One rival's values of one event, for an iteration, by round. */
 struct series {
@@ -53,7 +53,8 @@ static size_t start_of(const struct tare_contest *contest, size_t stretch)
     return stretch ? contest->ends[stretch - 1] : 0;
 }
 
-/* Each stretch loses its typical cost, so that an interrupt in an empty loop takes nothing off. */
+/* Each stretch loses its typical cost, so that an interrupt in an empty loop takes nothing off. One
+ * too short to show that loses the whole contest's. */
 static void fill_series(const struct report *report, const struct tare_rival *rival, int event,
                         struct series *series)
 {
@@ -62,7 +63,10 @@ static void fill_series(const struct report *report, const struct tare_rival *ri
     series->cost = median_of(report, rival->cost + event, contest->rounds, events);
     for (size_t i = 0; i < contest->stretches; i++) {
         size_t start = start_of(contest, i), end = contest->ends[i];
-        double cost = median_of(report, rival->cost + start * events + event, end - start, events);
+        double cost =
+            end - start < ROUNDS_FOR_OWN_COST
+                ? series->cost
+                : median_of(report, rival->cost + start * events + event, end - start, events);
         for (size_t round = start; round < end; round++)
             series->net[round] = rival->raw[round * events + event] - cost;
     }
@@ -194,8 +198,7 @@ void tare_benchmark_is_empty(struct tare_profile *profile, struct tare_scope *sc
                      scope->name);
 }
 
-static const struct tare_counter *counter_of_event(const struct tare_scope *scope,
-                                                   const char *event)
+const struct tare_counter *tare_benchmark_counter(const struct tare_scope *scope, const char *event)
 {
     TARE_FOR_EACH (counter, counter, scope)
         if (tare_counter_has_number(counter) && strcmp(counter->event, event) == 0 &&
@@ -206,8 +209,8 @@ static const struct tare_counter *counter_of_event(const struct tare_scope *scop
 
 static bool is_empty(const struct tare_scope *scope)
 {
-    const struct tare_counter *instructions = counter_of_event(scope, "instructions");
-    const struct tare_counter *time = counter_of_event(scope, "wall-time");
+    const struct tare_counter *instructions = tare_benchmark_counter(scope, "instructions");
+    const struct tare_counter *time = tare_benchmark_counter(scope, "wall-time");
     if (instructions)
         return instructions->spread.mean < 1.5;
     /* With TARE_BENCH_FRESH the cost is of readings, beside which real work may be small. */
@@ -215,7 +218,7 @@ static bool is_empty(const struct tare_scope *scope)
            time->spread.mean < (2 * EMPTY_LOOPS - 1) * time->overhead;
 }
 
-static void judge(struct tare_profile *profile, size_t first_comparison)
+static void withhold_verdicts_on_empty(struct tare_profile *profile, size_t first_comparison)
 {
     for (size_t i = first_comparison; i < profile->comparison_count; i++) {
         struct tare_comparison *comparison = profile->comparisons[i];
@@ -226,18 +229,6 @@ static void judge(struct tare_profile *profile, size_t first_comparison)
             comparison->change_percent = comparison->low = comparison->high = NAN;
             comparison->details.pairs_needed = NAN;
         }
-        const struct tare_counter *before = counter_of_event(baseline, "instructions");
-        const struct tare_counter *after = counter_of_event(scope, "instructions");
-        if (strcmp(comparison->counter, "wall-time") == 0 && before && after &&
-            (comparison->verdict == TARE_VERDICT_MORE ||
-             comparison->verdict == TARE_VERDICT_LESS) &&
-            fabs(after->spread.median / before->spread.median - 1) <
-                EQUAL_INSTRUCTIONS_PERCENT / 100)
-            tare_finding_add(profile, TARE_FINDING_SAME_INSTRUCTIONS, comparison->scope,
-                             "%s runs as many instructions as %s, %s, yet its time differs by %s.",
-                             scope->name, scope->parent ? baseline->parent->name : baseline->name,
-                             tare_number(after->spread.median, TARE_UNIT_COUNT).text,
-                             tare_percent_label(comparison->change_percent).text);
     }
 }
 
@@ -282,6 +273,6 @@ void tare_contest_report(const struct tare_contest *contest, size_t comparisons,
             tare_benchmark_is_empty(profile, scope);
         baseline = baseline ?: scope;
     }
-    judge(profile, first_comparison);
+    withhold_verdicts_on_empty(profile, first_comparison);
     free(room);
 }

@@ -1,11 +1,18 @@
 #include "bench/simulated.h"
 
+#include "base/error.h"
+#include "bench/link.h"
 #include "bench/loop.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
 
 enum { LEAD_IN = 2 };
+/* Exit statuses that a benchmark would not use by itself, as it might 0. */
+enum { COUNTED = 116, EXPLAINED };
 
 static struct {
     const char *name;
@@ -56,26 +63,60 @@ static struct tare_bench_order next_order(int64_t items)
     }
 }
 
-int tare_benchmarks_simulate(int64_t iterations)
+static bool count(const struct tare_benchmark *benchmark, int64_t iterations)
 {
     static const struct tare_loop_driver driver = {start_span, stop_span, enter, next_order};
-    int failures = 0;
-    const struct tare_benchmark *benchmark;
-    for (size_t i = 0; (benchmark = tare_benchmark_at(i)); i++) {
-        program = (__typeof__(program)){benchmark->entry.name, .iterations = iterations};
-        int64_t items_each = tare_loop_run(benchmark, &driver);
-        if (items_each < 0) {
-            fprintf(stderr, "%s failed: %s\n", program.name, tare_last_error());
-            failures++;
-            continue;
-        }
-        program.region = region_for(TARE_MARK_FACTS,
-                                    tare_label(" %" PRId64 " %" PRId64 " %" PRId64 " %u",
+    program = (__typeof__(program)){benchmark->entry.name, .iterations = iterations};
+    int64_t items_each = tare_loop_run(benchmark, &driver);
+    if (items_each < 0) {
+        fprintf(stderr, "%s failed: %s\n", program.name, tare_last_error());
+        return false;
+    }
+    program.region =
+        region_for(TARE_MARK_FACTS, tare_label(" %" PRId64 " %" PRId64 " %" PRId64 " %u",
                                                iterations, program.items + items_each * iterations,
                                                benchmark->entry.size, benchmark->entry.optimized)
                                         .text);
-        start_span();
-        stop_span();
+    start_span();
+    stop_span();
+    return true;
+}
+
+/* In one process, what a benchmark left in the heap would change the counts of the next. */
+static bool count_apart(const struct tare_benchmark *benchmark, int64_t iterations)
+{
+    fflush(NULL);
+    pid_t pid = fork();
+    if (pid == 0) {
+        bool counted = count(benchmark, iterations);
+        fflush(NULL);
+        _exit(counted ? COUNTED : EXPLAINED);
     }
+    int status;
+    if (pid < 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+        tare_set_error("%s", strerror(errno));
+    else if (WIFEXITED(status) &&
+             (WEXITSTATUS(status) == COUNTED || WEXITSTATUS(status) == EXPLAINED))
+        return WEXITSTATUS(status) == COUNTED;
+    else
+        tare_link_explain_death(status);
+    fprintf(stderr, "%s failed: %s\n", benchmark->entry.name, tare_last_error());
+    return false;
+}
+
+static bool is_wanted(const char *name)
+{
+    const char *only = getenv(TARE_ONLY_VARIABLE);
+    char word[TARE_BENCH_NAME_SIZE + 2];
+    snprintf(word, sizeof word, " %s ", name);
+    return !only || strstr(only, word);
+}
+
+int tare_benchmarks_simulate(int64_t iterations)
+{
+    int failures = 0;
+    const struct tare_benchmark *benchmark;
+    for (size_t i = 0; (benchmark = tare_benchmark_at(i)); i++)
+        failures += is_wanted(benchmark->entry.name) && !count_apart(benchmark, iterations);
     return failures;
 }

@@ -16,6 +16,9 @@ enum tare_mark {
         'f', /* empty: its name goes on with iterations, items, size and whether optimised */
 };
 
+/* If set, the only benchmarks to count, with a space on both sides of each. */
+#define TARE_ONLY_VARIABLE "TARE_BENCH_ONLY"
+
 enum { TARE_SIMULATED_ITERATIONS = 20 };
 
 /* Gives how many benchmarks failed, having said why on stderr. */

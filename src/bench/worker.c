@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "bench/loop.h"
 #include "linux/counters/set.h"
+#include "linux/reader/timer.h"
 
 #include <alloca.h>
 #include <fcntl.h>
@@ -21,7 +22,8 @@ struct surroundings {
 };
 
 static struct {
-    int fd, wall; /* the place of wall-time among the events, or -1 */
+    int fd;
+    int wall, task_clock; /* places among the events, or -1 */
     struct tare_counters *set;
     struct tare_snapshot *before, *after;
     enum tare_loop_part part;
@@ -47,9 +49,11 @@ static bool hear(void *message, size_t size)
     return TEMP_FAILURE_RETRY(recv(worker.fd, message, size, 0)) == (ssize_t)size;
 }
 
+/* Without the fences a body would run beside the readings' own work, which is taken off whole. */
 static void start_span(void)
 {
     tare_set_read(worker.before);
+    tare_fence();
 }
 
 static __attribute__((noinline)) void add_span(void)
@@ -68,6 +72,7 @@ static __attribute__((noinline)) void add_span(void)
 
 static void stop_span(void)
 {
+    tare_fence();
     tare_set_read_end(worker.after);
     add_span();
 }
@@ -95,6 +100,10 @@ static void end_body(void)
     if (!alone)
         return;
     batch->elapsed_ns = ran;
+    /* Much of that may have gone to making fresh input. */
+    if (now.usage.ru_nivcsw != began.usage.ru_nivcsw && worker.task_clock >= 0 &&
+        batch->raw[worker.task_clock] >= 0 && batch->raw[worker.task_clock] < ran)
+        ran = batch->raw[worker.task_clock];
     if (worker.wall >= 0 && batch->raw[worker.wall] > ran) {
         batch->waited_ns = batch->raw[worker.wall] - ran;
         batch->raw[worker.wall] = ran;
@@ -113,6 +122,8 @@ static void enter(enum tare_loop_part part)
 /* Rivals wait on one CPU, so that they start there, but threads that they make are free. */
 static struct tare_bench_order next_order(int64_t items)
 {
+    if (worker.part == TARE_LOOP_BODY) /* the set-up */
+        enter(TARE_LOOP_LEAD_IN);
     cpu_set_t allowed, one;
     CPU_ZERO(&one);
     CPU_SET((size_t)worker.cpu, &one);
@@ -138,11 +149,12 @@ static int open_counters(const char *events, struct tare_bench_keys *keys)
     int result = tare_counters_open(&worker.set, &options)
                      ?: tare_snapshot_new(&worker.before, worker.set)
                      ?: tare_snapshot_new(&worker.after, worker.set);
-    worker.wall = -1;
+    worker.wall = worker.task_clock = -1;
     for (int i = 0; result == 0 && i < worker.set->events->count; i++) {
         const struct tare_event *event = &worker.set->events->items[i];
         memcpy(keys->keys[i], event->name, sizeof keys->keys[i]);
         worker.wall = event->kind == TARE_EVENT_WALL_TIME ? i : worker.wall;
+        worker.task_clock = strcmp(event->name, "task-clock") == 0 ? i : worker.task_clock;
     }
     return result;
 }
@@ -157,6 +169,7 @@ static void run(const struct tare_benchmark *benchmark, const struct tare_bench_
     void *heap_padding = malloc(request->offset + 1), *stack_padding = alloca(request->offset + 1);
     TARE_KEEP(heap_padding);
     TARE_KEEP(stack_padding);
+    enter(TARE_LOOP_BODY);
     if (items == 0)
         items = tare_loop_run(benchmark, &driver);
     free(heap_padding);

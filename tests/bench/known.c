@@ -182,3 +182,55 @@ TARE_BENCH(placed, cold)
         touch(PAGES);
     }
 }
+
+/* As many instructions each in user space, but for `extra`; the kernel does the rest. */
+__attribute__((noinline)) static void read_zeros(size_t size, int extra)
+{
+    static char room[32768];
+    int fd = open("/dev/zero", O_RDONLY);
+    TARE_KEEP(&size);
+    TARE_KEEP(&extra);
+    TARE_BENCH_LOOP
+    {
+        TARE_KEEP(read(fd, room, size));
+        if (extra)
+            NOPS(10);
+    }
+}
+
+TARE_BENCH(zeros, few)
+{
+    read_zeros(getenv("MORE") ? 32768 : 20480, 0);
+}
+
+TARE_BENCH(zeros, many)
+{
+    read_zeros(32768, 0);
+}
+
+TARE_BENCH(zeros, padded)
+{
+    read_zeros(32768, 1);
+}
+
+/* The second would find `spoiled` set in the first one's process. */
+static int spoiled;
+
+TARE_BENCH(apart, spoils)
+{
+    spoiled = 1;
+    TARE_BENCH_LOOP
+    {
+        NOPS(10);
+    }
+}
+
+TARE_BENCH(apart, checks)
+{
+    if (spoiled)
+        abort();
+    TARE_BENCH_LOOP
+    {
+        NOPS(10);
+    }
+}

@@ -27,3 +27,19 @@ tare stat --simulate -o sizes.json -- bench_known --filter fresh 2>/dev/null
 check_json sizes.json 'scope("fresh/pages/8").details | .items == 160 and .parameter_value == 8'
 check_status 1 tare stat --simulate -- bench_faulty --filter leaves
 check_text err 'leaves/early failed: it left its loop'
+
+# Each has a process of its own here too.
+check_status 0 tare stat --simulate -e instructions -- bench_known --filter apart
+check_status 1 tare stat --simulate -e instructions -o faulty.json -- bench_faulty --filter '[dcr]*'
+check_text err 'dies/inside failed: it was killed by signal 9'
+check_text err 'checks/afterwards failed: it exited with status 3'
+check_json faulty.json '[.scopes[1:][].name] == ["right/prints"]'
+
+# With no PMU among the events, the simulator says whether instructions explain a change in time.
+placed='def placed: [.findings[] | select(.id == "layout-sensitive").message | split(" ")[0]];'
+bench_known -d 150 -e wall-time --filter zeros -o variants.json >/dev/null
+check_json variants.json "$placed"'[.comparisons[].verdict] == ["more", "more"] and placed == ["zeros/many"]'
+tare compare --bench -d 150 -e wall-time -o builds.json {,'env MORE=1 '}'bench_known --filter zeros/few' >/dev/null
+check_json builds.json "$placed"'placed == ["zeros/few"]'
+PATH=/absent "$(type -P bench_known)" -d 20 -e wall-time --filter zeros --format json >alone.json
+check_json alone.json "$placed"'placed == []'
