@@ -15,8 +15,8 @@ static struct frame *top(void)
 static inline void start_frame(struct frame *frame)
 {
     struct function *function = frame->function;
-    frame->arc = arc_of(running->place, frame[-1].function, function);
     frame->path = function->path = path_of(running->place, frame[-1].path, function);
+    frame->arc = arc_of(running->place, frame[-1].function, function, frame->path);
     function->running++;
     costs_start(frame->arc->costs);
 }

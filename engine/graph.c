@@ -13,23 +13,22 @@ UInt place_inside(UInt parent, UWord region)
     return ((struct entry *)table_get(&places, parent, region, 0, sizeof(struct entry)))->number;
 }
 
-struct arc *arc_find(UInt place, const struct function *caller, struct function *callee)
+struct arc *arc_find(UInt place, const struct function *caller, const struct function *callee)
 {
-    return callee->last_arc =
-               table_get(&arcs, place, (UWord)caller, (UWord)callee + !!callee->running,
-                         sizeof(struct arc) + costs_size());
+    return table_get(&arcs, place, (UWord)caller, (UWord)callee + !!callee->running,
+                     sizeof(struct arc) + costs_size());
 }
 
-struct path *path_find(UInt place, struct path *parent, struct function *function)
+struct path *path_find(UInt place, struct path *parent, const struct function *function)
 {
     struct path *path = table_find(&paths, place, (UWord)parent, (UWord)function);
     if (!path && parent && paths.count >= MOST_PATHS) {
         stream_notice_once(TARE_NOTICE_TOO_MANY_PATHS);
         return parent;
     }
-    return function->last_path = path
-                                     ?: table_add(&paths, place, (UWord)parent, (UWord)function,
-                                                  sizeof *path + costs_size());
+    return path
+               ?: table_add(&paths, place, (UWord)parent, (UWord)function,
+                            sizeof *path + costs_size());
 }
 
 struct stretch *stretch_add(const struct share *shares, UInt count)

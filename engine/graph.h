@@ -13,7 +13,8 @@ struct arc {
 
 struct path {
     struct entry entry; /* place, parent, function */
-    ULong costs[];      /* its own */
+    struct arc *last_arc;
+    ULong costs[]; /* its own */
 };
 
 /* A run of instructions that is counted as one, and what each line has in it. */
@@ -30,26 +31,33 @@ struct stretch {
 /* Place 0 is outside all regions. */
 UInt place_inside(UInt parent, UWord region);
 
-struct arc *arc_find(UInt place, const struct function *caller, struct function *callee);
-struct path *path_find(UInt place, struct path *parent, struct function *function);
+struct arc *arc_find(UInt place, const struct function *caller, const struct function *callee);
+struct path *path_find(UInt place, struct path *parent, const struct function *function);
 
-static inline struct arc *arc_of(UInt place, const struct function *caller, struct function *callee)
+/* Outside recursion, a path is always reached by the same arc. */
+static inline struct arc *arc_of(UInt place, const struct function *caller,
+                                 const struct function *callee, struct path *path)
 {
-    struct arc *arc = callee->last_arc;
+    struct arc *arc = path->last_arc;
     return arc && arc->entry.key[1] == (UWord)caller && arc->entry.key[0] == place &&
                    arc->entry.key[2] == (UWord)callee + !!callee->running
                ? arc
-               : arc_find(place, caller, callee);
+               : (path->last_arc = arc_find(place, caller, callee));
 }
 
 /* A recursive call goes back to the path of the outermost one. */
-static inline struct path *path_of(UInt place, struct path *parent, struct function *function)
+static inline struct path *path_of(UInt place, struct path *parent, const struct function *function)
 {
-    struct path *path = function->last_path;
-    return function->running ? function->path
-           : path && path->entry.key[1] == (UWord)parent && path->entry.key[0] == place
+    enum { RECENT_PATHS = 8192 };
+    static struct path *recent[RECENT_PATHS];
+    if (function->running)
+        return function->path;
+    struct path **slot = &recent[((UWord)parent / 8 * 5 + (UWord)function / 8) % RECENT_PATHS],
+                *path = *slot;
+    return path && path->entry.key[1] == (UWord)parent && path->entry.key[2] == (UWord)function &&
+                   path->entry.key[0] == place
                ? path
-               : path_find(place, parent, function);
+               : (*slot = path_find(place, parent, function));
 }
 
 struct stretch *stretch_add(const struct share *shares, UInt count);

@@ -11,8 +11,6 @@ struct function {
     UInt name;
     UInt running;      /* its frames on the running thread's stack */
     struct path *path; /* that of the outermost of them */
-    struct arc *last_arc;
-    struct path *last_path;
 };
 
 struct line {
