@@ -169,15 +169,16 @@ static inline void pop_below(Addr sp, UInt lowest)
 }
 
 /* A jump to a function's start is a tail call, which ends when its caller's frame does. Any other
- * goes back to a frame that is there, as after longjmp or a function's cold part. */
-static void jump(struct function *function, Addr sp, UWord entry, UInt lowest)
+ * goes back to a frame that is there, as after longjmp or a function's cold part. Nameless code has
+ * no known starts, so a jump to it ends a named function only if the stack was `unwound`. */
+static void jump(struct function *function, Addr sp, UWord entry, UInt lowest, bool unwound)
 {
     /* The loader hands over to the program. */
     if (entry && running->depth == 1 && !top()->region)
         frames_unwind(lowest);
     for (UInt i = running->depth; i > lowest; i--) {
         const struct frame *frame = &running->frames[i];
-        if (entry && frame->sp > sp)
+        if (entry ? frame->sp > sp : function->nameless && !frame->function->nameless && !unwound)
             break;
         if (frame->function == function) {
             frames_unwind(entry ? i - 1 : i);
@@ -212,9 +213,11 @@ void frames_arrive(struct function *function, Addr sp, UWord entry)
         push(function, sp, entry, true);
         return;
     }
-    pop_below(from == POSITION_RETURNED && running->depth > 1 ? returned : sp, lowest);
+    UInt depth = running->depth;
+    pop_below(from == POSITION_RETURNED && depth > 1 ? returned : sp, lowest);
     if (top()->function != function)
-        jump(function, running->depth ? sp : sp + 1, entry, lowest);
+        jump(function, running->depth ? sp : sp + 1, entry, lowest,
+             from == POSITION_RETURNED || running->depth < depth);
 }
 
 void frames_start_thread(struct thread *thread)

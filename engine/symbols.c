@@ -38,6 +38,7 @@ struct function *function_at(Addr address)
     UInt number = text_number(name);
     struct function *function = table_get(&functions, number, 0, 0, sizeof *function);
     function->name = number;
+    function->nameless = name == unnamed;
     table_get(&homes, number, text_number(object), 0, sizeof(struct entry));
     return function;
 }

@@ -9,6 +9,7 @@
 struct function {
     struct entry entry;
     UInt name;
+    bool nameless;     /* all of an object's code that has no symbol */
     UInt running;      /* its frames on the running thread's stack */
     struct path *path; /* that of the outermost of them */
 };

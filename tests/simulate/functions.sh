@@ -67,6 +67,12 @@ check_graph inside.json 'scope("thrice")' 'fn("leaf").calls == 6 and fn("leaf").
 check_status 2 tare report --format folded regions.json
 check_text err 'needs a profile from --simulate --functions'
 
+# As in a stripped library: a function's caller has no symbol, and nor has the one that it jumps to.
+strip -N main -N leaf -N middle -N catcher calls -o stripped
+simulate stripped.json --functions -e instructions --region tail -- ./stripped
+check_graph stripped.json '.scopes[0]' 'fn("tail").inclusive == [224] and fn("tail").self == [22]
+  and scope("tail").counters["instructions:u"].total == 224'
+
 # Old Valgrinds cannot read clang's lines, which must not stop the rest.
 if command -v clang >/dev/null; then
   echo 'int second_unit(void) { return 1; }' >second.c
