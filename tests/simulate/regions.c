@@ -66,21 +66,23 @@ static void threads(void)
 
 static int orders[2], answers[2];
 
-/* 200,001 instructions for each order. */
+/* 200,002 instructions for each order. */
 static void *serve(void *unused)
 {
     for (char order; read(orders[0], &order, 1) == 1;) {
-        SPIN(100000);
+        SPIN(50000);
+        SPIN(50000);
         if (write(answers[1], "", 1) != 1)
             abort();
     }
     return unused;
 }
 
-/* 2,000,001 instructions, which take several turns. */
+/* About 2,000,000 instructions, which take several turns. */
 static void *labour(void *unused)
 {
-    SPIN(1000000);
+    for (int i = 0; i < 20; i++)
+        SPIN(50000);
     return unused;
 }
 

@@ -42,9 +42,9 @@ check_region threads.json leaf 30 201
 check_json threads.json '(scope("leaf").threads | length) == 3
   and (scope("waiting").counters["instructions:u"].total | near(125000; 5000))'
 
-# All threads: each call holds 4,200,003 instructions of loops, and some thousands of libc's.
+# All threads: each call holds 4.2 million instructions of loops, and some thousands of libc's.
 simulate all.json --functions -e instructions,branches -- ./regions all
-check_region all.json solve 3 4205003 5000
+check_region all.json solve 3 4205000 5000
 check_region all.json alone 3 201
 check_region all.json leaf 3 201
 # shellcheck disable=SC2016
