@@ -391,6 +391,10 @@ static void fit_columns(struct tare_table *table, int width, int kept)
     int last = last_column(table), excess = table_width(table, ROOMY_NAME, INT_MAX) - width;
     if (table->kinds[last] == 'l' && excess > 0 && table->widths[last] > NARROWEST_TEXT)
         table->widths[last] = (int)fmax(NARROWEST_TEXT, table->widths[last] - excess);
+    /* When nothing else helps, any figure but the first gives way. */
+    for (int i = last; i > kept && i > 1; i--)
+        if (table->kinds[i] == 'r' && table_width(table, NARROWEST_NAME, INT_MAX) > width)
+            table->widths[i] = 0;
     int limit = width;
     while (limit > NARROWEST_NAME && table_width(table, limit, INT_MAX) > width)
         limit--;

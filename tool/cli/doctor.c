@@ -33,26 +33,46 @@ static enum tare_health health_of(const json_t *row)
     return health;
 }
 
+static bool stands_out(const json_t *row)
+{
+    return health_of(row) >= TARE_HEALTH_WARNING || *tare_listing_text(row, "advice");
+}
+
+static void show_problems(struct tare_document *document, const json_t *rows)
+{
+    bool is_sound = true;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        is_sound &= health_of(json_array_get(rows, i)) < TARE_HEALTH_WARNING;
+    if (is_sound)
+        tare_document_item(document, TARE_STYLE_GOOD, "ok:", "no check failed or warns.", NULL);
+    for (int health = TARE_HEALTH_FAILED; health >= TARE_HEALTH_OK; health--) {
+        for (size_t i = 0; i < json_array_size(rows); i++) {
+            const json_t *row = json_array_get(rows, i);
+            struct tare_label label =
+                tare_label("%s[%s]:", tare_health_names[health], tare_listing_text(row, "check"));
+            if ((int)health_of(row) == health && stands_out(row))
+                tare_document_item(document, styles[health], label.text,
+                                   tare_listing_text(row, "result"),
+                                   tare_listing_text(row, "advice"));
+        }
+    }
+}
+
 static void show(struct tare_document *document, const struct tare_listing *listing)
 {
+    show_problems(document, listing->rows);
     tare_table_begin(document, "lll");
     tare_table_header(document, "check|status|result");
     for (size_t i = 0; i < json_array_size(listing->rows); i++) {
         const json_t *row = json_array_get(listing->rows, i);
+        if (stands_out(row))
+            continue;
         tare_table_row(document);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_listing_text(row, "check"));
+        tare_table_text(document, tare_listing_text(row, "check"));
         tare_table_cell(document, styles[health_of(row)], "%s", tare_listing_text(row, "status"));
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%s", tare_listing_text(row, "result"));
+        tare_table_text(document, tare_listing_text(row, "result"));
     }
     tare_table_end(document);
-    for (size_t i = 0; i < json_array_size(listing->rows); i++) {
-        const json_t *row = json_array_get(listing->rows, i);
-        char label[32];
-        snprintf(label, sizeof label, "%s:", tare_listing_text(row, "check"));
-        if (*tare_listing_text(row, "advice"))
-            tare_document_item(document, styles[health_of(row)], label,
-                               tare_listing_text(row, "advice"), NULL);
-    }
 }
 
 static void describe_machine(json_t *rows)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOST_NAMED = 3, MOST_PASSED_GATES = 2 };
+enum { MOST_NAMED = 3, MOST_PASSED_GATES = 2, LONG_NAME = 24 };
 
 static struct tare_label rough_duration(double seconds)
 {
@@ -77,11 +77,22 @@ static struct tare_label largest_change(const struct tare_view *view, struct tar
 
 static struct tare_label basis_of(const struct tare_comparison *comparison)
 {
-    const char *statistic = tare_statistic_of(comparison);
     int64_t pairs = comparison->details.pairs;
-    if (statistic && pairs > 1)
-        return tare_label(", the %s of %s", statistic, tare_number_of(pairs, "pair").text);
-    return tare_label("%s", statistic ? ", by the mean run" : "");
+    if (pairs > 1)
+        return tare_label(", the %s of %s", tare_statistic_of_pairs(comparison),
+                          tare_number_of(pairs, "pair").text);
+    return tare_label("%s", tare_statistic_of(comparison) ? ", by the mean run" : "");
+}
+
+/* A long command, without the words at its end that its rival has too. Its table names it whole. */
+static struct tare_label short_name(const char *name, const char *rival)
+{
+    const char *end = strchr(name, '\0'), *cut = end, *other = strchr(rival, '\0');
+    for (const char *at = end; at > name && other > rival && *--at == *--other;)
+        cut = *at == ' ' ? at : cut;
+    bool is_cut = end - name > LONG_NAME && end - cut > LONG_NAME / 2 && strcmp(name, rival) != 0;
+    return is_cut ? tare_label("%.*s …", (int)fmin(200, (double)(cut - name)), name)
+                  : tare_label("%.200s", name);
 }
 
 static void write_answer(const struct tare_view *view, struct tare_span span)
@@ -101,14 +112,16 @@ static void write_answer(const struct tare_view *view, struct tare_span span)
     if (headline->verdict == TARE_VERDICT_UNRESOLVED)
         advice = how_to_resolve(view, headline);
     bool judged = headline->verdict != TARE_VERDICT_UNRESOLVED || !view->is_diff || *interval.text;
+    const char *name = headline->scope->name, *rival = headline->baseline->name;
     char text[1536];
     snprintf(text, sizeof text, "%s%.100s %.32s%s%.80s%s in '%.200s'%s%.200s%s%.64s.%.256s%s%.256s",
              counter->source == TARE_SOURCE_SIMULATOR ? "simulated " : "",
              tare_label("%s%s", headline->counter, tare_waits_mark(headline)).text,
              *change.text ? change.text : "from zero", *interval.text ? " (" : "", interval.text,
-             *interval.text ? ")" : "", headline->scope->name, view->is_diff ? "" : " against '",
-             view->is_diff ? "" : headline->baseline->name, view->is_diff ? "" : "'",
-             basis_of(headline).text, others.text, *inner.text ? " " : "", inner.text);
+             *interval.text ? ")" : "", short_name(name, view->is_diff ? name : rival).text,
+             view->is_diff ? "" : " against '", view->is_diff ? "" : short_name(rival, name).text,
+             view->is_diff ? "" : "'", basis_of(headline).text, others.text, *inner.text ? " " : "",
+             inner.text);
     tare_document_item(
         view->document,
         tare_has_changed(headline) ? tare_verdict_style(headline->verdict) : TARE_STYLE_STRONG,
@@ -135,7 +148,11 @@ static void write_tally(const struct tare_view *view, struct tare_span span)
         enum tare_style style = tare_verdict_style(verdicts[i]);
         for (size_t j = 0; j < largest.count; j++) {
             const struct tare_comparison *comparison = largest.items[j];
-            tare_list_add(&names, "%s", change_of(comparison->scope->name, comparison).text);
+            tare_list_add(
+                &names, "%s",
+                change_of(short_name(comparison->scope->name, comparison->baseline->name).text,
+                          comparison)
+                    .text);
         }
         names.left_out += largest.left_out;
         struct tare_number count = tare_number_of((int64_t)(largest.count + largest.left_out),

@@ -226,6 +226,15 @@ bool tare_view_leads(const struct tare_view *view, const struct tare_comparison 
     return counter_of(comparison) == tare_scope_lead(view->profile, comparison->scope);
 }
 
+static const struct tare_comparison *
+leading_change(const struct tare_view *view, struct tare_span span, const struct tare_scope *scope)
+{
+    for (size_t i = 0; scope->kind == TARE_KIND_BENCHMARK && i < span.count; i++)
+        if (span.items[i]->scope == scope && tare_view_leads(view, span.items[i]))
+            return span.items[i];
+    return NULL;
+}
+
 /* A benchmark's other counters follow it if they changed. Simulated ones move with any edit. */
 void tare_view_benchmark_changes(const struct tare_view *view, struct tare_span span)
 {
@@ -240,9 +249,9 @@ void tare_view_benchmark_changes(const struct tare_view *view, struct tare_span 
     tare_table_begin(document, "nrrrRl");
     value_titles(view, span.items[0], "benchmark");
     tare_table_header(document, "change|interval|verdict");
-    for (size_t i = 0; i < span.count; i++) {
-        const struct tare_comparison *comparison = span.items[i];
-        if (!tare_view_leads(view, comparison))
+    TARE_FOR_EACH (scope, benchmark, view->profile) {
+        const struct tare_comparison *comparison = leading_change(view, span, benchmark);
+        if (!comparison)
             continue;
         if (rows > most_rows(view) && comparison->verdict == TARE_VERDICT_SAME) {
             left_out++;

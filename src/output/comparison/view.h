@@ -72,6 +72,14 @@ static inline const char *tare_typical_name(const struct tare_counter *counter)
     return isnan(counter->spread.median) ? "mean" : "median";
 }
 
+/* What its change is, of the changes in its pairs. */
+static inline const char *tare_statistic_of_pairs(const struct tare_comparison *comparison)
+{
+    bool is_ranked = comparison->details.method == TARE_METHOD_SIGN ||
+                     comparison->details.method == TARE_METHOD_RANGE;
+    return !comparison->details.of_medians ? "mean" : is_ranked ? "median" : "geometric mean";
+}
+
 /* "median" or "mean" of the runs; NULL if each side had only one. */
 const char *tare_statistic_of(const struct tare_comparison *comparison);
 /* Offers the scopes of one counter that `accepts`: those known to have changed first, and then by

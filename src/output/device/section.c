@@ -281,12 +281,12 @@ static bool uses_gpu(const struct table *table)
 static void put_layers(struct table *table)
 {
     if (table->is_device) {
-        put_table(table, "Layers", "nrrrrrLl", "layer|start|end|busy|cycles|share||waits on",
+        put_table(table, "Layers", "nRRrrrLl", "layer|start|end|busy|cycles|share||waits on",
                   put_device_row);
         tare_document_note(table->document,
                            "busy: while any of its records ran; cycles: summed over engines");
     } else if (table->is_trace && uses_gpu(table)) {
-        put_table(table, "Layers", "nrrrrrrL", "layer|calls|host|kernels|on GPU|copies|share|",
+        put_table(table, "Layers", "nrrRrRrL", "layer|calls|host|kernels|on GPU|copies|share|",
                   put_gpu_trace_row);
         tare_document_note(
             table->document,
@@ -327,7 +327,7 @@ static void put_kind(struct table *table, bool is_only_kind)
                                                    : "#|record|engine|start|end|cycles|layers",
                   put_record_row);
     if (table->kind == TARE_KIND_ENGINE)
-        put_table(table, "Engines", "nlrrlrrRR",
+        put_table(table, "Engines", "nLrrLRRRR",
                   "engine|work|busy|utilised||idle gaps|longest|at|records", put_engine_row);
     if (table->is_trace && table->kind == TARE_KIND_ENGINE && is_only_kind)
         note_gpu(table);

@@ -137,7 +137,10 @@ void tare_report_callers(struct tare_document *document, const struct tare_scope
     if (!counter)
         return;
     tare_document_heading(document, "Functions by %s", counter->key);
-    tare_document_note(document, "\"self\" is without callees, and \"in all\" with them");
+    struct tare_label runs =
+        tare_label("summed over %s; ", tare_number_of(command->count, "run").text);
+    tare_document_note(document, "%s\"self\" is without callees, and \"in all\" with them",
+                       command->count > 1 ? runs.text : "");
     put_functions(document, command->graph, counter->status);
 }
 

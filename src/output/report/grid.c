@@ -255,8 +255,12 @@ void tare_grid_put_first(struct tare_document *document, struct tare_grid *grid)
 
 void tare_grid_put_rest(struct tare_document *document, struct tare_grid *grid)
 {
-    for (size_t first = end_of_table(document, grid, 0), end; first < grid->column_count;
-         first = end) {
+    size_t first = end_of_table(document, grid, 0);
+    /* Figures of one call have a table of their own. */
+    while (first < grid->column_count && grid->columns[first].figure >= TARE_GRID_MEAN &&
+           grid->columns[first].figure <= TARE_GRID_P99)
+        first++;
+    for (size_t end; first < grid->column_count; first = end) {
         end = end_of_table(document, grid, first);
         put_table(document, grid, first, end);
     }

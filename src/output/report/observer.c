@@ -1,4 +1,5 @@
 /* The cost of probes, from runs with them on and off. */
+#include "output/comparison/view.h"
 #include "output/report/report.h"
 
 static void put_cost(struct tare_document *document, const struct tare_comparison *comparison)
@@ -13,7 +14,7 @@ static void put_cost(struct tare_document *document, const struct tare_compariso
     struct tare_number high = tare_number(details->difference_high, unit);
     tare_table_row(document);
     tare_table_text(document, counter->key);
-    tare_table_text(document, details->of_medians ? "median" : "mean");
+    tare_table_text(document, tare_statistic_of_pairs(comparison));
     tare_table_number(document, counter->status, tare_number(details->difference, unit));
     tare_table_cell(document, TARE_STYLE_PLAIN, "%s%s%s", low.text, *low.text ? " … " : "",
                     high.text);

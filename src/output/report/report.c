@@ -1,6 +1,7 @@
 /* The order of the text and Markdown report: the answer, the warnings, the main tables, the notes,
  * and then as much detail as there is room for. */
 #include "output/report/report.h"
+#include "analysis/compare/comparisons.h"
 
 enum { MOST_COMMANDS = 20, LINES_FOR_DETAIL = 8 };
 
@@ -17,6 +18,14 @@ static bool stands_alone(const struct tare_scope *scope)
     return scope->kind == TARE_KIND_COMMAND || scope->kind == TARE_KIND_LATER;
 }
 
+/* The whole of a benchmark program is mostly set-up, and --observer's second command is only there
+ * to be subtracted. */
+static bool is_background(const struct tare_profile *profile, const struct tare_scope *command)
+{
+    return tare_has_benchmarks(command) ||
+           (profile->details.view == TARE_VIEW_OBSERVER && command != profile->first_root);
+}
+
 struct contents {
     size_t commands;
     bool has_device, has_regions;
@@ -26,7 +35,7 @@ static struct contents contents_of(const struct tare_profile *profile)
 {
     struct contents contents = {0};
     TARE_FOR_EACH (scope, scope, profile) {
-        contents.commands += stands_alone(scope);
+        contents.commands += stands_alone(scope) && !is_background(profile, scope);
         contents.has_device |= is_for_device_section(scope);
         contents.has_regions |= scope->kind == TARE_KIND_REGION;
     }
@@ -47,8 +56,9 @@ static void put_main_tables(struct tare_document *document, const struct tare_pr
     size_t shown = 0, most = tare_screen_rows(document, MOST_COMMANDS);
     if (profile->details.view == TARE_VIEW_OBSERVER)
         tare_report_observer(document, profile);
+    tare_section_benchmarks(document, profile);
     TARE_FOR_EACH (scope, scope, profile) {
-        if (!stands_alone(scope) || shown == most)
+        if (!stands_alone(scope) || is_background(profile, scope) || shown == most)
             continue;
         tare_report_command(document, profile, scope);
         if (shown++ == 0)
@@ -58,7 +68,6 @@ static void put_main_tables(struct tare_document *document, const struct tare_pr
     }
     tare_screen_note_rest(document, contents.commands - shown, "more command");
     put_children(document, profile, profile->first_root);
-    tare_section_benchmarks(document, profile);
     if (contents.has_device)
         tare_section_device(document, profile);
     if (profile->scope_count == 0)
@@ -97,6 +106,17 @@ static void put_for_each(struct tare_document *document, const struct tare_profi
     put(document, profile->first_root);
 }
 
+static void put_background(struct tare_document *document, const struct tare_profile *profile)
+{
+    for (const struct tare_scope *root = profile->first_root; root; root = root->next_sibling) {
+        if (!stands_alone(root) || !is_background(profile, root))
+            continue;
+        TARE_IF_UNLIMITED(document, tare_has_benchmarks(root) ? "the whole program" : "probes off",
+                          tare_report_command(document, profile, root));
+        put_children(document, profile, root->first_child);
+    }
+}
+
 static void put_detail(struct tare_document *document, const struct tare_profile *profile,
                        struct contents contents)
 {
@@ -104,6 +124,7 @@ static void put_detail(struct tare_document *document, const struct tare_profile
     TARE_IF_ROOM(document, "per item", tare_report_items(document, profile));
     put_for_each(document, profile, contents, put_statistics);
     tare_section_benchmark_detail(document, profile);
+    put_background(document, profile);
     if (contents.has_device)
         tare_section_device_detail(document, profile);
 }

@@ -141,6 +141,8 @@ static void put_function_counters(struct tare_document *document, const struct t
     tare_grid_add_counters(grid);
 
     struct tare_list phrase = {0};
+    if (top->parent && top->parent->count > 1)
+        tare_list_add(&phrase, "summed over %s", tare_number_of(top->parent->count, "run").text);
     tare_describe_coverage(&phrase, top);
     tare_document_heading(document, graph ? "Other events by function" : "Functions");
     tare_document_note(document, "%s, without their callees", tare_list_text(&phrase));
