@@ -96,6 +96,8 @@ void tare_section_answer(struct tare_document *document, const struct tare_profi
 void tare_section_caveats(struct tare_document *document, const struct tare_profile *profile);
 /* The whole report of a profile with comparisons, or with the view of one. */
 void tare_section_comparison(struct tare_document *document, const struct tare_profile *profile);
+/* What probes really cost beside what was calibrated, for a profile of `tare stat --observer`. */
+void tare_section_observer(struct tare_document *document, const struct tare_profile *profile);
 /* Among the scope tables, and among their detail. Nothing for a profile without benchmarks. */
 void tare_section_benchmarks(struct tare_document *document, const struct tare_profile *profile);
 void tare_section_benchmark_detail(struct tare_document *document,

@@ -55,7 +55,7 @@ static void put_main_tables(struct tare_document *document, const struct tare_pr
 {
     size_t shown = 0, most = tare_screen_rows(document, MOST_COMMANDS);
     if (profile->details.view == TARE_VIEW_OBSERVER)
-        tare_report_observer(document, profile);
+        tare_section_observer(document, profile);
     tare_section_benchmarks(document, profile);
     TARE_FOR_EACH (scope, scope, profile) {
         if (!stands_alone(scope) || is_background(profile, scope) || shown == most)

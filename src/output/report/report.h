@@ -111,5 +111,3 @@ void tare_report_slowest(struct tare_document *document, const struct tare_grid 
 bool tare_report_ranks(struct tare_document *document, const struct tare_grid *regions);
 /* For all scopes that have `items`. */
 void tare_report_items(struct tare_document *document, const struct tare_profile *profile);
-/* What probes really cost beside what was calibrated, for a profile of `tare stat --observer`. */
-void tare_report_observer(struct tare_document *document, const struct tare_profile *profile);

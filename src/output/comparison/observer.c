@@ -1,6 +1,5 @@
 /* The cost of probes, from runs with them on and off. */
 #include "output/comparison/view.h"
-#include "output/report/report.h"
 
 static void put_cost(struct tare_document *document, const struct tare_comparison *comparison)
 {
@@ -21,7 +20,7 @@ static void put_cost(struct tare_document *document, const struct tare_compariso
     tare_table_number(document, counter->status, tare_number(calibrated, unit));
 }
 
-void tare_report_observer(struct tare_document *document, const struct tare_profile *profile)
+void tare_section_observer(struct tare_document *document, const struct tare_profile *profile)
 {
     tare_document_heading(document, "Cost of probes in a run");
     tare_table_begin(document, "nlrrr");
