@@ -148,8 +148,27 @@ static int keep(const struct tare_contest *contest, struct tare_rival *rival,
         rival->raw[at + i] = raw / (double)rival->iterations;
     }
     rival->items += batch->items;
-    rival->waited_ns += batch->waited_ns;
+    rival->last_waited_ns = batch->waited_ns;
     return 0;
+}
+
+/* For all rivals or none: one that sleeps or has threads must not be alone in paying for a busy
+ * machine. */
+static void leave_out_waits(struct tare_contest *contest)
+{
+    for (int i = 0; i < contest->rival_count; i++)
+        if (contest->rivals[i].last_waited_ns == TARE_ABSENT)
+            return;
+    for (int event = 0; event < contest->events->count; event++) {
+        if (contest->events->items[event].kind != TARE_EVENT_WALL_TIME)
+            continue;
+        size_t at = contest->rounds * (size_t)contest->events->count + (size_t)event;
+        for (int i = 0; i < contest->rival_count; i++) {
+            struct tare_rival *rival = &contest->rivals[i];
+            rival->raw[at] -= (double)rival->last_waited_ns / (double)rival->iterations;
+            rival->waited_ns += rival->last_waited_ns;
+        }
+    }
 }
 
 static int run_round(struct tare_contest *contest, int cpu, bool kept)
@@ -168,8 +187,11 @@ static int run_round(struct tare_contest *contest, int cpu, bool kept)
         if (result == 0 && kept)
             result = keep(contest, rival, &batch);
     }
-    contest->rounds += kept && result == 0;
-    return result;
+    if (!kept || result < 0)
+        return result;
+    leave_out_waits(contest);
+    contest->rounds++;
+    return 0;
 }
 
 /* All share the CPU that the scheduler gave us, which so never idles between batches. */

@@ -14,9 +14,9 @@ struct tare_rival {
     int places[TARE_MAX_EVENTS]; /* of the contest's events among the worker's, or -1 */
     int64_t iterations;          /* in a batch */
     int64_t lead_in, warm_up;
-    int64_t items, items_each; /* named inside the loop, in all; and outside it */
-    int64_t waited_ns;
-    int64_t set_up_ns; /* with the warm-up, and without waits for a CPU */
+    int64_t items, items_each;         /* named inside the loop, in all; and outside it */
+    int64_t waited_ns, last_waited_ns; /* what was left out; and what its last batch told */
+    int64_t set_up_ns;                 /* with the warm-up, and without waits for a CPU */
     /* For one iteration, by round and then by event. NAN where a counter was lost. */
     double *raw, *cost;
     size_t raw_room, cost_room;

@@ -108,7 +108,8 @@ static double instructions_of(const struct tare_scope *scope, struct tare_profil
     if (counter || !counts)
         return counter ? counter->spread.median : NAN;
     TARE_FOR_EACH (scope, namesake, counts)
-        if (namesake->kind == TARE_KIND_BENCHMARK && strcmp(namesake->name, scope->name) == 0)
+        if (namesake->kind == TARE_KIND_BENCHMARK && strcmp(namesake->name, scope->name) == 0 &&
+            !tare_detail_find(namesake->details.others, TARE_HAS_REGIONS))
             counter = tare_benchmark_counter(namesake, "instructions");
     return counter ? counter->spread.mean : NAN;
 }

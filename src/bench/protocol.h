@@ -15,7 +15,7 @@
 
 /* Holds the socket's number, and makes a benchmark program a worker. */
 #define TARE_WORKER_VARIABLE "TARE_BENCH_WORKER"
-enum { TARE_WORKER_VERSION = 0x74620001, TARE_BENCH_NAME_SIZE = 256 };
+enum { TARE_WORKER_VERSION = 0x74620002, TARE_BENCH_NAME_SIZE = 256 };
 
 /* The first message. With no name it is answered with each entry, and then one with no name. */
 struct tare_bench_request {
@@ -49,7 +49,7 @@ struct tare_bench_batch {
     char error[160];    /* if not empty, nothing else holds */
     int64_t elapsed_ns; /* with what was not measured */
     int64_t items, faults;
-    int64_t waited_ns; /* for a CPU: that is already off the wall time */
+    int64_t waited_ns; /* of the wall time, for a CPU; absent if it may have waited for more */
     /* Absent where a counter was lost. `cost` is what empty loops read. */
     int64_t raw[TARE_MAX_EVENTS], cost[TARE_MAX_EVENTS];
 };

@@ -19,6 +19,9 @@ enum tare_mark {
 /* If set, the only benchmarks to count, with a space on both sides of each. */
 #define TARE_ONLY_VARIABLE "TARE_BENCH_ONLY"
 
+/* A detail of a benchmark whose count leaves out the probes of regions in its loop. */
+#define TARE_HAS_REGIONS "has_regions"
+
 enum { TARE_SIMULATED_ITERATIONS = 20 };
 
 /* Gives how many benchmarks failed, having said why on stderr. */

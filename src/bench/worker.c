@@ -97,6 +97,7 @@ static void end_body(void)
     batch->faults = now.usage.ru_minflt - began.usage.ru_minflt;
     bool alone = now.usage.ru_nvcsw == began.usage.ru_nvcsw &&
                  now.process_ns - began.process_ns < ran + ran / 16;
+    batch->waited_ns = alone ? 0 : TARE_ABSENT;
     if (!alone)
         return;
     batch->elapsed_ns = ran;
@@ -104,10 +105,8 @@ static void end_body(void)
     if (now.usage.ru_nivcsw != began.usage.ru_nivcsw && worker.task_clock >= 0 &&
         batch->raw[worker.task_clock] >= 0 && batch->raw[worker.task_clock] < ran)
         ran = batch->raw[worker.task_clock];
-    if (worker.wall >= 0 && batch->raw[worker.wall] > ran) {
+    if (worker.wall >= 0 && batch->raw[worker.wall] > ran)
         batch->waited_ns = batch->raw[worker.wall] - ran;
-        batch->raw[worker.wall] = ran;
-    }
 }
 
 static void enter(enum tare_loop_part part)

@@ -213,6 +213,34 @@ TARE_BENCH(zeros, padded)
     read_zeros(32768, 1);
 }
 
+TARE_BENCH(inner, region)
+{
+    TARE_BENCH_LOOP
+    {
+        TARE_SCOPE("nops");
+        NOPS(100);
+    }
+}
+
+/* Long enough to lose its CPU to a neighbour. */
+TARE_BENCH(waits, works)
+{
+    TARE_BENCH_LOOP
+    {
+        for (int i = 0; i < 1000000; i++)
+            NOPS(100);
+    }
+}
+
+TARE_BENCH(waits, sleeps)
+{
+    TARE_BENCH_LOOP
+    {
+        for (int i = 0; i < 10; i++)
+            nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+    }
+}
+
 /* The second would find `spoiled` set in the first one's process. */
 static int spoiled;
 

@@ -33,6 +33,15 @@ check_json slow.json "$faults"'.scopes[0] | .details.processes == 1 and faults.t
 check_status 0 bench_known -d 200 --filter rare --same 20 --format json
 check_json out '.comparisons[0] | .counter == "wall-time" and .verdict != "same" and .verdict != "less"'
 
+# Waits for a CPU are left out for every rival, or for none.
+cpu=$(sed -n 's/^Cpus_allowed_list:.*[^0-9]//p' /proc/self/status)
+timeout 60 taskset -c "$cpu" compare_spin 100000000000 &
+taskset -c "$cpu" bench_known -d 20 --filter waits/works -o one.json >/dev/null
+taskset -c "$cpu" bench_known -d 20 --filter waits -o both.json >/dev/null
+kill $!
+check_json one.json '.scopes[0].details.waited_ns > 1e6'
+check_json both.json '[.scopes[].details.waited_ns] == [0, 0]'
+
 check_status 1 bench_known -d 20 --filter removed --strict -o removed.json
 check_json removed.json 'finding("empty-body")'
 check_status 0 bench_kept -d 10 --strict

@@ -35,6 +35,9 @@ check_text err 'dies/inside failed: it was killed by signal 9'
 check_text err 'checks/afterwards failed: it exited with status 3'
 check_json faulty.json '[.scopes[1:][].name] == ["right/prints"]'
 
+tare stat --simulate -e instructions -o inner.json -- bench_known --filter inner 2>/dev/null
+check_json inner.json '[.scopes[1:][] | [.name, .details.has_regions]] == [["inner/region", 1]]'
+
 # With no PMU among the events, the simulator says whether instructions explain a change in time.
 placed='def placed: [.findings[] | select(.id == "layout-sensitive").message | split(" ")[0]];'
 bench_known -d 150 -e wall-time --filter zeros -o variants.json >/dev/null

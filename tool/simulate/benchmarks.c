@@ -14,18 +14,22 @@ static bool is_mark(const struct tare_scope *scope)
     return scope->kind == TARE_KIND_REGION && tare_starts_with(scope->name, TARE_MARK_PREFIX);
 }
 
+static const struct tare_scope *mark_of(const struct tare_scope *facts, enum tare_mark role,
+                                        const char *name)
+{
+    const struct tare_scope *scope = facts->parent->first_child;
+    while (scope && !(is_mark(scope) && scope->name[strlen(TARE_MARK_PREFIX)] == (char)role &&
+                      strcmp(scope->name + strlen(TARE_MARK_PREFIX) + 1, name) == 0))
+        scope = scope->next_sibling;
+    return scope;
+}
+
 static int64_t total_of(const struct tare_scope *facts, enum tare_mark role, const char *name,
                         const char *key)
 {
-    for (const struct tare_scope *scope = facts->parent->first_child; scope;
-         scope = scope->next_sibling) {
-        if (!is_mark(scope) || scope->name[strlen(TARE_MARK_PREFIX)] != (char)role ||
-            strcmp(scope->name + strlen(TARE_MARK_PREFIX) + 1, name) != 0)
-            continue;
-        const struct tare_counter *counter = tare_counter_find(scope, key);
-        return counter && counter->status == TARE_STATUS_MEASURED ? counter->total : TARE_ABSENT;
-    }
-    return TARE_ABSENT;
+    const struct tare_scope *mark = mark_of(facts, role, name);
+    const struct tare_counter *counter = mark ? tare_counter_find(mark, key) : NULL;
+    return counter && counter->status == TARE_STATUS_MEASURED ? counter->total : TARE_ABSENT;
 }
 
 /* Entering a loop reloads a few registers that an empty one lacks. If iterations are alike, a batch
@@ -77,6 +81,9 @@ static void add_benchmark(struct tare_profile *profile, const struct tare_scope 
     int64_t items = facts->count * strtoll(end, &end, 10), size = strtoll(end, &end, 10);
     scope->details.items = items > 0 ? items : TARE_ABSENT;
     tare_benchmark_describe(profile, scope, size, strtoll(end, &end, 10));
+    const struct tare_scope *body = mark_of(facts, TARE_MARK_BODY, scope->name);
+    if (body && body->first_child)
+        tare_detail_set_integer(profile, &scope->details.others, TARE_HAS_REGIONS, 1);
     TARE_FOR_EACH (counter, counter, facts)
         add_counter(profile, scope, facts, counter);
 }
