@@ -119,7 +119,8 @@ static int load(void)
 
 static int import(void)
 {
-    return tare_import(subject, NULL, &made);
+    static const struct tare_import_options named = {.columns = "name=op,start=from:us,end=to:us"};
+    return tare_import(subject, strstr(subject, "/columns.csv") ? &named : NULL, &made);
 }
 
 static int save(void)
