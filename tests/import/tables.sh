@@ -37,6 +37,8 @@ for file in trtexec.json trtexec.log; do
   clean $file '[["stem + \"relu\"", 50500000], ["head", 10000000]]'
   check_json out '.scopes[0].count == 200 and scope("head").counters["wall-time"].mean == 50000'
 done
+sed "s/head/$(printf 'long_name_%s' {1..9})/" trtexec.json | COLUMNS=80 tare report - >out
+check_text out '10.0 ms .* 50.0 µs$'
 printf '[I] %s\n' '   Time(ms)     Avg.(ms)   Time(%)   Layer' '      10.00       0.0500     100.0   a + b' >newer.log
 clean newer.log '[["a + b", 50000]]'
 clean tflite.log '[["[net/stem]:0", 2000000], ["[net/loop]:1", 1000000]]'

@@ -70,6 +70,13 @@ static void put_calls(const struct row *row)
     tare_cell_exact(row, tare_whole(calls), TARE_UNIT_COUNT);
 }
 
+/* As in a vendor's table that adds up many runs. */
+static bool has_only_mean(const struct tare_scope *scope, const struct tare_counter *time)
+{
+    return time && time->sample_count == 0 && scope->count > 1 && scope->parent &&
+           scope->count == scope->parent->count;
+}
+
 static void put_per_run(const struct row *row)
 {
     const struct tare_counter *time = tare_counter_find(row->scope, row->table->time_key);
@@ -77,6 +84,8 @@ static void put_per_run(const struct row *row)
         tare_table_cell(row->table->document, row->style, "%s … %s",
                         tare_number(time->spread.min, time->unit).text,
                         tare_number(time->spread.max, time->unit).text);
+    else if (has_only_mean(row->scope, time))
+        tare_cell_text(row, tare_number(time->spread.mean, time->unit).text);
     else
         tare_cell_text(row, NULL);
 }
@@ -235,7 +244,8 @@ static void put_plain_layers(struct table *table)
             table->extras[table->extra_count++] = first->counters[i];
 
     char columns[24];
-    snprintf(columns, sizeof columns, "rnnRRrrl%.*s", (int)table->extra_count + 1, "RRRRRRRR");
+    snprintf(columns, sizeof columns, "rnnRRrrl%.*s%c", (int)table->extra_count, "RRRRRRRR",
+             has_only_mean(first, table->rows.time) ? 'r' : 'R');
     tare_begin_rows(table, "Layers", columns, "#|layer|operator|calls|ticks");
     tare_table_cell(table->document, TARE_STYLE_FAINT, "%s", table->time_key);
     tare_table_header(table->document, "share|");
