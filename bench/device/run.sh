@@ -1,5 +1,5 @@
 #!/bin/bash
-# How folding scales, and how reading a trace compares with Python's json.load.
+# How folding scales, how reading a trace compares with Python's json.load, and a profile's memory.
 set -euo pipefail
 export LC_ALL=C
 inputs=$TARE_BUILD/programs/device_inputs
@@ -54,3 +54,14 @@ for ((round = 0; round < rounds; round++)); do
 done
 row "trace: time, against json.load" s "$(seconds ours)" "$(seconds python)" 1
 row "trace: memory, against json.load" MB "$(memory ours)" "$(memory python)" 1
+
+# profile_row WHAT INPUT: the memory that reading its profile takes.
+profile_row() {
+  "$TARE" report "$2" -o profile.json >/dev/null
+  rm -f loading
+  measure loading "$TARE" report profile.json
+  row "profile of $1: memory, against size" MB "$(memory loading)" "$(stat -c %se-6 profile.json)" 10
+}
+awk -v n=$((many / 20)) 'BEGIN { for (i = 1; i <= n; i++) printf "%.9f,%d,,cs,1000,100.00,,\n", i / 10, i % 97 }' >intervals.csv
+profile_row records few.csv
+profile_row intervals intervals.csv
