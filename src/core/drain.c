@@ -93,7 +93,8 @@ INLINE void close_call(struct tare_tracker *tracker, const struct tare_overhead 
 INLINE int64_t *drain_usual(struct tare_tracker *tracker, int64_t *record, struct shape shape)
 {
     struct tare_overhead probes[TARE_MAX_COLUMNS];
-    for (int i = 0; i < shape.busy; i++)
+    probes[0] = tracker->costs[0].probe;
+    for (int i = 1; i < shape.busy; i++)
         probes[i] = tracker->costs[i].probe;
     struct tare_node **guess = &tracker->current->inside;
     int64_t pairs = tracker->pairs;

@@ -312,6 +312,7 @@ void tare_tracker_add_call(struct tare_tracker *tracker, struct tare_node *node,
     if (quiet && !tare_tally_add_within(&node->quiet, call->net[0], 1))
         tare_tally_widen(&node->quiet, call->net[0], 1, tracker->allocator);
     for (int i = quiet, end = quiet ? tracker->quiet_from : tracker->columns; i < end; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): quiet_from is one of the columns */
         add_exact(tracker, node, i, call->net[i]);
     keep_and_observe(tracker, node, call);
 }

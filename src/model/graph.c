@@ -30,7 +30,7 @@ void tare_graph_free(struct tare_graph *graph)
 
 uint32_t tare_graph_text_number(struct tare_graph *graph, const char *text)
 {
-    uint32_t number = tare_name_number(&graph->texts, text, strlen(text));
+    uint32_t number = text ? tare_name_number(&graph->texts, text, strlen(text)) : TARE_NO_NAME;
     graph->incomplete |= number == TARE_NO_NAME;
     return number;
 }

@@ -245,7 +245,7 @@ struct tare_others_span *tare_others_begin(struct tare_others *others)
 void tare_others_abandon(struct tare_others *others, struct tare_others_span *span)
 {
     struct tare_others_span **link = &others->spans;
-    while (*link != span)
+    while (*link && *link != span)
         link = &(*link)->next;
     *link = span->next;
     tare_meter_reading_free(span->reading);
@@ -385,7 +385,7 @@ static void add_counters(struct ending *ending)
 void tare_others_end(struct tare_others *others, struct tare_others_span *span, const int64_t *own,
                      struct tare_others_result *result)
 {
-    int64_t accounts[TARE_MAX_EVENTS];
+    int64_t accounts[TARE_MAX_EVENTS] = {0};
     bool counted = take_reading(others, &others->latest, accounts) && span->reading;
     struct ending ending = {.others = others,
                             .span = span,

@@ -272,7 +272,7 @@ static int read_locked(struct tare_meter *meter, struct tare_meter_reading *read
 {
     int result = tare_meter_follows_threads(meter) ? tare_meter_greet_threads(meter) : 0;
     result = result ?: fit(reading, meter) ?: sample(meter, true);
-    if (result < 0)
+    if (result != 0)
         return result;
     reading->time = now() - meter->opened;
     reading->counted = counted_until(meter, reading->time);

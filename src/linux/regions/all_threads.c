@@ -210,7 +210,7 @@ static void end_call(struct tare_self *self, void *site)
     struct open_call **link = &all.calls;
     while (*link && (*link)->node != node)
         link = &(*link)->next;
-    if (*link && (*link)->span) {
+    if (node && *link && (*link)->span) {
         add_others(self, *link);
     } else if (node) {
         pthread_mutex_lock(&self->record->mutex);
