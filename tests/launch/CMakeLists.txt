@@ -14,7 +14,7 @@ tare_program(stat_functions functions.c)
 target_link_libraries(stat_functions PRIVATE ${CMAKE_DL_LIBS})
 
 foreach(test counts usage machines signals attach observer examples
-             terminal perf_options like_perf guest_like_perf uprobes guest_uprobes live
+             terminal perf_options like_perf guest_like_perf uprobes guest_uprobes live guest_live
              guest_counts guest_crowded guest_paranoid)
   tare_script_test(${test})
 endforeach()

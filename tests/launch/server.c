@@ -1,4 +1,6 @@
 /* A server with regions. It answers each line of input, a request and a number, with "done". */
+#include "../regions/work.h"
+
 #include <tare.h>
 #include <tare/profile.h>
 
@@ -46,6 +48,15 @@ static void *race(void *calls)
     return NULL;
 }
 
+static void spin(long calls)
+{
+    while (calls--) {
+        TARE_BEGIN("spin");
+        SPIN(1000);
+        TARE_END("spin");
+    }
+}
+
 int main(void)
 {
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
@@ -55,6 +66,8 @@ int main(void)
         pthread_t thread;
         if (strstr(line, "touch"))
             requests(&number);
+        if (strstr(line, "spin"))
+            spin(number);
         if (strstr(line, "race"))
             race(&number);
         if (strstr(line, "thread") && pthread_create(&thread, NULL, requests, &number) == 0)

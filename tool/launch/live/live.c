@@ -47,7 +47,7 @@ struct source {
     pid_t pid, own_pid; /* as tare and as the process knows it; 0 for the store */
     int fd;
     bool denied, other_version, ended;
-    int64_t read_at, ended_at;
+    int64_t read_at, searched_at, ended_at;
     struct arena *arenas;
     size_t arena_count;
 };
@@ -264,8 +264,12 @@ static int read_arena(const struct source *source, struct arena *arena)
 
 static void read_source(struct tare_live *live, struct source *source)
 {
-    if (source->pid && !source->arena_count && !source->other_version)
+    /* A plugin may bring a copy of libtare of its own. */
+    if (source->pid &&
+        (!source->arena_count || live->read_at - source->searched_at >= SEARCH_PERIOD_NS)) {
+        source->searched_at = live->read_at;
         find_arenas(live, source);
+    }
     FOR_EACH_IN (arena, source->arenas, source->arena_count) {
         int lagging = 1;
         for (int attempt = 0; lagging > 0 && attempt < ATTEMPTS; attempt++)
