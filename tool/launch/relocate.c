@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 static void *take_from_copy(struct tare_allocator *allocator, size_t size)
@@ -17,36 +18,56 @@ static void *take_from_copy(struct tare_allocator *allocator, size_t size)
     return copy->base + copy->used - size;
 }
 
-int tare_copy_read(struct tare_copy *copy, int fd, off_t position, size_t most)
+static bool read_used(int fd, off_t position, uint64_t *used)
+{
+    return pread(fd, used, sizeof *used,
+                 position + (off_t)offsetof(struct tare_arena_header, used)) == sizeof *used;
+}
+
+static void read_until(struct tare_copy *copy, size_t size)
+{
+    for (size_t done = copy->size; done < size;) {
+        ssize_t length =
+            pread(copy->fd, copy->base + done, size - done, copy->position + (off_t)done);
+        /* A process has no access to the parts of the store that others took. */
+        done += length > 0 ? (size_t)length : 4096;
+    }
+    copy->size = size;
+}
+
+int tare_copy_read(struct tare_copy *copy, int fd, off_t position, size_t most, bool growing)
 {
     uint64_t size;
-    if (pread(fd, &size, sizeof size, position + (off_t)offsetof(struct tare_arena_header, used)) !=
-        sizeof size)
+    if (!read_used(fd, position, &size))
         return -ESRCH;
     if (size > most || size < tare_arena_header_size())
         size = tare_arena_header_size();
+    size_t limit = growing ? MIN(most, 2 * size + (4 << 20)) : size;
     /* The gap after the copy ends any name that does not end inside it. */
     *copy = (struct tare_copy){.allocator = {take_from_copy},
                                .fd = fd,
                                .position = position,
-                               .size = size,
-                               .used = (size + 4096) & ~(size_t)15,
+                               .limit = limit,
+                               .used = (limit + 4096) & ~(size_t)15,
                                .room = 8 * size + (16 << 20)};
     /* Under 'ulimit -v', with less room for what draining adds. */
-    size_t least = copy->used + size / TARE_LINE_BYTES + (1 << 20);
+    size_t least = copy->used + limit / TARE_LINE_BYTES + (1 << 20);
     while ((copy->base = mmap(NULL, copy->room, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) == MAP_FAILED) {
         if (copy->room == least)
             return -ENOMEM;
         copy->room = copy->room / 2 > least ? copy->room / 2 : least;
     }
-    copy->claimed = take_from_copy(&copy->allocator, size / TARE_LINE_BYTES + 1);
-    for (size_t done = 0; done < size;) {
-        ssize_t length = pread(fd, copy->base + done, size - done, position + (off_t)done);
-        /* A process has no access to the parts of the store that others took. */
-        done += length > 0 ? (size_t)length : 4096;
-    }
+    copy->claimed = take_from_copy(&copy->allocator, limit / TARE_LINE_BYTES + 1);
+    read_until(copy, size);
     return 0;
+}
+
+void tare_copy_extend(struct tare_copy *copy)
+{
+    uint64_t size;
+    if (read_used(copy->fd, copy->position, &size) && size > copy->size)
+        read_until(copy, MIN(size, copy->limit));
 }
 
 void tare_copy_free(struct tare_copy *copy)

@@ -9,13 +9,16 @@ struct tare_copy {
     int fd; /* where the original is: a store, or the memory of a process */
     off_t position;
     char *base;
-    unsigned char *claimed;  /* a flag for each line */
-    size_t size, used, room; /* of the copy, with what the allocator took, and at most */
-    uintptr_t origin;        /* of the process at hand */
+    unsigned char *claimed; /* a flag for each line */
+    size_t size, limit;     /* of the copy: now, and at most */
+    size_t used, room;      /* the same, with what the allocator takes */
+    uintptr_t origin;       /* of the process at hand */
 };
 
 /* Copies the used part of an arena of at most so many bytes. Gives 0 or -errno. */
-int tare_copy_read(struct tare_copy *copy, int fd, off_t position, size_t most);
+int tare_copy_read(struct tare_copy *copy, int fd, off_t position, size_t most, bool growing);
+/* Adds what a growing one has taken since, as far as there is room. */
+void tare_copy_extend(struct tare_copy *copy);
 void tare_copy_free(struct tare_copy *copy);
 
 /* Turns the list round, so that `previous` leads from the oldest, whose offset it gives, to the

@@ -169,7 +169,7 @@ int tare_store_collect(const struct tare_store *store, struct tare_profile *prof
                          "A process that uses libtare was still running when the command ended. "
                          "Its later calls are not in this profile.");
     /* A copy, because a process that outlives the command may still be writing. */
-    if (tare_copy_read(&copy, store->fd, 0, store->size) < 0) {
+    if (tare_copy_read(&copy, store->fd, 0, store->size, false) < 0) {
         tare_finding_add(profile, TARE_FINDING_PROCESSES_LACK_MEMORY, NULL,
                          "tare had no memory to read the regions, which are left out: see "
                          "'ulimit -v'.");

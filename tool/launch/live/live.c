@@ -230,6 +230,7 @@ static int read_threads(struct arena *arena, struct snapshot *snapshot,
         if (good) {
             tare_tracker_keep_open_calls(&record->tracker);
             tare_record_drain(record);
+            good = tare_has_names(copy, &record->tracker);
         }
         lagging += !good || !adopt(thread, (struct reading){snapshot, process, record});
     }
@@ -241,7 +242,7 @@ static int read_arena(const struct source *source, struct arena *arena)
 {
     struct snapshot *snapshot = calloc(1, sizeof *snapshot);
     if (!snapshot ||
-        tare_copy_read(&snapshot->copy, source->fd, arena->position, arena->most) < 0) {
+        tare_copy_read(&snapshot->copy, source->fd, arena->position, arena->most, true) < 0) {
         free(snapshot);
         return -1;
     }

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { QUICK_TRIES = 1000, PATIENT_TRIES = 20, PATIENCE_US = 500 };
+enum { QUICK_TRIES = 1000, PATIENT_TRIES = 400, PATIENCE_US = 500 };
 
 struct thread {
     struct tare_copy *copy;
@@ -19,9 +19,11 @@ struct thread {
 };
 
 /* The place in the copy of one of the process's addresses, or NULL. */
-static void *place_of(const struct tare_copy *copy, const void *address, size_t size)
+static void *place_of(struct tare_copy *copy, const void *address, size_t size)
 {
     uint64_t offset = (uintptr_t)address - copy->origin;
+    if (offset >= copy->size || size > copy->size - offset)
+        tare_copy_extend(copy);
     return offset % 8 == 0 && offset < copy->size && size <= copy->size - offset
                ? copy->base + offset
                : NULL;
@@ -65,21 +67,21 @@ static bool stood_still(const struct thread *thread, struct tare_thread_record *
     return true;
 }
 
-static int64_t *buckets_of(const struct tare_copy *copy, const struct tare_tally *tally)
+static int64_t *buckets_of(struct tare_copy *copy, const struct tare_tally *tally)
 {
-    return tally->bucket_count < 0 ? NULL
-                                   : place_of(copy, tare_tally_bucket(tally, tally->first_bucket),
-                                              (size_t)tally->bucket_count * sizeof(int64_t));
+    return tally->bucket_count <= 0 ? NULL
+                                    : place_of(copy, tare_tally_bucket(tally, tally->first_bucket),
+                                               (size_t)tally->bucket_count * sizeof(int64_t));
 }
 
-static bool fetch_buckets(const struct tare_copy *copy, const struct tare_tally *tally)
+static bool fetch_buckets(struct tare_copy *copy, const struct tare_tally *tally)
 {
     int64_t *buckets = buckets_of(copy, tally);
     return !tally->bucket_count ||
            fetch(copy, buckets, buckets, (size_t)tally->bucket_count * sizeof *buckets);
 }
 
-static int64_t calls_in(const struct tare_copy *copy, const struct tare_tally *tally)
+static int64_t calls_in(struct tare_copy *copy, const struct tare_tally *tally)
 {
     const int64_t *buckets = buckets_of(copy, tally);
     int64_t calls = tally->usual_calls;
@@ -90,7 +92,7 @@ static int64_t calls_in(const struct tare_copy *copy, const struct tare_tally *t
 
 /* The buckets were read a moment before the sums. Adds calls that have joined them since, until
  * there are as many as the sums hold. */
-static bool top_up(const struct tare_copy *copy, const struct tare_tally *tally, int64_t calls)
+static bool top_up(struct tare_copy *copy, const struct tare_tally *tally, int64_t calls)
 {
     int64_t *buckets = buckets_of(copy, tally), missing = calls - calls_in(copy, tally);
     if (missing <= 0 || !buckets || !tally->width)
@@ -135,7 +137,7 @@ static bool fetch_sums(const struct thread *thread, const struct tare_node *node
 
 static bool complete_tallies(const struct thread *thread, struct tare_node *node)
 {
-    const struct tare_copy *copy = thread->copy;
+    struct tare_copy *copy = thread->copy;
     int quiet_from = thread->record->tracker.quiet_from;
     int64_t stirred = 0; /* the calls that were not quiet, at the least */
     for (int i = 0; i < thread->columns; i++)
@@ -144,7 +146,8 @@ static bool complete_tallies(const struct thread *thread, struct tare_node *node
     bool good = top_up(copy, &node->quiet, node->calls - stirred);
     for (int i = 0; good && i < thread->columns; i++) {
         struct tare_column *column = &node->columns[i];
-        struct tare_partial *partial = place_of(copy, column->partial, sizeof *partial);
+        struct tare_partial *partial =
+            column->partial ? place_of(copy, column->partial, sizeof *partial) : NULL;
         int64_t quiet = i == 0 || i >= quiet_from ? calls_in(copy, &node->quiet) : 0;
         good = column->partial ? fetch(copy, partial, partial, sizeof *partial) &&
                                      fetch_buckets(copy, &partial->sampled)
@@ -220,12 +223,25 @@ bool tare_steady_thread(struct tare_copy *copy, const struct tare_process_record
     size_t node_size = sizeof(struct tare_node) + (size_t)columns * sizeof(struct tare_column);
     struct thread thread = {copy, record, columns, node_size, malloc(node_size), malloc(node_size)};
     struct tare_thread_record *now = malloc(tare_record_size(columns));
+    tare_copy_extend(copy);
     bool good = now && thread.again && thread.once_more &&
                 fetch(copy, now, record, tare_record_size(columns)) &&
                 (stood_still(&thread, now) || fetch_nodes(&thread));
+    tare_copy_extend(copy);
     record->trace = NULL;
     free(now);
     free(thread.again);
     free(thread.once_more);
     return good;
+}
+
+bool tare_has_names(const struct tare_copy *copy, const struct tare_tracker *tracker)
+{
+    for (const struct tare_node *node = tracker->root->next; node; node = node->next) {
+        const char *name = copy->base + ((node->tag & ~(uint64_t)TARE_TAG_FLAGS) - copy->origin);
+        char now = 0;
+        if (!*name && (!fetch(copy, &now, name, 1) || now))
+            return false;
+    }
+    return true;
 }
