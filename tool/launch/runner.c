@@ -17,7 +17,7 @@ struct runner {
     struct tare_store *stores[TARE_MAX_EVENTS]; /* one for each launch of a run */
     struct tare_uprobes *uprobes;               /* or NULL */
     struct tare_live *live;                     /* while a launch with intervals runs */
-    int64_t interval_start, intervals;
+    int64_t interval_start, interval_read_at, intervals;
     struct tare_plan plan;
     struct tare_counting counting;
 };
@@ -78,6 +78,8 @@ static int64_t tick(void *context, int64_t elapsed)
     struct runner *runner = context;
     int64_t period = runner->options.interval_ns;
     bool due = period && elapsed / period > runner->interval_start / period;
+    if (due)
+        runner->interval_read_at = tare_monotonic_ns();
     if (due || !runner->plan.fits_once || tare_store_used(runner->stores[0]))
         tare_counting_read(&runner->counting);
     if (due)
@@ -130,9 +132,14 @@ static int count_launch(struct runner *runner, const struct tare_launch *command
     tare_counting_read(&runner->counting);
     if (runner->uprobes)
         tare_uprobes_stop(runner->uprobes);
-    if (!error && outcome->started && !outcome->timed_out && options->interval_ns &&
-        usage->wall_ns > runner->interval_start)
-        end_interval(runner, usage->wall_ns);
+    /* Ticks count from before the command began, so one may be later than its wall time. */
+    if (!error && outcome->started && !outcome->timed_out && options->interval_ns) {
+        int64_t ended = launcher->end.tv_sec * INT64_C(1000000000) + launcher->end.tv_nsec;
+        if (usage->wall_ns > runner->interval_start)
+            end_interval(runner, usage->wall_ns);
+        else if (ended > runner->interval_read_at)
+            end_interval(runner, runner->interval_start + ended - runner->interval_read_at);
+    }
     return error;
 }
 
