@@ -78,7 +78,15 @@ wait $watcher
 check_json ended.json "($touch) == [20, 490, 9, 9, 40]"
 check_text stream.txt 'ended, and its memory with it'
 
-# The same under tare, where SIGTERM loses nothing, whether it is sent to the server or to tare.
+# Regions that first appear during a reading keep their names and calls.
+start stat_server
+attached -I 5 ./ask 'grow 3000'
+check_json live.json '[.scopes[] | select(.kind == "region" and .count == 1).name] | group_by(.) |
+  length == 3000 and all(length == 2 and (.[0] | test("^new [0-9]+$")))'
+kill $server
+wait $server || true
+
+# Under tare, SIGTERM loses nothing, whether it is sent to the server or to tare.
 for victim in server tare; do
   # shellcheck disable=SC2016
   start tare stat -e page-faults:u -I 20 -o launched.json sh -c 'echo $$ >pid; exec stat_server'

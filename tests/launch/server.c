@@ -57,6 +57,16 @@ static void spin(long calls)
     }
 }
 
+/* Takes new memory for as long as it runs. */
+static void grow(long regions)
+{
+    for (long i = 0; i < regions; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "new %ld", i);
+        TARE_SCOPE_REGION(TARE_REGION(name));
+    }
+}
+
 int main(void)
 {
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
@@ -68,6 +78,8 @@ int main(void)
             requests(&number);
         if (strstr(line, "spin"))
             spin(number);
+        if (strstr(line, "grow"))
+            grow(number);
         if (strstr(line, "race"))
             race(&number);
         if (strstr(line, "thread") && pthread_create(&thread, NULL, requests, &number) == 0)

@@ -333,7 +333,7 @@ void tare_outcome_explain(const struct tare_outcome *outcome, struct tare_profil
                          "The command was stopped and continued, and wall-time includes the wait.");
     if (outcome->left_children && !outcome->timed_out && !outcome->interrupted)
         tare_finding_add(
-            profile, TARE_FINDING_SIMULATED_UNFINISHED, profile->first_root,
+            profile, TARE_FINDING_CHILDREN_UNFINISHED, profile->first_root,
             "Processes that the command started were still running when it ended. "
             "Their later work is not counted, nor any of it in user-time and system-time.");
     if (outcome->timed_out)

@@ -131,7 +131,7 @@ static void explain(const struct run *run)
 static void mark_unfinished(const struct run *run)
 {
     struct tare_scope *command = run->command;
-    tare_finding_add(run->profile, TARE_FINDING_SIMULATED_UNFINISHED, command,
+    tare_finding_add(run->profile, TARE_FINDING_CHILDREN_UNFINISHED, command,
                      "The simulated totals are not exact: %lld process%s left no final counts, "
                      "being killed by SIGKILL or still running at the end.",
                      (long long)run->unfinished, run->unfinished == 1 ? "" : "es");

@@ -14,7 +14,13 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { ATTEMPTS = 3, LEAST_PERIOD_NS = 50000000, SEARCH_PERIOD_NS = 1000000000, IDLE_SHARE = 50 };
+enum {
+    ATTEMPTS = 3,
+    LEAST_PERIOD_NS = 50000000,
+    SEARCH_PERIOD_NS = 1000000000,
+    IDLE_SHARE = 50,
+    SLOW_READ_NS = 100000000
+};
 
 /* One copy of an arena, which lasts while some thread's reading lies in it. */
 struct snapshot {
@@ -54,7 +60,7 @@ struct source {
 
 struct tare_live {
     bool begun, was_reset, incomplete;
-    int64_t read_at, lagging, dropped;
+    int64_t read_at, slowest_read, lagging, dropped;
     int source_count;
     struct source sources[];
 };
@@ -294,8 +300,9 @@ int64_t tare_live_read(struct tare_live *live)
     bool found = false;
     FOR_EACH_IN (source, live->sources, live->source_count)
         found |= source->arena_count > 0;
-    return MAX(found ? LEAST_PERIOD_NS : SEARCH_PERIOD_NS,
-               IDLE_SHARE * (tare_monotonic_ns() - live->read_at));
+    int64_t took = tare_monotonic_ns() - live->read_at;
+    live->slowest_read = found ? MAX(live->slowest_read, took) : 0;
+    return MAX(found ? LEAST_PERIOD_NS : SEARCH_PERIOD_NS, IDLE_SHARE * took);
 }
 
 struct pool_allocator {
@@ -412,6 +419,12 @@ void tare_live_explain(const struct tare_live *live, struct tare_profile *profil
         return;
     FOR_EACH_IN (source, live->sources, live->source_count)
         explain_source(source, profile);
+    if (live->slowest_read >= SLOW_READ_NS)
+        tare_finding_add(
+            profile, TARE_FINDING_LIVE_REGIONS_MISSED, NULL,
+            "Reading the regions took up to %s, so their windows may begin and end that "
+            "much later than the counters'.",
+            tare_number((double)live->slowest_read, TARE_UNIT_NS).text);
     enum tare_finding_kind warning = tare_severe_if(true, TARE_FINDING_LIVE_REGIONS_MISSED);
     if (live->was_reset)
         tare_finding_add(profile, warning, NULL,
