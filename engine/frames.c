@@ -174,7 +174,7 @@ static inline void pop_below(Addr sp, UInt lowest)
 static void jump(struct function *function, Addr sp, UWord entry, UInt lowest, bool unwound)
 {
     /* The loader hands over to the program. */
-    if (entry && running->depth == 1 && !top()->region)
+    if (entry && !unwound && running->depth == 1 && !top()->region)
         frames_unwind(lowest);
     for (UInt i = running->depth; i > lowest; i--) {
         const struct frame *frame = &running->frames[i];
