@@ -11,7 +11,7 @@
 enum {
     BATCH_NS = 200000, /* well inside a time slice, and far above the cost of a reading */
     LONG_ITERATION_NS = 10000000, /* beside which cold caches are nothing */
-    LEAST_STRETCHES = 10,         /* for the sign test */
+    LEAST_STRETCHES = 12,         /* for a sign test that one odd stretch cannot sway */
     MOST_OFFSET = 4096,
     CALM_BATCHES = 3,
 };
@@ -86,6 +86,7 @@ static int calibrate(struct tare_contest *contest, struct tare_rival *rival)
             (calm < CALM_BATCHES && !is_late))
             continue;
         rival->iterations = iterations;
+        rival->batch_ns = least_ns * (double)iterations;
         rival->lead_in = least_ns > LONG_ITERATION_NS ? 0 : (iterations + 7) / 8;
         rival->warm_up = (calm < CALM_BATCHES ? 0 : faulting) + iterations;
         return 0;
@@ -194,6 +195,14 @@ static int run_round(struct tare_contest *contest, int cpu, bool kept)
     return 0;
 }
 
+static bool has_batch_over(const struct tare_contest *contest, double ns)
+{
+    for (int i = 0; i < contest->rival_count; i++)
+        if (contest->rivals[i].batch_ns > ns)
+            return true;
+    return false;
+}
+
 /* All share the CPU that the scheduler gave us, which so never idles between batches. */
 static int run_stretch(struct tare_contest *contest, int64_t duration_ns)
 {
@@ -206,9 +215,12 @@ static int run_stretch(struct tare_contest *contest, int64_t duration_ns)
         cpu = -1;
     int result = run_round(contest, cpu, false);
     int64_t end = now_ns() + duration_ns;
+    /* On a busy machine the time may pass with little run in it. */
+    size_t least =
+        contest->rounds + (has_batch_over(contest, 2 * BATCH_NS) ? 1 : TARE_LEAST_ROUNDS);
     do
         result = result ?: run_round(contest, cpu, true);
-    while (result == 0 && now_ns() < end);
+    while (result == 0 && (now_ns() < end || contest->rounds < least));
     if (cpu >= 0)
         sched_setaffinity(0, sizeof allowed, &allowed);
     contest->ends[contest->stretches++] = contest->rounds;
@@ -221,11 +233,9 @@ int tare_contest_run(struct tare_contest *contest)
     if (start_ns < 0)
         return (int)start_ns;
     int64_t affordable = budget / (start_ns + 1), set_up_ns = 0;
-    bool is_slow = false;
-    for (int i = 0; i < contest->rival_count; i++) {
-        is_slow |= !contest->rivals[i].lead_in;
+    for (int i = 0; i < contest->rival_count; i++)
         set_up_ns += contest->rivals[i].set_up_ns;
-    }
+    bool is_slow = has_batch_over(contest, LONG_ITERATION_NS);
     /* Setting up may take as long as measuring. Builds differ by the luck of their addresses, so
      * they restart whatever it takes. */
     contest->restarts = LEAST_STRETCHES * set_up_ns <= budget || contest->rivals[0].program->argv;

@@ -3,6 +3,7 @@
 
 #include "bench/link.h"
 
+enum { TARE_LEAST_ROUNDS = 5 }; /* for a stretch to have a typical one */
 enum { TARE_MOST_STRETCHES = 24, TARE_MOST_RIVALS = 256 };
 
 struct tare_rival {
@@ -13,6 +14,7 @@ struct tare_rival {
     struct tare_link link;
     int places[TARE_MAX_EVENTS]; /* of the contest's events among the worker's, or -1 */
     int64_t iterations;          /* in a batch */
+    double batch_ns;
     int64_t lead_in, warm_up;
     int64_t items, items_each;         /* named inside the loop, in all; and outside it */
     int64_t waited_ns, last_waited_ns; /* what was left out; and what its last batch told */

@@ -12,7 +12,6 @@
 /* An empty loop takes one cycle or two, as its place and the core's other thread allow. */
 #define EMPTY_LOOPS 2.2
 #define MEANS_NOISE_PERCENT 10
-enum { ROUNDS_FOR_OWN_COST = 5 };
 
 /* One rival's values of one event, for an iteration, by round. */
 struct series {
@@ -64,7 +63,7 @@ static void fill_series(const struct report *report, const struct tare_rival *ri
     for (size_t i = 0; i < contest->stretches; i++) {
         size_t start = start_of(contest, i), end = contest->ends[i];
         double cost =
-            end - start < ROUNDS_FOR_OWN_COST
+            end - start < TARE_LEAST_ROUNDS
                 ? series->cost
                 : median_of(report, rival->cost + start * events + event, end - start, events);
         for (size_t round = start; round < end; round++)
