@@ -57,5 +57,6 @@ runs ticks '[["SetUp", 1, 90, [90]], ["SpeechIterations(1)", 1, 750, [700, 30]],
 
 printf '%s\r\n' 'wifi_init took 12 us' 'ready' 'CONV_2D took 700 us' 'RELU took 30 us' 'Invoke took 750 us' >took.log
 runs wall-time '[["Invoke", 1, 750000, [700000, 30000]]]'
+[[ $(tare report took.log) != *ticks* ]] || fail "microseconds are shown as ticks"
 echo 'wifi_init took 12 us' >other.log
 check_status 2 tare report other.log

@@ -150,7 +150,8 @@ static void put_plain_row(const struct table *table, const struct row *row)
     tare_cell_text(row, tare_same_text(operator_name, row->label) ? NULL : operator_name);
     tare_cell_exact(row, INTEGER_OF(row, operator_calls), TARE_UNIT_COUNT);
     /* The cycles in a tick, if the log counted in those. */
-    int64_t tick = table->rows.time ? table->rows.time->details.resolution : 0;
+    bool has_cycles = table->rows.time && table->time_unit == TARE_UNIT_CYCLES;
+    int64_t tick = has_cycles ? table->rows.time->details.resolution : 0;
     int64_t time = tare_row_total(row, table->time_key);
     tare_cell_exact(row, tick > 1 && time >= 0 && time % tick == 0 ? time / tick : TARE_ABSENT,
                     TARE_UNIT_COUNT);
