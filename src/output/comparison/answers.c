@@ -209,10 +209,11 @@ static void write_verdicts(const struct tare_view *view)
             write_tally(view, span);
         } else if (span.items == profile->comparisons && !tare_is_top_command(scope)) {
             struct tare_label largest = largest_change(view, span);
-            if (*largest.text)
-                tare_document_item(view->document, TARE_STYLE_STRONG,
-                                   tare_label("%s:", span.items[0]->counter).text, largest.text,
-                                   NULL);
+            if (!*largest.text)
+                largest =
+                    tare_label("No %s is known to have changed.", tare_scope_kind_name(scope));
+            tare_document_item(view->document, TARE_STYLE_STRONG,
+                               tare_label("%s:", span.items[0]->counter).text, largest.text, NULL);
         }
     }
 }

@@ -170,9 +170,12 @@ static size_t choose_counters(const struct tare_view *view, struct tare_span spa
     for (size_t i = 0; i < span.count; i++) {
         const struct tare_comparison *comparison = span.items[i];
         const struct tare_counter *counter = counter_of(comparison);
-        if (counter && tare_view_is_minor(view, comparison->scope, counter) &&
-            !is_news(span, comparison, counter))
+        if (view->document->brief && counter &&
+            tare_view_is_minor(view, comparison->scope, counter) &&
+            !is_news(span, comparison, counter)) {
+            tare_screen_omit(view->document, "minor counters");
             continue;
+        }
         changed += tare_has_changed(comparison);
         tare_ranking_offer(chosen, &span.items[i],
                            tare_view_leads(view, comparison) ? 2 : tare_has_changed(comparison));

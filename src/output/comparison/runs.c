@@ -69,7 +69,12 @@ bool tare_view_is_minor(const struct tare_view *view, const struct tare_scope *c
 static bool is_shown(const struct tare_view *view, const struct tare_scope *command,
                      const struct tare_counter *counter)
 {
-    return tare_counter_has_number(counter) && !tare_view_is_minor(view, command, counter);
+    if (!tare_counter_has_number(counter))
+        return false;
+    bool is_omitted = view->document->brief && tare_view_is_minor(view, command, counter);
+    if (is_omitted)
+        tare_screen_omit(view->document, "minor counters");
+    return !is_omitted;
 }
 
 struct widths {

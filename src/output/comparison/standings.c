@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_COLUMNS = 8 };
+enum { MOST_COLUMNS = 24 };
 /* A mean this far from its median has something to tell. */
 #define SKEW 0.1
 
@@ -102,11 +102,11 @@ void tare_view_other_standings(const struct tare_view *view, enum tare_kind kind
     size_t counters = lead ? choose_columns(view, kind, lead->key, keys) : 0;
     if (!keys[0])
         return;
-    tare_table_begin(document, "nrRRRRRRR");
+    tare_table_begin(document, "nrRRRRRRRRRRRRRRRRRRRRRRR");
     tare_table_cell(document, TARE_STYLE_FAINT, "%s %s", tare_typical_name(lead),
                     kind == TARE_KIND_COMMAND ? "run" : "iteration");
     for (size_t i = 0; keys[i]; i++)
-        tare_table_header(document, keys[i]);
+        tare_table_cell(document, TARE_STYLE_FAINT, "%s", keys[i]);
     TARE_FOR_EACH (scope, scope, view->profile) {
         if (scope->kind != kind)
             continue;

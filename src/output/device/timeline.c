@@ -143,7 +143,8 @@ static void draw_lines(struct canvas *canvas, const struct lines *lines)
                            drawing);
     }
     if (lines->left_out)
-        tare_document_line(canvas->document, TARE_STYLE_FAINT, "  and %s less busy",
+        tare_document_line(canvas->document, TARE_STYLE_FAINT,
+                           "  and %s less busy, which the HTML page shows",
                            tare_number_count((int64_t)lines->left_out).text);
 }
 

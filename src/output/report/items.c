@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_ROWS = 20, MOST_COUNTERS = 8 };
+enum { MOST_ROWS = 20, MOST_COUNTERS = 24 };
 
 static bool has_items(const struct tare_scope *scope)
 {
@@ -54,10 +54,11 @@ void tare_report_items(struct tare_document *document, const struct tare_profile
     size_t count = choose_counters(profile, keys);
     if (count == 0)
         return;
-    tare_table_begin(document, tare_label("nrrr%.*s", (int)count - 1, "RRRRRRR").text);
+    tare_table_begin(document,
+                     tare_label("nrrr%.*s", (int)count - 1, "RRRRRRRRRRRRRRRRRRRRRRR").text);
     tare_table_header(document, "mean per item|items each|items/s");
     for (size_t i = 0; i < count; i++)
-        tare_table_text(document, keys[i]);
+        tare_table_cell(document, TARE_STYLE_FAINT, "%s", keys[i]);
     size_t rows = 0, most = tare_screen_rows(document, MOST_ROWS);
     TARE_FOR_EACH (scope, scope, profile)
         if (has_items(scope) && rows++ < most)

@@ -44,8 +44,10 @@ static struct tare_number figure_text(const struct distribution *of, double valu
 static void put_distribution(struct tare_document *document, const struct tare_grid_line *line,
                              const struct distribution *of)
 {
-    const double figures[] = {of->spread.mean,   of->spread.stddev, of->spread.min,
-                              of->spread.median, of->spread.p99,    of->spread.max};
+    const double figures[] = {of->spread.mean, of->spread.stddev,
+                              of->spread.min,  of->spread.median,
+                              of->spread.p99,  line->count >= 1000 ? of->spread.p999 : NAN,
+                              of->spread.max};
     tare_table_row(document);
     tare_table_cell(document, TARE_STYLE_PLAIN, "%*s%s", 2 + 2 * line->depth, "", line->label);
     for (size_t i = 0; i < TARE_COUNT_OF(figures); i++)
@@ -71,8 +73,8 @@ static void put_distributions(struct tare_document *document, const struct tare_
 {
     struct tare_list left_out = {0};
     size_t rows = 0;
-    tare_table_begin(document, "nrrrrrr");
-    tare_table_header(document, "per call|mean|stddev|min|median|p99|max");
+    tare_table_begin(document, "nrRrrrRr");
+    tare_table_header(document, "per call|mean|stddev|min|median|p99|p99.9|max");
     for (const struct tare_grid_column *column = grid->columns;
          column < grid->columns + grid->column_count; column++) {
         struct distribution found;
