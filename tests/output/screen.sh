@@ -14,6 +14,10 @@ tare report -v stat.json >all
 for title in 'per call' 'slowest calls' 'mean per item' 'where it went'; do check_text all "^  $title  "; done
 check_status 0 tare stat -r 3 -o repeated.json output_ten_regions
 check_screen repeated.json
+check_status 0 tare stat -o ranks.json \
+  sh -c 'for rank in 0 1 2; do OMPI_COMM_WORLD_RANK=$rank output_ten_regions $((rank * 9 + 1)); done'
+check_screen ranks.json
+check_text screen '^  wall-time by rank +ranks +min +mean +max'
 
 check_status 0 tare compare -r 8 -o compare.json 'output_ten_regions 1' 'output_ten_regions 9'
 check_screen compare.json
@@ -45,6 +49,9 @@ tare diff -o diff.json deep.json deeper.json >out
 check_text <(head -n 3 out | paste -sd ' ') 'The region that changed most: +…/level27/level28/level29/costly \+10\.0%'
 check_text <(grep -A 1 '^  region ' out) '/costly +90\.0k +99\.0k +\+10\.0%'
 check_comment diff.json '/costly \|.*\+10\.0%'
+
+profile added.json '(range(30) | [., "level\(.)", 10]), [30, "costly", 99000], [0, "new", 50000]'
+check_text <(tare diff deep.json added.json | paste -sd ' ' | tr -s ' ') 'changed most: new, which was added\.'
 
 # It lies in a recursion, a little at each of 20 levels.
 profile recursive.json '(range(20) | [., "walk", 100]), (range(20) | [. + 1, "leaf", 1000])'

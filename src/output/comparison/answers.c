@@ -63,16 +63,40 @@ static struct tare_label other_changes(const struct tare_view *view, struct tare
     return list.count ? tare_label(" Changed: %s.", tare_list_text(&list)) : tare_label("%s", "");
 }
 
+/* Its cost in one run, if it is like the scopes of `like` and only one side has it; else 0. */
+static double cost_if_unmatched(const struct tare_scope *scope, const struct tare_comparison *like)
+{
+    if (!scope->details.match || scope->kind != like->scope->kind)
+        return 0;
+    const struct tare_scope *top = tare_scope_top(scope);
+    const struct tare_counter *counter = tare_counter_find(scope, like->counter);
+    bool is_of_pair = !tare_is_top_command(top) || top == tare_scope_top(like->scope) ||
+                      top == tare_scope_top(like->baseline);
+    return counter && is_of_pair ? tare_real(counter->total) / tare_scope_runs(scope) : 0;
+}
+
 /* `span` is of the scopes of one kind. */
 static struct tare_label largest_change(const struct tare_view *view, struct tare_span span)
 {
     struct tare_ranking largest = {.room = 1};
     tare_view_rank(view, tare_span_of_counter(span), tare_may_be_news, &largest);
-    if (largest.count == 0)
-        return tare_label("%s", "");
-    const struct tare_comparison *change = largest.items[0];
-    return tare_label("The %s that changed most: %s.", tare_scope_kind_name(change->scope),
-                      change_of(tare_scope_label(change->scope).text, change).text);
+    const struct tare_comparison *change = largest.count ? largest.items[0] : NULL;
+    const char *kind = tare_scope_kind_name(span.items[0]->scope);
+    const struct tare_scope *unmatched = NULL;
+    double most = change ? fabs(change->details.contribution) : 0;
+    TARE_FOR_EACH (scope, scope, view->profile) {
+        if (cost_if_unmatched(scope, span.items[0]) > most) {
+            most = cost_if_unmatched(scope, span.items[0]);
+            unmatched = scope;
+        }
+    }
+    if (unmatched)
+        return tare_label("The %s that changed most: %.120s, which was %s.", kind,
+                          tare_scope_label(unmatched).text,
+                          tare_match_names[unmatched->details.match]);
+    return change ? tare_label("The %s that changed most: %s.", kind,
+                               change_of(tare_scope_label(change->scope).text, change).text)
+                  : tare_label("%s", "");
 }
 
 static struct tare_label basis_of(const struct tare_comparison *comparison)

@@ -23,9 +23,11 @@ static inline struct tare_view tare_view_of(struct tare_document *document,
 }
 
 /* Declares `span` as the comparisons of each command, and of each kind of scope inside one. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `span` is being declared. */
 #define TARE_FOR_EACH_SPAN(span, view)                                                          \
     for (struct tare_span span = tare_view_span_after(view, (struct tare_span){0}); span.count; \
          span = tare_view_span_after(view, span))
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* Empty after the last. */
 struct tare_span tare_view_span_after(const struct tare_view *view, struct tare_span span);
 /* Its start, as far as that is of one counter. */

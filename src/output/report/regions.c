@@ -1,8 +1,10 @@
 /* The tree of regions: totals, then how single calls spread. */
+#include "analysis/audit/balance.h"
 #include "output/report/report.h"
 
 #include <string.h>
 
+enum { FEW_REGIONS = 2 };
 enum { MOST_ON_SCREEN = 12, MOST_REGIONS = 40, SPREAD_ROWS = 60, MOST_THREADED_REGIONS = 4 };
 
 struct distribution {
@@ -220,6 +222,20 @@ static size_t most_lines(const struct tare_document *document)
                                             : tare_screen_rows(document, MOST_REGIONS);
 }
 
+static void put_other_counters(struct tare_document *document, struct tare_grid *grid, bool has_all)
+{
+    tare_grid_put_rest(document, grid);
+    if (grid->zeros.count && has_all)
+        tare_document_paragraph(document, TARE_STYLE_FAINT, "0 in every region: %s",
+                                tare_list_text(&grid->zeros));
+}
+
+/* Else they are detail, and wait for room. */
+static bool shows_all_counters(const struct tare_document *document, const struct tare_grid *grid)
+{
+    return !document->markdown && (!document->brief || grid->line_count <= FEW_REGIONS);
+}
+
 void tare_report_regions(struct tare_document *document, const struct tare_profile *profile,
                          const struct tare_scope *first)
 {
@@ -234,31 +250,32 @@ void tare_report_regions(struct tare_document *document, const struct tare_profi
     tare_note_unavailable(document, profile, typical, first->parent);
     if (first->parent && tare_screen_is_limited(document))
         tare_note_breakdown(document, first->parent);
+    if (shows_all_counters(document, grid))
+        put_other_counters(document, grid, left_out == 0);
+    tare_report_ranks(document, grid);
     tare_grid_free(grid);
+}
+
+static bool has_ranks(const struct tare_grid *grid)
+{
+    for (size_t i = 0; i < grid->line_count; i++)
+        if (tare_rank_balance(grid->lines[i].scope).counter)
+            return true;
+    return false;
 }
 
 /* Every run has new threads, so for several their rows would say nothing. */
 static void put_threads(struct tare_document *document, const struct tare_grid *grid,
                         const struct tare_scope *parent)
 {
-    bool by_rank;
-    TARE_IF_ROOM(document, "ranks", by_rank = tare_report_ranks(document, grid));
     size_t shown = 0, most = tare_screen_rows(document, MOST_THREADED_REGIONS);
-    for (size_t i = 0; !by_rank && !(parent && parent->count > 1) && i < grid->line_count; i++) {
+    for (size_t i = 0; !(parent && parent->count > 1) && i < grid->line_count; i++) {
         const struct tare_scope *scope = grid->lines[i].scope;
         if (scope->thread_count > 1 && shown++ < most)
             TARE_IF_ROOM(document, "threads", tare_report_threads(document, scope));
     }
     if (shown > most)
         tare_screen_omit(document, "threads");
-}
-
-static void put_other_counters(struct tare_document *document, struct tare_grid *grid, bool has_all)
-{
-    tare_grid_put_rest(document, grid);
-    if (grid->zeros.count && has_all)
-        tare_document_paragraph(document, TARE_STYLE_FAINT, "0 in every region: %s",
-                                tare_list_text(&grid->zeros));
 }
 
 void tare_report_region_detail(struct tare_document *document, const struct tare_scope *first)
@@ -268,7 +285,8 @@ void tare_report_region_detail(struct tare_document *document, const struct tare
     if (!grid)
         return;
     TARE_IF_ROOM(document, "slowest calls", tare_report_slowest(document, grid));
-    put_threads(document, grid, first->parent);
+    if (!has_ranks(grid))
+        put_threads(document, grid, first->parent);
     tare_grid_free(grid);
 }
 
@@ -278,7 +296,8 @@ void tare_report_region_statistics(struct tare_document *document, const struct 
     struct tare_grid *grid = grid_of(document, first, most_lines(document), &left_out);
     if (!grid)
         return;
-    TARE_IF_ROOM(document, "more counters", put_other_counters(document, grid, left_out == 0));
+    if (!shows_all_counters(document, grid))
+        TARE_IF_ROOM(document, "more counters", put_other_counters(document, grid, left_out == 0));
     TARE_IF_UNLIMITED(document, "per call", put_distributions(document, grid);
                       note_overhead(document, typical_region(grid, first)));
     tare_grid_free(grid);

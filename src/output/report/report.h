@@ -107,7 +107,7 @@ void tare_report_caller_detail(struct tare_document *document, const struct tare
 void tare_report_intervals(struct tare_document *document, const struct tare_scope *first);
 void tare_report_threads(struct tare_document *document, const struct tare_scope *scope);
 void tare_report_slowest(struct tare_document *document, const struct tare_grid *grid);
-/* False if no region ran on several MPI ranks. */
-bool tare_report_ranks(struct tare_document *document, const struct tare_grid *regions);
+/* For the regions that ran on several MPI ranks. */
+void tare_report_ranks(struct tare_document *document, const struct tare_grid *regions);
 /* For all scopes that have `items`. */
 void tare_report_items(struct tare_document *document, const struct tare_profile *profile);

@@ -9,6 +9,8 @@
 
 enum { MOST_THREADS = 16, MOST_REGION_THREADS = 8, MOST_FUNCTIONS = 15, MOST_INTERVALS = 20 };
 enum { MOST_BESIDE_GRAPH = 6 };
+/* A blank line, the header and a last line; then a blank line and a note of two. */
+enum { LINES_AROUND_RANKS = 6, LEAST_RANKED = 3 };
 
 static struct tare_label thread_label(const struct tare_thread *thread)
 {
@@ -74,32 +76,43 @@ void tare_report_threads(struct tare_document *document, const struct tare_scope
     tare_grid_free(grid);
 }
 
-bool tare_report_ranks(struct tare_document *document, const struct tare_grid *regions)
+static void put_ranks(struct tare_document *document, const struct tare_grid_line *line, int depth)
 {
+    struct tare_balance ranks = tare_rank_balance(line->scope);
+    const double figures[] = {ranks.min, ranks.mean, ranks.max};
+    tare_table_row(document);
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%*s%s", 2 * depth, "", line->label);
+    tare_table_cell(document, TARE_STYLE_PLAIN, "%zu", ranks.count);
+    for (size_t i = 0; i < TARE_COUNT_OF(figures); i++)
+        tare_table_number(document, ranks.counter->status,
+                          tare_number(figures[i], ranks.counter->unit));
+    tare_table_cell(document, TARE_STYLE_PLAIN, "rank %" PRId64, ranks.slowest->rank);
+}
+
+void tare_report_ranks(struct tare_document *document, const struct tare_grid *regions)
+{
+    int room = tare_screen_room(document) - LINES_AROUND_RANKS;
+    struct tare_ranking uneven = {.room = (size_t)fmin(fmax(room, LEAST_RANKED), TARE_MOST_ROWS)};
+    bool in_order = regions->line_count <= uneven.room;
     const struct tare_counter *measure = NULL;
     for (const struct tare_grid_line *line = regions->lines;
          line < regions->lines + regions->line_count; line++) {
         struct tare_balance ranks = tare_rank_balance(line->scope);
-        if (!ranks.counter || (measure && strcmp(measure->key, ranks.counter->key) != 0))
-            continue;
-        if (!measure) {
-            tare_table_begin(document, "nrrrrr");
-            tare_table_header(
-                document,
-                tare_label("%s by rank|ranks|min|mean|max|slowest", ranks.counter->event).text);
-        }
-        measure = ranks.counter;
-        tare_table_row(document);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%*s%s", 2 * line->depth, "", line->label);
-        tare_table_cell(document, TARE_STYLE_PLAIN, "%zu", ranks.count);
-        const double figures[] = {ranks.min, ranks.mean, ranks.max};
-        for (size_t i = 0; i < TARE_COUNT_OF(figures); i++)
-            tare_table_number(document, measure->status, tare_number(figures[i], measure->unit));
-        tare_table_cell(document, TARE_STYLE_PLAIN, "rank %" PRId64, ranks.slowest->rank);
+        measure = measure ?: ranks.counter;
+        if (ranks.counter && !strcmp(measure->key, ranks.counter->key))
+            tare_ranking_offer(&uneven, line, in_order ? 0 : ranks.max - ranks.mean);
     }
-    if (measure)
-        tare_table_end(document);
-    return measure;
+    if (!measure)
+        return;
+    tare_table_begin(document, "nRrrrr");
+    tare_table_header(document,
+                      tare_label("%s by rank|ranks|min|mean|max|slowest", measure->event).text);
+    for (size_t i = 0; i < uneven.count; i++) {
+        const struct tare_grid_line *line = uneven.items[i];
+        put_ranks(document, line, in_order ? line->depth : 0);
+    }
+    tare_table_end(document);
+    tare_screen_note_rest(document, uneven.left_out, "more even region");
 }
 
 static const struct tare_graph *graph_above(const struct tare_scope *first)
