@@ -20,7 +20,7 @@ __attribute__((used)) static _Alignas(16) unsigned char stack[4096];
         __asm__ volatile(PADDING);  \
         memory[(size_t)(n)*4096]++; \
     }                               \
-    _Static_assert(n < 8, "work() calls eight")
+    _Static_assert((n) < 8, "work() calls eight")
 LONG(0);
 LONG(1);
 LONG(2);

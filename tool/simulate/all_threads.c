@@ -71,34 +71,45 @@ static struct tare_node *open_node(const struct tare_tracker *tracker, uint64_t 
     return node;
 }
 
-bool tare_all_calls_event(struct tare_all_call **calls, struct tare_tracker *tracker, uint64_t tag,
-                          const int64_t *readings)
+static struct tare_all_call **call_of(struct tare_all_call **link, const struct tare_node *node)
 {
-    bool ends = tag & TARE_TAG_END;
-    if (!ends)
-        tare_tracker_event(tracker, tag, readings);
-    struct tare_node *node = open_node(tracker, tag);
-    struct tare_all_call **link = calls;
-    while (*link && (*link)->node != node)
+    while (*link && (!node || (*link)->node != node))
         link = &(*link)->next;
+    return link;
+}
 
-    /* A begin finds the node's last call only if that never ended. */
-    bool whole = !ends || !*link || take_shares(*link);
-    if (*link)
-        drop(link);
-    if (ends)
-        tare_tracker_event(tracker, tag, readings);
-    if (ends || !node)
-        return whole;
-
-    struct tare_all_call *call = share_of(&node->shares, 0, tracker->columns, tracker->allocator)
-                                     ? malloc(sizeof *call)
-                                     : NULL;
+/* `node` is NULL past the tracker's limits. */
+static bool begin_call(struct tare_all_call **calls, const struct tare_tracker *tracker,
+                       struct tare_node *node)
+{
+    if (!node)
+        return true;
+    struct tare_all_call **unended = call_of(calls, node);
+    if (*unended)
+        drop(unended);
+    if (!share_of(&node->shares, 0, tracker->columns, tracker->allocator))
+        return false;
+    struct tare_all_call *call = malloc(sizeof *call);
     if (!call)
         return false;
     *call = (struct tare_all_call){*calls, tracker, node, NULL};
     *calls = call;
     return true;
+}
+
+bool tare_all_calls_event(struct tare_all_call **calls, struct tare_tracker *tracker, uint64_t tag,
+                          const int64_t *readings)
+{
+    if (!(tag & TARE_TAG_END)) {
+        tare_tracker_event(tracker, tag, readings);
+        return begin_call(calls, tracker, open_node(tracker, tag));
+    }
+    struct tare_all_call **link = call_of(calls, open_node(tracker, tag));
+    bool whole = !*link || take_shares(*link);
+    if (*link)
+        drop(link);
+    tare_tracker_event(tracker, tag, readings);
+    return whole;
 }
 
 bool tare_all_calls_add(struct tare_all_call *calls, const struct tare_tracker *tracker,
