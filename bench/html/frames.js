@@ -14,9 +14,11 @@ function timeEvents(eventOf) {
     return times.sort((a, b) => a - b)[94];
 }
 
-const place = (i) => ({ clientX: box.left + 200 + 9 * i, clientY: box.top + 42 });
+const place = (i) => ({ clientX: box.left + 200 + 9 * i, clientY: box.top + 54 });
 const hover = timeEvents((i) => new PointerEvent("pointermove", place(i)));
-const zoom = timeEvents((i) => new WheelEvent("wheel", { ...place(i), ctrlKey: true, deltaY: i % 50 < 25 ? -40 : 40 }));
+const zoom = timeEvents(
+    (i) => new WheelEvent("wheel", { ...place(i), ctrlKey: true, deltaY: i % 50 < 25 ? -40 : 40 }),
+);
 const parseStart = performance.now();
 JSON.parse(document.getElementById("profile").textContent);
-document.body.dataset.result = [loaded, performance.now() - parseStart, zoom, hover].join(" ");
+report([loaded, performance.now() - parseStart, zoom, hover].join(" "));

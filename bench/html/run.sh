@@ -2,6 +2,7 @@
 # Does the page stay responsive with 100,000 events? A response within 100 ms feels immediate.
 source "$TARE_SOURCE/tests/check.sh"
 source "$TARE_SOURCE/tests/html/browser.sh"
+need_browser chromium
 
 sizes=(1000 100000)
 [[ ${BENCH_QUICK:-0} != 1 ]] || sizes=(1000)

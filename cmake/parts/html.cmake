@@ -1,6 +1,6 @@
 # Joins the page, its styles and its scripts into the two byte arrays that go around a profile.
 set(html_folder ${PROJECT_SOURCE_DIR}/src/output/html)
-file(GLOB html_files CONFIGURE_DEPENDS ${html_folder}/*.js ${html_folder}/page.*)
+file(GLOB_RECURSE html_files CONFIGURE_DEPENDS ${html_folder}/*.js ${html_folder}/page.*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${html_files})
 
 function(tare_embed_page)
@@ -12,6 +12,9 @@ function(tare_embed_page)
     file(READ ${file} text)
     string(APPEND script "${text}")
   endforeach()
+  # Every page carries these, and needs no indentation.
+  string(REGEX REPLACE "\n +" "\n" script "${script}")
+  string(REGEX REPLACE "\n +" "\n" styles "${styles}")
 
   string(FIND "${page}" "@profile@" middle)
   string(SUBSTRING "${page}" 0 ${middle} head)

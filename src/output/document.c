@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/utf8.h"
-#include "output/html/markup.h"
+#include "output/markup.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,1 +1,5 @@
-tare_script_test(page)
+add_executable(html_numbers numbers.c)
+target_link_libraries(html_numbers PRIVATE tare_flags tare_internal)
+set_target_properties(html_numbers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+tare_script_test(chromium)
+tare_script_test(firefox)

@@ -1,5 +1,8 @@
-/* One self-contained page: the profile's JSON, and the script that draws it. */
+/* One self-contained page: passages of the text report, the profile's JSON with notes on it, and
+ * the script that draws them. */
 #include "base/error.h"
+#include "output/html/notes.h"
+#include "output/html/passages.h"
 #include "output/write.h"
 
 #include <string.h>
@@ -18,14 +21,25 @@ static ssize_t write_escaped(void *stream, const char *bytes, size_t size)
     return (ssize_t)size;
 }
 
-int tare_write_html(const struct tare_profile *profile, FILE *stream)
+static int put_json(const struct tare_profile *profile, FILE *stream, const char *id,
+                    int (*writer)(const struct tare_profile *, FILE *))
 {
     FILE *escaped = fopencookie(stream, "w", (cookie_io_functions_t){.write = write_escaped});
     if (!escaped)
-        return tare_fail(ENOMEM, "out of memory while writing HTML");
-    fwrite(page_head, 1, sizeof page_head, stream);
-    int result = tare_write_json(profile, escaped);
+        return tare_no_memory();
+    fprintf(stream, "<script type=\"application/json\" id=\"%s\">", id);
+    int result = writer(profile, escaped);
     fclose(escaped);
+    fputs("</script>\n", stream);
+    return result;
+}
+
+int tare_write_html(const struct tare_profile *profile, FILE *stream)
+{
+    fwrite(page_head, 1, sizeof page_head, stream);
+    int result = tare_write_passages(profile, stream)
+                     ?: put_json(profile, stream, "profile", tare_write_json)
+                     ?: put_json(profile, stream, "notes", tare_write_notes);
     fwrite(page_tail, 1, sizeof page_tail, stream);
     return result;
 }

@@ -1,78 +1,120 @@
-// The page: its heading, the findings, and then each section that the profile has data for.
+// The page: its heading, the answer, and then each section that the profile has data for.
 
-/** @param {Finding} finding */
-function findingItem({ id, severity, scope, message, advice }) {
-    return element("li", severity,
-        element("div", "", element("span", `pill ${severity}`, severity), element("code", "", id),
-            scope && element("small", "", "in ", nameLabel(pathOf(scope)),
-                scope.root.details?.side !== undefined && ` (${runLabel(scope)})`)),
-        element("p", "", message), advice && element("p", "faint", advice));
+/** The kinds that a run is made of come before the other views of it. */
+const FIRST_KINDS = ["benchmark", "region", "layer"];
+
+/** @param {Profile} profile */
+function sectionsOf(profile) {
+    const byKind = groupBy(profile.scopes, (scope) => scope.kind);
+    const timelines = timelinesOf(profile);
+    const slowest = slowestSection(profile, timelines);
+    const tablesOf = (/** @type {string[]} */ kinds) =>
+        kinds.flatMap(
+            (kind) => byKind.has(kind) && scopeSection(byKind.get(kind) ?? [], slowest?.show),
+        );
+    const otherKinds = distinct([...KIND_TITLES.keys(), ...byKind.keys()]).filter(
+        (kind) => kind !== "command" && !FIRST_KINDS.includes(kind),
+    );
+    const growth = growthSection(profile);
+    const flames = flameSection(profile);
+    const distributions = distributionSection(profile);
+    const counts = [
+        commandSection(byKind.get("command") ?? []),
+        ...tablesOf(FIRST_KINDS),
+        timelineSection(timelines),
+        slowest?.element,
+        rankSection(profile),
+        rooflineSection(profile),
+    ];
+    const ordered = hasChanges(profile)
+        ? [changeSection(profile), growth, flames, distributions, ...counts]
+        : [section("Summary", [], ...summaryOf(profile)), growth, ...counts, flames, distributions];
+    return [...ordered, ...tablesOf(otherKinds)].flatMap((made) => made || []);
 }
 
 /** @param {Profile} profile */
-function findingSection({ findings }) {
-    const warningsFirst = ["warning", "note"].flatMap((severity) => findings.filter((finding) => finding.severity === severity));
-    const list = element("ul", "findings");
-    return section("findings", "Findings", [], list, paged(list, warningsFirst, 8, findingItem),
-        !findings.length && element("p", "clean", "No warnings or notes."));
+function titleOf({ details, roots, comparisons }) {
+    if (details.view === "diff") {
+        const paths = [details.before, details.after].map(String);
+        const names = paths.map((path) => path.split("/").pop());
+        return (names[0] === names[1] ? paths : names).join(" → ");
+    }
+    const names = roots.filter(({ kind }) => kind === "command").map(({ name }) => name);
+    if (!names.length) return roots.length ? kindTitle(roots[0].kind) : "Profile";
+    if (details.view === "observer") return names[0];
+    if (names.length > 2) return `${names[0]} and ${names.length - 1} more`;
+    return names.join(comparisons.length ? " → " : ", ");
 }
 
-function followTheme() {
-    const system = matchMedia("(prefers-color-scheme: dark)");
-    const setDark = (/** @type {boolean} */ dark) => {
-        document.documentElement.classList.toggle("dark", dark);
-        repaint();
-    };
-    system.addEventListener("change", () => setDark(system.matches));
-    setDark(system.matches);
-    return button("Light / dark", () => setDark(!document.documentElement.classList.contains("dark")));
+/** After the page's file, or else its title. @param {string} path @param {string} title */
+function savedName(path, title) {
+    const file = path.match(/([^/]+)\.html?$/i)?.[1];
+    const name =
+        file && file !== "index"
+            ? decodeURIComponent(file)
+            : (title.match(/[\p{L}\p{N}]+/gu) ?? ["profile"]).join("-").slice(0, 80);
+    return `${name}.json`;
 }
 
-/** @param {string} json */
-function saveProfile(json) {
+/** @param {string} json @param {string} download */
+function saveProfile(json, download) {
     const href = URL.createObjectURL(new Blob([json], { type: "application/json" }));
-    Object.assign(element("a"), { href, download: "profile.json" }).click();
+    Object.assign(element("a"), { href, download }).click();
 }
 
-/** @param {HTMLElement[]} sections @param {string} json */
-function navigation(sections, json) {
-    const links = sections.map((target) =>
-        Object.assign(element("a", "", target.querySelector("h2")?.textContent ?? ""), { href: `#${target.id}` }));
-    return element("nav", "", element("b", "", "tare"), ...links,
-        element("span", "controls", button("Save JSON", () => saveProfile(json)), followTheme()));
+/** @param {string} look @param {boolean} [on] Without it, the other way round. */
+function setLook(look, on) {
+    document.documentElement.classList.toggle(look, on);
+    repaint();
 }
 
-/** @param {Scope[]} commands @param {Profile} profile */
-function titleOf(commands, profile) {
-    if (profile.details?.view === "diff")
-        return [profile.details.before, profile.details.after].map((path) => String(path).split("/").pop()).join(" → ");
-    if (!commands.length) return "Profile";
-    if (commands.length > 2) return `${commands[0].name} and ${commands.length - 1} more`;
-    return commands.map((command) => command.name).join(profile.comparisons.length ? " → " : ", ");
+function followSystem() {
+    const dark = matchMedia("(prefers-color-scheme: dark)");
+    dark.addEventListener("change", () => setLook("dark", dark.matches));
+    setLook("dark", dark.matches);
+    addEventListener("beforeprint", () => {
+        for (const folded of document.querySelectorAll("details")) folded.open = true;
+        setLook("printing", true);
+    });
+    addEventListener("afterprint", () => setLook("printing", false));
+}
+
+/** @param {HTMLElement[]} sections @param {() => void} save */
+function navigation(sections, save) {
+    const links = sections.map((target) => {
+        const link = element("a", "", target.querySelector("h2")?.textContent ?? "");
+        return Object.assign(link, { href: `#${target.id}` });
+    });
+    const theme = Object.assign(
+        button("◐", () => setLook("dark"), "Light or dark"),
+        { ariaLabel: "Light or dark" },
+    );
+    return element(
+        "nav",
+        "",
+        element("b", "", "tare"),
+        fadeAtEdge(element("div", "", ...links)),
+        controls(button("Save JSON", save), theme),
+    );
 }
 
 function showReport() {
-    const json = document.getElementById("profile")?.textContent ?? "";
+    const json = embedded("profile");
     const profile = readProfile(json);
-    const byKind = groupBy(profile.scopes, (scope) => scope.kind);
-    const commands = byKind.get("command") ?? [];
-    const compared = profile.comparisons.length > 0;
-    const sections = [
-        findingSection(profile),
-        changeSection(profile),
-        compared && distributionSection(profile),
-        timelineSection(profile),
-        commandSection(commands),
-        rooflineSection(profile),
-        // A later release's kinds go by their own names.
-        ...[...new Set([...KINDS.keys(), ...byKind.keys()])].filter((kind) => kind !== "command" && byKind.has(kind))
-            .map((kind) => scopeSection(KINDS.get(kind) ?? printable(kind), byKind.get(kind) ?? [])),
-        !compared && distributionSection(profile),
-    ].flatMap((made) => made || []);
-    const title = titleOf(commands, profile);
+    const sections = sectionsOf(profile);
+    const title = titleOf(profile);
+    const facts = factList([...detailFacts(profile.host), ...detailFacts(profile.details)]);
     document.title = `${printable(title)} · tare`;
-    document.body.append(navigation(sections, json), element("main", "",
-        element("h1", "", nameLabel(title)),
-        factList([...detailTexts(profile.host), ...detailTexts(profile.details)]), legend(profile), ...sections));
-    repaint();
+    document.body.classList.add("drawn");
+    document.body.append(
+        navigation(sections, () => saveProfile(json, savedName(location.pathname, title))),
+        element(
+            "main",
+            "",
+            element("h1", "", nameLabel(title)),
+            ...sections,
+            element("footer", "", facts),
+        ),
+    );
+    followSystem();
 }

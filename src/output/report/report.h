@@ -106,6 +106,9 @@ void tare_report_callers(struct tare_document *document, const struct tare_scope
 void tare_report_caller_detail(struct tare_document *document, const struct tare_scope *command);
 void tare_report_intervals(struct tare_document *document, const struct tare_scope *first);
 void tare_report_threads(struct tare_document *document, const struct tare_scope *scope);
+/* How it differs from a median call. */
+void tare_describe_slow_call(struct tare_list *list, const struct tare_scope *scope,
+                             const struct tare_slow_call *call);
 void tare_report_slowest(struct tare_document *document, const struct tare_grid *grid);
 /* For the regions that ran on several MPI ranks. */
 void tare_report_ranks(struct tare_document *document, const struct tare_grid *regions);

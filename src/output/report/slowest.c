@@ -85,7 +85,7 @@ static bool follows_time(const struct tare_counter *counter)
            tare_name_index(events, counter->event) >= 0;
 }
 
-static void tell_differences(struct tare_list *list, const struct tare_scope *scope,
+void tare_describe_slow_call(struct tare_list *list, const struct tare_scope *scope,
                              const struct tare_slow_call *call)
 {
     tell_waiting(list, scope, call);
@@ -108,7 +108,7 @@ static void put_call(struct tare_document *document, const struct tare_scope *sc
 {
     const struct tare_counter *first = scope->counters[0];
     struct tare_list differences = {0};
-    tell_differences(&differences, scope, call);
+    tare_describe_slow_call(&differences, scope, call);
     tare_table_row(document);
     tare_table_text(document, scope->name);
     tare_table_text(document, tare_number_count(call->number).text);

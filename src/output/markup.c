@@ -1,4 +1,4 @@
-#include "output/html/markup.h"
+#include "output/markup.h"
 
 void tare_markup_element(FILE *stream, const char *tag, const char *classes, const char *text)
 {
