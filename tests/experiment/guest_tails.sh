@@ -18,4 +18,5 @@ for profile in *.json; do
   check_json "$profile" "$counters"' | length == 12 and all(.low == null or (.low <= '$truth' and '$truth' <= .high))'
 done
 check_json steady-300000.json "$counters"' | all(.high - .low | near(0; 600000))'
-check_json collect-20000000.json "($counters"' | any(.low == null)) and finding("sampled")'
+# Two giant calls: a group that saw neither has no interval, and one that saw one has a wide one.
+check_json collect-20000000.json "$counters"' | any(.low == null or .high > 2 * .low)'

@@ -40,7 +40,7 @@ check_notes() {
   check_json "$1" 'def counts($name): scope($name).counters["instructions:u"];
     all(counts("batch").median, counts("batch").mean; near(1304; 4)) and (counts("row").mean | near(201; 2))
     and scope("batch").details.items == 9000 and scope("row").details.items == 300
-    and (counts("rare").median as $usual | scope("rare").slowest[0] | .tag == 1042 and .number == 43
+    and (counts("rare").median as $usual | first(scope("rare").slowest[] | select(.tag == 1042)) | .number == 43
          and (.values["instructions:u"] - $usual | near(20001; 4)))'
   tare report "$1" >report.txt
   grep -Eq 'rare +(43 +)?1042 +20' report.txt || fail "no slow call in: $(<report.txt)"

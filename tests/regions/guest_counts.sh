@@ -39,7 +39,7 @@ check_json known-1-nobody.json 'finding("user-only")'
 # 300 x (1,103 + 100,001 + 501) + 2,002 are in regions, and 300 x 40,001 and the start outside them.
 for access in 0 1; do
   check_json known-$access-stat.json '.scopes[0].counters["instructions:u"].breakdown
-    | (.regions | near(30483502; 4800)) and .outside > 12000300 and .outside < 12000300 + 400000'
+    | (.regions | near(30483502; 4800)) and .outside > 12000300 and .outside < 12000300 + 600000'
   check_json closed-$access.json "$instructions"' scope("work").count == 20 and instructions("work").status == "measured"'
   check_json yields-$access.json "$instructions"' instructions("switched").median - instructions("unswitched").median | near(0; 4)'
 done

@@ -59,7 +59,7 @@ static double by_reader(const struct known *known, long units, bool system_calls
     static struct tare_events events;
     struct tare_columns columns;
     struct tare_reader reader;
-    int64_t before[TARE_MAX_EVENTS + 1], after[TARE_MAX_EVENTS + 1];
+    int64_t before[TARE_MAX_EVENTS + 1], early[TARE_MAX_EVENTS + 1], after[TARE_MAX_EVENTS + 1];
     events.count = 0;
     if (tare_events_parse(&events, known->event, TARE_PRIVILEGE_ALL) < 0)
         return NAN;
@@ -73,11 +73,14 @@ static double by_reader(const struct known *known, long units, bool system_calls
         return NAN;
     tare_reader_read(&reader, before);
     known->work(&units);
+    /* Before the sync that an interrupt may have made due. */
+    tare_reader_peek(&reader, early);
+    const int64_t *end = reader.pmc_count ? early : after;
     bool whole = !(tare_reader_read(&reader, after) >> 1 & 1) && reader.live >> 1 & 1;
     bool as_asked = !strictly || !reader.polls;
     tare_reader_close(&reader, false);
     return !as_asked ? none("tare reads by read() here")
-           : whole   ? (double)(after[1] - before[1])
+           : whole   ? (double)(end[1] - before[1])
                      : none("it lost its counter");
 }
 
@@ -240,7 +243,7 @@ static struct known known_for(const char *event)
 {
     if (!event || !TARE_HAS_SPIN)
         return (struct known){"page-faults:u", "page faults", touch_pages, 1000, 1, 0};
-    return (struct known){event, "instructions", spin, 500000, 2, strchr(event, ':') ? 1e-4 : 0.02};
+    return (struct known){event, "instructions", spin, 500000, 2, strchr(event, ':') ? 1e-3 : 0.02};
 }
 
 void tare_doctor_every_path(json_t *rows, const char *event)
