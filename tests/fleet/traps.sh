@@ -76,6 +76,21 @@ for machine in skylake sapphire-rapids alder-lake zen5; do
 done
 on skylake tare stat -a -e power/energy-pkg/ -o joules.json -- fleet_work plain 1 10000000
 holds joules.json '.scopes[0].counters["power/energy-pkg/"] | .unit == "nJ" and (.total | near(112e6; 1e6))'
+
+# perf's rows for two sockets of two cores of two threads. Only CPU 0 has work.
+topology=()
+for cpu in {0..7}; do
+  topology+=("+file /sys/devices/system/cpu/cpu$cpu/topology/"{"physical_package_id $((cpu / 4))","core_id $((cpu % 2))"})
+done
+rows() {
+  on sapphire-rapids "${topology[@]}" tare stat -a -x, "$1" -e "$2" -- fleet_work plain 1 9000000
+  [[ $(cut -d, -f"$3" err | xargs) == "$4" ]] || fail "$1: $(<err)"
+}
+rows -A power/energy-pkg/ 1-3 'CPU0,0.10,Joules CPU4,0.10,Joules'
+rows --per-socket power/energy-pkg/ 1,3,4 'S0,0.10,Joules S1,0.10,Joules'
+rows --per-core branch-misses:u 1,2 'S0-D0-C0,2 S0-D0-C1,2 S1-D0-C0,2 S1-D0-C1,2'
+[[ $(cut -d, -f3 err | xargs) =~ ^30[0-9]{4}\ 0\ 0\ 0$ ]] || fail "--per-core: $(<err)"
+
 on skylake +unprivileged tare stat -M power -o denied.json -- fleet_work plain 1 2000000
 holds denied.json 'command.counters["package-energy"].reason | test("permission")'
 
@@ -137,6 +152,10 @@ holds zen6.json 'command.metrics["l1i-mpki"].value | near(20; 1e-9)'
 later='+cpuid AuthenticAMD 0xbf0ff0 A later Zen'
 on zen5 "$later" tare doctor -o doctor.json
 holds doctor.json 'any(.checks[]; .check == "vendor-names" and (.advice | test("conda-forge")))'
+on zen5 "$later" tare stat -e RETIRED_OPS -o later.json -- true
+holds later.json 'command.counters.RETIRED_OPS.reason | test("no table for this CPU")'
+on zen5 "$later" tare list vendor
+check_text out 'no table for this CPU'
 on zen5 "$later" tare stat -M l2-hit-ratio -o later.json -- fleet_work plain 1 2000000
 holds later.json 'command.metrics["l2-hit-ratio"].value | near(0.6; 1e-9)'
 

@@ -157,7 +157,10 @@ static void show(struct tare_document *document, const struct tare_listing *list
                                 search->hidden, search->hidden == 1 ? "event does" : "events do",
                                 search->hidden_reason);
     else if (!json_array_size(listing->rows))
-        tare_document_paragraph(document, TARE_STYLE_PLAIN, "No event matches.");
+        tare_document_paragraph(document, TARE_STYLE_PLAIN, "No event matches%s.",
+                                tare_vendor_library_loads() && !tare_vendor_library_knows_cpu()
+                                    ? ", and " TARE_NO_VENDOR_TABLE
+                                    : "");
     if (!*search->words)
         tare_document_paragraph(document, TARE_STYLE_PLAIN,
                                 "There are more: 'tare list vendor', 'tare list tracepoint', raw "

@@ -220,10 +220,26 @@ static void list_rows(struct listing *listing, const struct tare_events *asked,
     }
 }
 
-static void print_entry(const struct tare_stat_printer *printer, const struct tare_scope *scope,
-                        const struct entry *entry, bool is_first)
+/* A socket is read on one of its CPUs, and perf has no rows for the others. */
+static bool is_read_elsewhere(const struct tare_scope *first, const struct tare_scope *scope,
+                              const char *key)
 {
-    bool here = !entry->is_time || is_first || printer->grain == TARE_BY_THREAD;
+    const struct tare_counter *counter = tare_counter_find(scope, key);
+    if (!counter || counter->covers != TARE_COVERS_SOCKET ||
+        counter->status != TARE_STATUS_UNAVAILABLE)
+        return false;
+    while (first && !((counter = tare_counter_find(first, key)) &&
+                      counter->status != TARE_STATUS_UNAVAILABLE))
+        first = first->next_sibling;
+    return first;
+}
+
+static void print_entry(const struct tare_stat_printer *printer, const struct tare_scope *first,
+                        const struct tare_scope *scope, const struct entry *entry)
+{
+    if (is_read_elsewhere(first, scope, entry->key))
+        return;
+    bool here = !entry->is_time || scope == first || printer->grain == TARE_BY_THREAD;
     if (here || printer->grain != TARE_BY_CPU)
         print_counter(printer, scope, here ? tare_counter_find(scope, entry->key) : NULL,
                       entry->name,
@@ -267,10 +283,10 @@ void tare_stat_print_rows(const struct tare_stat_printer *printer,
             list_rows(&listing, printer->asked[cgroup], first);
         for (int i = 0; by_event && i < listing.count; i++)
             for (scope = first; scope; scope = next_of(printer, cgroup, scope->next_sibling))
-                print_entry(printer, scope, &listing.entries[i], scope == first);
+                print_entry(printer, first, scope, &listing.entries[i]);
         for (scope = first; scope; scope = next_of(printer, cgroup, scope->next_sibling)) {
             for (int i = 0; !by_event && i < listing.count; i++)
-                print_entry(printer, scope, &listing.entries[i], scope == first);
+                print_entry(printer, first, scope, &listing.entries[i]);
             print_other_metrics(printer, scope, &listing);
         }
     }

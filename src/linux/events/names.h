@@ -54,6 +54,8 @@ int tare_alias_encode(struct perf_event_attr *attr, const char *pmu, const char 
 /* May set the event's privilege, from libpfm4's own modifiers. */
 int tare_vendor_resolve(struct tare_event *event, const char *name, struct tare_core_types *cores);
 bool tare_vendor_library_loads(void);
+bool tare_vendor_library_knows_cpu(void);
+#define TARE_NO_VENDOR_TABLE "libpfm4 has no table for this CPU; 'tare doctor' says what to get"
 
 /* `family` is hardware, cache, software, tool, pmu, tracepoint or vendor. */
 typedef void tare_name_visitor(void *context, const char *family, const char *name,

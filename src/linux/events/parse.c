@@ -118,8 +118,9 @@ static int unknown_name(const char *name)
     if (strchr(name, ':'))
         tare_tracepoint_names(tare_nearest_visit, &nearest);
     tare_vendor_names(tare_nearest_visit, &nearest);
-    const char *otherwise = tare_vendor_library_loads()
-                                ? "; 'tare list' shows the events here"
+    const char *otherwise = tare_vendor_library_knows_cpu() ? "; 'tare list' shows the events here"
+                            : tare_vendor_library_loads()
+                                ? "; 'tare list' shows the events here, but " TARE_NO_VENDOR_TABLE
                                 : "; vendors' names need libpfm4, which is not installed";
     return tare_fail(EINVAL, "unknown event '%s'%s", name,
                      nearest.name[0] ? tare_nearest_hint(&nearest) : otherwise);

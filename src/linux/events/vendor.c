@@ -54,6 +54,15 @@ static bool next_pmu(int *id, pfm_pmu_info_t *pmu)
     return false;
 }
 
+bool tare_vendor_library_knows_cpu(void)
+{
+    pfm_pmu_info_t pmu;
+    for (int id = 0; tare_vendor_library_loads() && next_pmu(&id, &pmu);)
+        if (pmu.is_present && pmu.type == PFM_PMU_TYPE_CORE && pmu.pmu != PFM_PMU_INTEL_X86_ARCH)
+            return true;
+    return false;
+}
+
 static bool describe(int index, pfm_event_info_t *info)
 {
     *info = (pfm_event_info_t){.size = sizeof *info};
@@ -187,8 +196,11 @@ int tare_vendor_resolve(struct tare_event *event, const char *name, struct tare_
         if (!owner)
             return TARE_NOT_MINE;
         event->needs_counter = true;
-        tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT,
-                            "this CPU has no such event (libpfm4 knows it from %s)", owner);
+        if (tare_vendor_library_knows_cpu())
+            tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT,
+                                "this CPU has no such event (libpfm4 knows it from %s)", owner);
+        else
+            tare_event_obstruct(event, TARE_OBSTACLE_NO_SUCH_EVENT, TARE_NO_VENDOR_TABLE);
         return 0;
     }
     if (status != PFM_SUCCESS) {

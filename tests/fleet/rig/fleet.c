@@ -159,6 +159,7 @@ static void begin_pmu(char *rest, bool socket)
     *pmu = (struct pmu){.type = (uint32_t)strtoul(type, NULL, 0), socket, mask_of(cpus)};
     pmu->unknown.counters = socket ? 1 : mask_of(word(&rest));
     put(type, PMUS "%s/type", pmu_name);
+    put("4", PMUS "%s/perf_event_mux_interval_ms", pmu_name); /* libpfm4 knows a PMU by it */
     if (strcmp(pmu_name, "cpu") != 0)
         put(pmu->cpus ? cpus : "", PMUS "%s/%s", pmu_name, socket ? "cpumask" : "cpus");
 }

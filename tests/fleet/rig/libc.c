@@ -116,6 +116,11 @@ EXPORT int __open_2(const char *path, int flags)
     return open(path, flags, 0);
 }
 
+EXPORT int access(const char *path, int mode)
+{
+    return (int)result_of(REAL(SYS_access, on_the_machine(path, (char[PATH_MAX]){0}), mode));
+}
+
 EXPORT FILE *fopen(const char *path, const char *mode)
 {
     return NEXT(fopen)(on_the_machine(path, (char[PATH_MAX]){0}), mode);
@@ -124,6 +129,12 @@ EXPORT FILE *fopen(const char *path, const char *mode)
 EXPORT DIR *opendir(const char *path)
 {
     return NEXT(opendir)(on_the_machine(path, (char[PATH_MAX]){0}));
+}
+
+EXPORT int scandir(const char *path, struct dirent ***entries, int (*keep)(const struct dirent *),
+                   int (*compare)(const struct dirent **, const struct dirent **))
+{
+    return NEXT(scandir)(on_the_machine(path, (char[PATH_MAX]){0}), entries, keep, compare);
 }
 
 EXPORT long sysconf(int name)

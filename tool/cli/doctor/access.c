@@ -127,13 +127,14 @@ void tare_doctor_vendor_names(json_t *rows)
         tare_doctor_add(rows, "vendor-names", TARE_HEALTH_NOTE,
                         "Install libpfm4 to use the names in the CPU maker's manuals.",
                         "libpfm4 is not installed");
-    else if (!count)
-        tare_doctor_add(rows, "vendor-names", TARE_HEALTH_NOTE,
-                        "It may be older than the CPU: Debian 12's has no Zen 5. Get a later "
-                        "one from conda-forge (libpfm4) or perfmon2.sourceforge.net, and put its "
-                        "folder in LD_LIBRARY_PATH. Built-in metrics, generic names and raw codes "
-                        "such as r01c2 work without it.",
-                        "libpfm4 does not know this CPU");
+    else if (!tare_vendor_library_knows_cpu())
+        tare_doctor_add(
+            rows, "vendor-names", TARE_HEALTH_NOTE,
+            "It may be older than the CPU: Debian 12's has no Zen 5 or Alder Lake. Get a later "
+            "one from Debian 13, conda-forge or perfmon2.sourceforge.net, and put its "
+            "folder in LD_LIBRARY_PATH. Built-in metrics, generic names and raw codes "
+            "such as r01c2 work without it.",
+            "libpfm4 does not know this CPU");
     else
         tare_doctor_add(rows, "vendor-names", TARE_HEALTH_OK, NULL, "%d from libpfm4", count);
 }
