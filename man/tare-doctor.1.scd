@@ -20,6 +20,14 @@ where there is no PMU, and compares the count with the known answer.
 
 # OPTIONS
 
+*--self-test*
+	Count such loops in every way that tare can: in user space, by *read*(2), in a
+	new thread, as a command, on each core type, and multiplexed. Prints a short
+	table for a bug report.
+
+*--spin* _rounds_
+	Only run the loop, of two instructions a round, for another tool to count.
+
 *--strict*
 	Exit 1 on a warning too, such as a missing PMU.
 

@@ -30,7 +30,8 @@ What cannot be counted is marked unavailable, and a finding says why.
 	without *:u* or *:k* means user plus kernel. See *tare-list*(1).
 
 *-M*, *--metrics* _metrics_
-	Sets, metrics or _name_=_formula_. The events that they need are counted.
+	Sets, metrics or _name_=_formula_. The events that they need are counted. The
+	sets are core, branch, cache, tlb, stalls, topdown, power, memory, pcm and all.
 
 *--topdown*
 	The same as *-M topdown*.
