@@ -31,6 +31,9 @@ static struct total {
 } totals[TARE_PERF_COUNTERS];
 
 static uint64_t swept_at, clock_read_at, uncharged;
+/* In the scale of costs. A count of starts may miss, and evict a line that the counted code uses.
+ */
+static int32_t miss_cost;
 
 #ifdef TARE_USES_CFU
 #define IS_TARES(counter) ((counter) == TARE_BARE_CFU)
@@ -100,7 +103,8 @@ static void add_gain(struct total *total, uint32_t gain, uint32_t starts, uint32
     if (at_most > counted)
         at_most = counted;
     total->net += counted - surely;
-    total->less += (at_most > surely ? at_most - surely : 0) + (int64_t)starts * DRAIN_DOUBT;
+    total->less +=
+        (at_most > surely ? at_most - surely : 0) + (int64_t)starts * (DRAIN_DOUBT + miss_cost);
     total->more += (int64_t)starts * DRAIN_DOUBT + surely / 2;
 }
 
@@ -207,16 +211,37 @@ static void rehearse(enum tare_cost inside, unsigned count, int32_t *inner)
         SWITCH(SPARE, 1);
 }
 
+static __attribute__((noinline)) int32_t time_load(const volatile uint32_t *word)
+{
+    uint32_t start = tare_source_read_low(0), value = *word;
+    __asm__ volatile("mv %0, %0" : "+r"(value)); /* waits for it */
+    return (int32_t)(tare_source_read_low(0) - start);
+}
+
+static int32_t time_miss(void)
+{
+    enum { LONGEST_LINE = 64 };
+    static const _Alignas(LONGEST_LINE) uint32_t unread[LONGEST_LINE / 4] = {1};
+    unsigned long state = tare_lock();
+    time_load(tare_perf_starts_);
+    int32_t excess = time_load(unread);
+    excess -= time_load(unread);
+    tare_unlock(state);
+    return excess > 0 ? excess : 0;
+}
+
 /* These probes lie in the program's own lines of the instruction cache. */
 void tare_perf_calibrate(void)
 {
     tare_calibrate(TARE_COST_INLINE_INSIDE, rehearse);
     int32_t *pair = tare_state.costs[TARE_COST_INLINE];
     TARE_EACH_COUNTER(c) {
-        /* Beyond cycles and instructions, they cause no events. */
+        /* Other events are not allowed for. */
         pair[c] += c < 2 ? START_COST : 0;
         pair[TARE_DOUBT(c)] = c < 2 ? START_DOUBT : 0;
     }
+    miss_cost = time_miss() * TARE_REHEARSALS;
+    pair[TARE_DOUBT(0)] += 2 * miss_cost;
 #if TARE_PROBES_TIME_THEMSELVES
     tare_state.pair_total[TARE_COST_INLINE / 2][0] = pair[0];
 #endif

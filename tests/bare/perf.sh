@@ -33,6 +33,13 @@ measure_on_model cfu cached.c -O2 -DTARE_PERF_CFU=1 -DWORK=50 "$placed"
 check_pair 8
 check '(cycles("counter 1").mean | near(103; 2)) and (cycles("counter 0").total | near(105000; 3000))'
 
+# The count of starts and the loop's word evict each other, and the bounds allow for that.
+starts=$("${tools}nm" cfu/firmware.elf | awk '$3 == "tare_perf_starts_" { print "0x" $1 }')
+model="--counters cfu" measure_on_model cfu cached.c -Og -DTARE_PERF_CFU=1 -DWORK=50 \
+  "$(place $((starts % 4096)))"
+check 'cycles("counter 0") | .total > 260000 and (.details.at_least | . > 200000 and . < 207000)'
+check 'cycles("counter 1") | .total > 225000 and .details.at_least < 202000'
+
 measure_on_model cfu long_counts.c -O2 -DTARE_PERF_CFU=1
 check 'all(cycles("counter 0", "counter 1").total; near(1e10; 20000))'
 check 'cycles("counter 3").status == "unavailable" and (message("counter-wrapped") | test("counter 3"))'
@@ -63,10 +70,9 @@ static unsigned timer[4];
 static inline void timer_en_write(unsigned on) { timer[0] = on ? timer[1] : 0; }
 static inline void timer_load_write(unsigned value) { timer[1] = value; }
 static inline void timer_reload_write(unsigned value) { timer[2] = value; }
-static inline void timer_update_value_write(unsigned) { timer[3] = timer[0] - 7; }
+static inline void timer_update_value_write(unsigned on) { timer[3] = on ? timer[0] - 7 : 0; }
 static inline unsigned timer_value_read(void) { return timer[3]; }
 END
-sed -i 's/(unsigned) {/(unsigned on) { (void)on;/' litex/generated/csr.h
 sed 's/^    perf_set_mcycle(0);/&\n perf_reset_litex_timer(); CHECK(perf_get_litex_timer() == 0xfffffff8);/' \
   "$programs/playground.c" | sed 's/_counter(20)/_counter(7)/g; s/start < 100 /start < 2000 /' >build/src/main.c
 mapfile -t sources < <(find build/src -name '*.c' -o -name '*.cc')
