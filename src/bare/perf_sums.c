@@ -297,7 +297,8 @@ uint64_t tare_perf_take_pairs(void)
 {
     static uint64_t taken;
     uint64_t before = taken;
-    taken = all_stops() - slow_stops;
+    taken = all_stops();
+    taken -= slow_stops;
     return taken - before;
 }
 

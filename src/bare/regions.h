@@ -11,6 +11,8 @@ TARE_INLINE void tare_ensure_started(void)
 {
     if (__builtin_expect(!tare_state.free, 0))
         tare_bare_start(NULL);
+    if (!tare_state.current)
+        __builtin_unreachable();
 }
 
 /* Other tasks run while one reports. Their calls keep their places, but no tally may change. */

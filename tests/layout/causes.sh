@@ -61,6 +61,11 @@ check ". as \$p | [.comparisons[] | select(.counter == \"cycles\" and \$p.scopes
   and (.SCALE | (.from_cpi | near(30 * $(grew '"scale", "helper"' icache_misses); 1500))
     and .from_cpi > 250000 and (.from_instructions | near(0; 100)))"
 
+cat before.log cycles.log >before-both.log
+cat after.log faster.log >after-both.log
+tare diff --format json before-both.log after-both.log >p.json
+check 'finding("cycles-explained") and (finding("cycles-unexplained") | not)'
+
 check_status 1 tare layout --icache 4096,1,32 --strict -o p.json before.elf after.elf
 check '(message("code-changed") | test("^The code of sum [^,]* changed")) and
   (message("cache-conflict") | test("(scale and helper|helper and scale) are .* appeared"))'

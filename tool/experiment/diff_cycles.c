@@ -94,12 +94,13 @@ static bool is_predicted(const struct tare_scope *scope)
 
 void tare_sides_split_cycles(const struct tare_sides *sides)
 {
-    bool before_lacks = false, after_lacks = false;
+    bool before_lacks = false, after_lacks = false, has_split = false;
     TARE_FOR_EACH (comparison, comparison, sides->profile) {
         const struct tare_counter *counter =
             tare_counter_find(comparison->scope, comparison->counter);
         bool is_cycles = strcmp(counter->event, "cycles") == 0;
         bool is_split = is_cycles && split(comparison, counter);
+        has_split |= is_split;
         if (!has_changed(sides, comparison))
             continue;
         if (is_split) {
@@ -113,7 +114,8 @@ void tare_sides_split_cycles(const struct tare_sides *sides)
             after_lacks |= lacks_instructions(tare_scope_top(comparison->scope));
         }
     }
-    if (before_lacks || after_lacks)
+    /* Beside tare's lines, a log may have CFU Playground's total for the same work. */
+    if ((before_lacks || after_lacks) && !has_split)
         tare_finding_add(sides->profile, TARE_FINDING_NO_INSTRUCTIONS, NULL,
                          "%s, so there is no telling whether other code ran or the same code ran "
                          "at another speed.",

@@ -4,6 +4,10 @@
 
 #include <tare/compat/perf.h>
 
+#ifndef WORK
+#define WORK 10
+#endif
+
 enum { TURNS = 1000 };
 
 /* The test puts these where it likes in the caches. */

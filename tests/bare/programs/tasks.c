@@ -6,6 +6,10 @@
 #define CSR(operation, csr, value) \
     __asm__ volatile(".insn i 0x73, " #operation ", zero, %0, " #csr ::"r"(value) : "memory")
 
+#ifndef SLICE
+#define SLICE 20000
+#endif
+
 enum { TASKS = 3, STACK_WORDS = 512, FRAME_WORDS = 32, SLEEP_CYCLES = 200000 };
 
 static struct task {
