@@ -56,7 +56,10 @@ function detailFacts(details, clock = "ns") {
         .map(([key, value]) => fact(detailTitle(key), formatDetail(key, value, clock)));
 }
 
-/** The unit of a scope's times: firmware's runs have a counter of them but no clock. @param {Scope} scope */
+/**
+ * The unit of a scope's times: firmware's runs have a counter of them but no clock.
+ * @param {Scope} scope
+ */
 function clockOf({ clock, start, counters }) {
     if (start !== undefined || counters.has("wall-time")) return clock;
     return availableIn([counters])[0]?.unit ?? clock;

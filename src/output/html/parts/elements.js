@@ -192,7 +192,10 @@ function repaint() {
     dispatchEvent(new Event("repaint"));
 }
 
-/** Gives whether the key had an action. @param {KeyboardEvent} event @param {Record<string, () => void>} actions */
+/**
+ * Gives whether the key had an action.
+ * @param {KeyboardEvent} event @param {Record<string, () => void>} actions
+ */
 function runKey(event, actions) {
     const action = !event.ctrlKey && !event.metaKey && !event.altKey && actions[event.key];
     if (!action) return false;

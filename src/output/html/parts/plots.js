@@ -1,6 +1,10 @@
-// Axes and drawings. Places are percentages, so that a plot fits any width and its text keeps its size.
+// Axes and drawings. Places are percentages, so that a plot fits any width and its text keeps its
+// size.
 
-/** @typedef {{place: (value: number) => number, ticks: number[], labels: string[]}} Axis Places run from 0 to 1. */
+/**
+ * @typedef {{place: (value: number) => number, ticks: number[], labels: string[]}} Axis Places run
+ *   from 0 to 1.
+ */
 
 const TONES = 8;
 const MOST_LOG_TICKS = 6;
@@ -25,7 +29,10 @@ function shape(tag, attributes, ...children) {
     return fill(made, children);
 }
 
-/** Between two places, as [x, y] from the lower left. @param {string} className @param {number[]} from @param {number[]} to */
+/**
+ * Between two places, as [x, y] from the lower left.
+ * @param {string} className @param {number[]} from @param {number[]} to
+ */
 function segment(className, [x1, y1], [x2, y2]) {
     const ends = { x1: percent(x1), y1: percent(1 - y1), x2: percent(x2), y2: percent(1 - y2) };
     return shape("line", { class: className, ...ends });
@@ -36,7 +43,10 @@ function pinned([x, y], ...shapes) {
     return shape("svg", { x: percent(x), y: percent(1 - y) }, ...shapes);
 }
 
-/** Round values, `most` steps or fewer. @param {number} low @param {number} high @param {number} most */
+/**
+ * Round values, `most` steps or fewer.
+ * @param {number} low @param {number} high @param {number} most
+ */
 function roundTicks(low, high, most, finest = 1) {
     const rough = Math.max((high - low) / most, finest);
     const power = 10 ** Math.floor(Math.log10(rough));
@@ -62,7 +72,10 @@ function linearAxis(low, high, unit, most = 4, finest = 1) {
     };
 }
 
-/** Round values from `low` to `high`, evenly apart on a logarithmic scale. @param {number} low @param {number} high @param {string} unit */
+/**
+ * Round values from `low` to `high`, evenly apart on a logarithmic scale.
+ * @param {number} low @param {number} high @param {string} unit
+ */
 function logTicks(low, high, unit) {
     const base = unit === "bytes" ? 2 : 10;
     const [first, last] = [low, high].map((end) => Math.floor(Math.log(end) / Math.log(base)));
@@ -75,7 +88,10 @@ function logTicks(low, high, unit) {
     return within(powers).filter((_, i) => i % stride === 0);
 }
 
-/** Around values that are all above zero. @param {number[]} values @param {string} unit @returns {Axis} */
+/**
+ * Around values that are all above zero.
+ * @param {number[]} values @param {string} unit @returns {Axis}
+ */
 function logAxis(values, unit) {
     const [least, most] = [smallest(values, Math.log10), largest(values, Math.log10)];
     const margin = Math.max(0.15, (0.9 - (most - least)) / 2);
@@ -114,7 +130,10 @@ function chart(across, acrossTitle, up, upTitle, marks) {
     return element("div", "chart", small(`↑ ${upTitle}`), drawing, small(`${acrossTitle} →`));
 }
 
-/** Parts of a whole, side by side. @param {Marked} item @param {[string, number, string][]} parts Tone, size and title. */
+/**
+ * Parts of a whole, side by side.
+ * @param {Marked} item @param {[string, number, string][]} parts Tone, size and title.
+ */
 function stack(item, parts) {
     const pieces = parts.map(([tone, size, title]) =>
         styled(titled(element("i", tone), title), { "flex-grow": String(Math.max(size, 0)) }),

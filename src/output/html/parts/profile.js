@@ -162,7 +162,10 @@ function pathOf(scope) {
     return parentsOf(scope) + labelOf(scope);
 }
 
-/** Names that tell these scopes apart. @param {Scope[]} scopes @returns {(scope: Scope) => string} */
+/**
+ * Names that tell these scopes apart.
+ * @param {Scope[]} scopes @returns {(scope: Scope) => string}
+ */
 function namerOf(scopes) {
     const inManyRuns = distinct(scopes.map(runOf)).length > 1;
     return (scope) => {

@@ -19,7 +19,10 @@ function logRatio(change) {
     return change > -100 ? Math.log1p(change / 100) : -Infinity;
 }
 
-/** One noisy interval must not flatten the others, so it may run off the scale. @param {Comparison[]} rows */
+/**
+ * One noisy interval must not flatten the others, so it may run off the scale.
+ * @param {Comparison[]} rows
+ */
 function reachOf(rows) {
     const isClear = (/** @type {Comparison} */ row) =>
         row.verdict === "more" || row.verdict === "less";
@@ -71,7 +74,10 @@ function plotColumn(rows) {
     };
 }
 
-/** A change is as weak as the weaker of its sides. From zero, it is a difference. @param {Comparison} row */
+/**
+ * A change is as weak as the weaker of its sides. From zero, it is a difference.
+ * @param {Comparison} row
+ */
 function changeCell(row) {
     const before = counterOn(row, "before");
     const weaker = (before?.status === "measured" ? counterOn(row, "after") : before) ?? before;
@@ -83,7 +89,10 @@ function changeCell(row) {
     return element("b", judged ? `change ${verdict}` : "change", weaker && marked(weaker, text));
 }
 
-/** @param {Comparison[]} rows @param {boolean} ofOneCounter Bars need one scale. @returns {Column<Comparison>[]} */
+/**
+ * @param {Comparison[]} rows @param {boolean} ofOneCounter Bars need one scale.
+ * @returns {Column<Comparison>[]}
+ */
 function sideColumns(rows, ofOneCounter) {
     const sides = /** @type {const} */ (["before", "after"]);
     /** @type {(row: Comparison, side: "before" | "after") => number | undefined} */
@@ -118,13 +127,18 @@ function causeColumns() {
     ].map(([key, title]) =>
         numberColumn(
             title,
-            (row) => row.details[key],
+            (row) => (row.details.cause ? row.details[key] : undefined),
             (cycles) => formatDifference(Math.round(cycles), "cycles"),
         ),
     );
 }
 
-/** The verdict comes first, to be in sight at any width. @param {Comparison[]} rows @param {string} [kind] For the scopes of a kind; without it, for counters. @returns {Column<Comparison>[]} */
+/**
+ * The verdict comes first, to be in sight at any width.
+ * @param {Comparison[]} rows
+ * @param {string} [kind] For the scopes of a kind; without it, for counters.
+ * @returns {Column<Comparison>[]}
+ */
 function changeColumns(rows, kind) {
     const amongMedians = rows.some((row) => row.statistic === "median");
     const nameOf = (/** @type {Comparison} */ row) =>

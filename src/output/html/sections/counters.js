@@ -65,7 +65,9 @@ function placedMetrics(scope) {
 function counterTable(scope) {
     const repeated = (scope.count ?? 1) > 1;
     const metrics = placedMetrics(scope);
-    /** @type {(title: string, value: (counter: Counter) => number | undefined) => Column<Counter>} */
+    /**
+     * @type {(title: string, value: (counter: Counter) => number | undefined) => Column<Counter>}
+     */
     const column = (title, value) =>
         numberColumn(title, value, (number, counter) => counterNumber(counter, number));
     // A command has too few runs for these to differ from the maximum.

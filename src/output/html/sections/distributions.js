@@ -1,6 +1,9 @@
 // A histogram of calls or runs for each scope. Scopes that are compared share an axis.
 
-/** @typedef {{scope: Scope, counter: Counter, points: [number, number][]}} Series Points are a value and how often. */
+/**
+ * @typedef {{scope: Scope, counter: Counter, points: [number, number][]}} Series Points are a value
+ *   and how often.
+ */
 
 const BINS = 54;
 
@@ -95,10 +98,10 @@ function distributionCard(all) {
     const inOneRun = distinct(all.map((series) => runOf(series.scope))).length === 1;
     const nameOf = inOneRun ? pathOf : runLabel;
     const title = scope.kind === "command" && all.length > 1 ? "whole run" : pathOf(scope);
-    const about = `${counter.histogram ? "calls" : "runs"}${axis.logarithmic ? " · log scale" : ""}`;
+    const about = small(counter.histogram ? "calls" : "runs", axis.logarithmic && " · log scale");
     return card(
         "distribution",
-        [nameLabel(title), small(about)],
+        [nameLabel(title), about],
         ...all.map((series, i) =>
             histogram(series, axis, toneOf(i), all.length > 1 ? nameOf(series.scope) : undefined),
         ),

@@ -164,7 +164,8 @@ class FlameGraph {
             this.frames.set(box, frame);
         }
         fill(this.area, [...this.boxes.values()]);
-        this.area.style.height = `${(largest(placed, ({ frame }) => frame.depth) + 1) * FRAME_HEIGHT}px`;
+        const rows = largest(placed, ({ frame }) => frame.depth) + 1;
+        this.area.style.height = `${rows * FRAME_HEIGHT}px`;
         const keys = this.isDiff
             ? [swatch("grew", "grew"), swatch("shrank", "shrank"), this.hiddenPaths()]
             : objects.flatMap((object, i) =>

@@ -1,4 +1,5 @@
-// The tree of a flame graph: the call paths of one scope, joined by name with those of its baseline.
+// The tree of a flame graph: the call paths of one scope, joined by name with those of its
+// baseline.
 
 /**
  * @typedef {"before" | "after"} Side

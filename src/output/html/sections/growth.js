@@ -20,7 +20,10 @@ function extentOf({ y, counter: { min = y, max = y } }) {
     return [y, min > 0 ? min : y, max];
 }
 
-/** Logarithmic if asked, unless a value is zero or less. @param {number[]} values @param {string} unit @param {boolean} logarithmic */
+/**
+ * Logarithmic if asked, unless a value is zero or less.
+ * @param {number[]} values @param {string} unit @param {boolean} logarithmic
+ */
 function scanAxis(values, unit, logarithmic) {
     const [low, high] = [smallest(values, Number), largest(values, Number)];
     if (logarithmic && low > 0) return logAxis(values, unit);

@@ -97,7 +97,10 @@ function lanesOf(spans) {
     return lanes;
 }
 
-/** When tracing stopped, on the tracks that reached TARE_TRACE's limit: the fullest. @param {Span[]} spans */
+/**
+ * When tracing stopped, on the tracks that reached TARE_TRACE's limit: the fullest.
+ * @param {Span[]} spans
+ */
 function traceEnds(spans) {
     const tracks = [
         ...groupBy(
@@ -110,7 +113,10 @@ function traceEnds(spans) {
     return new Map(full.map(([track, inside]) => [track, largest(inside, ({ end }) => end)]));
 }
 
-/** The first span, from `low` on, that ends at or after `time`. @param {Lane} lane @param {number} time */
+/**
+ * The first span, from `low` on, that ends at or after `time`.
+ * @param {Lane} lane @param {number} time
+ */
 function firstReaching({ reach }, time, low = 0) {
     for (let high = reach.length; low < high; ) {
         const middle = (low + high) >> 1;
@@ -120,7 +126,10 @@ function firstReaching({ reach }, time, low = 0) {
     return low;
 }
 
-/** The span at `time` or nearest to it, and how far it is. @param {Lane} lane @param {number} time */
+/**
+ * The span at `time` or nearest to it, and how far it is.
+ * @param {Lane} lane @param {number} time
+ */
 function nearestSpan(lane, time) {
     const next = firstReaching(lane, time);
     const around = lane.spans.slice(Math.max(next - 1, 0), next + 1);

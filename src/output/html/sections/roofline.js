@@ -56,7 +56,10 @@ function roofDot(point, radius, number) {
     ];
 }
 
-/** A peak that is not known is infinite. @param {Axis} across @param {Axis} up @param {number} macs @param {number} bandwidth */
+/**
+ * A peak that is not known is infinite.
+ * @param {Axis} across @param {Axis} up @param {number} macs @param {number} bandwidth
+ */
 function roofLines(across, up, macs, bandwidth) {
     const flat = up.place(macs);
     if (bandwidth === Infinity) return [macs < Infinity && segment("roof", [0, flat], [1, flat])];
@@ -104,6 +107,22 @@ function roofChart({ details }, points, byBytes) {
     );
 }
 
+/** @param {RoofPoint} point */
+function rankedLayer(point) {
+    const {
+        name,
+        details: { index, roof },
+    } = point.layer;
+    const [toWin, share] = ["cycles-to-win", "roof-share"].map((key) => roofFigure(point, key));
+    return element(
+        "li",
+        "",
+        nameLabel(name),
+        index !== undefined && ` (layer ${index})`,
+        small(`${toWin} cycles to win, at ${share} of the ${roof} roof`),
+    );
+}
+
 /** @param {Scope} run */
 function rooflineCard(run) {
     const layers = run.children.filter(({ kind }) => kind === "layer");
@@ -126,17 +145,7 @@ function rooflineCard(run) {
     const ranked = points
         .filter(({ toWin }) => toWin > 0)
         .slice(0, MOST_NUMBERED_LAYERS)
-        .map((point) =>
-            element(
-                "li",
-                "",
-                nameLabel(point.layer.name),
-                point.layer.details.index !== undefined && ` (layer ${point.layer.details.index})`,
-                small(
-                    `${roofFigure(point, "cycles-to-win")} cycles to win, at ${roofFigure(point, "roof-share")} of the ${point.layer.details.roof} roof`,
-                ),
-            ),
-        );
+        .map(rankedLayer);
     return card(
         "",
         [nameLabel(runLabel(run)), about],

@@ -98,7 +98,10 @@ function treeLabel(scope) {
     return styled(label, { "--depth": String(Math.min(depth, 12)) });
 }
 
-/** Of the run; where engines overlap, of the sum of its rows. @param {Scope[]} scopes @returns {Column<Scope>} */
+/**
+ * Of the run; where engines overlap, of the sum of its rows.
+ * @param {Scope[]} scopes @returns {Column<Scope>}
+ */
 function shareColumn(scopes) {
     const key = leadOf(scopes[0].kind) ?? "";
     const total = (/** @type {Scope | undefined} */ scope) => scope?.counters.get(key)?.total;
@@ -209,7 +212,10 @@ function slowestColumn(showSlowest) {
     );
 }
 
-/** @param {Scope[]} scopes @param {Statistic} statistic @param {(scope: Scope) => void} [showSlowest] @returns {Column<Scope>[]} */
+/**
+ * @param {Scope[]} scopes @param {Statistic} statistic
+ * @param {(scope: Scope) => void} [showSlowest] @returns {Column<Scope>[]}
+ */
 function scopeColumns(scopes, statistic, showSlowest) {
     const { kind } = scopes[0];
     const inManyRuns = kind !== "command" && distinct(scopes.map(runOf)).length > 1;

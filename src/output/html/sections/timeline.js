@@ -130,7 +130,10 @@ class Timeline {
         this.view(isInView ? this.from : (span.start + span.end - this.length) / 2, this.length);
     }
 
-    /** Selects a neighbour, or to begin with the first call in view. @param {number} along @param {number} down */
+    /**
+     * Selects a neighbour, or to begin with the first call in view.
+     * @param {number} along @param {number} down
+     */
     step(along, down) {
         const { selected, lanes } = this;
         if (!selected) return this.select(nearestSpan(lanes[0], this.from).span);
@@ -154,7 +157,8 @@ class Timeline {
     /** @param {Span | undefined} span */
     describe(span) {
         const hint =
-            "Point at a call, tap it or use the arrow keys. Drag to pan; pinch or Ctrl + wheel to zoom.";
+            "Point at a call, tap it or use the arrow keys. " +
+            "Drag to pan; pinch or Ctrl + wheel to zoom.";
         fill(this.readout, span ? describeSpan(span, this.unit) : [element("small", "hint", hint)]);
     }
 }
@@ -186,7 +190,8 @@ function timelineCaveat({ cuts, traced, calls, scopes }) {
             "cut",
             pill("warning", "cut short"),
             ` Only ${formatExact(traced)} of ${formatCount(calls, "call")} were traced. `,
-            "Where it is hatched, only the slowest calls were kept. A larger TARE_TRACE keeps more.",
+            "Where it is hatched, only the slowest calls were kept. ",
+            "A larger TARE_TRACE keeps more.",
             isSampled && " Calls that sampling skipped are missing throughout.",
         );
     return (

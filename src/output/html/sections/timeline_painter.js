@@ -133,7 +133,10 @@ class TimelinePainter {
         context.restore();
     }
 
-    /** Cut to fit, and never squeezed. @param {string} name @param {number} x @param {number} y @param {number} room */
+    /**
+     * Cut to fit, and never squeezed.
+     * @param {string} name @param {number} x @param {number} y @param {number} room
+     */
     label(name, x, y, room) {
         let text = printable(name.slice(0, 400));
         for (let size; text.length > 2 && (size = this.context.measureText(text).width) > room; )
