@@ -130,6 +130,8 @@ static void tell_pairing(FILE *words, const struct tare_profile *profile, const 
         fputs(batches.text, words);
     else if (profile->details.layouts > 0)
         fprintf(words, " Each of %" PRId64 " layouts is one sample.", profile->details.layouts);
+    else if (profile->details.seed == TARE_ABSENT)
+        fputs(" Runs of one build each were paired in random order.", words);
     else
         fprintf(words, " Runs of one build each were paired in random order (--seed %" PRId64 ").",
                 profile->details.seed);
@@ -169,7 +171,7 @@ void tare_section_caveats(struct tare_document *document, const struct tare_prof
         document->out_of_memory = true;
         return;
     }
-    if (basis.simulated)
+    if (basis.simulated && profile->first_root)
         fputs(describe_simulation(profile).text, words);
     tell_coverage(words, profile, rival, &basis);
     tell_waiting(words, profile);

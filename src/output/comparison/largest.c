@@ -60,13 +60,15 @@ void tare_view_largest_changes(const struct tare_view *view, size_t most)
     size_t leading = 0;
     while (leading < wholes.count && wholes.weights[leading] >= 0)
         leading++;
-    size_t of_parts = (size_t)fmin((double)parts.count, (double)(most - leading));
     tare_table_begin(view->document, "nlrrrrl");
     tare_table_header(view->document,
                       "largest changes|counter|before|after|change|interval|verdict");
-    for (size_t i = 0; i < most && i < wholes.count + of_parts; i++)
-        put_row(view, i < leading              ? wholes.items[i]
-                      : i < leading + of_parts ? parts.items[i - leading]
-                                               : wholes.items[i - of_parts]);
+    size_t rows = 0;
+    for (; rows < leading; rows++)
+        put_row(view, wholes.items[rows]);
+    for (size_t i = 0; i < parts.count && rows < most; i++, rows++)
+        put_row(view, parts.items[i]);
+    for (size_t i = leading; i < wholes.count && rows < most; i++, rows++)
+        put_row(view, wholes.items[i]);
     tare_table_end(view->document);
 }

@@ -93,18 +93,18 @@ static void add_to_sum(struct tare_profile *scratch, struct tare_scope *sum,
 static bool add_sums(struct tree *tree, const struct tare_scope *top, int depth)
 {
     struct tare_name_table names = {0};
-    size_t first = tree->count;
+    size_t first = tree->scratch->scope_count;
     int unused = 0;
     const struct tare_scope *scope = top;
     for (; scope; scope = step(scope, top, true, &unused)) {
         uint32_t number = tare_name_number(&names, scope->name, strlen(scope->name));
         if (number == TARE_NO_NAME ||
-            (first + number == tree->count &&
+            (first + number == tree->scratch->scope_count &&
              !add_node(tree, tare_scope_add(tree->scratch, NULL, TARE_KIND_REGION, scope->name),
                        depth + (number > 0), true)))
             break;
-        add_to_sum(tree->scratch, tree->scratch->scopes[tree->nodes[first + number].scope->id - 1],
-                   scope, is_inside_namesake(scope, top));
+        add_to_sum(tree->scratch, tree->scratch->scopes[first + number], scope,
+                   is_inside_namesake(scope, top));
     }
     tare_name_table_free(&names);
     return !scope;
