@@ -108,7 +108,7 @@ static int64_t start_workers(struct tare_contest *contest)
         spent += now_ns() - start;
         if (result == 0 && !rival->iterations)
             result = calibrate(contest, rival);
-        struct tare_bench_batch batch;
+        struct tare_bench_batch batch = {0};
         result =
             result ?: ask(contest, rival, (struct tare_bench_order){0, rival->warm_up, -1}, &batch);
         if (result < 0)

@@ -39,6 +39,13 @@ check_status 0 tare compare -r 1 --pin "$cpu" --setup true --output ./allowed 'g
 check_text allowed "list:.$cpu\$"
 check_text out "pinned to CPU $cpu"
 
+# Beside a neighbour on their CPU, only commands that never sleep have its time left out.
+timeout 60 taskset -c "$cpu" compare_spin 100000000000 &
+tare compare -r 12 --pin "$cpu" --format json 'compare_spin 10000000'{,} 'sleep 0.01' >busy.json
+kill $!
+check_json busy.json '[.comparisons[] | select(.counter == "wall-time").details] |
+  map(.on_cpu) == [1, null] and .[0].before < 0.9 * .[1].before'
+
 check_status 1 tare compare -r 9 --fail-above wall-time=10% true 'sleep 0.1'
 check_text err "gate failed: wall-time .* at worst in 'sleep 0.1'"
 check_status 0 tare compare -r 9 --fail-above wall-time=10% 'sleep 0.1' true

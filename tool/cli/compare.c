@@ -171,7 +171,8 @@ static int list_scan(struct request *request)
         return tare_fail(EINVAL, "-P needs MIN at most MAX, and a step above 0");
     if (steps >= TARE_MOST_COMMANDS)
         return tare_fail(E2BIG, "-P gives more than %d values; raise -D", TARE_MOST_COMMANDS);
-    char *end = request->scan.values = calloc((size_t)steps + 1, sizeof(struct tare_number));
+    char *end = request->scan.values =
+        calloc((size_t)steps + 1, sizeof(struct tare_number){0}.text);
     end = end ? stpcpy(end, texts[0]) : NULL;
     for (int i = 1; end && i <= steps; i++) {
         double value = numbers[0] + i * numbers[2];

@@ -347,7 +347,7 @@ int tare_contenders_make(struct tare_contenders *contenders,
     if (result == 0)
         contenders->items =
             tare_profile_alloc(memory, (size_t)contenders->count, sizeof *contenders->items);
-    if (contenders->items)
+    if (result == 0 && contenders->items)
         result = make_all(contenders, &expansion);
     return result == 0 && memory->incomplete ? tare_no_memory() : result;
 }

@@ -8,6 +8,7 @@
 enum {
     SWITCHES_TO_EXIT = 1,
     SLACK_NS = 200000, /* by which the two clocks of a run start and stop apart */
+    TIME_SLICE_NS = 1000000,
 };
 /* A lock in the kernel puts any program to sleep now and then. */
 #define LEAST_AWAKE_SHARE 0.8
@@ -40,7 +41,9 @@ const struct tare_series *tare_rounds_without_waits(const struct tare_rounds *ro
                 return NULL;
         }
         pairs += !isnan(waits[0] - waits[1]);
-        disturbed += fabs(waits[0] - waits[1]) > SLACK_NS + DISTURBANCE * mean;
+        /* Equal waits add no noise, but dilute the change. */
+        disturbed += fabs(waits[0] - waits[1]) > SLACK_NS + DISTURBANCE * mean ||
+                     (waits[0] + waits[1]) / 2 > TIME_SLICE_NS + DISTURBANCE * mean;
     }
     return pairs >= LEAST_AWAKE_SHARE * (double)rounds->count &&
                    disturbed > LEAST_DISTURBED_SHARE * pairs

@@ -330,7 +330,7 @@ static int compare_commands(struct tare_schedule *schedule, struct tare_profile 
     profile->details.seed = schedule->options.seed;
     profile->details.events = tare_profile_text(profile, schedule->options.events);
     if (schedule->round_count)
-        profile->details.round_ns = schedule->elapsed_ns / schedule->round_count;
+        profile->details.round_ns = (double)schedule->elapsed_ns / (double)schedule->round_count;
     mark_failures(schedule, profile);
     if (cut_short)
         tare_finding_add(profile, TARE_FINDING_SERIES_INTERRUPTED, NULL,
