@@ -85,6 +85,9 @@ check_status 1 tare diff "${gates[@]}" -o gates.json deep.json deeper.json
 check_comment gates.json 'gate FAILED.*the limit is \+1%' 'gates passed:\*\* 8 of 9'
 [[ $(grep -c 'gate passed' comment.md) == 8 ]] || fail "$(<comment.md)"
 
-for stored in "$TARE_SOURCE"/tests/released/0.1/{command,comparison,device,firmware,gate,intervals,layouts,observer,simulation,trace}.json; do
+for stored in "$TARE_SOURCE"/tests/released/0.1/{command,comparison,device,firmware,gate,intervals,layout,layouts,observer,simulation,trace}.json; do
   check_widths "$stored"
 done
+COLUMNS=60 tare report "$TARE_SOURCE/tests/released/0.1/layout.json" >out
+check_text out '^ +2 rescale +#{8}\.{23}=$'
+check_text out 'Each column is 4 sets'

@@ -120,19 +120,36 @@ static void shorten(char label[LABEL_WIDTH + 1], size_t number, const char *name
     snprintf(label + used, LABEL_WIDTH + 1 - (size_t)used, "%.*s", length, start);
 }
 
+/* One mark for each `step` of them: the fullest. */
+static struct tare_label narrowed(const char *map, size_t step)
+{
+    static const char by_fullness[] = ".=#123456789+";
+    struct tare_label marks = {""};
+    for (size_t i = 0; map && map[i] && i / step < sizeof marks.text - 1; i++) {
+        char *mark = &marks.text[i / step];
+        if (!*mark || strchrnul(by_fullness, map[i]) > strchrnul(by_fullness, *mark))
+            *mark = map[i];
+    }
+    return marks;
+}
+
 static void write_map(struct tare_document *document, const struct tare_scope *build,
                       const struct tare_ranking *hot, uint64_t sets)
 {
+    const char *ways = build->details.map ?: "";
+    size_t step = 1;
+    while (strlen(ways) / step + LABEL_WIDTH + 3 > (size_t)document->width)
+        step *= 2;
     for (size_t i = 0; i < hot->count; i++) {
         const struct tare_scope *function = hot->items[i];
         char label[LABEL_WIDTH + 1];
         shorten(label, i + 1, name_of(function));
         tare_document_line(document, TARE_STYLE_PLAIN, "  %-*s %s", LABEL_WIDTH, label,
-                           function->details.map ?: "");
+                           narrowed(function->details.map, step).text);
     }
-    const char *ways = build->details.map ?: "";
-    tare_document_line(document, TARE_STYLE_STRONG, "  %-*s %s", LABEL_WIDTH, " ways needed", ways);
-    uint64_t each = *ways ? sets / strlen(ways) : 1;
+    tare_document_line(document, TARE_STYLE_STRONG, "  %-*s %s", LABEL_WIDTH, " ways needed",
+                       narrowed(ways, step).text);
+    uint64_t each = *ways ? sets / strlen(ways) * step : 1;
     tare_document_note(document, "Each column is %" PRIu64 " set%s: = in use, # over-full.", each,
                        each == 1 ? "" : "s");
 }
