@@ -75,7 +75,8 @@ TARE_BENCH_SIZES(fresh, pages, 2, 8, 32)
 /* Its set-up notes each run in the file that SET_UPS names. */
 TARE_BENCH(slow, set_up)
 {
-    int fd = getenv("SET_UPS") ? open(getenv("SET_UPS"), O_WRONLY | O_APPEND | O_CREAT, 0600) : -1;
+    const char *path = getenv("SET_UPS");
+    int fd = path ? open(path, O_WRONLY | O_APPEND | O_CREAT, 0600) : -1;
     if (fd >= 0 && write(fd, "\n", 1) == 1)
         nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
     map_pages();
