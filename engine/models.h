@@ -3,14 +3,7 @@
  * which keeps it short and quick to translate, and the models run through them in batches. */
 #pragma once
 
-#include "costs.h"
-
-enum { MOST_RECENT_LINES = 8192 };
-extern struct cache {
-    UInt ways, line_bits;
-    UWord set_mask, recent_mask;
-    UWord *lines; /* each set's, most recently used first */
-} caches[CACHES];
+#include "caches.h"
 
 /* A conditional branch has a two-bit counter for each value of its address's low bits and of the
  * last branches' outcomes. */
@@ -21,25 +14,9 @@ extern struct predictor {
     Addr targets[TARGETS];
 } predictor;
 
-/* In both, `line` is a source line's number, or 0. */
-struct access {
-    Addr address;
-    UChar beyond;       /* its size less 1 */
-    UChar kind : 2;     /* TARE_COST_FETCHES, _READS or _WRITES */
-    UChar skipped : 6;  /* bytes before `address`, in a line that the first level has just used */
-    UShort recent_base; /* its cache times MOST_RECENT_LINES */
-    UInt line;
-};
-
-static inline struct access access_of(Addr address, UInt size, enum tare_cost kind, UInt line)
-{
-    UInt cache = kind == TARE_COST_FETCHES ? ICACHE : DCACHE;
-    return (struct access){address, size - 1, kind, 0, cache * MOST_RECENT_LINES, line};
-}
-
 struct branch {
     UShort counters, taken;
-    UInt line;
+    UInt line; /* a source line's number, or 0 */
 };
 
 /* A block starts within a queue's length, and may go beyond it. */

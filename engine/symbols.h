@@ -21,6 +21,14 @@ struct line {
 
 extern struct table lines;
 
+/* Adds 1 to a count, and to that of the line of this number, unless it is 0. */
+static inline void count_at_line(enum tare_cost cost, UWord number)
+{
+    live.costs.of[cost]++;
+    if (number)
+        ((struct line *)table_at(&lines, number))->costs[cost]++;
+}
+
 struct function *function_at(Addr address);
 bool has_symbol(Addr address);
 bool is_function_entry(Addr address);
