@@ -34,11 +34,7 @@ int tare_counters_open(struct tare_counters **set, const struct tare_counters_op
     TARE_NEED(set);
     *set = NULL;
     struct tare_counters_options full;
-    struct tare_events *events = NULL;
-    int result = read_options(&full, options) ?: tare_set_plan(&events, &full);
-    result = result ?: tare_set_open(set, events, &full);
-    free(events);
-    return result;
+    return read_options(&full, options) ?: tare_set_new(set, &full);
 }
 
 static const struct tare_event *event_at(const struct tare_counters *set, int counter)

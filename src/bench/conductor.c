@@ -140,9 +140,9 @@ static int open_events(struct conductor *conductor)
     const char *text = conductor->events_text;
     if (text && strlen(text) >= sizeof((struct tare_bench_request *)0)->events)
         return tare_fail(E2BIG, "the list of events is too long");
-    int result = tare_counters_open(
-        &conductor->set, &(struct tare_counters_options){
-                             .size = sizeof(struct tare_counters_options), .events = text});
+    int result = tare_set_new(&conductor->set,
+                              &(struct tare_counters_options){
+                                  .size = sizeof(struct tare_counters_options), .events = text});
     if (result == 0 && conductor->set->events->turns > 1)
         return tare_fail(EINVAL, "these events do not fit the CPU's counters at once, and a batch "
                                  "is too short to share them: ask for fewer");

@@ -145,7 +145,7 @@ static int open_counters(const char *events, struct tare_bench_keys *keys)
 {
     struct tare_counters_options options = {.size = sizeof options,
                                             .events = *events ? events : NULL};
-    int result = tare_counters_open(&worker.set, &options)
+    int result = tare_set_new(&worker.set, &options)
                      ?: tare_snapshot_new(&worker.before, worker.set)
                      ?: tare_snapshot_new(&worker.after, worker.set);
     worker.wall = worker.task_clock = -1;

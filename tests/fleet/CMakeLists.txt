@@ -20,6 +20,8 @@ endforeach()
 tare_program(fleet_work work.c ${PROJECT_SOURCE_DIR}/src/linux/events/workload.c)
 tare_program(fleet_bench bench.c ${PROJECT_SOURCE_DIR}/src/linux/events/workload.c)
 target_link_libraries(fleet_bench PRIVATE tare::bench)
+# libtare.so comes first, as for code under test that has regions.
+target_link_options(fleet_bench PRIVATE LINKER:--no-as-needed)
 
 file(GLOB machines LIST_DIRECTORIES false CONFIGURE_DEPENDS
      RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/machines machines/*)

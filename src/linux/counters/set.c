@@ -123,6 +123,14 @@ int tare_set_open(struct tare_counters **set, const struct tare_events *events,
     return 0;
 }
 
+int tare_set_new(struct tare_counters **set, const struct tare_counters_options *options)
+{
+    struct tare_events *events = NULL;
+    int result = tare_set_plan(&events, options) ?: tare_set_open(set, events, options);
+    free(events);
+    return result;
+}
+
 void tare_counters_close(struct tare_counters *set)
 {
     if (!set)

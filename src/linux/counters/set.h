@@ -32,6 +32,9 @@ struct tare_snapshot {
 int tare_set_plan(struct tare_events **events, const struct tare_counters_options *options);
 int tare_set_open(struct tare_counters **set, const struct tare_events *events,
                   const struct tare_counters_options *options);
+/* Both at once. libtare-bench calls this, since tare_counters_open() may bind to a libtare.so that
+ * the program links too, whose sets this copy of the library must not touch. */
+int tare_set_new(struct tare_counters **set, const struct tare_counters_options *options);
 enum tare_meter_target tare_set_target(const struct tare_counters_options *options);
 
 int tare_set_read(struct tare_snapshot *snapshot);

@@ -75,6 +75,8 @@ static void answer_cpuid(greg_t *registers)
     registers[REG_RDX] = words[3];
 }
 
+/* AddressSanitizer takes over sigaction(), and is not ready when this library starts. */
+int __sigaction(int number, const struct sigaction *action, struct sigaction *old);
 static struct sigaction before;
 
 static void answer(int number, siginfo_t *info, void *context)
@@ -91,7 +93,7 @@ static void answer(int number, siginfo_t *info, void *context)
         (code[1] == 0x33 ? answer_rdpmc : answer_cpuid)(registers);
         registers[REG_RIP] += 2;
     } else {
-        sigaction(number, &before, NULL);
+        __sigaction(number, &before, NULL);
     }
 }
 
@@ -120,9 +122,9 @@ static int mark_loops(struct dl_phdr_info *object, size_t size, void *unused)
 
 void cpu_take_over(void)
 {
-    sigaction(SIGSEGV,
-              &(struct sigaction){.sa_sigaction = answer, .sa_flags = SA_SIGINFO | SA_NODEFER},
-              &before);
+    __sigaction(SIGSEGV,
+                &(struct sigaction){.sa_sigaction = answer, .sa_flags = SA_SIGINFO | SA_NODEFER},
+                &before);
     dl_iterate_phdr(mark_loops, NULL);
     REAL(SYS_arch_prctl, ARCH_SET_CPUID, 0);
 }
