@@ -22,7 +22,10 @@ attached() {
 }
 # await PATTERN FILE
 await() {
-  for _ in {1..600}; do grep -Eqs "$1" "$2" && return || sleep 0.05; done
+  for _ in {1..600}; do
+    if grep -Eqs "$1" "$2"; then return; fi
+    sleep 0.05
+  done
   fail "no /$1/ in $(<"$2")"
 }
 touch='scope("touch") | [.count, (.counters["page-faults:u"] | .total, .min, .median, .max)]'
@@ -55,7 +58,7 @@ adds_up='def regions($name): [.scopes[] | select(.name == $name)];
 attached -I 5 ./ask 'race 10000000'
 check_json live.json "$adds_up"
 check_status 0 tare diff --fail-above page-faults.p99=0% --gate-scope touch live.json live.json
-check_status 0 tare report live.json
+check_status 0 tare report -v live.json
 ! grep -A2 'per item' out | tail -n+3 | grep request || fail "each interval has a row of items"
 
 attached ./ask 'touch 5' reset 'touch 7'

@@ -401,6 +401,8 @@ static void judge_gate(const struct tare_sides *sides, const struct tare_gate *g
         if (judgement.gated[id])
             judgement.obstacle = judge_scope(&judgement, profile->scopes[id - 1]);
     judgement.obstacle = judgement.obstacle ?: judge_new_scopes(&judgement);
+    if (!judgement.obstacle && !judgement.worst.counter)
+        judgement.obstacle = "nothing could be judged";
     tare_gate_add(profile, judgement.obstacle ?: describe(profile, &judgement),
                   !judgement.obstacle && judgement.over == 0);
 }

@@ -37,9 +37,11 @@ struct attachment {
     int error;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared. */
 #define FOR_EACH_SOURCE(name, attachment)             \
     for (struct source *name = (attachment)->sources; \
          name < (attachment)->sources + (attachment)->source_count; name++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static int open_source(struct attachment *attachment, const struct tare_cgroup *cgroup,
                        struct tare_meter_options target)
@@ -291,6 +293,7 @@ static const char *name_of(const struct tare_attach_options *options, const stru
 static void explain_control(const struct attachment *attachment, struct tare_profile *profile)
 {
     const struct tare_control *control = attachment->options->control;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a run that is concluded was read */
     int64_t counted = attachment->sources->latest->counted - attachment->sources->first->counted;
     if (control->given)
         tare_finding_add(profile, tare_severe_if(!counted, TARE_FINDING_PARTLY_COUNTED), NULL,

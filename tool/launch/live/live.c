@@ -65,8 +65,10 @@ struct tare_live {
     struct source sources[];
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared. */
 #define FOR_EACH_IN(item, items, count) \
     for (__typeof__(&*(items)) item = (items); item && item < (items) + (count); item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void release(struct snapshot *snapshot)
 {

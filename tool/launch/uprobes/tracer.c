@@ -17,9 +17,11 @@
 
 enum { LARGE_RINGS = 16, LARGE_RING = 4 << 20, SMALL_RING = 1 << 19, LONGEST_WAIT_MS = 20 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared. */
 #define FOR_EACH_RUNNING(name, tracer)                                          \
     for (struct tare_tracee *name = (tracer)->tracees; name; name = name->next) \
         if (!name->ended)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 __attribute__((format(printf, 2, 3))) static void fail(struct tare_tracer *tracer,
                                                        const char *format, ...)
