@@ -69,6 +69,13 @@ check_text err 'reset its regions'
 stream() {
   ./ask 'touch 40'
   await 'calls of request/touch: page-faults:u mean 40(\.0)?, median 40, p99 40, max 40$' "$1"
+  # The rest of those calls may be in either of the next two intervals.
+  local intervals
+  intervals=$(grep -c ' page-faults:u$' "$1")
+  for _ in {1..600}; do
+    (($(grep -c ' page-faults:u$' "$1") < intervals + 2)) || break
+    sleep 0.05
+  done
   ./ask 'touch 9'
   await 'calls of request/touch: page-faults:u mean 9(\.00?)?, median 9, p99 9, max 9$' "$1"
 }
