@@ -53,11 +53,11 @@ static void take_end(struct pairing *pairing, struct tare_trace_event *end)
 {
     struct name *name = &pairing->names[end->half.name];
     size_t place = name->begins ? name->innermost : pairing->depth;
-    if (place == 0) {
+    struct open open = place ? pairing->open[place - 1] : (struct open){0};
+    if (!open.event) {
         name->stray = end;
         return;
     }
-    struct open open = pairing->open[place - 1];
     join(open.event, end);
     pairing->names[open.event->half.name].innermost = open.namesake;
     while (pairing->depth && pairing->open[pairing->depth - 1].event->phase == 'X')
