@@ -26,14 +26,6 @@ void tare_estimator_add(struct tare_estimator *estimator, uint64_t count, uint64
         close_stretch(estimator);
 }
 
-/* Such time shows that a task has ended. Its start was seen by the first groups alone, however near
- * to a rotation its end came. An estimate already allows for one start. */
-uint64_t tare_overlooked_by_all(uint64_t most, int *tasks_ended)
-{
-    enum { CLOCK_SKEW_NS = 100000, LEAST_NS = 1000000 };
-    return most > CLOCK_SKEW_NS && (*tasks_ended)++ > 0 && most < LEAST_NS ? LEAST_NS : most;
-}
-
 static int64_t whole(double value)
 {
     return value >= 0x1p63 ? INT64_MAX : llround(value);

@@ -10,7 +10,7 @@ enum { TARE_ESTIMATE_LEAST_STRETCHES = 5 };
  * been off, so that reading more often does not pass for more evidence. */
 struct tare_estimator {
     uint64_t count, running, enabled;
-    uint64_t overlooked; /* the caller adds tare_overlooked_by_all() */
+    uint64_t overlooked; /* the caller adds tare_turnover_take() */
     uint64_t stretches, open_count, open_running;
     double squares; /* of count over the root of running time, for each stretch */
     double largest; /* the highest count of a stretch */
@@ -19,10 +19,6 @@ struct tare_estimator {
 /* One sub-window's own count and times, not the sums so far. Any unit of time serves, calls too. */
 void tare_estimator_add(struct tare_estimator *estimator, uint64_t count, uint64_t running,
                         uint64_t enabled);
-
-/* Takes the most that any group on the same tasks has overlooked since the last call (see group.h),
- * and gives the time by which all of them are misled. `tasks_ended` starts at 0. */
-uint64_t tare_overlooked_by_all(uint64_t most, int *tasks_ended);
 
 struct tare_estimate {
     enum tare_status status;  /* measured if it ran throughout; unavailable if withheld */

@@ -19,6 +19,12 @@
   run reruns -r 2 -e "$(named 12),{cycles:u,instructions:u}" stat_tiny
   run long -e "$(named 12)" stat_work spin 150
   run short -e "$(named 12)" stat_tiny
+  for job in 30:5 6:40; do
+    many="for i in \$(seq ${job%:*}); do stat_work spin ${job#*:}; done"
+    run many-$job-whole -e instructions:u sh -c "$many"
+    run many-$job-shared -e "$(named 12)" sh -c "$many"
+    run many-$job-ranged -e "$(named 12)" -D 0-60000 sh -c "$many"
+  done
   run region_reruns -r 2 -e "$(named 5)" stat_work known 100
   run region_single -e "$(named 5)" stat_work known 100
   run observer --observer -r 6 -e instructions:u stat_work known 1200
@@ -76,3 +82,11 @@ check_json observer.json '(finding("observer-effect") | not) and
 check_json nobody.json 'finding("user-only") and (scope("long").counters["instructions:u"].mean | near(20001; 4)) and
   (.scopes[0].counters | .["instructions:u"].status == "measured" and .instructions.total == null)'
 check_json cpu.json '.scopes[0].counters["instructions:u"] | .covers == "cpu" and (.total | near(20.5e6; 0.5e6))'
+
+# Each process starts with the same events on the PMU. An interval allows for that, or is not given.
+for file in many-*-{shared,ranged}.json; do
+  truth=$(jq '.scopes[0].counters["instructions:u"].total' "${file%-*}-whole.json")
+  check_json "$file" ".scopes[0] | $named"' | length == 12 and
+    all(.status == "unavailable" or (.low <= '"$truth"' and '"$truth"' <= .high))'
+done
+check_json many-6:40-ranged.json ".scopes[0] | $named"' | all(.status == "estimated")'

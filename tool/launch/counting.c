@@ -50,7 +50,8 @@ void tare_counting_open(struct tare_counting *counting, const struct tare_plan *
     memset(counting->estimators, 0, (size_t)count * sizeof *counting->estimators);
     memset(counting->recent, 0, (size_t)count * sizeof *counting->recent);
     memset(counting->errors, 0, sizeof counting->errors);
-    counting->group_count = counting->readings = counting->tasks_ended = 0;
+    counting->group_count = counting->readings = 0;
+    counting->turnover = (struct tare_turnover){0};
 
     bool taken[TARE_MAX_EVENTS];
     for (int i = 0; i < count; i++)
@@ -84,9 +85,9 @@ void tare_counting_open(struct tare_counting *counting, const struct tare_plan *
             counting->errors[i] = open_on_sockets(counting, plan, (unsigned char)i);
 }
 
-static void note_task_end(struct tare_counting *counting, uint64_t most_overlooked)
+static void note_turnover(struct tare_counting *counting)
 {
-    uint64_t overlooked = tare_overlooked_by_all(most_overlooked, &counting->tasks_ended);
+    uint64_t overlooked = tare_turnover_take(&counting->turnover);
     for (int g = 0; g < counting->group_count; g++)
         for (int i = 0; i < counting->groups[g].group.count; i++) {
             counting->estimators[counting->groups[g].events[i]].overlooked += overlooked;
@@ -96,7 +97,6 @@ static void note_task_end(struct tare_counting *counting, uint64_t most_overlook
 
 void tare_counting_read(struct tare_counting *counting)
 {
-    uint64_t most_overlooked = 0;
     for (int g = 0; g < counting->group_count; g++) {
         struct tare_counted_group *counted = &counting->groups[g];
         struct tare_group_reading now;
@@ -107,15 +107,14 @@ void tare_counting_read(struct tare_counting *counting)
             continue;
         uint64_t running = tare_growth(&counted->last.running, now.running);
         uint64_t enabled = tare_growth(&counted->last.enabled, now.enabled);
-        uint64_t overlooked = tare_growth(&counted->last.overlooked, now.overlooked);
+        tare_turnover_see(&counting->turnover, &counted->last, &now);
         for (int i = 0; i < counted->group.count; i++) {
             uint64_t count = tare_growth(&counted->last.values[i], now.values[i]);
             tare_estimator_add(&counting->estimators[counted->events[i]], count, running, enabled);
             tare_estimator_add(&counting->recent[counted->events[i]], count, running, enabled);
         }
-        most_overlooked = overlooked > most_overlooked ? overlooked : most_overlooked;
     }
-    note_task_end(counting, most_overlooked);
+    note_turnover(counting);
     counting->readings++;
 }
 

@@ -3,7 +3,7 @@
 
 #include "launch/launch.h"
 #include "launch/plan.h"
-#include "linux/events/group.h"
+#include "linux/events/turnover.h"
 #include "stats/estimate.h"
 
 struct tare_counted_group {
@@ -17,7 +17,8 @@ struct tare_counting {
     struct tare_estimator estimators[TARE_MAX_EVENTS];
     struct tare_estimator recent[TARE_MAX_EVENTS]; /* since the last interval */
     int errors[TARE_MAX_EVENTS];
-    int group_count, readings, tasks_ended;
+    int group_count, readings;
+    struct tare_turnover turnover;
     struct tare_counted_group groups[2 * TARE_MAX_EVENTS];
 };
 

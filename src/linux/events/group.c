@@ -121,7 +121,7 @@ static int open_clock(struct tare_group *group, const struct tare_event *leader,
         return 0;
     static const struct tare_event clock = {.core_types = 1,
                                             .attrs = {{.type = PERF_TYPE_SOFTWARE,
-                                                       .config = PERF_COUNT_SW_DUMMY,
+                                                       .config = PERF_COUNT_SW_PAGE_FAULTS,
                                                        .exclude_kernel = 1,
                                                        .exclude_hv = 1}}};
     int result = open_member(group, CLOCK_ROW, 0, attr_for(&clock, 0, true, options), options);
@@ -261,12 +261,14 @@ static void take_true_time(struct tare_group_reading *reading, uint64_t longest,
 int tare_group_read(const struct tare_group *group, struct tare_group_reading *reading)
 {
     struct raw_reading raw;
-    reading->enabled = reading->running = reading->overlooked = 0;
+    reading->enabled = reading->running = reading->overlooked = reading->faults = 0;
     memset(reading->values, 0, group->count * sizeof reading->values[0]);
     int result = group->has_clock ? read_row(group, CLOCK_ROW, &raw) : 0;
     if (result < 0)
         return result;
     uint64_t clock = group->has_clock ? raw.enabled : 0, longest = 0;
+    if (group->has_clock)
+        reading->faults = raw.events[0].value;
     for (int row = 0; row < group->core_types; row++) {
         if ((result = read_row(group, row, &raw)) < 0)
             return result;

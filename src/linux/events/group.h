@@ -37,6 +37,7 @@ struct tare_group_reading {
     uint64_t values[TARE_GROUP_MAX];
     uint64_t raw_running; /* before the skew between core types was forgiven */
     uint64_t overlooked;  /* of `enabled`, the last moments of tasks that ended while it waited */
+    uint64_t faults;      /* of inherited tasks, whether or not the group ran; see turnover.h */
 };
 
 /* Raises `*last` to `now`. A sum over inherited counters can dip for a moment as a thread exits. */

@@ -63,7 +63,7 @@ static void bundle_events(struct tare_meter *meter)
 
 /* A pause drops counts and leaves the counters on: switching inherited ones races with fork. */
 static int sample_gauge(struct tare_gauge *gauge, const struct tare_bundle *bundle,
-                        struct tare_estimator *sums, bool kept, uint64_t *most_overlooked)
+                        struct tare_estimator *sums, bool kept, struct tare_turnover *turnover)
 {
     struct tare_group_reading reading;
     int result = tare_group_read(&gauge->group, &reading);
@@ -71,9 +71,7 @@ static int sample_gauge(struct tare_gauge *gauge, const struct tare_bundle *bund
         return result;
     uint64_t enabled = tare_growth(&gauge->last.enabled, reading.enabled);
     uint64_t running = tare_growth(&gauge->last.running, reading.running);
-    uint64_t overlooked = tare_growth(&gauge->last.overlooked, reading.overlooked);
-    if (kept && overlooked > *most_overlooked)
-        *most_overlooked = overlooked;
+    tare_turnover_see(turnover, &gauge->last, &reading);
     for (int i = 0; i < gauge->group.count; i++) {
         uint64_t count = tare_growth(&gauge->last.values[i], reading.values[i]);
         if (kept)
@@ -91,14 +89,13 @@ static int sample_post(struct tare_meter *meter, int place, bool all)
         (skips && !tare_activity_moved(&post->activity) && !meter->options.children))
         return 0;
     struct tare_estimator *sums = &meter->sums[(size_t)place * meter->events.count];
-    uint64_t overlooked = 0;
     int result = 0;
     for (int i = 0; result == 0 && i < meter->bundle_count; i++)
         if (all || meter->events.items[meter->bundles[i].places[0]].needs_counter)
             result = sample_gauge(&post->gauges[i], &meter->bundles[i], sums, !meter->paused,
-                                  &overlooked);
-    overlooked = tare_overlooked_by_all(overlooked, &post->tasks_ended);
-    for (int i = 0; overlooked && i < meter->events.count; i++)
+                                  &post->turnover);
+    uint64_t overlooked = tare_turnover_take(&post->turnover);
+    for (int i = 0; overlooked && !meter->paused && i < meter->events.count; i++)
         sums[i].overlooked += overlooked;
     if (skips && all && result == 0)
         tare_activity_was_read(&post->activity, meter->readings + 1, post->gauges->last.enabled);

@@ -1,7 +1,7 @@
 /* What the parts of the meter share. */
 #pragma once
 
-#include "linux/events/group.h"
+#include "linux/events/turnover.h"
 #include "linux/meter/activity.h"
 #include "linux/meter/meter.h"
 
@@ -22,11 +22,12 @@ struct tare_gauge {
 /* The counters on one thread or CPU. */
 struct tare_post {
     pid_t pid, tid;
-    int cpu, tasks_ended;
+    int cpu;
     char name[16];
     struct tare_gauge *gauges; /* one for each bundle; NULL once the thread is gone */
     uint64_t gone;             /* the order of the first reading without it, or 0 */
     struct tare_activity activity;
+    struct tare_turnover turnover;
 };
 
 /* Threads of the target processes, in ascending order of tid. */
