@@ -9,8 +9,9 @@ anchors() {
 for page in "$TARE_SOURCE"/{README.md,docs/*.md,engine/README.md}; do
     while IFS='#' read -r file anchor; do
         target=${file:+$(dirname "$page")/}${file:-$page}
-        [[ -e $target ]] && { [[ -z $anchor ]] || grep -qxF -- "$anchor" < <(anchors "$target"); } ||
+        if [[ ! -e $target ]] || { [[ -n $anchor ]] && ! grep -qxF -- "$anchor" < <(anchors "$target"); }; then
             echo "$page: $file#$anchor" >>broken
+        fi
     done < <(grep -oP '\]\(\K(?!https?:)[^)]+' "$page")
 done
 [[ ! -e broken ]] || fail "$(<broken)"

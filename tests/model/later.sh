@@ -9,7 +9,7 @@ cat >later.json <<'END'
  "scopes": [
   {"id": 1, "kind": "command", "name": "app", "count": 1,
    "details": {"retried_calls": 4, "tags": {"a": [true, 0.1]}, "unclassified": 0},
-   "counters": {"energy": {"unit": "nJ", "source": "wattmeter", "covers": "rack", "total": 4200},
+   "counters": {"energy": {"unit": "ergs", "source": "wattmeter", "covers": "rack", "total": 4200},
                 "instructions": {"status": "guessed", "total": 1000}, "cycles": {"total": 500}},
    "metrics": {"mood": {"status": "felt", "value": 3}}},
   {"id": 2, "parent": 1, "kind": "shader", "name": "blur", "count": 3, "start": 1, "end": 2,
@@ -20,21 +20,21 @@ kept='[.host, .details, (.scopes[] | .kind, .clock, .details, .metrics.mood.stat
   (.counters.energy | .unit, .source, .covers, .total), (.counters.instructions | .status, .total))]'
 [[ $(jq -S "$kept" later.json) == "$(jq -S "$kept" back.json)" ]] || fail "lost: $(<back.json)"
 check_json back.json '.scopes[0].metrics.ipc.value == null'
-check_text out '^ +energy in nJ +4,200'
+check_text out '^ +energy in ergs +4,200'
 check_text out '^ +instructions +\?1,000'
 check_text <(tr -s '\n ' ' ' <out) 'energy covers rack, energy from wattmeter, instructions is guessed'
 check_text out '^ +shader, 3 times'
 check_text out '^ +pixels +259'
 check_text back.csv 'shader.*pixels.*777'
-check_text back.csv 'rack,wattmeter,measured,nJ'
+check_text back.csv 'rack,wattmeter,measured,ergs'
 
 # Nothing is concluded from what is not understood.
 check_status 1 tare diff --fail-above instructions=5% later.json later.json
 check_text err 'a status that only a later tare knows'
-jq '.scopes[0].counters.energy.unit = "mJ"' later.json >other.json
+jq '.scopes[0].counters.energy.unit = "calories"' later.json >other.json
 check_status 0 tare diff --fail-above energy=5% later.json later.json
 check_status 1 tare diff --fail-above energy=5% later.json other.json
-check_text err 'is in nJ before and in mJ after'
+check_text err 'is in ergs before and in calories after'
 check_status 2 tare report later.json later.json
 jq 'del(.scopes[0].counters.instructions)' later.json >plain.json
 tare report plain.json plain.json --format json >out
