@@ -20,6 +20,10 @@ uint32_t tare_perf_ignored_;
 static uint64_t slow_stops;
 /* Whether the firmware's probes are calls, rather than inline. */
 static bool is_called;
+/* The most that a store waits for the one before it. Rehearsed probes follow each other closely
+ * and pay it. In a program, its own work may fill that time. */
+static uint32_t store_wait;
+enum { STORES_INSIDE = 2, STORES_OF_PAIR = 7 };
 
 #ifdef __riscv
 #define HAS_INLINE_PROBES
@@ -265,6 +269,8 @@ void tare_perf_read(int counter, struct tare_perf_count *count)
     tare_unlock(state);
     count->net = (int64_t)slot.raw - cost_in(&slot, 0);
     tare_bound(&count->bounds, count->net, cost_in(&slot, TARE_DOUBT(0)));
+    count->bounds.high +=
+        (int64_t)((slot.spans * STORES_INSIDE + slot.nested * STORES_OF_PAIR) * store_wait);
     count->starts = slot.starts;
     count->is_running = slot.enabled;
     count->may_have_wrapped = false;
@@ -346,10 +352,40 @@ rehearse_inline(enum tare_cost inside, unsigned count, int32_t *inner)
 }
 #endif
 
+#if defined(HAS_INLINE_PROBES) && defined(TARE_USES_RISCV)
+/* 16 instructions in a row, then 16 others with a pause after each. */
+#define CLOSE_THEN_APART(close, apart, word)                                  \
+    __asm__ volatile(".rept 16\n" close "\n.endr\n li t0, 16\n1: " apart "\n" \
+                     "li t1, 32\n2: addi t1, t1, -1\n bnez t1, 2b\n"          \
+                     "addi t0, t0, -1\n bnez t0, 1b" ::"r"(word)              \
+                     : "t0", "t1", "memory")
+
+static uint32_t time_store_wait(void)
+{
+    uint32_t word;
+    int32_t excess = 0;
+    unsigned long state = tare_lock();
+    /* The first round fills the caches. */
+#pragma GCC unroll 1
+    for (int round = 0; round < 2; round++) {
+        uint32_t start = tare_source_read_low(0);
+        CLOSE_THEN_APART("sw zero, 0(%0)", "nop", &word);
+        uint32_t middle = tare_source_read_low(0);
+        CLOSE_THEN_APART("nop", "sw zero, 0(%0)", &word);
+        excess = (int32_t)(middle - start - (tare_source_read_low(0) - middle));
+    }
+    tare_unlock(state);
+    return excess > 0 ? (uint32_t)excess / 16 : 0;
+}
+#endif
+
 void tare_perf_calibrate(void)
 {
 #ifdef HAS_INLINE_PROBES
     tare_calibrate(TARE_COST_INLINE_INSIDE, rehearse_inline);
+#endif
+#if defined(HAS_INLINE_PROBES) && defined(TARE_USES_RISCV)
+    store_wait = time_store_wait();
 #endif
     tare_calibrate(TARE_COST_PERF_INSIDE, rehearse_calls);
     is_called = false;

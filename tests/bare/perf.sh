@@ -21,6 +21,14 @@ done
 measure_on_model sums cached.c -O0 -DWORK=10 "$placed"
 check 'scope("counter 1").count == 1000 and (cycles("counter 1").mean | near(30; 12))'
 
+# Stores to slow memory wait for each other in the rehearsal, and less between the loop's work. So
+# too much comes off, and the bounds allow for that.
+model="$model --write 20" measure_on_model sums cached.c -O2 -DWORK=50 "$placed"
+plain=$(jq .functions.plain.cycles truth.json)
+check "cycles(\"counter 0\") | .total < 0.97 * $plain and .details.at_most >= $plain"
+check 'cycles("counter 1").details.at_most >= 102000'
+check_text serial.log '^counter 0 .*between [0-9]+ and [0-9]+ cycles'
+
 measure_on_model sums long_counts.c -O2
 check 'all(cycles("counter 0", "counter 1").total; near(1e10; 2000)) and (cycles("counter 3").total | near(6e9; 200))'
 check 'scope("counter 5").count == 60 and cycles("counter 5").total < 60 * 200'

@@ -13,6 +13,7 @@ enum { MEMORY_BYTES = 16 << 20, CFU_COUNTERS = 8 };
 
 struct timing {
     uint32_t line_bytes, jump;
+    uint32_t write; /* how long a store keeps the next one waiting */
     struct {
         uint32_t bytes, miss; /* with no bytes, nothing misses */
     } code, data;
@@ -35,6 +36,7 @@ struct core {
     struct counts counts;
     uint32_t pc, x[32], csr[4096];
     uint32_t *code_tags, *data_tags;
+    uint64_t written_at;
     uint64_t alarm; /* mtimecmp; mtime counts cycles */
     bool has_exited;
     int status;

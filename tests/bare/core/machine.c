@@ -102,6 +102,9 @@ uint32_t core_load(struct core *core, uint32_t address, unsigned bytes)
 void core_store(struct core *core, uint32_t address, unsigned bytes, uint32_t value)
 {
     if (is_memory(address, bytes)) {
+        if (core->written_at > core->counts.cycles)
+            core_spend(core, (uint32_t)(core->written_at - core->counts.cycles));
+        core->written_at = core->counts.cycles + core->timing.write;
         for (unsigned i = 0; i < bytes; i++)
             core->memory[address - MEMORY_START + i] = (uint8_t)(value >> 8 * i);
     } else if (address == UART) {

@@ -12,7 +12,8 @@
 
 static const char usage[] =
     "usage: rv32_core [--icache BYTES] [--dcache BYTES] [--line BYTES] [--imiss CYCLES]\n"
-    "    [--dmiss CYCLES] [--jump CYCLES] [--counters cfu|standard|esp32c3] FILE.elf\n"
+    "    [--dmiss CYCLES] [--jump CYCLES] [--write CYCLES] [--counters cfu|standard|esp32c3]\n"
+    "    FILE.elf\n"
     "Sizes are powers of two. A cache of 0 bytes never misses.\n";
 
 static struct core core = {
@@ -37,12 +38,13 @@ static bool is_cache_size(uint32_t bytes)
 static bool read_options(int count, char **arguments)
 {
     struct timing *timing = &core.timing;
-    static const struct option options[] = {{"icache", 1, NULL, 0},     {"dcache", 1, NULL, 0},
-                                            {"line", 1, NULL, 0},       {"imiss", 1, NULL, 0},
-                                            {"dmiss", 1, NULL, 0},      {"jump", 1, NULL, 0},
-                                            {"counters", 1, NULL, 'c'}, {0}};
+    static const struct option options[] = {
+        {"icache", 1, NULL, 0}, {"dcache", 1, NULL, 0},     {"line", 1, NULL, 0},
+        {"imiss", 1, NULL, 0},  {"dmiss", 1, NULL, 0},      {"jump", 1, NULL, 0},
+        {"write", 1, NULL, 0},  {"counters", 1, NULL, 'c'}, {0}};
     uint32_t *numbers[] = {&timing->code.bytes, &timing->data.bytes, &timing->line_bytes,
-                           &timing->code.miss,  &timing->data.miss,  &timing->jump};
+                           &timing->code.miss,  &timing->data.miss,  &timing->jump,
+                           &timing->write};
     for (int kind, index; (kind = getopt_long(count, arguments, "", options, &index)) != -1;) {
         char *end = NULL;
         if (kind == 0)
