@@ -133,10 +133,26 @@ int tare_code_decode(struct tare_code *code, const struct tare_binary *binary,
     return 0;
 }
 
-static int decode_to_compare(struct tare_code *code, const struct tare_binary *binary,
-                             const struct tare_function *function)
+/* Adding a low part of 0 looks like copying the upper part. The other build tells which it is. */
+static void agree_on_copies(struct tare_code *old, struct tare_code *new)
 {
-    if (tare_code_decode(code, binary, function) < 0 || hide_low_parts(code) < 0)
+    for (size_t i = 0, j = 0; i < old->count && j < new->count;) {
+        struct tare_instruction *a = &old->items[i], *b = &new->items[j];
+        if (a->is_upper_part || b->is_upper_part) {
+            i += a->is_upper_part;
+            j += b->is_upper_part;
+            continue;
+        }
+        if (a->copies == TARE_NOWHERE || b->copies == TARE_NOWHERE)
+            a->copies = b->copies = TARE_NOWHERE;
+        i++;
+        j++;
+    }
+}
+
+static int hide_addresses(struct tare_code *code)
+{
+    if (hide_low_parts(code) < 0)
         return -ENOMEM;
     size_t kept = 0;
     for (size_t i = 0; i < code->count; i++)
@@ -176,9 +192,14 @@ int tare_code_compare(struct tare_binary *before, const struct tare_binary *afte
         if (!function->twin)
             continue;
         struct tare_code old = {0}, new = {0};
-        result = decode_to_compare(&old, before, function);
+        result = tare_code_decode(&old, before, function);
         if (result == 0)
-            result = decode_to_compare(&new, after, function->twin);
+            result = tare_code_decode(&new, after, function->twin);
+        agree_on_copies(&old, &new);
+        if (result == 0)
+            result = hide_addresses(&old);
+        if (result == 0)
+            result = hide_addresses(&new);
         bool same = old.count == new.count;
         for (size_t j = 0; same && j < old.count; j++)
             same = is_same_instruction(&old, &new, j);
