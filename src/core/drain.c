@@ -86,6 +86,9 @@ INLINE void close_call(struct tare_tracker *tracker, const struct tare_overhead 
         node->items += node->open_items;
         tare_node_clear_call(node);
     }
+    /* In this order, so that a process killed in between has no open call without its reading. */
+    tracker->current = node->parent;
+    __atomic_signal_fence(__ATOMIC_RELEASE);
     node->begin = NULL;
 }
 
@@ -107,7 +110,6 @@ INLINE int64_t *drain_usual(struct tare_tracker *tracker, int64_t *record, struc
             node = tracker->current;
             if (tag == node->tag + TARE_TAG_END && node->begin) {
                 close_call(tracker, probes, node, record, pairs++ - node->start_pairs, shape);
-                tracker->current = node->parent;
                 guess = &node->after;
             } else if (tag & TARE_TAG_END && tare_tag_is_note(tag)) {
                 tare_tracker_note(tracker, tag, record[1]);
@@ -127,6 +129,7 @@ INLINE int64_t *drain_usual(struct tare_tracker *tracker, int64_t *record, struc
         } else {
             node->begin = record;
             node->start_pairs = tracker->pairs = pairs;
+            __atomic_signal_fence(__ATOMIC_RELEASE);
             tracker->current = node;
             guess = &node->inside;
         }

@@ -129,13 +129,14 @@ void tare_tracker_set_cost(struct tare_tracker *tracker, int column, struct tare
 static void keep_readings(const struct tare_tracker *tracker, struct tare_node *node,
                           unsigned flags, const int64_t *readings)
 {
-    node->begin = NULL;
     node->flags = flags;
     node->counting = flags & TARE_TAG_SKIPPED ? 0 : tracker->live;
     for (int i = 0; node->counting && i < tracker->columns; i++) {
         node->columns[i].start = readings[i];
         node->columns[i].paused = 0;
     }
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    node->begin = NULL;
 }
 
 void tare_tracker_keep_open_calls(struct tare_tracker *tracker)

@@ -4,9 +4,11 @@
 #include "linux/regions/arena.h"
 #include "unit.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <tare.h>
 #include <unistd.h>
@@ -81,6 +83,50 @@ static void survives_wild_writes(void **state)
     tare_store_destroy(store);
 }
 
+/* The log is full two calls later, so most of the steps are those of a drain. */
+enum { WARM_CALLS = 2046, STEPS = 8000 };
+
+static void call_under_trace(const struct tare_store *store, volatile int64_t *finished)
+{
+    putenv((char *)tare_store_variable(store));
+    setenv("TARE_EVENTS", "wall-time", 1);
+    for (;; ++*finished) {
+        if (*finished == WARM_CALLS && (ptrace(PTRACE_TRACEME, 0, 0, 0) || raise(SIGSTOP)))
+            _exit(1);
+        TARE_SCOPE("outer");
+        TARE_SCOPE("inner");
+    }
+}
+
+static void may_be_killed_at_any_instruction(void **state)
+{
+    (void)state;
+    struct tare_store *store;
+    assert_int_equal(tare_store_create(&store, &(struct tare_store_options){0}), 0);
+    int64_t *finished =
+        mmap(NULL, sizeof *finished, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pid_t child = fork();
+    if (child == 0)
+        call_under_trace(store, finished);
+    int status, wrong = 0;
+    for (int step = 0; step < STEPS; step++) {
+        assert_true(waitpid(child, &status, 0) == child && WIFSTOPPED(status));
+        struct tare_profile *profile = collect(store);
+        int64_t astray = 0;
+        for (size_t i = 0; i < profile->scope_count; i++)
+            astray += llabs(profile->scopes[i]->count - (i < 2 ? *finished : 0));
+        wrong += profile->scope_count < 2 || astray > 3 || says_dropped(profile);
+        tare_profile_free(profile);
+        assert_int_equal(ptrace(PTRACE_SINGLESTEP, child, 0, 0), 0);
+    }
+    kill(child, SIGKILL);
+    while (waitpid(child, &status, 0) == child && WIFSTOPPED(status))
+        ;
+    assert_int_equal(wrong, 0);
+    munmap(finished, sizeof *finished);
+    tare_store_destroy(store);
+}
+
 static void another_version_stays_out(void **state)
 {
     (void)state;
@@ -101,6 +147,7 @@ static void another_version_stays_out(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(survives_wild_writes),
+                                       cmocka_unit_test(may_be_killed_at_any_instruction),
                                        cmocka_unit_test(another_version_stays_out)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,6 +75,12 @@ void tare_copy_free(struct tare_copy *copy)
     munmap(copy->base, copy->room);
 }
 
+bool tare_copied_mutex_is_free(const pthread_mutex_t *mutex)
+{
+    static const pthread_mutex_t unlocked = PTHREAD_MUTEX_INITIALIZER;
+    return !memcmp((const char *)mutex, (const char *)&unlocked, sizeof unlocked);
+}
+
 static bool holds(const struct tare_copy *copy, uint64_t offset, size_t size)
 {
     return offset % 8 == 0 && offset < copy->size && size <= copy->size - offset;
@@ -291,6 +297,19 @@ static bool move_log(const struct tare_copy *copy, struct tare_thread_record *re
     return true;
 }
 
+/* A drain that was killed may have opened a call and not yet cleared its record. Taken twice, that
+ * would put the rest of the log inside a call that never ends. */
+static void drop_taken_begin(struct tare_thread_record *record)
+{
+    const struct tare_node *node = record->tracker.current;
+    const int64_t *first = record->undrained;
+    if (node->parent && !tare_copied_mutex_is_free(&record->mutex) && !(*first & TARE_TAG_END) &&
+        ((uint64_t)*first & ~(uint64_t)TARE_TAG_FLAGS) == node->tag &&
+        (node->begin ? node->begin == first
+                     : !node->counting || node->columns[0].start == first[1]))
+        record->undrained += 1 + record->tracker.columns;
+}
+
 bool tare_relocate_thread(struct tare_copy *copy, const struct tare_process_record *process,
                           struct tare_thread_record *record)
 {
@@ -305,10 +324,13 @@ bool tare_relocate_thread(struct tare_copy *copy, const struct tare_process_reco
     make_bool(&record->cut_off);
     make_bool(&tracker->costs_vary);
     make_bool(&tracker->follows);
-    return move(copy, &record->next, tare_record_size(process->columns.count)) &&
-           tracker->columns == process->columns.count && tracker->quiet_from >= 0 &&
-           tracker->quiet_from < tracker->columns &&
-           move(copy, &tracker->costs, (size_t)tracker->columns * sizeof *tracker->costs) &&
-           tracker->costs && move_log(copy, record) &&
-           move_nodes(copy, record, process->ratio_count) && tare_tracker_index(tracker);
+    bool good = move(copy, &record->next, tare_record_size(process->columns.count)) &&
+                tracker->columns == process->columns.count && tracker->quiet_from >= 0 &&
+                tracker->quiet_from < tracker->columns &&
+                move(copy, &tracker->costs, (size_t)tracker->columns * sizeof *tracker->costs) &&
+                tracker->costs && move_log(copy, record) &&
+                move_nodes(copy, record, process->ratio_count) && tare_tracker_index(tracker);
+    if (good)
+        drop_taken_begin(record);
+    return good;
 }

@@ -21,6 +21,8 @@ int tare_copy_read(struct tare_copy *copy, int fd, off_t position, size_t most, 
 void tare_copy_extend(struct tare_copy *copy);
 void tare_copy_free(struct tare_copy *copy);
 
+bool tare_copied_mutex_is_free(const pthread_mutex_t *mutex);
+
 /* Turns the list round, so that `previous` leads from the oldest, whose offset it gives, to the
  * newest: that puts regions in order of first use. */
 uint64_t tare_relocate_processes(struct tare_copy *copy, int *damaged);

@@ -36,19 +36,14 @@ static bool fetch(const struct tare_copy *copy, void *into, const void *place, s
                           copy->position + ((const char *)place - copy->base)) == (ssize_t)size;
 }
 
-static bool is_unlocked(const pthread_mutex_t *mutex)
-{
-    static const pthread_mutex_t unlocked = PTHREAD_MUTEX_INITIALIZER;
-    return !memcmp((const char *)mutex, (const char *)&unlocked, sizeof unlocked);
-}
-
 /* A reading is whole if its tag was there at the first look. */
 static bool stood_still(const struct thread *thread, struct tare_thread_record *now)
 {
     struct tare_thread_record *record = thread->record;
     size_t size = tare_record_size(thread->columns), stride = 1 + (size_t)thread->columns;
     size_t to_paused = sizeof *record + (size_t)thread->columns * sizeof(int64_t);
-    if (!is_unlocked(&record->mutex) || memcmp((char *)record, (char *)now, to_paused) != 0)
+    if (!tare_copied_mutex_is_free(&record->mutex) ||
+        memcmp((char *)record, (char *)now, to_paused) != 0)
         return false;
     int64_t *end = (int64_t *)((char *)record + size) - 1;
     int64_t *tag = place_of(thread->copy, record->undrained, sizeof *tag);
@@ -126,7 +121,7 @@ static bool fetch_sums(const struct thread *thread, const struct tare_node *node
             !fetch(thread->copy, &mutex, &thread->record->mutex, sizeof mutex) ||
             !fetch(thread->copy, thread->once_more, node, thread->node_size))
             return false;
-        if (is_unlocked(&mutex) &&
+        if (tare_copied_mutex_is_free(&mutex) &&
             !memcmp((char *)thread->again, (char *)thread->once_more, thread->node_size))
             return true;
         if (attempt >= QUICK_TRIES)
