@@ -12,7 +12,7 @@ for page in "$TARE_SOURCE"/{README.md,docs/*.md,engine/README.md}; do
         if [[ ! -e $target ]] || { [[ -n $anchor ]] && ! grep -qxF -- "$anchor" < <(anchors "$target"); }; then
             echo "$page: $file#$anchor" >>broken
         fi
-    done < <(grep -oP '\]\(\K(?!https?:)[^)]+' "$page")
+    done < <(grep -oP '`[^`]*`(*SKIP)(*F)|\]\(\K(?!https?:)[^)]+' "$page")
 done
 [[ ! -e broken ]] || fail "$(<broken)"
 for page in "$TARE_SOURCE"/docs/*.md; do check_text "$TARE_SOURCE/README.md" "\(docs/${page##*/}[)#]"; done

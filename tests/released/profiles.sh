@@ -23,11 +23,11 @@ diff <(lost old.json new.json) <(printf '%s\n' 'changed.1 = 2' 'gone = null' 'fl
 
 for stored in "$TARE_SOURCE"/tests/released/*/*.json; do
   rm -f p.*
-  check_status 0 tare report -o p.json -o p.txt -o p.md -o p.csv -o p.html -o p.trace.json "$stored"
+  check_status 0 tare report -v -o p.json -o p.txt -o p.md -o p.csv -o p.html -o p.trace.json "$stored"
   check_whole "$stored" p.json
   name=$(jq -r 'last(.scopes[] | select(.parent == null)).name' "$stored")
   for page in p.txt p.md p.csv p.html p.trace.json; do
-    tr -d "\\" <$page | grep -F -- "$name" >/dev/null || fail "$stored as $page lacks '$name'"
+    tr -d '\134' <$page | grep -F -- "$name" >/dev/null || fail "$stored as $page lacks '$name'"
   done
   check_json p.trace.json '.traceEvents | type == "array"'
 done
