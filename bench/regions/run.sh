@@ -10,6 +10,8 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 software=task-clock,page-faults,context-switches
 export TARE_OUTPUT=/dev/null PAPI_EVENTS=perf::TASK-CLOCK,perf::PAGE-FAULTS,perf::CONTEXT-SWITCHES
+bench_papi start 1 >/dev/null ||
+  { echo "regions: skipped. PAPI needs a libpfm4 that knows this CPU: put a newer one on LD_LIBRARY_PATH"; exit 0; }
 
 median() {
   sort -g | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'
