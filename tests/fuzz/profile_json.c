@@ -52,7 +52,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         tare_audit(ours);
         write_every_format(ours);
         diff(ours, theirs);
-        if (tare_profile_merge(ours, theirs) == 0 && tare_profile_merge(ours, theirs) == 0) {
+        bool merged_once = tare_profile_merge(ours, theirs) == 0;
+        if (merged_once && tare_profile_merge(ours, theirs) == 0) {
             tare_profile_settle(ours);
             tare_audit_merged(ours);
             write_every_format(ours);

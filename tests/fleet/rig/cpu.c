@@ -36,14 +36,13 @@ static void answer_rdpmc(greg_t *registers)
     work(RDPMC_ROUNDS, USER);
     rig_lock();
     struct task *task = task_of(0);
-    FOR_EACH(copy, task->copies, task->copy_count)
-    FOR_EACH(member, copy->group->members, copy->group->member_count)
-    {
-        const struct event *event = *member;
-        if (event->tid == task->tid && event->owner == getpid() && event->page &&
-            event->page->index == (uint32_t)registers[REG_RCX] + 1)
-            value = event->hundredths / 100 - event->count_at_start - INT32_MAX;
-    }
+    FOR_EACH (copy, task->copies, task->copy_count)
+        FOR_EACH (member, copy->group->members, copy->group->member_count) {
+            const struct event *event = *member;
+            if (event->tid == task->tid && event->owner == getpid() && event->page &&
+                event->page->index == (uint32_t)registers[REG_RCX] + 1)
+                value = event->hundredths / 100 - event->count_at_start - INT32_MAX;
+        }
     rig->rdpmcs++;
     rig_unlock();
     registers[REG_RAX] = (uint32_t)value;
@@ -105,8 +104,7 @@ void cpu_trap_idly(void)
 static int mark_loops(struct dl_phdr_info *object, size_t size, void *unused)
 {
     (void)size, (void)unused;
-    FOR_EACH(segment, object->dlpi_phdr, object->dlpi_phnum)
-    {
+    FOR_EACH (segment, object->dlpi_phdr, object->dlpi_phnum) {
         if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
             continue;
         unsigned char *code = (unsigned char *)(object->dlpi_addr + segment->p_vaddr);

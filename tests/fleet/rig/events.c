@@ -14,11 +14,11 @@ enum { CALL_ROUNDS = 100, KERNEL_ROUNDS = 400, BUSY_READ_ONE_IN = 7 };
 
 static struct event *event_of(int fd)
 {
-    uint64_t id;
+    uint64_t id = 0;
     if (fd >= 0 && REAL(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &id) == 0)
-        FOR_EACH(event, rig->events, rig->event_count)
-    if (event->id == id)
-        return event;
+        FOR_EACH (event, rig->events, rig->event_count)
+            if (event->id == id)
+                return event;
     return NULL;
 }
 
@@ -60,17 +60,18 @@ static int find_code(struct event *event)
 {
     const struct pmu *pmu = &rig->pmus[event->pmu];
     if (is_generic(event->attr.type)) {
-        FOR_EACH(generic, pmu->generics, pmu->generic_count)
-        if (generic->type == event->attr.type && generic->config == (uint32_t)event->attr.config) {
-            event->code = pmu->codes[generic->code];
-            return 0;
-        }
+        FOR_EACH (generic, pmu->generics, pmu->generic_count)
+            if (generic->type == event->attr.type &&
+                generic->config == (uint32_t)event->attr.config) {
+                event->code = pmu->codes[generic->code];
+                return 0;
+            }
         return -ENOENT;
     }
     event->code = pmu->unknown;
-    FOR_EACH(code, pmu->codes, pmu->code_count)
-    if (code->config == event->attr.config)
-        event->code = *code;
+    FOR_EACH (code, pmu->codes, pmu->code_count)
+        if (code->config == event->attr.config)
+            event->code = *code;
     return event->code.counters ? 0 : -EINVAL;
 }
 
@@ -157,10 +158,10 @@ long event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int grou
     return leave(open_locked(attr, pid, cpu, group_fd, flags));
 }
 
-#define FOR_EACH_COPY(task, copy, event)               \
-    FOR_EACH(task, rig->tasks, MOST_TASKS)             \
-    FOR_EACH(copy, (task)->copies, (task)->copy_count) \
-    if ((copy)->group == (event))
+#define FOR_EACH_COPY(task, copy, event)                    \
+    FOR_EACH (task, rig->tasks, MOST_TASKS)                 \
+        FOR_EACH (copy, (task)->copies, (task)->copy_count) \
+            if ((copy)->group == (event))
 
 static long read_locked(struct event *group, int fd, uint64_t *words, size_t size)
 {
@@ -211,8 +212,8 @@ static void switch_group(struct event *group, bool on)
     group->cpu_state = on ? WAITING : OFF;
     group->cpu_since = 0;
     schedule_cpu(group->cpu);
-    FOR_EACH(task, rig->tasks, MOST_TASKS)
-    task->stale |= task->cpu == group->cpu;
+    FOR_EACH (task, rig->tasks, MOST_TASKS)
+        task->stale |= task->cpu == group->cpu;
 }
 
 long event_ioctl(int fd, unsigned long request, long argument)
@@ -245,13 +246,13 @@ long event_map(void *address, size_t size, int protection, int flags, int fd, of
 
 void event_unmap(const void *address)
 {
-    FOR_EACH(event, rig->events, rig->event_count)
-    if (event->id && event->page == address && event->owner == getpid()) {
-        rig_lock();
-        event->page = NULL;
-        event->ring_size = 0;
-        rig_unlock();
-    }
+    FOR_EACH (event, rig->events, rig->event_count)
+        if (event->id && event->page == address && event->owner == getpid()) {
+            rig_lock();
+            event->page = NULL;
+            event->ring_size = 0;
+            rig_unlock();
+        }
 }
 
 static void release(struct event *event)
@@ -265,8 +266,7 @@ static void release(struct event *event)
                     (size_t)(task->copies + --task->copy_count - copy) * sizeof *copy);
     }
     int kept = 0;
-    FOR_EACH(member, leader->members, leader->member_count)
-    {
+    FOR_EACH (member, leader->members, leader->member_count) {
         if (*member != event)
             leader->members[kept++] = *member;
         if (event == leader)
@@ -289,7 +289,7 @@ void event_share(int fd, int change)
 
 void events_release(pid_t owner)
 {
-    FOR_EACH(event, rig->events, rig->event_count)
-    if (event->id && event->owner == owner)
-        release(event);
+    FOR_EACH (event, rig->events, rig->event_count)
+        if (event->id && event->owner == owner)
+            release(event);
 }

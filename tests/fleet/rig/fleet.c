@@ -112,8 +112,7 @@ static void map_if_generic(const char *name, int code)
 static void put_alias(const char *name, uint64_t config)
 {
     char terms[200] = "";
-    FOR_EACH(format, formats, format_count)
-    {
+    FOR_EACH (format, formats, format_count) {
         uint64_t value = 0;
         for (int bit = 63; bit >= 0; bit--)
             value = format->bits >> bit & 1 ? value << 1 | (config >> bit & 1) : value;
@@ -286,6 +285,8 @@ int main(int argc, char **argv)
         read_line(*argv + 1);
 
     int status = 0;
+    if (!*argv)
+        errx(2, "no command follows the settings");
     if (fork() == 0)
         run(argv);
     wait(&status);

@@ -95,11 +95,11 @@ static const char *on_the_machine(const char *path, char moved[PATH_MAX])
         "/sys/bus/event_source", "/sys/devices/system/cpu", "/sys/class/dmi",
         "/sys/hypervisor",       "/proc/sys/kernel/perf_",  "/proc/sys/kernel/nmi_watchdog",
         "/proc/cpuinfo"};
-    FOR_EACH(start, modelled, started ? sizeof modelled / sizeof *modelled : 0)
-    if (!strncmp(path, *start, strlen(*start))) {
-        snprintf(moved, PATH_MAX, "%s%s", rig->root, path);
-        return moved;
-    }
+    FOR_EACH (start, modelled, started ? sizeof modelled / sizeof *modelled : 0)
+        if (!strncmp(path, *start, strlen(*start))) {
+            snprintf(moved, PATH_MAX, "%s%s", rig->root, path);
+            return moved;
+        }
     return path;
 }
 

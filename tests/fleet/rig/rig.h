@@ -109,7 +109,7 @@ static inline long real_syscall(long number, long a, long b, long c, long d, lon
 #define REAL(...) REAL_(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
 #define FOR_EACH(item, array, count) \
-    for (__typeof__(&(array)[0]) item = (array); item < (array) + (count); item++)
+    for (__typeof__ (&(array)[0])(item) = (array); (item) < (array) + (count); (item)++)
 
 /* scheduler.c. All but the first three need the lock. */
 void rig_lock(void);

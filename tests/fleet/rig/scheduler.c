@@ -29,9 +29,9 @@ uint64_t now_on(clockid_t clock)
 
 static struct task *find_task(pid_t tid)
 {
-    FOR_EACH(task, rig->tasks, MOST_TASKS)
-    if (task->tid == tid)
-        return task;
+    FOR_EACH (task, rig->tasks, MOST_TASKS)
+        if (task->tid == tid)
+            return task;
     return NULL;
 }
 
@@ -77,18 +77,17 @@ void task_start(pid_t parent_tid)
     task->cpu = parent->cpu;
     task->allowed = parent->allowed;
     task->stale = true;
-    FOR_EACH(copy, parent->copies, parent->copy_count)
-    if (copy->group->attr.inherit)
-        task->copies[task->copy_count++] =
-            (struct copy){copy->group, copy->state == OFF ? OFF : WAITING, copy->on_exec, 0};
+    FOR_EACH (copy, parent->copies, parent->copy_count)
+        if (copy->group->attr.inherit)
+            task->copies[task->copy_count++] =
+                (struct copy){copy->group, copy->state == OFF ? OFF : WAITING, copy->on_exec, 0};
 }
 
 void task_exec(void)
 {
     events_release(getpid());
     struct task *task = task_of(0);
-    FOR_EACH(copy, task->copies, task->copy_count)
-    {
+    FOR_EACH (copy, task->copies, task->copy_count) {
         copy->state = copy->on_exec ? WAITING : copy->state;
         copy->on_exec = false;
     }
@@ -101,9 +100,9 @@ void task_end(void)
     struct task *task = find_task(gettid());
     if (!task)
         return;
-    FOR_EACH(copy, task->copies, task->copy_count)
-    if (copy->state == WAITING && copy->group->tid != task->tid)
-        copy->group->enabled -= copy->unsynced;
+    FOR_EACH (copy, task->copies, task->copy_count)
+        if (copy->state == WAITING && copy->group->tid != task->tid)
+            copy->group->enabled -= copy->unsynced;
     task->tid = task->copy_count = 0;
 }
 
@@ -132,10 +131,10 @@ static bool place(struct assignment *taken, struct event *event, uint64_t mask, 
 static bool place_group(struct assignment *taken, const struct event *group)
 {
     struct assignment trial = *taken;
-    FOR_EACH(member, group->members, group->member_count)
-    if ((*member)->pmu != SOFTWARE &&
-        !place(&trial, *member, (*member)->code.counters, &(uint64_t){0}))
-        return false;
+    FOR_EACH (member, group->members, group->member_count)
+        if ((*member)->pmu != SOFTWARE &&
+            !place(&trial, *member, (*member)->code.counters, &(uint64_t){0}))
+            return false;
     *taken = trial;
     return true;
 }
@@ -154,8 +153,7 @@ static struct assignment place_cpu_groups(int cpu)
     for (int i = 0; pmu != SOFTWARE && i < rig->pmus[pmu].held_count; i++)
         place(&taken, NULL, rig->pmus[pmu].held[i], &(uint64_t){0});
     uint64_t now = now_on(CLOCK_MONOTONIC);
-    FOR_EACH(group, rig->events, rig->event_count)
-    {
+    FOR_EACH (group, rig->events, rig->event_count) {
         if (!group->id || group->cpu != cpu || group->cpu_state == OFF)
             continue;
         uint64_t ns = group->cpu_since ? now - group->cpu_since : 0;
@@ -209,8 +207,7 @@ void schedule(struct task *task)
     struct assignment taken = place_cpu_groups(task->cpu);
     task->stale = task->crowded = false;
     for (int pinned = 1; pinned >= 0; pinned--)
-        FOR_EACH(copy, task->copies, task->copy_count)
-        {
+        FOR_EACH (copy, task->copies, task->copy_count) {
             if (copy->state == OFF || copy->state == FAILED || copy->group->attr.pinned != pinned)
                 continue;
             enum state state = state_for(task, copy->group, &taken);
@@ -220,21 +217,21 @@ void schedule(struct task *task)
     for (int counter = 0; counter < 64; counter++)
         if (taken.events[counter] && taken.events[counter]->tid == task->tid)
             taken.events[counter]->counter = counter;
-    FOR_EACH(copy, task->copies, task->copy_count)
-    FOR_EACH(member, copy->group->members, copy->group->member_count)
-    if (copy->group->tid == task->tid)
-        page_update(*member, copy->state == RUNNING);
+    FOR_EACH (copy, task->copies, task->copy_count)
+        FOR_EACH (member, copy->group->members, copy->group->member_count)
+            if (copy->group->tid == task->tid)
+                page_update(*member, copy->state == RUNNING);
 }
 
 static void rotate(struct task *task)
 {
-    FOR_EACH(copy, task->copies, task->copy_count)
-    if (copy->state == RUNNING && copy->group->pmu != SOFTWARE && !copy->group->attr.pinned) {
-        struct copy first = *copy, *last = &task->copies[task->copy_count - 1];
-        memmove(copy, copy + 1, (size_t)(last - copy) * sizeof *copy);
-        *last = first;
-        break;
-    }
+    FOR_EACH (copy, task->copies, task->copy_count)
+        if (copy->state == RUNNING && copy->group->pmu != SOFTWARE && !copy->group->attr.pinned) {
+            struct copy first = *copy, *last = &task->copies[task->copy_count - 1];
+            memmove(copy, copy + 1, (size_t)(last - copy) * sizeof *copy);
+            *last = first;
+            break;
+        }
     task->stale = true;
 }
 
@@ -244,8 +241,7 @@ size_t group_values(const struct event *group, uint64_t *words)
     words[count++] = (uint64_t)group->member_count;
     words[count++] = group->enabled;
     words[count++] = group->running;
-    FOR_EACH(member, group->members, group->member_count)
-    {
+    FOR_EACH (member, group->members, group->member_count) {
         words[count++] = (*member)->hundredths / 100;
         words[count++] = (*member)->id;
     }
@@ -267,8 +263,7 @@ static void write_sample(struct event *timer)
 
 static void count(const struct event *group, uint64_t rounds, uint64_t ns, enum mode mode)
 {
-    FOR_EACH(member, group->members, group->member_count)
-    {
+    FOR_EACH (member, group->members, group->member_count) {
         struct event *event = *member;
         if (event->pmu == SOFTWARE)
             event->hundredths += 100 * ns;
@@ -285,8 +280,7 @@ static void run_slice(struct task *task, uint64_t rounds, uint64_t ns, enum mode
 {
     if (task->stale)
         schedule(task);
-    FOR_EACH(copy, task->copies, task->copy_count)
-    {
+    FOR_EACH (copy, task->copies, task->copy_count) {
         if (copy->state != WAITING && copy->state != RUNNING)
             continue;
         copy->group->enabled += ns;
@@ -297,10 +291,10 @@ static void run_slice(struct task *task, uint64_t rounds, uint64_t ns, enum mode
         }
     }
     /* Every socket sees all work, so that to leave one out shows. */
-    FOR_EACH(group, rig->events, rig->event_count)
-    if (group->id && group->cpu_state == RUNNING &&
-        (group->cpu == task->cpu || rig->pmus[group->pmu].socket))
-        count(group, rounds, ns, mode);
+    FOR_EACH (group, rig->events, rig->event_count)
+        if (group->id && group->cpu_state == RUNNING &&
+            (group->cpu == task->cpu || rig->pmus[group->pmu].socket))
+            count(group, rounds, ns, mode);
     rig->rounds[mode == KERNEL] += getpid() == rig->first ? 0 : rounds;
 
     uint64_t before = task->time;
