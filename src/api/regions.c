@@ -145,12 +145,22 @@ static struct tare_thread_record *next_thread(struct tare_process_record *proces
     return record;
 }
 
+/* Threads that start and end change it. */
+static struct tare_process_record *snapshot(const struct tare_process_record *process,
+                                            struct tare_process_record *copy)
+{
+    pthread_mutex_lock(&tare_process.mutex);
+    *copy = *process;
+    pthread_mutex_unlock(&tare_process.mutex);
+    return copy;
+}
+
 static int gather(struct tare_profile **result, bool final)
 {
     struct tare_profile *profile = *result = tare_profile_new();
     if (!profile)
         return tare_no_memory();
-    struct tare_process_record *process = own_record();
+    struct tare_process_record *process = own_record(), now;
     struct tare_regions *regions = tare_regions_start(profile, NULL);
     for (struct tare_thread_record *record = NULL; (record = next_thread(process, record));) {
         if (final)
@@ -159,21 +169,18 @@ static int gather(struct tare_profile **result, bool final)
         struct tare_thread_record *copy = tare_record_copy(record, process->ratio_count, &pool);
         pthread_mutex_unlock(&record->mutex);
         if (copy)
-            tare_record_collect(copy, process, 0, regions, profile);
+            tare_record_collect(copy, snapshot(process, &now), 0, regions, profile);
         profile->incomplete |= !copy;
         tare_page_pool_free(&pool);
         pthread_mutex_lock(&record->mutex);
     }
     tare_regions_finish(regions);
 
-    struct tare_process_record copy;
     pthread_mutex_lock(&tare_process.mutex);
-    if (process)
-        copy = *process;
     profile->incomplete |= tare_process.failed;
     pthread_mutex_unlock(&tare_process.mutex);
     if (process)
-        tare_record_explain(&copy, profile);
+        tare_record_explain(snapshot(process, &now), profile);
     let_go();
     if (!profile->incomplete) {
         tare_host_describe(profile);

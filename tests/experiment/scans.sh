@@ -40,8 +40,9 @@ check_text allowed "list:.$cpu\$"
 check_text out "pinned to CPU $cpu"
 
 # Beside a neighbour on their CPU, only commands that never sleep have its time left out.
+# A sanitized program would sleep while it is searched for leaks.
 timeout 60 taskset -c "$cpu" compare_spin 100000000000 &
-tare compare -r 12 --pin "$cpu" --format json 'compare_spin 10000000'{,} 'sleep 0.01' >busy.json
+ASAN_OPTIONS=detect_leaks=0 tare compare -r 12 --pin "$cpu" --format json 'compare_spin 10000000'{,} 'sleep 0.01' >busy.json
 kill $!
 check_json busy.json '[.comparisons[] | select(.counter == "wall-time").details] |
   map(.on_cpu) == [1, null] and .[0].before < 0.9 * .[1].before'

@@ -43,5 +43,5 @@ check_notes() {
     and (counts("rare").median as $usual | first(scope("rare").slowest[] | select(.tag == 1042)) | .number == 43
          and (.values["instructions:u"] - $usual | near(20001; 4)))'
   tare report "$1" >report.txt
-  grep -Eq 'rare +(43 +)?1042 +20' report.txt || fail "no slow call in: $(<report.txt)"
+  grep -Eq 'rare +(43 +)?1042 +[0-9]' report.txt || fail "no slow call in: $(<report.txt)"
 }

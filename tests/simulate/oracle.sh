@@ -47,14 +47,22 @@ cat >sorter.c <<'END'
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-static char words[6000][24];
-int main(void) {
+#include <ucontext.h>
+static char words[6000][24], stack[1 << 16];
+static void sort(void) {
   for (int i = 0; i < 6000; i++)
     snprintf(words[i], sizeof *words, "%g", rand() / 7.0);
   qsort(words, 6000, sizeof *words, (int (*)(const void *, const void *))strcmp);
 }
+int main(void) {
+  static ucontext_t context;
+  getcontext(&context);
+  context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+  makecontext(&context, sort, 0);
+  return setcontext(&context);
+}
 END
 gcc -O2 -static sorter.c -o sorter
-# The two start with other environments, which cost some instructions and move the stack.
+# The two start with other environments, which cost some instructions and move the main stack.
 run_both ./sorter 4096,2,64 8192,4,64 65536,8,64
-all_agree 0.02 0.2 3
+all_agree 0.02 0.2 1

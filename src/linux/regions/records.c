@@ -139,8 +139,11 @@ void tare_record_collect(const struct tare_thread_record *record,
                          struct tare_regions *regions, struct tare_profile *profile)
 {
     struct tare_region_counter counters[TARE_MAX_EVENTS + 1] = {
-        {.identity = {"wall-time", NULL, TARE_PRIVILEGE_ALL, TARE_COVERS_THREAD, TARE_SOURCE_CLOCK,
-                      TARE_UNIT_NS},
+        {.identity = {.key = "wall-time",
+                      .privilege = TARE_PRIVILEGE_ALL,
+                      .covers = TARE_COVERS_THREAD,
+                      .source = TARE_SOURCE_CLOCK,
+                      .unit = TARE_UNIT_NS},
          .scale = tare_timer_scale()}};
     const char *ratio_keys[TARE_MAX_RATIOS];
     struct tare_instant origin = tare_timer_origin();
