@@ -63,9 +63,12 @@ static const char *obstacle_to(const struct tare_event *event)
 static void choose_columns(struct tare_uprobes *uprobes)
 {
     struct tare_hit_columns columns = {.count = 1};
-    uprobes->counters[0] = (struct tare_region_counter){
-        .identity = {"wall-time", NULL, TARE_PRIVILEGE_ALL, TARE_COVERS_THREAD, TARE_SOURCE_CLOCK,
-                     TARE_UNIT_NS}};
+    uprobes->counters[0] =
+        (struct tare_region_counter){.identity = {.key = "wall-time",
+                                                  .privilege = TARE_PRIVILEGE_ALL,
+                                                  .covers = TARE_COVERS_THREAD,
+                                                  .source = TARE_SOURCE_CLOCK,
+                                                  .unit = TARE_UNIT_NS}};
     uprobes->counter_count = 1;
     for (int i = 0; i < uprobes->events.count; i++) {
         const struct tare_event *event = &uprobes->events.items[i];
