@@ -11,8 +11,9 @@ ten=$(printf 'armv8_pmuv3/inst_retired,name=i%d/u,' {1..10})
   TARE_OUTPUT=ten.json TARE_EVENTS=${ten%,} threads_cases spinning 32
   tare stat -e instructions:u -o stat.json threads_cases spinning 2>/dev/null"
 
+# Handing out the work and waiting for it add about 2,000 instructions to each of the five calls.
 for file in existing nobody stat; do
-  check_json $file.json 'scope("all") | (.counters["instructions:u"] | .status == "measured" and (.total | near(55e6; 1e4)))
+  check_json $file.json 'scope("all") | (.counters["instructions:u"] | .status == "measured" and (.total | near(55.01e6; 1e4)))
     and ([.threads[].totals["instructions:u"] / 5e6 | round] | sort == [1, 1, 2, 3, 4])'
 done
 check_json existing.json 'finding("imbalance")'
