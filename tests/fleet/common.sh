@@ -3,7 +3,6 @@
 # shellcheck source=tests/check.sh
 . "$TARE_SOURCE/tests/check.sh"
 need_counting kernel
-fleet skylake true || exit
 
 # holds FILE FILTER: as check_json, with these besides.
 #   command, step        the scopes of the command and of fleet_work's region

@@ -1,18 +1,18 @@
-/* The instructions that the model answers. rdpmc faults by itself, cpuid is made to, and the first
- * byte of each copy of tare_spin()'s loop becomes one that does. */
+/* The instructions that the model answers. rdpmc faults by itself. The first byte of each cpuid,
+ * and of each copy of tare_spin()'s loop, becomes one that does. */
 #include "rig.h"
 
-#include <asm/prctl.h>
 #include <cpuid.h>
 #include <link.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { HLT = 0xf4, RDPMC_ROUNDS = 100, LOOP_SIZE = 5 };
+enum { HLT = 0xf4, ESCAPE = 0x0f, CPUID = 0xa2, RDPMC = 0x33, RDPMC_ROUNDS = 100, LOOP_SIZE = 5 };
 
 /* dec REGISTER; jnz back */
 static bool is_loop(const unsigned char *code)
@@ -53,11 +53,8 @@ static void answer_rdpmc(greg_t *registers)
 static void answer_cpuid(greg_t *registers)
 {
     unsigned leaf = (unsigned)registers[REG_RAX], words[4] = {0};
-    if (*rig->maker) {
-        REAL(SYS_arch_prctl, ARCH_SET_CPUID, 1);
+    if (*rig->maker)
         __cpuid_count(leaf, (unsigned)registers[REG_RCX], words[0], words[1], words[2], words[3]);
-        REAL(SYS_arch_prctl, ARCH_SET_CPUID, 0);
-    }
     if (leaf == 0) {
         memcpy(&words[1], rig->maker, 4);
         memcpy(&words[3], rig->maker + 4, 4);
@@ -86,10 +83,13 @@ static void answer(int number, siginfo_t *info, void *context)
     if (ours && code[0] == HLT && is_loop(code)) {
         answer_loop(registers, code);
         registers[REG_RIP] += LOOP_SIZE;
+    } else if (ours && code[0] == HLT && code[1] == CPUID) {
+        answer_cpuid(registers);
+        registers[REG_RIP] += 2;
     } else if (ours && code[0] == HLT) {
         registers[REG_RIP]++;
-    } else if (ours && code[0] == 0x0f && (code[1] == 0x33 || code[1] == 0xa2)) {
-        (code[1] == 0x33 ? answer_rdpmc : answer_cpuid)(registers);
+    } else if (ours && code[0] == ESCAPE && code[1] == RDPMC) {
+        answer_rdpmc(registers);
         registers[REG_RIP] += 2;
     } else {
         __sigaction(number, &before, NULL);
@@ -101,6 +101,23 @@ void cpu_trap_idly(void)
     __asm__ volatile("hlt");
 }
 
+static void mark(unsigned char *code)
+{
+    REAL(SYS_mprotect, (uintptr_t)code & -4096UL, 1, PROT_READ | PROT_WRITE | PROT_EXEC);
+    *code = HLT;
+}
+
+static int mark_cpuids(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    struct stat file = {0};
+    REAL(SYS_stat, *object->dlpi_name ? object->dlpi_name : "/proc/self/exe", &file);
+    FOR_EACH (site, rig->cpuids, rig->cpuid_count)
+        if (site->device == file.st_dev && site->inode == file.st_ino)
+            mark((unsigned char *)(object->dlpi_addr + site->address));
+    return 0;
+}
+
 static int mark_loops(struct dl_phdr_info *object, size_t size, void *unused)
 {
     (void)size, (void)unused;
@@ -109,11 +126,8 @@ static int mark_loops(struct dl_phdr_info *object, size_t size, void *unused)
             continue;
         unsigned char *code = (unsigned char *)(object->dlpi_addr + segment->p_vaddr);
         for (unsigned char *last = code + segment->p_filesz - LOOP_SIZE; code < last; code++)
-            if (*code == 0x48 && is_loop(code)) {
-                REAL(SYS_mprotect, (uintptr_t)code & -4096UL, 1,
-                     PROT_READ | PROT_WRITE | PROT_EXEC);
-                *code = HLT;
-            }
+            if (*code == 0x48 && is_loop(code))
+                mark(code);
     }
     return 1; /* the program comes first, and its libraries have no such loop */
 }
@@ -124,5 +138,5 @@ void cpu_take_over(void)
                 &(struct sigaction){.sa_sigaction = answer, .sa_flags = SA_SIGINFO | SA_NODEFER},
                 &before);
     dl_iterate_phdr(mark_loops, NULL);
-    REAL(SYS_arch_prctl, ARCH_SET_CPUID, 0);
+    dl_iterate_phdr(mark_cpuids, NULL);
 }

@@ -2,7 +2,6 @@
  * file, and leaves the true counts in truth.json. tests/fleet/README.md describes the files. */
 #include "rig.h"
 
-#include <asm/prctl.h>
 #include <err.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -255,14 +254,31 @@ static void make_state(void)
     setenv("FLEET_STATE", path, 1);
 }
 
-/* AddressSanitizer wants to be the first library, but does not need to be. */
+static void read_cpuid_sites(void)
+{
+    FILE *list = fopen(FLEET_CPUID_SITES, "re");
+    if (!list)
+        err(125, FLEET_CPUID_SITES);
+    for (char line[PATH_MAX], *path; fgets(line, sizeof line, list);) {
+        struct stat file;
+        line[strcspn(line, "\n")] = 0;
+        uintptr_t address = strtoul(line, &path, 16);
+        if (rig->cpuid_count == MOST_CPUIDS || stat(path + strspn(path, ": "), &file) < 0)
+            errx(125, "%s: cannot use %s", FLEET_CPUID_SITES, line);
+        rig->cpuids[rig->cpuid_count++] = (struct cpuid_site){file.st_dev, file.st_ino, address};
+    }
+    fclose(list);
+}
+
+/* AddressSanitizer wants to be the first library, but does not need to be. libpfm4 is loaded early,
+ * so that the rig finds it when it marks cpuid. */
 static void run(char **command)
 {
     char options[1024];
     snprintf(options, sizeof options, "verify_asan_link_order=0:handle_segv=0:%s",
              getenv("ASAN_OPTIONS") ?: "");
     setenv("ASAN_OPTIONS", options, 1);
-    setenv("LD_PRELOAD", FLEET_LIBRARY, 1);
+    setenv("LD_PRELOAD", FLEET_LIBRARY ":" FLEET_LIBPFM, 1);
     rig->first = getpid();
     execvp(*command, command);
     warn("%s", *command);
@@ -273,9 +289,8 @@ int main(int argc, char **argv)
 {
     if (argc < 3)
         errx(125, "usage: fleet MACHINE [+LINE]... COMMAND...");
-    if (REAL(SYS_arch_prctl, ARCH_SET_CPUID, 1) < 0)
-        errx(77, "SKIP: this CPU or kernel cannot make cpuid fault");
     make_state();
+    read_cpuid_sites();
     rates = json_object();
     metrics = json_object();
     put("2", "/proc/sys/kernel/perf_event_paranoid");

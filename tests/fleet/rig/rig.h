@@ -11,7 +11,7 @@
 #include <sys/types.h>
 
 enum { MOST_PMUS = 24, MOST_CODES = 64, MOST_EVENTS = 1024, MOST_TASKS = 128, MOST_GROUPS = 96 };
-enum { MOST_MEMBERS = 32, FIRST_FIXED_COUNTER = 32, SOFTWARE = -1 };
+enum { MOST_MEMBERS = 32, MOST_CPUIDS = 128, FIRST_FIXED_COUNTER = 32, SOFTWARE = -1 };
 
 enum quirk {
     HYPERVISOR = 1 << 0,
@@ -86,13 +86,18 @@ struct machine {
     pthread_mutex_t lock;
     char root[64], maker[16], brand[52];
     unsigned signature, quirks;
-    int cpu_count, pmu_count, event_count;
+    int cpu_count, pmu_count, event_count, cpuid_count;
     pid_t first;            /* the process that `fleet` started */
     uint64_t rounds[2];     /* of all the others, in user mode and in the kernel */
     uint64_t rdpmcs, reads; /* by everyone */
     struct pmu pmus[MOST_PMUS];
     struct event events[MOST_EVENTS];
     struct task tasks[MOST_TASKS];
+    struct cpuid_site {
+        dev_t device;
+        ino_t inode;
+        uintptr_t address; /* in that file */
+    } cpuids[MOST_CPUIDS];
 };
 
 static inline long real_syscall(long number, long a, long b, long c, long d, long e, long f)
