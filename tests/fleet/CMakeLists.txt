@@ -12,7 +12,7 @@ set(cpuid_sites ${CMAKE_CURRENT_BINARY_DIR}/cpuid-sites)
 add_executable(fleet rig/fleet.c)
 target_link_libraries(fleet PRIVATE tare_flags PkgConfig::JANSSON Threads::Threads)
 target_compile_definitions(fleet PRIVATE FLEET_LIBRARY="$<TARGET_FILE:fleet_rig>"
-                           FLEET_LIBPFM="${FLEET_LIBPFM}" FLEET_CPUID_SITES="${cpuid_sites}"
+                           FLEET_CPUID_SITES="${cpuid_sites}"
                            FLEET_MACHINES="${CMAKE_CURRENT_SOURCE_DIR}/machines")
 set_target_properties(fleet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
 add_dependencies(fleet fleet_rig)

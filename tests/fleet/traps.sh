@@ -105,8 +105,8 @@ on zen5 tare stat -M topdown -o topdown.json -- fleet_work regions 1000 200000
 holds topdown.json "all(command, step; $topdown)"
 TARE_METRICS=topdown TARE_OUTPUT=topdown.json on sapphire-rapids fleet_work regions 2 5000000
 holds topdown.json "step | all_are(\"measured\") and ($topdown)"
-on skylake tare stat -r 2 --topdown -o alone.json -- fleet_work plain 1 500000
-on skylake '+event 0x023c 4 any' tare stat -r 2 --topdown -o shared.json -- fleet_work plain 1 500000
+on skylake tare stat -r 2 --topdown -o alone.json -- fleet_work plain 1 2000000
+on skylake '+event 0x023c 4 any' tare stat -r 2 --topdown -o shared.json -- fleet_work plain 1 2000000
 holds alone.json 'finding("sibling-active") | not'
 holds shared.json 'any(.findings[].message; test("ran for 60% .* 30 points"))'
 on zen2 tare stat -M topdown -o topdown.json -- true

@@ -132,11 +132,16 @@ static int mark_loops(struct dl_phdr_info *object, size_t size, void *unused)
     return 1; /* the program comes first, and its libraries have no such loop */
 }
 
+void cpu_mark_cpuids(void)
+{
+    dl_iterate_phdr(mark_cpuids, NULL);
+}
+
 void cpu_take_over(void)
 {
     __sigaction(SIGSEGV,
                 &(struct sigaction){.sa_sigaction = answer, .sa_flags = SA_SIGINFO | SA_NODEFER},
                 &before);
     dl_iterate_phdr(mark_loops, NULL);
-    dl_iterate_phdr(mark_cpuids, NULL);
+    cpu_mark_cpuids();
 }

@@ -270,15 +270,14 @@ static void read_cpuid_sites(void)
     fclose(list);
 }
 
-/* AddressSanitizer wants to be the first library, but does not need to be. libpfm4 is loaded early,
- * so that the rig finds it when it marks cpuid. */
+/* AddressSanitizer wants to be the first library, but does not need to be. */
 static void run(char **command)
 {
     char options[1024];
     snprintf(options, sizeof options, "verify_asan_link_order=0:handle_segv=0:%s",
              getenv("ASAN_OPTIONS") ?: "");
     setenv("ASAN_OPTIONS", options, 1);
-    setenv("LD_PRELOAD", FLEET_LIBRARY ":" FLEET_LIBPFM, 1);
+    setenv("LD_PRELOAD", FLEET_LIBRARY, 1);
     rig->first = getpid();
     execvp(*command, command);
     warn("%s", *command);

@@ -103,8 +103,20 @@ static const char *on_the_machine(const char *path, char moved[PATH_MAX])
     return path;
 }
 
+/* tare counts forks by its last word, and the host's are not the model's. */
+static int open_loadavg(void)
+{
+    char text[40];
+    int length = snprintf(text, sizeof text, "0.00 0.00 0.00 1/1 %d\n", rig->tasks_started);
+    long fd = REAL(SYS_memfd_create, "loadavg", MFD_CLOEXEC);
+    REAL(SYS_pwrite64, fd, text, length, 0);
+    return (int)result_of(fd);
+}
+
 EXPORT int open(const char *path, int flags, ...)
 {
+    if (started && !strcmp(path, "/proc/loadavg"))
+        return open_loadavg();
     long a[1];
     TAKE_ARGUMENTS(flags, a);
     return (int)result_of(REAL(SYS_open, on_the_machine(path, (char[PATH_MAX]){0}), flags, a[0]));
@@ -135,6 +147,13 @@ EXPORT int scandir(const char *path, struct dirent ***entries, int (*keep)(const
                    int (*compare)(const struct dirent **, const struct dirent **))
 {
     return NEXT(scandir)(on_the_machine(path, (char[PATH_MAX]){0}), entries, keep, compare);
+}
+
+EXPORT void *dlopen(const char *name, int flags)
+{
+    void *library = NEXT(dlopen)(name, flags);
+    cpu_mark_cpuids();
+    return library;
 }
 
 EXPORT long sysconf(int name)

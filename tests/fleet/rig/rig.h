@@ -86,7 +86,7 @@ struct machine {
     pthread_mutex_t lock;
     char root[64], maker[16], brand[52];
     unsigned signature, quirks;
-    int cpu_count, pmu_count, event_count, cpuid_count;
+    int cpu_count, pmu_count, event_count, cpuid_count, tasks_started;
     pid_t first;            /* the process that `fleet` started */
     uint64_t rounds[2];     /* of all the others, in user mode and in the kernel */
     uint64_t rdpmcs, reads; /* by everyone */
@@ -144,4 +144,5 @@ void events_release(pid_t owner);
 
 /* cpu.c */
 void cpu_take_over(void);
+void cpu_mark_cpuids(void); /* again, after a library is loaded */
 void cpu_trap_idly(void);

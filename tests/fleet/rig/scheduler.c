@@ -71,6 +71,7 @@ void task_start(pid_t parent_tid)
 {
     if (find_task(gettid()))
         return;
+    rig->tasks_started++;
     struct task *task = task_of(0), *parent = find_task(parent_tid);
     if (!parent)
         return;
