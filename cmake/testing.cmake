@@ -17,8 +17,7 @@ function(tare_register_test name)
   set(environment TARE=$<TARGET_FILE:tare_command> TARE_SOURCE=${PROJECT_SOURCE_DIR}
       TARE_BUILD=${PROJECT_BINARY_DIR} TARE_SANITIZE=${TARE_SANITIZE})
   set_tests_properties(${area}/${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
-  if(NOT TARE_EXPECTED_SKIPS OR "${area}/${name}" IN_LIST expected_skips
-     OR "${area}/*" IN_LIST expected_skips)
+  if(NOT TARE_EXPECTED_SKIPS OR "${area}/${name}" IN_LIST expected_skips)
     set_tests_properties(${area}/${name} PROPERTIES SKIP_RETURN_CODE 77)
   else()
     set_tests_properties(${area}/${name} PROPERTIES FAIL_REGULAR_EXPRESSION " SKIPPED ]")

@@ -13,15 +13,9 @@ enum { USUAL_ROWS = 8 };
 
 static uint64_t cycle_offset;
 
-static bool is_in_range(int counter)
-{
-    tare_perf_ignored_ += (unsigned)counter >= TARE_PERF_COUNTERS;
-    return (unsigned)counter < TARE_PERF_COUNTERS;
-}
-
 static bool read_count(int counter, struct tare_perf_count *count)
 {
-    if (!is_in_range(counter))
+    if (!tare_perf_is_in_range(counter))
         return false;
     tare_perf_read(counter, count);
     return true;
@@ -67,7 +61,7 @@ unsigned perf_get_counter(int counter)
 
 void perf_set_counter(int counter, unsigned cycles)
 {
-    if (is_in_range(counter))
+    if (tare_perf_is_in_range(counter))
         tare_perf_set(counter, cycles);
 }
 

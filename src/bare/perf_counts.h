@@ -14,6 +14,15 @@ struct tare_perf_count {
     bool is_running, may_have_wrapped;
 };
 
+/* Counts a number that is not. */
+TARE_INLINE bool tare_perf_is_in_range(int counter)
+{
+    if (__builtin_expect((unsigned)counter < TARE_PERF_COUNTERS, 1))
+        return true;
+    tare_perf_ignored_++;
+    return false;
+}
+
 void tare_perf_read(int counter, struct tare_perf_count *count);
 void tare_perf_set(int counter, uint32_t cycles);
 void tare_perf_zero_starts(int counter);

@@ -112,14 +112,6 @@ enum tare_cost tare_perf_cost(void)
     return TARE_COST_PERF_INSIDE;
 }
 
-TARE_INLINE bool is_in_range(int counter)
-{
-    if (__builtin_expect((unsigned)counter < TARE_PERF_COUNTERS, 1))
-        return true;
-    tare_perf_ignored_++;
-    return false;
-}
-
 /* These two need the lock, and a parked counter. */
 TARE_INLINE void start(struct slot *slot)
 {
@@ -148,7 +140,7 @@ TARE_INLINE void stop(struct slot *slot)
 __attribute__((noinline)) void tare_perf_enable_(int counter)
 {
     tare_ensure_started();
-    if (!is_in_range(counter))
+    if (!tare_perf_is_in_range(counter))
         return;
     unsigned long state = tare_lock();
     is_called = true;
@@ -159,7 +151,7 @@ __attribute__((noinline)) void tare_perf_enable_(int counter)
 
 __attribute__((noinline)) void tare_perf_disable_(int counter)
 {
-    if (!is_in_range(counter))
+    if (!tare_perf_is_in_range(counter))
         return;
     unsigned long state = tare_lock();
     park(counter);

@@ -20,7 +20,7 @@
 static bool typical_time_differs(const struct tare_comparison *comparison)
 {
     return strcmp(comparison->counter, "wall-time") == 0 && comparison->details.of_medians &&
-           (comparison->verdict == TARE_VERDICT_MORE || comparison->verdict == TARE_VERDICT_LESS);
+           tare_has_changed(comparison);
 }
 
 /* A benchmark that had one process has a slow set-up. */

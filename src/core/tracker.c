@@ -178,12 +178,7 @@ static bool add_sampled(struct tare_tracker *tracker, struct tare_column *column
     if (!partial || !tare_tally_add(&partial->sampled, net, 1, tracker->allocator))
         return false;
     if (!rotating || partial->turn != tracker->turn || partial->turns == 0) {
-        double calls = (double)partial->turn_calls;
-        partial->sum_squares += partial->turn_sum * partial->turn_sum;
-        partial->sum_products += partial->turn_sum * calls;
-        partial->call_squares += calls * calls;
-        partial->turn_sum = 0;
-        partial->turn_calls = 0;
+        tare_partial_close_turn(partial);
         partial->turn = tracker->turn;
         partial->turns++;
     }
@@ -366,14 +361,11 @@ static void end_call(struct tare_tracker *tracker, uint64_t tag, const int64_t *
         count_pair(tracker, tag);
         return;
     }
-    uint64_t region = tag & ~(uint64_t)TARE_TAG_FLAGS;
-    struct tare_node *node = tracker->current;
-    while (node->parent && node->tag != region)
-        node = node->parent;
-    if (!node->parent) {
-        if (tracker->inherited > 0 && tracker->current == node)
+    struct tare_node *node = tare_tracker_open_node(tracker, tag);
+    if (!node) {
+        if (tracker->inherited > 0 && !tracker->current->parent)
             tracker->inherited--;
-        else if ((node = child(tracker, region)))
+        else if ((node = child(tracker, tag & ~(uint64_t)TARE_TAG_FLAGS)))
             node->stray++;
         return;
     }

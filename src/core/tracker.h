@@ -60,6 +60,16 @@ struct tare_partial {
     struct tare_scaled scaled; /* sums over those */
 };
 
+static inline void tare_partial_close_turn(struct tare_partial *partial)
+{
+    double calls = (double)partial->turn_calls;
+    partial->sum_squares += partial->turn_sum * partial->turn_sum;
+    partial->sum_products += partial->turn_sum * calls;
+    partial->call_squares += calls * calls;
+    partial->turn_sum = 0;
+    partial->turn_calls = 0;
+}
+
 struct tare_column {
     struct tare_tally exact;
     int64_t removed; /* beyond the nominal overhead and the node's `nested` */
@@ -67,6 +77,8 @@ struct tare_column {
     int64_t start, paused; /* of the open call */
     int64_t padding[4];
 };
+
+enum { TARE_MOST_SHARES = 256 }; /* of a node; later threads have one between them */
 
 /* What one other thread has added to a region of all threads. A total may be absent. */
 struct tare_share_sums {
@@ -201,6 +213,17 @@ void tare_tracker_pause(struct tare_tracker *tracker, const int64_t *cost);
 /* Since the last event the thread was preempted or migrated, or `lost` columns stopped for a while.
  */
 void tare_tracker_disturb(struct tare_tracker *tracker, unsigned marks, uint64_t lost);
+
+/* The innermost open call of the tag's region. NULL if it has none, or calls are past the limits.
+ */
+static inline struct tare_node *tare_tracker_open_node(const struct tare_tracker *tracker,
+                                                       uint64_t tag)
+{
+    struct tare_node *node = tracker->current;
+    while (node->parent && node->tag != (tag & ~(uint64_t)TARE_TAG_FLAGS))
+        node = node->parent;
+    return node->parent && !tracker->untracked_depth ? node : NULL;
+}
 
 /* Gives an open call of a region of all threads the count of a column that missed part of it. */
 void tare_tracker_estimate(struct tare_tracker *tracker, struct tare_node *node, int column,

@@ -3,6 +3,7 @@
 #include "analysis/compare/counters.h"
 #include "base/error.h"
 #include "base/utf8.h"
+#include "output/json/text.h"
 #include "output/write.h"
 
 #include <jansson.h>
@@ -11,10 +12,7 @@
 
 static bool set_text(json_t *object, const char *key, const char *text)
 {
-    char *valid = text ? tare_text_valid(text) : NULL;
-    bool set = !text || json_object_set_new(object, key, json_string(valid)) == 0;
-    free(valid);
-    return set;
+    return !text || json_object_set_new(object, key, tare_json_string(text)) == 0;
 }
 
 static bool set_number(json_t *object, const char *key, double value)

@@ -4,7 +4,7 @@
 
 #include "analysis/layers/layers.h"
 #include "base/error.h"
-#include "base/utf8.h"
+#include "output/json/text.h"
 #include "output/slices.h"
 #include "output/write.h"
 
@@ -32,12 +32,10 @@ static void put_text(struct writer *writer, const char *text)
         fprintf(writer->stream, "\"%s\"", text);
         return;
     }
-    char *valid = tare_text_valid(text);
-    json_t *value = json_string(valid);
+    json_t *value = tare_json_string(text);
     writer->failed |= !value;
     json_dumpf(value, writer->stream, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
     json_decref(value);
-    free(valid);
 }
 
 /* Quoting JSON takes only these three escapes. */

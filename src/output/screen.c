@@ -89,15 +89,15 @@ void tare_screen_omit(struct tare_document *document, const char *what)
     tare_list_add_once(&document->omitted, what);
 }
 
-struct tare_mark tare_screen_mark(struct tare_document *document)
+struct tare_screen_mark tare_screen_mark(struct tare_document *document)
 {
     int lines = tare_screen_lines(document);
-    return (struct tare_mark){document->screen ? document->screen->size : 0, lines,
-                              document->last_block, document->subject, document->omitted};
+    return (struct tare_screen_mark){document->screen ? document->screen->size : 0, lines,
+                                     document->last_block, document->subject, document->omitted};
 }
 
-bool tare_screen_keep(struct tare_document *document, const struct tare_mark *mark, int spare,
-                      const char *what)
+bool tare_screen_keep(struct tare_document *document, const struct tare_screen_mark *mark,
+                      int spare, const char *what)
 {
     if (tare_screen_room(document) >= spare || !document->screen ||
         document->screen->size == mark->size)

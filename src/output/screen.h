@@ -24,27 +24,27 @@ void tare_screen_omit(struct tare_document *document, const char *what);
 
 /* What is written between a mark and its end stays only if it leaves `spare` lines of the screen.
  * If it goes, false is given, and `what` is omitted unless it is NULL. Marks nest. */
-struct tare_mark {
+struct tare_screen_mark {
     size_t size;
     int lines;
     enum tare_block_kind last_block;
     const char *subject;
     struct tare_list omitted;
 };
-struct tare_mark tare_screen_mark(struct tare_document *document);
-bool tare_screen_keep(struct tare_document *document, const struct tare_mark *mark, int spare,
-                      const char *what);
+struct tare_screen_mark tare_screen_mark(struct tare_document *document);
+bool tare_screen_keep(struct tare_document *document, const struct tare_screen_mark *mark,
+                      int spare, const char *what);
 
-#define TARE_IF_ROOM(document, what, ...)                    \
-    ({                                                       \
-        struct tare_mark mark_ = tare_screen_mark(document); \
-        __VA_ARGS__;                                         \
-        tare_screen_keep(document, &mark_, 0, what);         \
+#define TARE_IF_ROOM(document, what, ...)                           \
+    ({                                                              \
+        struct tare_screen_mark mark_ = tare_screen_mark(document); \
+        __VA_ARGS__;                                                \
+        tare_screen_keep(document, &mark_, 0, what);                \
     })
 /* For what a brief report has said in a shorter way. */
 #define TARE_IF_UNLIMITED(document, what, ...)                       \
     ({                                                               \
-        struct tare_mark mark_ = tare_screen_mark(document);         \
+        struct tare_screen_mark mark_ = tare_screen_mark(document);  \
         __VA_ARGS__;                                                 \
         tare_screen_keep(document, &mark_, TARE_SCREEN_LINES, what); \
     })

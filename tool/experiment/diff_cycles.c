@@ -23,7 +23,7 @@ static bool has_changed(const struct tare_sides *sides, const struct tare_compar
 {
     if (comparison->verdict == TARE_VERDICT_UNRESOLVED && !isfinite(comparison->low))
         return fabs(comparison->change_percent) > sides->options->same_percent;
-    return comparison->verdict == TARE_VERDICT_MORE || comparison->verdict == TARE_VERDICT_LESS;
+    return tare_has_changed(comparison);
 }
 
 static enum tare_factor cause_of(double instructions, double cpi)

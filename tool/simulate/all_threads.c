@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SHARES = 256 };
-
 struct tare_all_call {
     struct tare_all_call *next;
     const struct tare_tracker *tracker;
@@ -28,7 +26,7 @@ static struct tare_share_sums *share_of(struct tare_share_sums **link, int64_t t
                                         struct tare_allocator *allocator)
 {
     for (int place = 1; *link && (*link)->tid != tid; link = &(*link)->next)
-        if (place++ == MOST_SHARES)
+        if (place++ == TARE_MOST_SHARES)
             tid = TARE_ABSENT;
     if (*link)
         return *link;
@@ -63,14 +61,6 @@ static bool take_shares(const struct tare_all_call *call)
     return true;
 }
 
-static struct tare_node *open_node(const struct tare_tracker *tracker, uint64_t tag)
-{
-    struct tare_node *node = tracker->untracked_depth ? NULL : tracker->current;
-    while (node && node->tag != (tag & ~(uint64_t)TARE_TAG_FLAGS))
-        node = node->parent;
-    return node;
-}
-
 static struct tare_all_call **call_of(struct tare_all_call **link, const struct tare_node *node)
 {
     while (*link && (!node || (*link)->node != node))
@@ -102,9 +92,9 @@ bool tare_all_calls_event(struct tare_all_call **calls, struct tare_tracker *tra
 {
     if (!(tag & TARE_TAG_END)) {
         tare_tracker_event(tracker, tag, readings);
-        return begin_call(calls, tracker, open_node(tracker, tag));
+        return begin_call(calls, tracker, tare_tracker_open_node(tracker, tag));
     }
-    struct tare_all_call **link = call_of(calls, open_node(tracker, tag));
+    struct tare_all_call **link = call_of(calls, tare_tracker_open_node(tracker, tag));
     bool whole = !*link || take_shares(*link);
     if (*link)
         drop(link);

@@ -62,12 +62,6 @@ static uint32_t function_in(struct reader *reader, struct tare_graph *graph, uin
                                object == TARE_GRAPH_NONE ? NULL : tare_graph_text(whole, object));
 }
 
-static bool is_of_all_threads(const struct tare_scope *scope)
-{
-    return scope->kind == TARE_KIND_REGION && scope->counter_count &&
-           scope->counters[0]->covers == TARE_COVERS_PROCESS;
-}
-
 /* Each time the engine writes its sums, it names the places and paths again from the first. */
 static int add_place(struct reader *reader, const uint64_t *numbers)
 {
@@ -77,7 +71,7 @@ static int add_place(struct reader *reader, const uint64_t *numbers)
     const char *name = text_of(reader, numbers[2] >> TARE_PROBE_FLAG_BITS);
     bool all_threads = numbers[2] & TARE_PROBE_ALL_THREADS;
     while (scope && (scope->kind != TARE_KIND_REGION || strcmp(scope->name, name) != 0 ||
-                     is_of_all_threads(scope) != all_threads))
+                     tare_region_covers_process(scope) != all_threads))
         scope = scope->next_sibling;
     if (scope && !graph_of(reader, scope))
         return tare_no_memory();
@@ -196,7 +190,7 @@ static bool finish_paths(struct tare_scope *scope)
     scope->graph = NULL;
     /* A region's graph holds one thread, and would not add up to the counts of them all. */
     bool whole = !graph->incomplete &&
-                 (is_of_all_threads(scope) ||
+                 (tare_region_covers_process(scope) ||
                   tare_graph_merge(&scope->graph, graph,
                                    (int64_t)(total / TARE_GRAPH_LEAST_PATH_ONE_IN) ?: 1));
     tare_graph_free(graph);

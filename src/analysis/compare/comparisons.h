@@ -3,6 +3,11 @@
 
 #include "model/model.h"
 
+static inline bool tare_has_changed(const struct tare_comparison *comparison)
+{
+    return comparison->verdict == TARE_VERDICT_MORE || comparison->verdict == TARE_VERDICT_LESS;
+}
+
 /* An interval, or a region's calls in one: the command's own scopes have them too. */
 static inline bool tare_is_of_interval(const struct tare_scope *scope)
 {

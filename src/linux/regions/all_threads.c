@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SHARES = 256 };
-
 struct open_call {
     struct open_call *next;
     const struct tare_self *self;
@@ -31,14 +29,6 @@ static void drop(struct open_call **link)
     if (call->span)
         tare_others_abandon(all.others, call->span);
     free(call);
-}
-
-static struct tare_node *open_node(const struct tare_tracker *tracker, uint64_t tag)
-{
-    struct tare_node *node = tracker->untracked_depth ? NULL : tracker->current;
-    while (node && node->tag != tag)
-        node = node->parent;
-    return node;
 }
 
 /* Those that an outer region's end, or the thread's, has given up. */
@@ -101,7 +91,7 @@ static struct tare_share_sums *new_sums(const struct tare_tracker *tracker)
 static void begin_call(struct tare_self *self, void *site)
 {
     struct tare_tracker *tracker = &self->record->tracker;
-    struct tare_node *node = open_node(tracker, region_of(site)->begin_.tag);
+    struct tare_node *node = tare_tracker_open_node(tracker, region_of(site)->begin_.tag);
     if (!node || node != tracker->current)
         return;
     pthread_mutex_lock(&self->record->mutex);
@@ -149,7 +139,7 @@ static void add_share(const struct tare_other_share *share, void *context)
         if ((*link)->tid == like.tid &&
             (like.tid != TARE_ABSENT || !strcmp((*link)->name, like.name)))
             break;
-        if (++place == MOST_SHARES)
+        if (++place == TARE_MOST_SHARES)
             like = (struct tare_share_sums){.tid = TARE_ABSENT, .name = "other threads"};
     }
     pthread_mutex_lock(&record->mutex);
@@ -205,7 +195,8 @@ static void add_others(struct tare_self *self, struct open_call *call)
 static void end_call(struct tare_self *self, void *site)
 {
     bind_site(site);
-    struct tare_node *node = open_node(&self->record->tracker, region_of(site)->begin_.tag);
+    struct tare_node *node =
+        tare_tracker_open_node(&self->record->tracker, region_of(site)->begin_.tag);
     pthread_mutex_lock(&all.mutex);
     struct open_call **link = &all.calls;
     while (*link && (*link)->node != node)

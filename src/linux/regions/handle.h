@@ -7,7 +7,7 @@ typedef void tare_probe_function(struct tare_site_ *site);
 typedef void tare_rehearsal(const struct tare_site_ *sites, int calls);
 typedef void tare_binding_rehearsal(struct tare_region *region, int calls);
 
-enum tare_variant { TARE_VARIANT_ALL_THREADS, TARE_VARIANT_BINDING, TARE_VARIANTS };
+enum tare_handle_variant { TARE_VARIANT_ALL_THREADS, TARE_VARIANT_BINDING, TARE_VARIANTS };
 
 /* The macros and the functions differ in cost, so each have sites, and tags, of their own. */
 struct tare_handle {

@@ -133,7 +133,7 @@ struct tare_handle *tare_process_handle(const char *name)
     return or_idle(handle);
 }
 
-struct tare_handle *tare_process_variant(const char *name, enum tare_variant variant)
+struct tare_handle *tare_process_variant(const char *name, enum tare_handle_variant variant)
 {
     struct tare_handle *plain = tare_process_handle(name);
     if (plain == &tare_idle_handle)

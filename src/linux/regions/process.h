@@ -40,7 +40,7 @@ bool tare_process_start(void);
 
 /* With the mutex held: the one handle for this name. Out of memory, its probes are idle. */
 struct tare_handle *tare_process_handle(const char *name);
-struct tare_handle *tare_process_variant(const char *name, enum tare_variant variant);
+struct tare_handle *tare_process_variant(const char *name, enum tare_handle_variant variant);
 extern struct tare_handle tare_idle_handle;
 
 /* The fastest probe that suits its events and settings. */

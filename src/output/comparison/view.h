@@ -42,11 +42,6 @@ bool tare_view_has_variants(const struct tare_view *view);
 /* A command that is neither in a scan nor a benchmark program, whose whole is mostly set-up. */
 bool tare_view_has_own_tables(const struct tare_view *view, const struct tare_scope *scope);
 
-static inline bool tare_has_changed(const struct tare_comparison *comparison)
-{
-    return comparison->verdict == TARE_VERDICT_MORE || comparison->verdict == TARE_VERDICT_LESS;
-}
-
 static inline bool tare_was_judged(const struct tare_comparison *comparison)
 {
     return comparison->verdict != TARE_VERDICT_UNRESOLVED || isfinite(comparison->low) ||

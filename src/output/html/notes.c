@@ -3,23 +3,14 @@
 #include "analysis/audit/balance.h"
 #include "base/error.h"
 #include "base/notation.h"
-#include "base/utf8.h"
 #include "model/slowest.h"
 #include "output/comparison/view.h"
+#include "output/json/text.h"
 #include "output/report/report.h"
 
 #include <jansson.h>
-#include <stdlib.h>
 
 /* Each of these gives NULL if memory ran out, and json_pack() passes that on. */
-
-static json_t *text_value(const char *text)
-{
-    char *valid = tare_text_valid(text);
-    json_t *value = json_string(valid);
-    free(valid);
-    return value;
-}
 
 static void append(json_t **array, json_t *value)
 {
@@ -56,7 +47,7 @@ static json_t *leads_value(const struct tare_profile *profile)
             continue;
         known[scope->kind] = true;
         append(&leads, json_pack("{ss so}", "kind", tare_scope_kind_name(scope), "counter",
-                                 text_value(lead->key)));
+                                 tare_json_string(lead->key)));
     }
     return leads;
 }
@@ -68,8 +59,9 @@ static json_t *slowest_value(const struct tare_profile *profile)
         for (size_t i = 0; i < scope->slowest_count && scope->counter_count; i++) {
             struct tare_list differences = {0};
             tare_describe_slow_call(&differences, scope, &scope->slowest[i]);
-            append(&calls, json_pack("{si si so}", "scope", scope->id, "place", (int)i,
-                                     "differences", text_value(tare_list_text(&differences))));
+            append(&calls,
+                   json_pack("{si si so}", "scope", scope->id, "place", (int)i, "differences",
+                             tare_json_string(tare_list_text(&differences))));
         }
     return calls;
 }
@@ -82,7 +74,7 @@ static json_t *ranks_value(const struct tare_profile *profile)
         if (ranks.counter)
             append(&balances,
                    json_pack("{si so sI sf sf sf sI}", "scope", scope->id, "counter",
-                             text_value(ranks.counter->key), "count", (json_int_t)ranks.count,
+                             tare_json_string(ranks.counter->key), "count", (json_int_t)ranks.count,
                              "min", ranks.min, "mean", ranks.mean, "max", ranks.max, "slowest",
                              (json_int_t)ranks.slowest->rank));
     }

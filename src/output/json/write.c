@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "model/slowest.h"
 #include "output/json/graph.h"
+#include "output/json/text.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -19,17 +20,6 @@ struct writer {
     bool all_digits; /* the next line needs them */
     bool with_calls, failed;
 };
-
-static json_t *text_value(const char *text)
-{
-    json_t *value = json_string(text);
-    if (value)
-        return value;
-    char *valid = tare_text_valid(text);
-    value = json_string(valid);
-    free(valid);
-    return value;
-}
 
 static void set(struct writer *writer, json_t *object, const char *key, json_t *value)
 {
@@ -49,7 +39,7 @@ static void append(struct writer *writer, json_t *array, json_t *value)
 static void set_text(struct writer *writer, json_t *object, const char *key, const char *text)
 {
     if (text)
-        set(writer, object, key, text_value(text));
+        set(writer, object, key, tare_json_string(text));
 }
 
 static void set_integer(struct writer *writer, json_t *object, const char *key, int64_t value)
@@ -116,7 +106,8 @@ static json_t *details_value(struct writer *writer, const void *details,
     for (const struct tare_detail *other = TARE_OTHERS(details); other; other = other->next)
         if (!json_object_get(object, other->key))
             set(writer, object, other->key,
-                other->is_json ? stored_value(writer, other->value) : text_value(other->value));
+                other->is_json ? stored_value(writer, other->value)
+                               : tare_json_string(other->value));
     return object;
 }
 
@@ -151,7 +142,7 @@ static void set_counts(struct writer *writer, json_t *object, const struct tare_
     if (counter->shared_with_count) {
         json_t *names = json_array();
         for (size_t i = 0; i < counter->shared_with_count; i++)
-            append(writer, names, text_value(counter->shared_with[i]));
+            append(writer, names, tare_json_string(counter->shared_with[i]));
         set(writer, object, "shared_with", names);
     }
     if (counter->sample_count) {
@@ -300,7 +291,7 @@ static void start_line(struct writer *writer, const char *key)
     fprintf(writer->stream, "%s\n%*s", writer->has_items ? "," : "", 2 * writer->depth, "");
     writer->has_items = true;
     if (key) {
-        dump(writer, text_value(key));
+        dump(writer, tare_json_string(key));
         fputs(": ", writer->stream);
     }
 }
@@ -419,7 +410,7 @@ static void put_graph(struct writer *writer, const struct tare_graph *graph)
     put(writer, "runs", json_integer(graph->runs));
     json_t *counters = json_array();
     for (uint32_t i = 0; i < graph->counter_count; i++)
-        append(writer, counters, text_value(tare_graph_text(graph, i)));
+        append(writer, counters, tare_json_string(tare_graph_text(graph, i)));
     put(writer, "counters", counters);
     for (int table = 0; table < TARE_GRAPH_TABLES; table++) {
         open_nest(writer, tare_graph_keys[table].table, '[');
@@ -437,7 +428,7 @@ static void put_scope(struct writer *writer, const struct tare_scope *scope)
     put(writer, "id", json_integer(scope->id));
     put(writer, "parent", scope_reference(scope->parent));
     put(writer, "kind", json_string(tare_scope_kind_name(scope)));
-    put(writer, "name", text_value(scope->name));
+    put(writer, "name", tare_json_string(scope->name));
     if (scope->count != TARE_ABSENT)
         put(writer, "count", json_integer(scope->count));
     if (scope->start != TARE_ABSENT)

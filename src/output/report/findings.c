@@ -16,8 +16,10 @@ static bool names_scope(const char *message, const struct tare_scope *scope)
 static const struct tare_finding *twin_of(const struct tare_profile *profile,
                                           const struct tare_finding *finding)
 {
+    if (profile->details.view != TARE_VIEW_DIFF || !finding->scope)
+        return NULL;
     TARE_FOR_EACH (finding, other, profile)
-        if (profile->details.view == TARE_VIEW_DIFF && finding->scope && other->scope &&
+        if (other->scope &&
             tare_scope_top(other->scope)->details.side !=
                 tare_scope_top(finding->scope)->details.side &&
             other->severity == finding->severity && !strcmp(other->id, finding->id) &&
@@ -99,7 +101,7 @@ static void put_note(struct tare_document *document, const struct tare_profile *
                      const struct tare_finding *note, int spare, bool is_kept)
 {
     const char *advice = new_advice(profile, note);
-    struct tare_mark mark = tare_screen_mark(document);
+    struct tare_screen_mark mark = tare_screen_mark(document);
     put_finding(document, profile, note, advice);
     if (tare_screen_keep(document, &mark, spare, NULL))
         return;

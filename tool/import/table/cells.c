@@ -165,7 +165,7 @@ static void take_dashes(struct tare_cells *header, const char *rule)
     for (size_t at = strspn(rule, " ");
          rule[at] == '-' && header->column_count < TARE_MOST_CELLS;) {
         size_t end = at + strspn(rule + at, "-");
-        header->columns[header->column_count++] = (struct tare_span){at, end};
+        header->columns[header->column_count++] = (struct tare_extent){at, end};
         at = end + strspn(rule + end, " ");
     }
 }

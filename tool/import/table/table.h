@@ -76,7 +76,7 @@ struct tare_cells {
     } items[TARE_MOST_CELLS];
     size_t count;
     size_t width; /* of the header, in cells, once it is found */
-    struct tare_span {
+    struct tare_extent {
         size_t start, end;
     } columns[TARE_MOST_CELLS]; /* of an aligned header */
     size_t column_count;

@@ -84,21 +84,11 @@ static bool subtract_tally(struct tare_tally *tally, const struct tare_tally *ea
     return good;
 }
 
-static void close_turn(struct tare_partial *partial)
-{
-    double calls = (double)partial->turn_calls;
-    partial->sum_squares += partial->turn_sum * partial->turn_sum;
-    partial->sum_products += partial->turn_sum * calls;
-    partial->call_squares += calls * calls;
-    partial->turn_sum = 0;
-    partial->turn_calls = 0;
-}
-
 static bool subtract_partial(struct tare_partial *later, struct tare_partial earlier,
                              struct tare_allocator *allocator)
 {
-    close_turn(later);
-    close_turn(&earlier);
+    tare_partial_close_turn(later);
+    tare_partial_close_turn(&earlier);
     later->turns -= earlier.turns;
     later->sum_squares -= earlier.sum_squares;
     later->sum_products -= earlier.sum_products;
